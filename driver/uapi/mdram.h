@@ -1,0 +1,190 @@
+/* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
+/*
+ * Ioctls of /dev/mdram-control. Each needs CAP_SYS_ADMIN.
+ *
+ * A struct grows only at its end, and zero in a new field means the old behaviour, so programs
+ * and modules of different ages work together. Unknown flags and non-zero reserved fields get
+ * EINVAL; a non-zero field that the module does not know gets E2BIG.
+ *
+ * Every struct starts with @reason. When a call fails, the driver leaves a phrase there that
+ * gives the cause, or an empty string if errno says it all.
+ */
+#ifndef _UAPI_MDRAM_H
+#define _UAPI_MDRAM_H
+
+#include <linux/ioctl.h>
+#include <linux/types.h>
+
+#define MDRAM_CONTROL_NAME "mdram-control"
+
+/* Both include the terminating NUL. */
+#define MDRAM_REASON_SIZE 160
+#define MDRAM_LABEL_SIZE 64
+
+#define MDRAM_MAX_DEVICES 1024
+#define MDRAM_MAX_SIZE (1ULL << 44)
+#define MDRAM_MIN_BANDWIDTH 4096ULL
+#define MDRAM_MAX_LATENCY_NS 10000000000ULL
+
+enum mdram_type {
+	MDRAM_TYPE_RAM = 0,
+	MDRAM_TYPE_SWAP = 1,
+	MDRAM_TYPE_NULL = 2,
+};
+
+enum mdram_locking {
+	MDRAM_LOCKING_QUEUE = 0,
+	MDRAM_LOCKING_GLOBAL = 1,
+};
+
+/* Return a close-on-exec descriptor. The device goes when that and its last user are gone. */
+#define MDRAM_CREATE_SCRATCH (1U << 0)
+#define MDRAM_CREATE_READONLY (1U << 1)
+/* The other three apply to MDRAM_TYPE_RAM alone, as does a limit. */
+#define MDRAM_CREATE_RESERVE (1U << 2)
+#define MDRAM_CREATE_COMPRESS (1U << 3)
+#define MDRAM_CREATE_NODE (1U << 4)
+
+/**
+ * struct mdram_create - argument of MDRAM_IOC_CREATE
+ * @reason: out: why the call failed
+ * @size: bytes; a multiple of the sector size
+ * @limit: most bytes of memory to use, or 0 for no limit of its own
+ * @flags: MDRAM_CREATE_*
+ * @type: enum mdram_type
+ * @sector_size: 512, 1024, 2048 or 4096, or 0 for the module's default
+ * @node: NUMA node, with MDRAM_CREATE_NODE; otherwise 0
+ * @number: out: the N of /dev/mdramN
+ * @fd: out: the descriptor that holds a scratch device, or -1
+ * @label: empty, or unique text with no '/' or control character that is not "N" or "mdramN"
+ */
+struct mdram_create {
+	char reason[MDRAM_REASON_SIZE];
+	__aligned_u64 size;
+	__aligned_u64 limit;
+	__u32 flags;
+	__u32 type;
+	__u32 sector_size;
+	__u32 node;
+	__u32 number;
+	__s32 fd;
+	char label[MDRAM_LABEL_SIZE];
+};
+
+/* Reserve no memory for the clone of a reserved device: copy only what is not zero. */
+#define MDRAM_CLONE_SPARSE (1U << 5)
+
+/**
+ * struct mdram_clone - argument of MDRAM_IOC_CLONE
+ * @reason: out: why the call failed
+ * @source: number of the device to copy, of MDRAM_TYPE_RAM
+ * @flags: MDRAM_CREATE_SCRATCH, MDRAM_CREATE_READONLY, MDRAM_CLONE_SPARSE
+ * @number: out: the N of /dev/mdramN
+ * @fd: out: the descriptor that holds a scratch device, or -1
+ * @label: as in struct mdram_create
+ *
+ * The clone holds what had reached the source at one instant. Flushing caches and freezing
+ * filesystems is the caller's job. It inherits the sector size, limit, node, reserve and
+ * compress, and no other setting.
+ */
+struct mdram_clone {
+	char reason[MDRAM_REASON_SIZE];
+	__u32 source;
+	__u32 flags;
+	__u32 number;
+	__s32 fd;
+	char label[MDRAM_LABEL_SIZE];
+};
+
+/**
+ * struct mdram_destroy - argument of MDRAM_IOC_DESTROY
+ * @reason: out: why the call failed
+ * @number: the device; EBUSY while it is open or held by its scratch descriptor
+ * @flags: 0
+ */
+struct mdram_destroy {
+	char reason[MDRAM_REASON_SIZE];
+	__u32 number;
+	__u32 flags;
+};
+
+#define MDRAM_RESIZE_SHRINK (1U << 0)
+
+/**
+ * struct mdram_resize - argument of MDRAM_IOC_RESIZE
+ * @reason: out: why the call failed
+ * @number: the device
+ * @flags: MDRAM_RESIZE_SHRINK allows a smaller size, unless the device is mounted or held
+ * @size: bytes; a multiple of the sector size
+ */
+struct mdram_resize {
+	char reason[MDRAM_REASON_SIZE];
+	__u32 number;
+	__u32 flags;
+	__aligned_u64 size;
+};
+
+/**
+ * struct mdram_rollback - argument of MDRAM_IOC_ROLLBACK
+ * @reason: out: why the call failed
+ * @number: the device that takes the contents and size of @source; EBUSY while it is open
+ * @source: a device with the same sector size; both are of MDRAM_TYPE_RAM
+ * @flags: 0
+ * @reserved: 0
+ */
+struct mdram_rollback {
+	char reason[MDRAM_REASON_SIZE];
+	__u32 number;
+	__u32 source;
+	__u32 flags;
+	__u32 reserved;
+};
+
+enum mdram_setting {
+	MDRAM_SETTING_BANDWIDTH = 0, /* bytes a second, or 0 */
+	MDRAM_SETTING_LATENCY = 1, /* nanoseconds, or 0 */
+	MDRAM_SETTING_LOCKING = 2, /* enum mdram_locking */
+	MDRAM_SETTING_READONLY = 3, /* 0 or 1 */
+	MDRAM_SETTING_LIMIT = 4, /* bytes, or 0 */
+	MDRAM_SETTING_LABEL = 5,
+};
+
+/*
+ * The driver can tell that a device is mounted or held, but not whether for writing, so it
+ * refuses to make such a device read-only. With this flag the caller vouches that no holder writes.
+ */
+#define MDRAM_SET_HOLDERS_READ_ONLY (1U << 0)
+
+/**
+ * struct mdram_set - argument of MDRAM_IOC_SET
+ * @reason: out: why the call failed
+ * @number: the device
+ * @flags: MDRAM_SET_*
+ * @setting: enum mdram_setting
+ * @reserved: 0
+ * @value: the value of any setting but the label
+ * @label: the value of MDRAM_SETTING_LABEL
+ */
+struct mdram_set {
+	char reason[MDRAM_REASON_SIZE];
+	__u32 number;
+	__u32 flags;
+	__u32 setting;
+	__u32 reserved;
+	__aligned_u64 value;
+	char label[MDRAM_LABEL_SIZE];
+};
+
+#define MDRAM_IOC_MAGIC 0xB9
+
+#define MDRAM_IOC_CREATE _IOWR(MDRAM_IOC_MAGIC, 0x40, struct mdram_create)
+#define MDRAM_IOC_DESTROY _IOWR(MDRAM_IOC_MAGIC, 0x41, struct mdram_destroy)
+#define MDRAM_IOC_RESIZE _IOWR(MDRAM_IOC_MAGIC, 0x42, struct mdram_resize)
+#define MDRAM_IOC_CLONE _IOWR(MDRAM_IOC_MAGIC, 0x43, struct mdram_clone)
+#define MDRAM_IOC_ROLLBACK _IOWR(MDRAM_IOC_MAGIC, 0x44, struct mdram_rollback)
+#define MDRAM_IOC_SET _IOWR(MDRAM_IOC_MAGIC, 0x45, struct mdram_set)
+
+/* On a scratch descriptor: the device stays until it is destroyed, like any other. */
+#define MDRAM_IOC_KEEP _IO(MDRAM_IOC_MAGIC, 0x46)
+
+#endif /* _UAPI_MDRAM_H */
