@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Everything that follows from the measurements. These functions look at nothing but a result. */
+#ifndef BENCH_ANALYSIS_ANALYSIS_H
+#define BENCH_ANALYSIS_ANALYSIS_H
+
+#include "bench/result.h"
+
+/* Fills the derived fields and the verdicts. It may be repeated, and accepts a partial result. */
+void analysis_run(struct result *result);
+
+/* The level whose locks are worth tracing, or NULL. */
+struct level *analysis_trace_level(const struct environment *environment, struct run *run);
+
+#endif
