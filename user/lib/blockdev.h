@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A block device, its partitions, and who uses them, as sysfs and this mount namespace show it. */
+#ifndef LIB_BLOCKDEV_H
+#define LIB_BLOCKDEV_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/types.h>
+
+#include "lib/error.h"
+
+#define BLOCKDEV_NAME_SIZE 64
+
+enum blockdev_use_kind {
+	BLOCKDEV_MOUNTED,
+	BLOCKDEV_SWAP,
+	BLOCKDEV_HELD, /* by a stacked driver: device mapper, md, bcache, loop */
+};
+
+struct blockdev_part {
+	char name[BLOCKDEV_NAME_SIZE]; /* the kernel's: "sdb1" */
+	char path[BLOCKDEV_NAME_SIZE + sizeof("/dev/")];
+	dev_t devno;
+};
+
+struct blockdev_use {
+	enum blockdev_use_kind kind;
+	size_t part; /* index in parts */
+	char where[PATH_MAX]; /* the mount point, or the holder's name */
+	/* Of a mount: */
+	char fstype[32];
+	dev_t filesystem; /* equal for all mounts of one filesystem */
+	int mount_id;
+	bool readonly; /* the filesystem itself, not only this mount of it */
+};
+
+struct blockdev {
+	struct blockdev_part *parts; /* the device itself, then its partitions */
+	size_t part_count;
+	struct blockdev_use *uses;
+	size_t use_count;
+};
+
+/*
+ * @path is a whole disk or a partition. Fails with ENOTBLK if it is neither. Needs no privilege.
+ * After success, call blockdev_release().
+ */
+int blockdev_inspect(const char *path, struct blockdev *device, struct error *err);
+void blockdev_release(struct blockdev *device);
+
+/* Words @use as EBUSY and "/dev/sdb1 is mounted on /home", and returns -1. */
+int blockdev_describe(const struct blockdev *device, const struct blockdev_use *use,
+		      struct error *err);
+
+/*
+ * Whether something has claimed @path or, for a whole disk, a partition of it. This also finds
+ * what blockdev_inspect() cannot see, such as a mount in another namespace.
+ */
+bool blockdev_is_claimed(const char *path);
+
+/* Fails with EBUSY and "PATH: in use: /dev/sdb1 is mounted on /home", for any use or claim. */
+int blockdev_check_unused(const char *path, struct error *err);
+
+#endif

@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Running other programs, by argument vector and never through a shell. */
+#ifndef LIB_COMMAND_H
+#define LIB_COMMAND_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/resource.h>
+#include <sys/types.h>
+
+#include "lib/error.h"
+
+/* Zero-initialise it, then set what is needed of the first group. */
+struct command {
+	const char *const *argv; /* ends with NULL; must live until command_wait() returns */
+	const char *dir; /* working directory */
+	bool c_locale; /* LC_ALL=C, for output that is to be parsed */
+	bool own_group; /* its own process group, so that kill(-pid) reaches its children */
+	char *output; /* receives the end of its stdout and stderr, NUL-terminated */
+	size_t output_size;
+
+	pid_t pid; /* from command_start() until command_wait() returns */
+	int status; /* as from wait() */
+	struct rusage usage; /* its own and that of the children it waited for */
+
+	int capture_fd;
+};
+
+/* Looks in PATH, then in the sbin directories. A @name with a slash is taken as it is. */
+int command_find(const char *name, char path[PATH_MAX], struct error *err);
+
+/*
+ * The child reads /dev/null, has default signal handling, and is killed when the calling *thread*
+ * ends. A start that succeeded needs one command_wait(). Safe in threaded programs.
+ */
+int command_start(struct command *command, struct error *err);
+
+/*
+ * Fails unless the exit status is 0; the message then quotes the child's last lines, and the code
+ * is EINTR if a signal ended it. Waits on through signals that the caller handles.
+ */
+int command_wait(struct command *command, struct error *err);
+
+/* Start and wait. */
+int command_run(const char *const *argv, struct error *err);
+
+/*
+ * Splits at blanks, honouring quotes and backslashes as a shell does, and expands nothing. The
+ * vector ends with NULL and is released by one free(). NULL on failure.
+ */
+char **command_split(const char *text, struct error *err);
+
+#endif

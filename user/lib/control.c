@@ -1,0 +1,266 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "lib/control.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
+
+#include "lib/blockdev.h"
+#include "lib/file.h"
+#include "lib/units.h"
+
+#define NAME_PREFIX "mdram"
+#define NEEDS_ROOT "only root may change mdram devices; use sudo"
+#define BUSY_TRIES 40
+#define BUSY_PAUSE_US 25000
+
+static struct control_device numbered(unsigned int number, int scratch_fd)
+{
+	struct control_device device = { .number = number, .scratch_fd = scratch_fd };
+
+	snprintf(device.path, sizeof(device.path), "/dev/" NAME_PREFIX "%u", number);
+	return device;
+}
+
+static int open_control(struct error *err)
+{
+	int fd = open(CONTROL_PATH, O_RDWR | O_CLOEXEC);
+
+	if (fd >= 0)
+		return fd;
+	if (errno == EACCES || errno == EPERM)
+		return error_set(err, EPERM, NEEDS_ROOT);
+	if (errno != ENOENT && errno != ENODEV)
+		return error_errno(err, CONTROL_PATH);
+	if (access(CONTROL_MODULE_DIR, F_OK))
+		return error_set(err, ENOENT, "the mdram module is not loaded");
+	return error_set(err, ENOENT,
+			 CONTROL_PATH " is missing though the module is loaded; "
+				      "mount devtmpfs on /dev");
+}
+
+int control_check(struct error *err)
+{
+	int fd = open_control(err);
+
+	if (fd < 0)
+		return -1;
+	close(fd);
+	return 0;
+}
+
+/* @request is any of the driver's structs, which all start with the reason. */
+static int call(unsigned long command, void *request, struct error *err)
+{
+	int fd = open_control(err), code;
+	char *reason = request;
+
+	if (fd < 0)
+		return -1;
+	memset(reason, 0, MDRAM_REASON_SIZE);
+	code = ioctl(fd, command, request) < 0 ? errno : 0;
+	close(fd);
+	if (!code)
+		return 0;
+	if (*reason)
+		return error_set(err, code, "%.*s", MDRAM_REASON_SIZE, reason);
+	if (code == EPERM)
+		return error_set(err, code, NEEDS_ROOT);
+	if (code == ENOTTY || code == E2BIG)
+		return error_set(err, code,
+				 "the loaded module is older than this program; reload it");
+	return error_set(err, code, "%s", strerror(code));
+}
+
+/* For calls that need @device unused. Where a lasting user can be seen, it is named at once. */
+static int call_when_unused(const struct control_device *device, unsigned long command,
+			    void *request, struct error *err)
+{
+	struct error failure, use;
+
+	for (int tries = 1; call(command, request, &failure); tries++) {
+		if (failure.code == EBUSY && blockdev_check_unused(device->path, &use) &&
+		    use.code == EBUSY)
+			return error_set(err, EBUSY, "%s; unmount or release it first",
+					 use.message);
+		if (failure.code != EBUSY || tries == BUSY_TRIES)
+			return error_set(err, failure.code, "%s: %s", device->path,
+					 failure.message);
+		usleep(BUSY_PAUSE_US);
+	}
+	return 0;
+}
+
+int control_create(struct mdram_create *request, struct control_device *device, struct error *err)
+{
+	if (call(MDRAM_IOC_CREATE, request, err))
+		return error_prefix(err, "cannot create a device");
+	*device = numbered(request->number, request->fd);
+	return 0;
+}
+
+int control_clone(struct mdram_clone *request, struct control_device *device, struct error *err)
+{
+	if (call(MDRAM_IOC_CLONE, request, err))
+		return error_prefix(err, "cannot clone %s", numbered(request->source, -1).path);
+	*device = numbered(request->number, request->fd);
+	return 0;
+}
+
+void control_release(struct control_device *device)
+{
+	if (device->scratch_fd >= 0)
+		close(device->scratch_fd);
+	device->scratch_fd = -1;
+}
+
+int control_keep(struct control_device *device, struct error *err)
+{
+	if (ioctl(device->scratch_fd, MDRAM_IOC_KEEP, 0))
+		return error_errno(err, "cannot keep %s", device->path);
+	control_release(device);
+	return 0;
+}
+
+int control_destroy(const struct control_device *device, struct error *err)
+{
+	struct mdram_destroy request = { .number = device->number };
+
+	return call_when_unused(device, MDRAM_IOC_DESTROY, &request, err);
+}
+
+int control_rollback(const struct control_device *device, const struct control_device *source,
+		     struct error *err)
+{
+	struct mdram_rollback request = { .number = device->number, .source = source->number };
+
+	return call_when_unused(device, MDRAM_IOC_ROLLBACK, &request, err);
+}
+
+int control_resize(const struct control_device *device, uint64_t size, bool shrink,
+		   struct error *err)
+{
+	struct mdram_resize request = {
+		.number = device->number,
+		.flags = shrink ? MDRAM_RESIZE_SHRINK : 0,
+		.size = size,
+	};
+
+	return call(MDRAM_IOC_RESIZE, &request, err) ? error_prefix(err, "%s", device->path) : 0;
+}
+
+int control_set(const struct control_device *device, struct mdram_set *request, struct error *err)
+{
+	request->number = device->number;
+	return call(MDRAM_IOC_SET, request, err) ? error_prefix(err, "%s", device->path) : 0;
+}
+
+int control_read(const struct control_device *device, const char *name, char *buffer, size_t size)
+{
+	return file_read(buffer, size, CONTROL_SYSFS_DIR "/%s", device->number, name);
+}
+
+int control_read_u64(const struct control_device *device, const char *name, uint64_t *value)
+{
+	return file_read_u64(value, CONTROL_SYSFS_DIR "/%s", device->number, name);
+}
+
+/* Takes "mdramN" or "N". */
+static bool find_by_number(const char *name, struct control_device *device)
+{
+	uint64_t number, size;
+
+	if (!strncmp(name, NAME_PREFIX, strlen(NAME_PREFIX)))
+		name += strlen(NAME_PREFIX);
+	if (count_parse(name, 0, UINT_MAX, &number, NULL))
+		return false;
+	*device = numbered(number, -1);
+	return !control_read_u64(device, "size_bytes", &size);
+}
+
+static int compare_numbers(const void *a, const void *b)
+{
+	const struct control_device *first = a, *second = b;
+
+	return (first->number > second->number) - (first->number < second->number);
+}
+
+int control_list(struct control_device **devices, size_t *count, struct error *err)
+{
+	glob_t dirs;
+	int status = glob("/sys/block/" NAME_PREFIX "*", GLOB_NOSORT, NULL, &dirs);
+
+	*count = 0;
+	*devices = status == GLOB_NOSPACE ? NULL : calloc(dirs.gl_pathc + 1, sizeof(**devices));
+	for (size_t i = 0; *devices && i < dirs.gl_pathc; i++)
+		*count += find_by_number(basename(dirs.gl_pathv[i]), *devices + *count);
+	globfree(&dirs);
+	if (!*devices)
+		return error_set(err, ENOMEM, "cannot list the devices: out of memory");
+	qsort(*devices, *count, sizeof(**devices), compare_numbers);
+	return 0;
+}
+
+/* @up is "" for the device @devno itself, or "/.." for the disk that it is a partition of. */
+static bool find_by_devno(dev_t devno, const char *up, struct control_device *device)
+{
+	char link[64], dir[PATH_MAX];
+
+	snprintf(link, sizeof(link), "/sys/dev/block/%u:%u%s", major(devno), minor(devno), up);
+	return realpath(link, dir) && !strncmp(basename(dir), NAME_PREFIX, strlen(NAME_PREFIX)) &&
+	       find_by_number(basename(dir), device);
+}
+
+bool control_identify(dev_t devno, struct control_device *device)
+{
+	return find_by_devno(devno, "", device) || find_by_devno(devno, "/..", device);
+}
+
+static int find_by_path(const char *path, struct control_device *device, struct error *err)
+{
+	struct stat st;
+
+	if (stat(path, &st))
+		return errno == ENOENT ? error_set(err, ENODEV, "%s: no such device", path)
+				       : error_errno(err, "%s", path);
+	if (!S_ISBLK(st.st_mode) || !control_identify(st.st_rdev, device))
+		return error_set(err, ENODEV, "%s: not an mdram device", path);
+	if (!find_by_devno(st.st_rdev, "", device))
+		return error_set(err, EINVAL, "%s: a partition; name the whole device, %s", path,
+				 device->path);
+	return 0;
+}
+
+static int find_by_label(const char *wanted, struct control_device *device, struct error *err)
+{
+	struct control_device *devices;
+	bool found = false;
+	size_t count;
+
+	if (control_list(&devices, &count, err))
+		return -1;
+	for (size_t i = 0; *wanted && !found && i < count; i++) {
+		char label[MDRAM_LABEL_SIZE];
+
+		*device = devices[i];
+		found = !control_read(device, "label", label, sizeof(label)) &&
+			!strcmp(label, wanted);
+	}
+	free(devices);
+	return found ? 0 : error_set(err, ENODEV, "%s: no such device", *wanted ? wanted : "''");
+}
+
+int control_find(const char *name, struct control_device *device, struct error *err)
+{
+	if (strchr(name, '/'))
+		return find_by_path(name, device, err);
+	return find_by_number(name, device) ? 0 : find_by_label(name, device, err);
+}

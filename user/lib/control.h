@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The client of the mdram driver: ioctls to change devices, sysfs to read them. */
+#ifndef LIB_CONTROL_H
+#define LIB_CONTROL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "lib/error.h"
+#include "uapi/mdram.h"
+
+#define CONTROL_PATH "/dev/" MDRAM_CONTROL_NAME
+#define CONTROL_MODULE_DIR "/sys/module/mdram"
+/* Takes the device's number. */
+#define CONTROL_SYSFS_DIR "/sys/block/mdram%u/mdram"
+
+struct control_device {
+	unsigned int number;
+	char path[32];
+	int scratch_fd; /* what keeps a scratch device in being, or -1 */
+};
+
+/* 0 if devices can be created; else the message says why not. Never loads the module. */
+int control_check(struct error *err);
+
+/* The caller fills in the inputs of @request. With MDRAM_CREATE_SCRATCH, see control_release(). */
+int control_create(struct mdram_create *request, struct control_device *device, struct error *err);
+int control_clone(struct mdram_clone *request, struct control_device *device, struct error *err);
+
+/* Lets go of a scratch device, which vanishes with its last user. Harmless on any other. */
+void control_release(struct control_device *device);
+
+/* Turns a scratch device into one that stays. */
+int control_keep(struct control_device *device, struct error *err);
+
+/* These two wait a moment for brief users, such as udev. */
+int control_destroy(const struct control_device *device, struct error *err);
+int control_rollback(const struct control_device *device, const struct control_device *source,
+		     struct error *err);
+
+int control_resize(const struct control_device *device, uint64_t size, bool shrink,
+		   struct error *err);
+
+/* The caller fills in all of @request but the number; settings.h does so from text. */
+int control_set(const struct control_device *device, struct mdram_set *request, struct error *err);
+
+/* All devices, by rising number, in an array to free. None if the module is not loaded. */
+int control_list(struct control_device **devices, size_t *count, struct error *err);
+
+/* @name is a path, "mdramN", "N" or a label. Fails with ENODEV if it names no mdram device. */
+int control_find(const char *name, struct control_device *device, struct error *err);
+
+/* Whether @devno is an mdram device or a partition of one; if so, @device is the whole device. */
+bool control_identify(dev_t devno, struct control_device *device);
+
+/* A file in CONTROL_SYSFS_DIR. They return as file_read() does. */
+int control_read(const struct control_device *device, const char *name, char *buffer, size_t size);
+int control_read_u64(const struct control_device *device, const char *name, uint64_t *value);
+
+#endif

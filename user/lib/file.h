@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Small files, as in sysfs and procfs. The last arguments format the path. All return 0, or -1
+ * with errno set, since a missing file is often an answer and not an error.
+ */
+#ifndef LIB_FILE_H
+#define LIB_FILE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* The contents without the final newline; EOVERFLOW if they do not fit. @buffer is "" on failure. */
+__attribute__((format(printf, 3, 4))) int file_read(char *buffer, size_t size, const char *path,
+						    ...);
+
+/* A file that holds one decimal number. */
+__attribute__((format(printf, 2, 3))) int file_read_u64(uint64_t *value, const char *path, ...);
+
+/* The number on the line "KEY N" or "KEY: N", in bytes if "kB" follows; else ENODATA. */
+__attribute__((format(printf, 3, 4))) int file_read_field(uint64_t *value, const char *key,
+							  const char *path, ...);
+
+/* One write() to a file that exists. */
+__attribute__((format(printf, 2, 3))) int file_write(const char *text, const char *path, ...);
+
+#endif
