@@ -4,15 +4,47 @@
 
 VERSION := $(shell cat VERSION)
 BUILD ?= build
+KDIR ?= /lib/modules/$(shell uname -r)/build
+JOBS = -j$(shell nproc)
 
+MAKEFLAGS += --no-print-directory
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 
 include user/user.mk
--include $(wildcard driver/*.mk tests/*.mk tests/*/*.mk packaging/*.mk)
+-include $(wildcard scripts/*.mk tests/*.mk tests/*/*.mk packaging/*.mk)
 
-.PHONY: all clean
+.PHONY: all mdram.ko run check check-all clean
+
+# Headers that were asked for by name must exist.
+ifneq ($(wildcard $(KDIR)/Makefile)$(filter-out file,$(origin KDIR)),)
+all: tools mdram.ko
+else
 all: tools
+	@echo "No kernel headers in $(KDIR), so mdram.ko is not built; KDIR= names others."
+endif
+
+STAGE = $(abspath $(BUILD))/$(notdir $(realpath $(KDIR)))
+
+mdram.ko:
+	@test -f '$(KDIR)/Makefile' || { echo "$(KDIR) holds no kernel headers" >&2; exit 1; }
+	@scripts/stage-module . '$(STAGE)'
+	$(MAKE) -C '$(KDIR)' M='$(STAGE)' modules
+	cp '$(STAGE)/mdram.ko' $@
+
+run:
+	@scripts/install-deps build run
+	@$(MAKE) -s $(JOBS) tools
+	@scripts/run-main-job
+
+CHECKS := test-unit test-cli test-driver
+check-all: CHECKS := test-unit test-cli test-harness $(addprefix test-driver-,$(KERNELS))
+
+check check-all:
+	@scripts/install-deps build run vm test
+	@$(MAKE) -s $(JOBS) test-programs
+	@rm -rf build/results
+	@$(MAKE) -j1 -k $(CHECKS); status=$$?; tests/summary.sh build/results/*.tap && exit $$status
 
 clean:
 	rm -rf $(BUILD) dist mdbench mdramctl mdram.ko

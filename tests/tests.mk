@@ -1,0 +1,91 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# Test programs and suites. FILES= picks a suite's files, and FILTER= bats tests by name.
+
+KERNEL ?= 6.12
+KERNELS := 6.1 6.12 7.3 debug
+FUZZ_RUNS ?= 200000
+
+# An archive, so that a test links only what it uses and can replace a whole file with a fake.
+PRODUCT_ARCHIVE := $(BUILD)/obj/product.a
+PRODUCT_LIBS = $(CTL_LIBS) $(BENCH_LIBS)
+
+UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*_test.c))
+UNIT_HELPERS := $(filter-out %_test.o,$(call objects,tests/unit/*.c))
+FUZZERS := $(patsubst tests/fuzz/%.c,$(BUILD)/fuzz/%,$(wildcard tests/fuzz/*_fuzz.c))
+TOOL_NAMES := $(sort $(basename $(notdir $(wildcard tests/tools/*.c))) \
+	$(notdir $(patsubst %/,%,$(dir $(wildcard tests/tools/*/*.c)))))
+TEST_TOOLS := $(addprefix $(BUILD)/tools/,$(TOOL_NAMES))
+
+LINK_TEST = mkdir -p $(@D) && $(CC) $(USER_CFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(PRODUCT_LIBS)
+SUITE = PATH="$(abspath $(BINOUT)):$(abspath $(BUILD)/tools):$$PATH:/usr/sbin:/sbin" \
+	FILTER='$(FILTER)' tests/suite.sh
+
+$(PRODUCT_ARCHIVE): $(filter-out %/main.o,$(LIB_OBJS) $(CTL_OBJS) $(BENCH_OBJS))
+	rm -f $@ && $(AR) qcs $@ $^
+
+$(UNIT_TESTS): $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(UNIT_HELPERS) $(PRODUCT_ARCHIVE)
+	$(LINK_TEST) -lcmocka
+
+$(FUZZERS): $(BUILD)/fuzz/%: $(BUILD)/obj/tests/fuzz/%.o $(PRODUCT_ARCHIVE)
+	$(LINK_TEST) -fsanitize=fuzzer
+
+.SECONDEXPANSION:
+$(TEST_TOOLS): $(BUILD)/tools/%: $$(call objects,tests/tools/$$*.c tests/tools/$$*/*.c) $(LIB_OBJS)
+	$(LINK_TEST)
+
+-include $(patsubst %.o,%.d,$(call objects,tests/*/*.c tests/tools/*/*.c))
+
+.PHONY: test-tools test-programs test-unit test-cli test-driver test-harness test-fuzzers
+test-tools: $(TEST_TOOLS)
+test-programs: tools test-tools $(UNIT_TESTS)
+
+test-unit: $(if $(FILES),$(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(FILES)),$(UNIT_TESTS))
+	@$(SUITE) unit$(FLAVOUR) unit $^
+
+test-cli: tools test-tools
+	@$(SUITE) cli$(FLAVOUR) bats $(or $(FILES),$(wildcard tests/cli/*.bats))
+
+test-driver: tools test-tools
+	@$(SUITE) driver-$(KERNEL) guest $(KERNEL) $(or $(FILES),$(wildcard tests/driver/*.bats))
+
+test-driver-%:
+	@$(MAKE) test-driver KERNEL=$*
+
+test-harness:
+	@$(SUITE) harness bats $(wildcard tests/vm/*.bats)
+
+test-fuzzers: $(FUZZERS)
+	@for fuzzer in $^; do \
+		name=$$(basename $$fuzzer _fuzz) && rm -rf $$fuzzer.corpus && mkdir $$fuzzer.corpus && \
+		$(SUITE) fuzz-$$name command $$fuzzer -seed=1 -runs=$(FUZZ_RUNS) -max_total_time=30 \
+			-verbosity=0 -artifact_prefix=$$fuzzer- $$fuzzer.corpus \
+			$$(find tests/fuzz -type d -name $$name) || exit; \
+	done
+
+# $(call flavour,NAME,COMPILER,FLAGS): the arguments for a second build, in its own directory.
+flavour = FLAVOUR=-$(1) BUILD=$(BUILD)/$(1) BINOUT=$(BUILD)/$(1) CC=$(2) \
+	CFLAGS='-O1 -g -fno-omit-frame-pointer $(3)'
+comma := ,
+ASAN := -fsanitize=address$(comma)undefined -fno-sanitize-recover=all
+
+# A report must not pass for the exit status 1 that a test of bad input expects.
+test-asan test-tsan test-fuzz: export ASAN_OPTIONS = exitcode=99:allocator_may_return_null=1
+test-asan test-tsan test-fuzz: export UBSAN_OPTIONS = exitcode=99:print_stacktrace=1
+test-asan test-tsan test-fuzz: export TSAN_OPTIONS = exitcode=99:halt_on_error=1
+test-asan: export MDRAM_SANITIZER = address
+test-tsan: export MDRAM_SANITIZER = thread
+
+# Under TSan, the files that hold a line "# tsan".
+THREADED_TESTS = $(shell grep -lx '\# tsan' tests/cli/*.bats)
+
+.PHONY: test-asan test-tsan test-fuzz
+test-asan:
+	$(MAKE) $(call flavour,asan,clang,$(ASAN)) -k test-unit test-cli
+
+test-tsan:
+	$(MAKE) $(call flavour,tsan,clang,-fsanitize=thread) test-cli \
+		FILES='$(or $(FILES),$(THREADED_TESTS))'
+
+test-fuzz:
+	$(MAKE) $(call flavour,fuzz,clang,$(ASAN) -fsanitize=fuzzer-no-link) test-fuzzers

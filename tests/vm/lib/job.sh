@@ -1,0 +1,92 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2154 # variables are shared with the caller
+#
+# One run of a guest. Host and guest talk through the directory $job: the host writes `settings`,
+# and the guest writes `stdout`, `stderr`, `fault` (what its own checks found) and, last, `status`.
+
+kernel_complaints='WARNING:|\bBUG\b|Oops|Kernel panic|UBSAN:|general protection fault'
+kernel_complaints+='|INFO: (task .* blocked|.*detected.* stall|trying to register)'
+kernel_complaints+='|page allocation failure|Out of memory:'
+
+make_initramfs() {
+	local root=$job/initramfs.d file n=10
+
+	mkdir -p "$root"/{bin,dev,modules}
+	cp "$(command -v busybox)" "$root/bin/busybox"
+	cp "$top/tests/vm/guest/init" "$root/init"
+	if [[ $kernel == [0-9]* ]]; then
+		for file in $(modprobe -C /dev/null -d "$kernel_dir" -S "$release" -aD \
+			virtio_pci 9pnet_virtio 9p overlay ${disk_mib:+virtio_blk} |
+			awk '$1 == "insmod" && !seen[$2]++ { sub(/.*\/lib\/modules\//, ""); print }'); do
+			cp "$kernel_dir/lib/modules/$file" "$root/modules/$((n++)).ko"
+		done
+	fi
+	printf '%s\n' "$job" >"$root/job-path"
+	printf '%s\n' "$top" >"$root/top-path"
+	(cd "$root" && find . | cpio --quiet -o -H newc -R 0:0) >"$job/initramfs"
+}
+
+write_settings() {
+	environment=(PATH="$guest_path" HOME=/root LANG=C.UTF-8 MDRAM_KERNEL="${kernel%-smp}"
+		${module:+MDRAM_KO=/run/vm/mdram.ko} "${environment[@]}")
+	declare -p top kernel kernel_dir release guest_path command environment shares >"$job/settings"
+	[[ ! $module ]] || cp "$module" "$job/mdram.ko"
+	[[ ! $disk_mib ]] || truncate -s "${disk_mib}M" "$job/disk"
+	touch "$job"/{stdout,stderr}
+}
+
+end_job() {
+	[[ ! $guest ]] || kill "$guest" 2>/dev/null || true
+	wait
+	[[ ! $console_copy ]] || cp "$job/console" "$console_copy"
+	rm -rf "$job"
+}
+
+# fail_job STATUS REASON: shows the console from the first complaint on, or else its end.
+fail_job() {
+	local first
+
+	first=$(grep -anEm1 "$kernel_complaints" "$job/console" | cut -d: -f1) || true
+	if [[ $first ]]; then
+		sed -n "$first,+200p" "$job/console"
+	else
+		tail -n 40 "$job/console"
+	fi | tr -d '\r' >&2
+	say "$2"
+	exit "$1"
+}
+
+# judge_job MACHINE_STATUS
+judge_job() {
+	if (($1 == 124)); then
+		fail_job 124 "timed out after $timeout seconds"
+	elif grep -aqE "$kernel_complaints" "$job/console"; then
+		fail_job 125 "the kernel reported a problem"
+	elif [[ -s $job/fault ]]; then
+		fail_job 125 "$(<"$job/fault")"
+	elif [[ ! -s $job/status ]]; then
+		fail_job 125 "the guest stopped before the command ended"
+	fi
+	exit "$(<"$job/status")"
+}
+
+run_job() {
+	local status=0
+
+	guest=
+	job=$(mktemp -d --tmpdir mdram-vm.XXXXXX)
+	trap end_job EXIT
+	choose_machine
+	write_settings
+	make_initramfs
+
+	# timeout gives the guest a process group of its own, and ends all of it.
+	timeout -k 5 "$timeout" "${machine[@]}" </dev/null >"$job/console" 2>&1 &
+	guest=$!
+	tail -c +1 -f -s 0.1 --pid="$guest" "$job/stdout" &
+	tail -c +1 -f -s 0.1 --pid="$guest" "$job/stderr" >&2 &
+	wait "$guest" 2>/dev/null || status=$?
+	guest=
+	wait
+	judge_job "$status"
+}

@@ -1,0 +1,121 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2154,SC2034 # variables are shared with the caller
+#
+# The test kernels. Each is a directory in the cache that holds:
+#   release               what `uname -r` prints
+#   image                 what boots
+#   headers               the KDIR for module builds
+#   lib/modules/RELEASE   its modules
+
+# need_kernel NAME: sets $kernel_dir, $release, and $kernel_make, the command that builds for it.
+need_kernel() {
+	kernel_dir=$cache/kernel-$1
+	kernel_make=(make)
+	case $1 in
+	6.1) stock_kernel bookworm linux-headers-amd64 ;;
+	6.12) stock_kernel bookworm linux-headers-6.12-amd64 ;;
+	7.3)
+		need_trixie
+		kernel_make=(in_trixie make)
+		stock_kernel trixie linux-headers-amd64/trixie-backports
+		;;
+	debug) source_kernel bookworm 6.12 debug ;;
+	uml)
+		kernel_make+=(ARCH=um)
+		source_kernel bookworm 6.12 uml
+		;;
+	uml-smp)
+		kernel_make+=(ARCH=um)
+		source_kernel trixie 7.3 uml uml-smp
+		;;
+	*) die "unknown kernel '$1'; choose 6.1, 6.12, 7.3, debug or uml" ;;
+	esac
+	release=$(<"$kernel_dir/release")
+}
+
+# stock_kernel DEBIAN_RELEASE HEADERS_META_PACKAGE
+stock_kernel() {
+	refresh "$kernel_dir" "$*" unpack_kernel "$@"
+}
+
+unpack_kernel() {
+	local headers release packages
+
+	start_afresh
+	need_lists "$1"
+	headers=$(dependencies "$1" "$2" '^linux-headers-[0-9]')
+	release=${headers#linux-headers-}
+	say "unpacking Linux $release into $PWD"
+	packages=$(
+		dependencies "$1" "$headers" '^linux-(kbuild-|headers-.*-common)'
+		dependencies "$1" "linux-image-$release" '^linux-(base|binary|modules)-[0-9]' || true
+	)
+	# shellcheck disable=SC2086 # one word a package
+	unpack "$1" "$headers" "linux-image-$release" $packages
+
+	sed -i -E "s|([ =])/usr/src/|\1$PWD/usr/src/|" "usr/src/$headers/Makefile"
+	ln -s "usr/src/$headers" headers
+	decompress_image "$(find . -type f -name 'vmlinuz*' -print -quit)" >image
+	prepare_modules "$release"
+	echo "$release" >release
+}
+
+# Emulated decompression is slow, so the guest gets its kernel and its modules uncompressed.
+# The offsets are those of setup_sects, payload_offset and payload_length in the x86 boot protocol.
+decompress_image() {
+	local start length
+
+	start=$((($(od -An -tu1 -j497 -N1 "$1") + 1) * 512 + $(od -An -tu4 -j584 -N4 "$1")))
+	length=$(($(od -An -tu4 -j588 -N4 "$1") - 4))
+	dd if="$1" iflag=skip_bytes,count_bytes skip="$start" count="$length" bs=1M status=none |
+		zstd -dc
+}
+
+prepare_modules() {
+	local modules=lib/modules/$1/kernel
+
+	rm -rf "$modules"/{sound,drivers/{gpu,iio,infiniband,media,net,staging,usb}}
+	find "$modules" -name '*.ko.xz' -print0 | xargs -0r -n 100 -P "$(nproc)" xz -d
+	depmod -b . "$1"
+}
+
+unpack_source() {
+	say "unpacking the source of Linux $2 into $PWD"
+	start_afresh
+	need_lists "$1"
+	private_apt "$1" apt-get -qq download "linux-source-$2"
+	dpkg-deb --fsys-tarfile ./*.deb | tar -xO "./usr/src/linux-source-$2.tar.xz" | xz -dc -T0 |
+		tar -x --strip-components=1 --exclude='*/drivers/gpu/drm/amd/include' \
+			--exclude='*/boot/dts' --exclude='*/Documentation/devicetree'
+	rm ./*.deb
+}
+
+# source_kernel DEBIAN_RELEASE VERSION FRAGMENT...
+source_kernel() {
+	local fragment settings
+
+	settings=$(for fragment in common "${@:3}"; do
+		grep '^CONFIG_' "$top/tests/vm/config/$fragment.config"
+	done)
+	refresh "$kernel_dir" "$(digest <<<"$2 $settings")" build_kernel "$1" "$2" "$settings"
+}
+
+# build_kernel DEBIAN_RELEASE VERSION SETTINGS
+build_kernel() {
+	local source=$cache/source-$2 dropped
+	local make=("${kernel_make[@]}" -C "$source" O="$PWD/headers" -j"$(nproc)")
+
+	"$top/scripts/install-deps" kernel
+	refresh "$source" "$2" unpack_source "$1" "$2"
+	say "building Linux $2 in $PWD; this takes several minutes, once"
+	echo "$3" >wanted.config
+	logged build.log "${make[@]}" KCONFIG_ALLCONFIG="$PWD/wanted.config" allnoconfig
+	# Kconfig silently drops a setting whose dependencies are not met.
+	if dropped=$(grep -vxFf headers/.config wanted.config); then
+		die "Linux $2 does not accept:" "$dropped"
+	fi
+	logged build.log "${make[@]}" vmlinux modules
+	logged build.log "${make[@]}" INSTALL_MOD_PATH="$PWD" modules_install
+	cp --remove-destination headers/vmlinux image
+	cp headers/include/config/kernel.release release
+}
