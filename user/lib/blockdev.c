@@ -14,6 +14,8 @@
 
 #include "lib/file.h"
 
+#define HIDDEN_CLAIM "claimed by a program, a driver or a mount in another namespace"
+
 /* The helpers return 0, or -1 with errno set. */
 
 /* Calls @visit for each match of @pattern, without its last @strip components. */
@@ -248,6 +250,49 @@ bool blockdev_is_claimed(const char *path)
 	return false;
 }
 
+static bool is_used(const struct blockdev *device, size_t part)
+{
+	for (size_t i = 0; i < device->use_count; i++) {
+		if (device->uses[i].part == part)
+			return true;
+	}
+	return false;
+}
+
+/* A claim on the whole disk shows on each partition, and a claim on a partition on the disk. */
+int blockdev_check_hidden_claims(const struct blockdev *device, struct error *err)
+{
+	size_t first = device->use_count ? 1 : 0, end = device->use_count ? device->part_count : 1;
+
+	if (is_used(device, 0))
+		return 0;
+	for (size_t part = first; part < end; part++) {
+		if (!is_used(device, part) && blockdev_is_claimed(device->parts[part].path))
+			return error_set(err, EBUSY, "%s is " HIDDEN_CLAIM,
+					 device->parts[part].path);
+	}
+	return 0;
+}
+
+int blockdev_flush(const struct blockdev *device, struct error *err)
+{
+	int result = 0;
+
+	for (size_t part = 0; !result && part < device->part_count; part++) {
+		const char *path = device->parts[part].path;
+		int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+		/* udev's rescans take idle partitions away for a moment. */
+		if (fd < 0 && part && (errno == ENOENT || errno == ENXIO))
+			continue;
+		if (fd < 0 || fsync(fd))
+			result = error_errno(err, "cannot flush %s", path);
+		if (fd >= 0)
+			close(fd);
+	}
+	return result;
+}
+
 int blockdev_check_unused(const char *path, struct error *err)
 {
 	struct blockdev device;
@@ -258,9 +303,7 @@ int blockdev_check_unused(const char *path, struct error *err)
 	if (device.use_count)
 		result = blockdev_describe(&device, &device.uses[0], err);
 	else if (blockdev_is_claimed(path))
-		result = error_set(
-			err, EBUSY,
-			"a program, a driver or a mount in another namespace has claimed it");
+		result = error_set(err, EBUSY, "it is " HIDDEN_CLAIM);
 	blockdev_release(&device);
 	return result ? error_prefix(err, "%s: in use", path) : 0;
 }

@@ -59,6 +59,12 @@ int blockdev_describe(const struct blockdev *device, const struct blockdev_use *
  */
 bool blockdev_is_claimed(const char *path);
 
+/* Fails with EBUSY if there is a claim that none of the uses accounts for. */
+int blockdev_check_hidden_claims(const struct blockdev *device, struct error *err);
+
+/* Writes out what the page cache holds for the device and for each partition. */
+int blockdev_flush(const struct blockdev *device, struct error *err);
+
 /* Fails with EBUSY and "PATH: in use: /dev/sdb1 is mounted on /home", for any use or claim. */
 int blockdev_check_unused(const char *path, struct error *err);
 

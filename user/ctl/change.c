@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The commands that change a device in place. */
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "ctl/commands.h"
+#include "ctl/module.h"
+#include "lib/blockdev.h"
+#include "lib/settings.h"
+#include "lib/units.h"
+
+#define SETTING_COUNT (MDRAM_SETTING_LABEL + 1)
+
+/* Like rm, it goes on after a failure. The last message is left to the caller. */
+int destroy_run(const struct options *options, struct error *err)
+{
+	int result = 0;
+
+	for (int i = 0; i < options->operand_count; i++) {
+		struct control_device device;
+		struct error failure;
+
+		if (!control_find(options->operands[i], &device, &failure) &&
+		    !control_destroy(&device, &failure))
+			continue;
+		if (result)
+			error_print(err);
+		*err = failure;
+		result = -1;
+	}
+	return result;
+}
+
+static int check_shrinking(const struct control_device *device, uint64_t from, uint64_t to,
+			   bool force, struct error *err)
+{
+	if (blockdev_check_unused(device->path, err))
+		return err->code == EBUSY
+			       ? error_hint(err, "unmount or release it before shrinking it")
+			       : -1;
+	if (!force)
+		return error_set(err, EINVAL,
+				 "%s: shrinking from %s to %s loses the data beyond; add --force",
+				 device->path, size_format(from).text, size_format(to).text);
+	return 0;
+}
+
+int resize_run(const struct options *options, struct error *err)
+{
+	bool relative = options->operands[1][0] == '+';
+	struct control_device device;
+	uint64_t size, old_size;
+
+	if (options_parse_size(options->operands[1] + relative, &size, err))
+		return WRONG_USAGE;
+	if (control_find(options->operands[0], &device, err))
+		return -1;
+	if (control_read_u64(&device, "size_bytes", &old_size))
+		return error_errno(err, "%s: cannot read its size", device.path);
+	if (relative)
+		size += old_size;
+	if (size < old_size && check_shrinking(&device, old_size, size, options->force, err))
+		return -1;
+	if (control_resize(&device, size, options->force, err))
+		return -1;
+	if (size > old_size)
+		module_warn_of_limit(&device);
+	return 0;
+}
+
+struct change {
+	char key[32];
+	struct mdram_set request;
+	char old_value[SETTINGS_VALUE_SIZE];
+};
+
+static int parse_change(const char *text, struct change *change, struct error *err)
+{
+	const char *equals = strchr(text, '=');
+
+	if (!equals)
+		return error_set(err, EINVAL, "'%s' is not KEY=VALUE", text);
+	snprintf(change->key, sizeof(change->key), "%.*s", (int)(equals - text), text);
+	return settings_parse(change->key, equals + 1, &change->request, err);
+}
+
+/* The driver cannot tell a read-only mount from any other holder, but the mount table can. */
+static int vouch_for_holders(const struct control_device *device, struct mdram_set *request,
+			     struct error *err)
+{
+	struct blockdev disk;
+	int result = 0;
+
+	if (blockdev_inspect(device->path, &disk, err))
+		return -1;
+	for (size_t i = 0; !result && i < disk.use_count; i++) {
+		if (!disk.uses[i].readonly)
+			result = blockdev_describe(&disk, &disk.uses[i], err);
+	}
+	if (!result)
+		result = blockdev_check_hidden_claims(&disk, err);
+	if (result) {
+		error_format_prefix(err, "%s: in use for writing", device->path);
+		error_format_hint(err, "remount it read-only, or release it");
+	} else {
+		request->flags |= disk.use_count ? MDRAM_SET_HOLDERS_READ_ONLY : 0;
+		result = blockdev_flush(&disk, err);
+	}
+	blockdev_release(&disk);
+	return result;
+}
+
+static int apply_change(const struct control_device *device, struct change *change,
+			struct error *err)
+{
+	struct mdram_set *request = &change->request;
+
+	if (settings_read(device, change->key, change->old_value, err))
+		return -1;
+	if (request->setting == MDRAM_SETTING_READONLY && request->value &&
+	    !strcmp(change->old_value, "0") && vouch_for_holders(device, request, err))
+		return -1;
+	return control_set(device, request, err);
+}
+
+/* Either all settings change, or none. Of two values for one key, the later counts. */
+int set_run(const struct options *options, struct error *err)
+{
+	struct change changes[SETTING_COUNT] = { 0 };
+	struct control_device device;
+	int done = 0;
+
+	for (int i = 1; i < options->operand_count; i++) {
+		struct change change;
+
+		if (parse_change(options->operands[i], &change, err))
+			return WRONG_USAGE;
+		changes[change.request.setting] = change;
+	}
+	if (control_find(options->operands[0], &device, err) || control_check(err))
+		return -1;
+	while (done < SETTING_COUNT &&
+	       (!*changes[done].key || !apply_change(&device, &changes[done], err)))
+		done++;
+	if (done == SETTING_COUNT) {
+		if (changes[MDRAM_SETTING_LIMIT].request.value)
+			module_warn_of_limit(&device);
+		return 0;
+	}
+	while (done-- > 0) {
+		struct error failure;
+
+		if (*changes[done].key &&
+		    settings_write(&device, changes[done].key, changes[done].old_value, &failure))
+			error_warn("cannot restore %s: %s", changes[done].key, failure.message);
+	}
+	return -1;
+}

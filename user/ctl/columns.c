@@ -1,0 +1,194 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "ctl/columns.h"
+
+#include <json.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "lib/array.h"
+#include "lib/blockdev.h"
+#include "lib/text.h"
+#include "lib/units.h"
+
+static const struct column columns[] = {
+	{ "PATH", "path", COLUMN_TEXT, NULL, "device node" },
+	{ "NUMBER", "number", COLUMN_COUNT, NULL, "the N of mdramN" },
+	{ "TYPE", "type", COLUMN_TEXT, "type", "ram, swap or null" },
+	{ "LABEL", "label", COLUMN_TEXT, "label", "name of the device" },
+	{ "SIZE", "size_bytes", COLUMN_BYTES, "size_bytes", "capacity" },
+	{ "USED", "used_bytes", COLUMN_BYTES, "used_bytes", "memory in use, shared memory too" },
+	{ "SHARED", "shared_bytes", COLUMN_BYTES, "shared_bytes", "memory shared with clones" },
+	{ "LIMIT", "limit_bytes", COLUMN_BYTES, "limit", "cap on memory, or 0" },
+	{ "SECTOR", "sector_size", COLUMN_COUNT, "sector_size", "bytes in a sector" },
+	{ "RO", "readonly", COLUMN_FLAG, "readonly", "refuses writes" },
+	{ "RESERVE", "reserve", COLUMN_FLAG, "reserve", "all memory is allocated" },
+	{ "COMPRESS", "compress", COLUMN_FLAG, "compress", "runs of one byte take no memory" },
+	{ "SCRATCH", "scratch", COLUMN_FLAG, "scratch", "goes with its last user" },
+	{ "NODE", "node", COLUMN_COUNT, "node", "NUMA node" },
+	{ "BANDWIDTH", "bandwidth_bytes_per_s", COLUMN_BYTES, "bandwidth",
+	  "cap on bytes a second, or 0" },
+	{ "LATENCY", "latency_ns", COLUMN_NS, "latency", "least time for an I/O, or 0" },
+	{ "LOCKING", "locking", COLUMN_TEXT, "locking", "queue or global" },
+	{ "MODE", "queue_mode", COLUMN_TEXT, "queue_mode", "bio or mq" },
+	{ "OPTIONS", "options", COLUMN_TEXT, NULL, "what differs from a plain device" },
+	{ "MOUNTPOINT", "mountpoint", COLUMN_TEXT, NULL, "first mount of it or a partition" },
+	{ "QUEUE", "queue", COLUMN_COUNT, NULL, "number of the queue, with --queues" },
+	{ "READS", "reads", COLUMN_COUNT, "reads", "read requests" },
+	{ "READ", "read_bytes", COLUMN_BYTES, "read_bytes", "bytes read" },
+	{ "WRITES", "writes", COLUMN_COUNT, "writes", "write requests" },
+	{ "WRITTEN", "write_bytes", COLUMN_BYTES, "write_bytes", "bytes written" },
+	{ "DISCARDS", "discards", COLUMN_COUNT, "discards", "discard requests" },
+	{ "DISCARDED", "discard_bytes", COLUMN_BYTES, "discard_bytes", "bytes discarded" },
+	{ "FAILED", "failed_allocations", COLUMN_COUNT, "failed_allocations",
+	  "failed allocations" },
+	{ "WAITS", "lock_contentions", COLUMN_COUNT, "lock_contentions",
+	  "times that a lock was found taken" },
+	{ "WAITED", "lock_wait_ns", COLUMN_NS, "lock_wait_ns", "time spent waiting for locks" },
+};
+
+/* The fields of a queueN file. */
+static const char *const queue_keys[] = {
+	"reads",    "read_bytes",    "writes",		 "write_bytes",
+	"discards", "discard_bytes", "lock_contentions", "lock_wait_ns",
+};
+
+static bool is_named(const char *candidate, const char *name, size_t length)
+{
+	return strlen(candidate) == length && !strncasecmp(candidate, name, length);
+}
+
+const struct column *columns_find(const char *name, size_t length)
+{
+	for (const struct column *column = columns; column < columns + ARRAY_SIZE(columns);
+	     column++) {
+		if (is_named(column->heading, name, length) || is_named(column->key, name, length))
+			return column;
+	}
+	return NULL;
+}
+
+void columns_print_help(void)
+{
+	printf("\nColumns:\n");
+	for (size_t i = 0; i < ARRAY_SIZE(columns); i++)
+		printf("  %-12s%s\n", columns[i].heading, columns[i].help);
+}
+
+/* A negative number stands for "none", and becomes null. */
+static struct json_object *convert(enum column_kind kind, const char *text)
+{
+	uint64_t number;
+
+	if (kind == COLUMN_TEXT)
+		return text_json(text);
+	if (count_parse(text, 0, UINT64_MAX, &number, NULL))
+		return NULL;
+	return kind == COLUMN_FLAG ? json_object_new_boolean(!!number)
+				   : json_object_new_uint64(number);
+}
+
+static struct json_object *read_queues(const struct control_device *device)
+{
+	struct json_object *queues = json_object_new_array();
+
+	for (unsigned int index = 0; queues; index++) {
+		char name[32], line[256], *rest = line;
+		struct json_object *queue;
+
+		snprintf(name, sizeof(name), "queue%u", index);
+		if (control_read(device, name, line, sizeof(line)) ||
+		    !(queue = json_object_new_object()))
+			break;
+		json_object_object_add(queue, "queue", json_object_new_uint64(index));
+		for (size_t i = 0; i < ARRAY_SIZE(queue_keys); i++)
+			json_object_object_add(queue, queue_keys[i],
+					       json_object_new_uint64(strtoull(rest, &rest, 10)));
+		json_object_array_add(queues, queue);
+	}
+	return queues;
+}
+
+static struct json_object *read_mountpoint(const struct control_device *device)
+{
+	struct json_object *mountpoint = NULL;
+	struct blockdev disk;
+
+	if (blockdev_inspect(device->path, &disk, NULL))
+		return NULL;
+	for (size_t i = 0; !mountpoint && i < disk.use_count; i++) {
+		if (disk.uses[i].kind == BLOCKDEV_MOUNTED)
+			mountpoint = text_json(disk.uses[i].where);
+		else if (disk.uses[i].kind == BLOCKDEV_SWAP)
+			mountpoint = text_json("[SWAP]");
+	}
+	blockdev_release(&disk);
+	return mountpoint;
+}
+
+/* In a form that create and set accept, or "" if @value is the usual one. */
+static void format_option(char *text, size_t size, const struct column *column,
+			  struct json_object *value)
+{
+	uint64_t number = json_object_get_uint64(value);
+	const char *word = json_object_get_string(value);
+
+	*text = '\0';
+	if (!value)
+		return;
+	if (column->kind == COLUMN_FLAG && number)
+		snprintf(text, size, ",%s", column->file);
+	else if (column->kind == COLUMN_BYTES && number)
+		snprintf(text, size, ",%s=%s", column->file, size_format_exact(number).text);
+	else if (column->kind == COLUMN_NS && number)
+		snprintf(text, size, ",%s=%gus", column->file, (double)number / NS_PER_US);
+	else if (column->kind == COLUMN_COUNT ||
+		 (column->kind == COLUMN_TEXT && strcmp(word, "queue") != 0))
+		snprintf(text, size, ",%s=%s", column->file, word);
+}
+
+static struct json_object *summarise_options(struct json_object *record)
+{
+	static const char *const headings[] = {
+		"RO",	"SCRATCH",   "RESERVE", "COMPRESS", "LIMIT",
+		"NODE", "BANDWIDTH", "LATENCY", "LOCKING",
+	};
+	char text[512];
+	size_t used = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(headings); i++) {
+		const struct column *column = columns_find(headings[i], strlen(headings[i]));
+
+		format_option(text + used, sizeof(text) - used, column,
+			      json_object_object_get(record, column->key));
+		used += strlen(text + used);
+	}
+	return text_json(text + !!used);
+}
+
+struct json_object *columns_read(const struct control_device *device)
+{
+	struct json_object *record = json_object_new_object();
+
+	if (!record)
+		return NULL;
+	json_object_object_add(record, "path", text_json(device->path));
+	json_object_object_add(record, "number", json_object_new_uint64(device->number));
+	for (const struct column *column = columns; column < columns + ARRAY_SIZE(columns);
+	     column++) {
+		char text[MDRAM_LABEL_SIZE];
+
+		if (!column->file)
+			continue;
+		if (control_read(device, column->file, text, sizeof(text))) {
+			json_object_put(record);
+			return NULL;
+		}
+		json_object_object_add(record, column->key, convert(column->kind, text));
+	}
+	json_object_object_add(record, "options", summarise_options(record));
+	json_object_object_add(record, "mountpoint", read_mountpoint(device));
+	json_object_object_add(record, "queues", read_queues(device));
+	return record;
+}

@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The commands that take a device's contents at one instant. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "ctl/commands.h"
+#include "ctl/draft.h"
+#include "ctl/freeze.h"
+#include "ctl/image.h"
+#include "lib/settings.h"
+
+int clone_run(const struct options *options, struct error *err)
+{
+	/* Scratch at first, so that being killed before the thaw leaves no device. */
+	struct mdram_clone request = {
+		.flags = MDRAM_CREATE_SCRATCH | (options->readonly ? MDRAM_CREATE_READONLY : 0),
+	};
+	struct control_device source, clone;
+	struct freeze freeze;
+	int result;
+
+	if (options->label && settings_copy_label(request.label, options->label, err))
+		return WRONG_USAGE;
+	if (control_find(options->operands[0], &source, err) || freeze_begin(&freeze, &source, err))
+		return -1;
+	request.source = source.number;
+	result = control_clone(&request, &clone, err);
+	freeze_end(&freeze, !result);
+	if (result || control_keep(&clone, err))
+		return -1;
+	puts(clone.path);
+	return 0;
+}
+
+int rollback_run(const struct options *options, struct error *err)
+{
+	struct control_device device, source;
+	struct freeze freeze;
+	int result;
+
+	if (control_find(options->operands[0], &device, err) ||
+	    control_find(options->operands[1], &source, err) || freeze_begin(&freeze, &source, err))
+		return -1;
+	result = control_rollback(&device, &source, err);
+	freeze_end(&freeze, !result);
+	return result;
+}
+
+/* What changes whenever the contents do. */
+struct state {
+	uint64_t size, writes, discards;
+};
+
+static int read_state(const struct control_device *device, struct state *state, struct error *err)
+{
+	if (control_read_u64(device, "size_bytes", &state->size) ||
+	    control_read_u64(device, "writes", &state->writes) ||
+	    control_read_u64(device, "discards", &state->discards))
+		return error_errno(err, "%s: cannot read its counters", device->path);
+	return 0;
+}
+
+static int copy_unchanged(const struct control_device *device, const struct image_file *disk,
+			  const struct image_file *image, struct error *err)
+{
+	struct state before, after;
+
+	if (read_state(device, &before, err))
+		return -1;
+	if (ftruncate(image->fd, (off_t)before.size))
+		return error_errno(err, "cannot write %s", image->name);
+	if (image_copy(disk, image, before.size, err) || read_state(device, &after, err))
+		return -1;
+	if (memcmp(&before, &after, sizeof(before)) != 0)
+		return error_set(
+			err, EBUSY,
+			"%s: written to during the copy, and it cannot be cloned; stop its writers",
+			device->path);
+	return 0;
+}
+
+static int write_image(const struct control_device *device, const struct draft *draft,
+		       struct error *err)
+{
+	struct image_file disk = { open(device->path, O_RDONLY | O_DIRECT | O_CLOEXEC),
+				   device->path };
+	struct image_file image = { draft->fd, draft->path };
+	int result;
+
+	if (disk.fd < 0)
+		return error_errno(err, "%s", device->path);
+	result = copy_unchanged(device, &disk, &image, err);
+	close(disk.fd);
+	return result;
+}
+
+/* A clone lets the filesystems thaw at once. Without one, they stay frozen during the copy. */
+static int write_instant(const struct control_device *device, const struct draft *draft,
+			 struct error *err)
+{
+	struct mdram_clone request = {
+		.source = device->number,
+		.flags = MDRAM_CREATE_SCRATCH | MDRAM_CREATE_READONLY | MDRAM_CLONE_SPARSE,
+	};
+	struct control_device clone;
+	struct freeze freeze;
+	int result;
+
+	if (freeze_begin(&freeze, device, err))
+		return -1;
+	if (control_clone(&request, &clone, NULL)) {
+		result = write_image(device, draft, err);
+		freeze_end(&freeze, !result);
+		return result;
+	}
+	freeze_end(&freeze, true);
+	result = write_image(&clone, draft, err);
+	control_release(&clone);
+	return result;
+}
+
+int save_run(const struct options *options, struct error *err)
+{
+	struct control_device device;
+	struct draft draft;
+	int result;
+
+	if (!strcmp(options->operands[1], "-")) {
+		error_format(
+			err, EINVAL,
+			"save needs a file, since a stream has no holes; write ./- for a file of that name");
+		return WRONG_USAGE;
+	}
+	if (control_find(options->operands[0], &device, err) || control_check(err) ||
+	    draft_open(&draft, options->operands[1], err))
+		return -1;
+	if (freeze_would_block(&device, draft.dir_fd))
+		result =
+			error_set(err, EINVAL, "%s: it is on %s itself; save to another filesystem",
+				  draft.path, device.path);
+	else
+		result = write_instant(&device, &draft, err) ? -1 : draft_commit(&draft, err);
+	draft_close(&draft);
+	return result;
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Raw disk images: copying them without their zeros. */
+#ifndef CTL_IMAGE_H
+#define CTL_IMAGE_H
+
+#include <stdint.h>
+
+#include "lib/error.h"
+
+struct image_file {
+	int fd;
+	const char *name; /* for messages */
+};
+
+/* @path is a file, a device, a pipe or "-". @length is 0 where it cannot be known. */
+int image_open(const char *path, struct image_file *image, uint64_t *length, struct error *err);
+
+/*
+ * Copies all of @from to @to, which holds @capacity bytes of zeros, leaving out the blocks that
+ * are zero. Fails with EFBIG if there is more. Either may be open for direct I/O.
+ */
+int image_copy(const struct image_file *from, const struct image_file *to, uint64_t capacity,
+	       struct error *err);
+
+/* Words that failure, and returns -1. */
+int image_too_large(const struct image_file *image, uint64_t capacity, struct error *err);
+
+#endif

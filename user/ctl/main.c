@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <limits.h>
+#include <locale.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "ctl/columns.h"
+#include "ctl/commands.h"
+#include "lib/array.h"
+#include "lib/streams.h"
+
+/* The first is the default. */
+static const struct command_row {
+	const char *name;
+	const char *operands;
+	int least, most;
+	unsigned int scope;
+	int (*run)(const struct options *options, struct error *err);
+	const char *help;
+} commands[] = {
+	{ "list", "[DEV...]", 0, INT_MAX, SCOPE_LIST, list_run, "show devices (the default)" },
+	{ "create", "", 0, 0, SCOPE_CREATE, create_run, "make a device and print its path" },
+	{ "destroy", "DEV...", 1, INT_MAX, 0, destroy_run, "remove devices and free their memory" },
+	{ "resize", "DEV [+]SIZE", 2, 2, SCOPE_RESIZE, resize_run,
+	  "change the size, even while mounted" },
+	{ "set", "DEV KEY=VALUE...", 2, INT_MAX, 0, set_run,
+	  "bandwidth, latency, locking, readonly, limit, label" },
+	{ "clone", "DEV", 1, 1, SCOPE_CLONE, clone_run,
+	  "make a copy-on-write copy and print its path" },
+	{ "rollback", "DEV SOURCE", 2, 2, 0, rollback_run, "give DEV the contents of SOURCE" },
+	{ "save", "DEV FILE", 2, 2, 0, save_run, "write a sparse raw image of one instant" },
+};
+
+static const char examples[] = "  mdramctl create --size 2G --fs ext4 --mount /mnt\n"
+			       "  mdramctl create --size 1G --label slow\n"
+			       "  mdramctl set slow bandwidth=55M latency=100us\n"
+			       "  mdramctl clone slow --label copy\n"
+			       "  mdramctl save copy disk.img\n";
+
+/* Of one command, or of all if @only is NULL. */
+static void print_help(const struct command_row *only)
+{
+	const struct command_row *first = only ? only : commands;
+	const struct command_row *end = only ? only + 1 : commands + ARRAY_SIZE(commands);
+
+	printf("Usage: mdramctl [COMMAND] [OPTION...]\n"
+	       "Manage mdram RAM disks. DEV is a path, a number or a label.\n\nCommands:\n");
+	for (const struct command_row *row = first; row < end; row++)
+		printf("  %s %-*s%s\n", row->name, 25 - (int)strlen(row->name), row->operands,
+		       row->help);
+	for (const struct command_row *row = first; row < end; row++) {
+		if (row->scope)
+			printf("\nOptions of %s:\n", row->name);
+		options_print_help(row->scope);
+	}
+	printf("\n");
+	options_print_help(SCOPE_ANY);
+	if (only && only->run == list_run)
+		columns_print_help();
+	if (!only)
+		printf("\nExamples:\n%s", examples);
+	printf("\nK, M, G and T are binary; KB, MB, GB and TB are decimal. See mdramctl(8).\n");
+}
+
+/* Takes the command's name off the operands. */
+static const struct command_row *take_command(struct options *options)
+{
+	for (size_t i = 0; options->operand_count && i < ARRAY_SIZE(commands); i++) {
+		if (!strcmp(options->operands[0], commands[i].name)) {
+			options->operands++;
+			options->operand_count--;
+			return &commands[i];
+		}
+	}
+	return NULL;
+}
+
+static int check_usage(const struct command_row *command, const struct options *options,
+		       struct error *err)
+{
+	if (options->operand_count < command->least)
+		return error_set(err, EINVAL, "%s needs %s", command->name, command->operands);
+	if (options->operand_count > command->most)
+		return error_set(err, EINVAL, "%s: unexpected argument '%s'", command->name,
+				 options->operands[command->most]);
+	return options_check_scope(options, command->scope, command->name, err);
+}
+
+static int dispatch(int argc, char **argv, struct error *err)
+{
+	const struct command_row *command;
+	struct options options;
+
+	if (options_parse(argc, argv, &options, err))
+		return WRONG_USAGE;
+	command = take_command(&options);
+	if (options.help) {
+		print_help(command);
+		return 0;
+	}
+	if (options.version) {
+		printf("mdramctl %s\n", MDRAM_VERSION);
+		return 0;
+	}
+	if (!command && options.operand_count) {
+		error_format(err, EINVAL, "unknown command '%s'", options.operands[0]);
+		return WRONG_USAGE;
+	}
+	if (!command)
+		command = commands;
+	return check_usage(command, &options, err) ? WRONG_USAGE : command->run(&options, err);
+}
+
+int main(int argc, char **argv)
+{
+	struct error err;
+	int result;
+
+	streams_init();
+	/* Tables need the width of characters; numbers and messages stay as they are. */
+	setlocale(LC_CTYPE, "");
+	if (!strcmp(program_invocation_short_name, "mount.mdram"))
+		return helper_main(argc, argv);
+
+	result = dispatch(argc, argv, &err);
+	if (!result)
+		return EXIT_SUCCESS;
+	error_print(&err);
+	if (result != WRONG_USAGE)
+		return EXIT_FAILURE;
+	fprintf(stderr, "Try 'mdramctl --help'.\n");
+	return EXIT_USAGE;
+}

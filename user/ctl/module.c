@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "ctl/module.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "lib/array.h"
+#include "lib/command.h"
+#include "lib/file.h"
+#include "lib/units.h"
+
+#define NOT_BUILT \
+	"it is not built for this kernel; install the kernel's headers and run 'dkms autoinstall'"
+#define NOT_SIGNED \
+	"Secure Boot refuses its signature; enrol the signing key with 'mokutil --import'"
+
+/* modprobe's exit status is 1 for every cause, so its words have to tell them apart. */
+static const struct {
+	const char *output;
+	const char *cause;
+} causes[] = {
+	{ "Module mdram not found", NOT_BUILT },
+	{ "Exec format error", NOT_BUILT },
+	{ "Invalid module format", NOT_BUILT },
+	{ "Unknown symbol", NOT_BUILT },
+	{ "Key was rejected", NOT_SIGNED },
+	{ "Required key not available", NOT_SIGNED },
+	{ "Operation not permitted",
+	  "the kernel forbids it, as in a container or for an unsigned module under Secure Boot; load it on the host, or sign it" },
+};
+
+static int run_modprobe(struct error *err)
+{
+	char output[1024];
+	struct command modprobe = {
+		.argv = (const char *const[]){ "modprobe", "mdram", NULL },
+		.c_locale = true,
+		.output = output,
+		.output_size = sizeof(output),
+	};
+
+	if (geteuid())
+		return error_set(err, EPERM, "only root may load it; use sudo");
+	if (access("/proc/modules", F_OK) && !access("/proc/self", F_OK))
+		return error_set(
+			err, ENOSYS,
+			"this kernel cannot load modules; use a virtual machine or another kernel");
+	if (command_start(&modprobe, err))
+		return -1;
+	if (!command_wait(&modprobe, err))
+		return 0;
+	for (size_t i = 0; i < ARRAY_SIZE(causes); i++) {
+		if (strstr(output, causes[i].output))
+			return error_set(err, ENOENT, "%s", causes[i].cause);
+	}
+	return -1;
+}
+
+int module_require(struct error *err)
+{
+	struct utsname system = { 0 };
+
+	if (!control_check(NULL))
+		return 0;
+	if (access(CONTROL_MODULE_DIR, F_OK) && run_modprobe(err)) {
+		uname(&system);
+		return error_prefix(err, "cannot load the mdram module into Linux %s",
+				    system.release);
+	}
+	return control_check(err);
+}
+
+void module_warn_of_limit(const struct control_device *device)
+{
+	uint64_t size, limit, total = 0;
+	const char *name = "its limit";
+	char type[8];
+
+	if (control_read(device, "type", type, sizeof(type)) || strcmp(type, "ram") != 0 ||
+	    control_read_u64(device, "size_bytes", &size) ||
+	    control_read_u64(device, "limit", &limit))
+		return;
+	file_read_u64(&total, CONTROL_MODULE_DIR "/parameters/max_memory");
+	if (total && (!limit || total < limit)) {
+		limit = total;
+		name = "the module's max_memory";
+	}
+	if (limit && size > limit)
+		error_warn(
+			"%s: the size, %s, exceeds the memory limit (%s, %s); writes will fail before it is full",
+			device->path, size_format(size).text, name, size_format(limit).text);
+}

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef CTL_MODULE_H
+#define CTL_MODULE_H
+
+#include "lib/control.h"
+
+/* Loads the module unless it is loaded, or says why it cannot be. */
+int module_require(struct error *err);
+
+/* Warns if @device, once full, would need more memory than it may have. */
+void module_warn_of_limit(const struct control_device *device);
+
+#endif

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* One table of options serves the command line, its help and the mount helper's -o list. */
+#ifndef CTL_OPTIONS_H
+#define CTL_OPTIONS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "lib/error.h"
+
+/* Where an option applies. */
+enum scope {
+	SCOPE_LIST = 1 << 0,
+	SCOPE_CREATE = 1 << 1,
+	SCOPE_CLONE = 1 << 2,
+	SCOPE_RESIZE = 1 << 3,
+	SCOPE_HELPER = 1 << 4,
+	SCOPE_ANY = 1 << 5,
+};
+
+struct option_number {
+	bool given;
+	uint64_t value;
+};
+
+/* Strings point into the arguments, and are NULL when not given. */
+struct options {
+	bool json, counters, queues, bytes, noheadings;
+	const char *output;
+
+	struct option_number size, type, sector_size, limit, node, mode, uid, gid;
+	const char *label, *from, *fs, *mkfs_options, *mount, *mount_options;
+	bool reserve, compress, readonly, keep;
+
+	bool force, help, version;
+
+	char **operands;
+	int operand_count;
+};
+
+/* Options and operands may come in any order. */
+int options_parse(int argc, char **argv, struct options *options, struct error *err);
+
+/* Fails if an option was given that is outside @scope, the scope of @command. */
+int options_check_scope(const struct options *options, unsigned int scope, const char *command,
+			struct error *err);
+
+/* For the mount helper. @value may be NULL. Returns 1 if taken, 0 if @name is not ours, or -1. */
+int options_take(struct options *options, const char *name, const char *value, struct error *err);
+
+void options_print_help(unsigned int scope);
+
+/* As size_parse(), or a percentage of the machine's RAM. Zero is refused. */
+int options_parse_size(const char *text, uint64_t *bytes, struct error *err);
+
+#endif
