@@ -1,0 +1,96 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Every difference between kernels. Each MDRAM_HAVE_NAME says that probes/name.c compiles: version
+ * numbers mislead, since distributions carry interfaces back from later kernels.
+ */
+#ifndef MDRAM_COMPAT_COMPAT_H
+#define MDRAM_COMPAT_COMPAT_H
+
+#include <linux/blk-mq.h>
+#include <linux/blkdev.h>
+#include <linux/hrtimer.h>
+#include <linux/shmem_fs.h>
+#include <linux/workqueue.h>
+
+#include "mdram-features.h"
+
+struct gendisk *mdram_compat_alloc_disk(struct blk_mq_tag_set *tags, struct queue_limits *limits,
+					bool poll);
+
+/* Define the open and release methods of a disk from functions that take just the gendisk. */
+#ifdef MDRAM_HAVE_OPEN_GENDISK
+#define MDRAM_COMPAT_OPEN_ARGS struct gendisk *target, blk_mode_t mode
+#define MDRAM_COMPAT_OPEN_DISK target
+#define MDRAM_COMPAT_RELEASE_ARGS struct gendisk *disk
+#else
+#define MDRAM_COMPAT_OPEN_ARGS struct block_device *target, fmode_t mode
+#define MDRAM_COMPAT_OPEN_DISK (target->bd_disk)
+#define MDRAM_COMPAT_RELEASE_ARGS struct gendisk *disk, fmode_t mode
+#endif
+
+/* Fails if the disk or a partition is mounted or held, and keeps it so until bd_abort_claiming(). */
+static inline int mdram_compat_claim(struct gendisk *disk, void *holder)
+{
+#ifdef MDRAM_HAVE_HOLDER_OPS
+	return bd_prepare_to_claim(disk->part0, holder, NULL);
+#else
+	return bd_prepare_to_claim(disk->part0, holder);
+#endif
+}
+
+static inline struct address_space *mdram_compat_page_cache(struct gendisk *disk)
+{
+#ifdef MDRAM_HAVE_BD_MAPPING
+	return disk->part0->bd_mapping;
+#else
+	return disk->part0->bd_inode->i_mapping;
+#endif
+}
+
+#ifdef MDRAM_HAVE_RQ_LIST
+#define mdram_compat_rq_list struct rq_list
+#else
+#define mdram_compat_rq_list struct request *
+#endif
+
+static inline struct request *mdram_compat_rq_pop(mdram_compat_rq_list *list)
+{
+	struct request *rq = rq_list_pop(list);
+
+#ifndef MDRAM_HAVE_RQ_LIST
+	/* Older kernels leave this to the driver, and find no request to time out without it. */
+	if (rq)
+		rq->mq_hctx->tags->rqs[rq->tag] = rq;
+#endif
+	return rq;
+}
+
+/* An unlinked tmpfs file that is charged for its pages, not for its size. */
+static inline struct file *mdram_compat_shmem_file(const char *name, loff_t size)
+{
+#ifdef MDRAM_HAVE_VMA_FLAGS
+	return shmem_file_setup(name, size, mk_vma_flags(VMA_NORESERVE_BIT));
+#else
+	return shmem_file_setup(name, size, VM_NORESERVE);
+#endif
+}
+
+#ifndef MDRAM_HAVE_HRTIMER_SETUP
+static inline void hrtimer_setup(struct hrtimer *timer,
+				 enum hrtimer_restart (*function)(struct hrtimer *),
+				 clockid_t clock, enum hrtimer_mode mode)
+{
+	hrtimer_init(timer, clock, mode);
+	timer->function = function;
+}
+#endif
+
+#ifndef MDRAM_HAVE_ITER_OFFSET
+#define bi_offset bi_bvec_done
+#endif
+
+#ifndef MDRAM_HAVE_WQ_PERCPU
+#define WQ_PERCPU 0
+#endif
+
+#endif

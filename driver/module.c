@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0
+/* mdram: RAM disks with a lock per queue. This file has the parameters, loading and unloading. */
+
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
+#include <linux/module.h>
+
+#include "control/control.h"
+#include "control/registry.h"
+#include "device/reason.h"
+#include "device/size.h"
+#include "store/memory.h"
+
+#define MAX_INITIAL_DEVICES 256
+#define MAX_QUEUES 8192
+
+static int parse_size_parameter(const char *text, const struct kernel_param *param, u64 *bytes)
+{
+	if (!mdram_size_parse(text, bytes) && *bytes)
+		return 0;
+	pr_err("%s must be a size above zero and below 2^64, such as 2G\n", param->name);
+	return -EINVAL;
+}
+
+static int set_size(const char *text, const struct kernel_param *param)
+{
+	return parse_size_parameter(text, param, param->arg);
+}
+
+static int set_max_memory(const char *text, const struct kernel_param *param)
+{
+	u64 bytes;
+	int err = parse_size_parameter(text, param, &bytes);
+
+	if (!err)
+		mdram_memory_set_max(bytes);
+	return err;
+}
+
+static int get_max_memory(char *page, const struct kernel_param *param)
+{
+	return sysfs_emit(page, "%llu\n", mdram_memory_max());
+}
+
+static int set_memory_used(const char *text, const struct kernel_param *param)
+{
+	pr_err("memory_used can only be read\n");
+	return -EINVAL;
+}
+
+static int get_memory_used(char *page, const struct kernel_param *param)
+{
+	return sysfs_emit(page, "%llu\n", mdram_memory_used());
+}
+
+static const struct kernel_param_ops size_ops = { .set = set_size, .get = param_get_ullong };
+static const struct kernel_param_ops max_ops = { .set = set_max_memory, .get = get_max_memory };
+static const struct kernel_param_ops used_ops = { .set = set_memory_used, .get = get_memory_used };
+
+static unsigned int nr_devices = 1;
+module_param(nr_devices, uint, 0444);
+MODULE_PARM_DESC(nr_devices, "Devices to create at load, 0 to 256 (default: 1)");
+
+static u64 size;
+module_param_cb(size, &size_ops, &size, 0444);
+MODULE_PARM_DESC(size, "Size of each of those, such as 2G (default: half of RAM)");
+
+static unsigned int sector_size = SECTOR_SIZE;
+module_param(sector_size, uint, 0444);
+MODULE_PARM_DESC(sector_size, "Bytes in a sector: 512, 1024, 2048 or 4096 (default: 512)");
+
+static unsigned int queues;
+module_param(queues, uint, 0444);
+MODULE_PARM_DESC(queues, "Queues for each device, at most one a CPU (default: one a CPU)");
+
+static unsigned int poll_queues = 1;
+module_param(poll_queues, uint, 0444);
+MODULE_PARM_DESC(poll_queues, "Extra queues for polled I/O with mq; 0 for no polling (default: 1)");
+
+static char *queue_mode = "bio";
+module_param(queue_mode, charp, 0444);
+MODULE_PARM_DESC(queue_mode, "bio, or mq for blk-mq with its I/O schedulers (default: bio)");
+
+module_param_cb(max_memory, &max_ops, NULL, 0644);
+MODULE_PARM_DESC(max_memory, "Most memory for all ram devices together (default: 3/4 of RAM)");
+
+module_param_cb(memory_used, &used_ops, NULL, 0444);
+MODULE_PARM_DESC(memory_used, "Bytes that count against max_memory now (read-only)");
+
+/* Fills in the defaults, so that the parameters read back as what is in force. */
+static int __init settle_parameters(char *why)
+{
+	u64 ram = (u64)totalram_pages() << PAGE_SHIFT;
+
+	if (nr_devices > MAX_INITIAL_DEVICES)
+		return mdram_refuse(why, -EINVAL, "nr_devices %u is above the most, %d", nr_devices,
+				    MAX_INITIAL_DEVICES);
+	if (queues > MAX_QUEUES || poll_queues > MAX_QUEUES)
+		return mdram_refuse(why, -EINVAL, "queues and poll_queues are at most %d",
+				    MAX_QUEUES);
+	if (strcmp(queue_mode, "bio") && strcmp(queue_mode, "mq"))
+		return mdram_refuse(why, -EINVAL, "queue_mode is bio or mq");
+
+	queues = min_not_zero(queues, nr_cpu_ids);
+	poll_queues = min(poll_queues, nr_cpu_ids);
+	if (!size)
+		size = min(round_down(ram / 2, SZ_1M), MDRAM_MAX_SIZE);
+	if (!mdram_memory_max())
+		mdram_memory_set_max(ram / 4 * 3);
+	return mdram_size_check(size, sector_size, why);
+}
+
+static int __init start(char *why)
+{
+	const struct mdram_config config = {
+		.type = MDRAM_TYPE_RAM,
+		.size = size,
+		.sector_size = sector_size,
+		.policy.node = NUMA_NO_NODE,
+		.label = "",
+		.mq = !strcmp(queue_mode, "mq"),
+		.nr_queues = queues,
+		.nr_poll_queues = poll_queues,
+	};
+	unsigned int i;
+	int err;
+
+	err = mdram_registry_lock();
+	if (err)
+		return err;
+	for (i = 0; i < nr_devices && !err; i++)
+		err = PTR_ERR_OR_ZERO(mdram_registry_create(&config, why));
+	mdram_registry_unlock();
+
+	/* Last, since an open control device could not be taken back if the load failed. */
+	return err ?: mdram_control_init(&config);
+}
+
+static int __init mdram_init(void)
+{
+	char why[MDRAM_REASON_SIZE] = "";
+	int err = settle_parameters(why) ?: start(why);
+
+	if (err) {
+		if (why[0])
+			pr_err("%s\n", why);
+		mdram_registry_exit();
+		mdram_memory_exit();
+	}
+	return err;
+}
+
+static void __exit mdram_exit(void)
+{
+	mdram_control_exit();
+	mdram_registry_exit();
+	mdram_memory_exit();
+}
+
+module_init(mdram_init);
+module_exit(mdram_exit);
+
+MODULE_DESCRIPTION("RAM disks with a lock per queue and copy-on-write clones");
+MODULE_LICENSE("GPL");
+MODULE_VERSION(MDRAM_VERSION);

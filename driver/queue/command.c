@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0
+
+#include <linux/blkdev.h>
+
+#include "queue/command.h"
+#include "queue/queue.h"
+
+/* Works through the bios, and stops at the first that does not succeed. */
+static __always_inline int advance(struct mdram_command *command, bool may_sleep)
+{
+	struct bio *bio;
+
+	for (; (bio = command->next); command->next = bio->bi_next) {
+		int err = may_sleep ? mdram_queue_run(command->queue, bio)
+				    : mdram_queue_try(command->queue, bio);
+
+		if (err)
+			return err;
+		if (bio_has_data(bio))
+			command->bytes += bio->bi_iter.bi_size;
+	}
+	return 0;
+}
+
+/* Lists the command by the time that it is due. That is nearly always last. */
+static void list_delayed(struct mdram_queue *queue, struct mdram_command *command)
+{
+	struct mdram_command *earlier;
+
+	lockdep_assert_held(&queue->lock);
+	list_for_each_entry_reverse(earlier, &queue->delayed, link) {
+		if (earlier->time <= command->time)
+			break;
+	}
+	list_add(&command->link, &earlier->link);
+	if (list_is_first(&command->link, &queue->delayed))
+		hrtimer_start(&queue->timer, command->time, HRTIMER_MODE_ABS);
+}
+
+/* Returns true if the command is not yet due, and now belongs to the timer. */
+static bool delay(struct mdram_command *command)
+{
+	struct mdram_queue *queue = command->queue;
+	unsigned long flags;
+	bool early;
+
+	/* For mdram_engine_set_speed(), and to keep the queue from being freed under the unlock. */
+	rcu_read_lock();
+	command->time = mdram_throttle_due(&queue->engine->throttle, command->time, command->bytes);
+	early = command->time > ktime_get_ns();
+	if (early) {
+		spin_lock_irqsave(&queue->lock, flags);
+		list_delayed(queue, command);
+		spin_unlock_irqrestore(&queue->lock, flags);
+	}
+	rcu_read_unlock();
+	return early;
+}
+
+/* Records the result. Returns true if the command may end now. */
+static bool finish(struct mdram_command *command, int err)
+{
+	command->status = BLK_STS_OK;
+	if (unlikely(err)) {
+		if (err == -ENOSPC || err == -EAGAIN)
+			atomic64_inc(&command->queue->engine->failed_allocations);
+		command->status = errno_to_blk_status(err);
+	}
+	return likely(!command->time) || !delay(command);
+}
+
+static void command_work_fn(struct work_struct *work)
+{
+	struct mdram_command *command = container_of(work, struct mdram_command, work);
+
+	if (finish(command, advance(command, true)))
+		command->end(command);
+}
+
+/**
+ * mdram_command_start() - begin a command, without sleeping
+ * @command: with its queue and its end function set
+ * @bios: a chain through bi_next; empty for a flush, as there is no cache to flush
+ *
+ * Return: true if it is done, and the caller ends it. Otherwise it may have ended already.
+ */
+bool mdram_command_start(struct mdram_command *command, struct bio *bios)
+{
+	struct mdram_engine *engine = command->queue->engine;
+	int err;
+
+	command->next = bios;
+	command->bytes = 0;
+	command->time = mdram_throttle_is_on(&engine->throttle) ? ktime_get_ns() : 0;
+
+	err = advance(command, false);
+	if (likely(err != -ENOMEM && err != -EAGAIN))
+		return finish(command, err);
+	/* Going to a worker does not block the submitter, but reclaim would hold its I/O up. */
+	if (err == -ENOMEM && (command->next->bi_opf & REQ_NOWAIT))
+		return finish(command, -EAGAIN);
+
+	INIT_WORK(&command->work, command_work_fn);
+	queue_work(engine->workers, &command->work);
+	return false;
+}
+
+/* Ends the queue's delayed commands that are due at @now. */
+void mdram_command_release(struct mdram_queue *queue, u64 now)
+{
+	struct mdram_command *command, *next;
+	unsigned long flags;
+	LIST_HEAD(due);
+
+	spin_lock_irqsave(&queue->lock, flags);
+	list_for_each_entry(command, &queue->delayed, link) {
+		if (command->time > now) {
+			hrtimer_start(&queue->timer, command->time, HRTIMER_MODE_ABS);
+			break;
+		}
+	}
+	list_cut_before(&due, &queue->delayed, &command->link);
+	spin_unlock_irqrestore(&queue->lock, flags);
+
+	list_for_each_entry_safe(command, next, &due, link)
+		command->end(command);
+}
+
+/* The timer is only ever started under the queue's lock, so it never restarts by itself. */
+enum hrtimer_restart mdram_command_timer(struct hrtimer *timer)
+{
+	mdram_command_release(container_of(timer, struct mdram_queue, timer), ktime_get_ns());
+	return HRTIMER_NORESTART;
+}

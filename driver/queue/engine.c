@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: GPL-2.0
+
+#include <linux/slab.h>
+
+#include "compat/compat.h"
+#include "queue/command.h"
+#include "queue/engine.h"
+
+/* Sets up all but the medium. */
+int mdram_engine_init(struct mdram_engine *engine, unsigned int nr_queues, const char *name)
+{
+	unsigned int i;
+
+	engine->queues = kvcalloc(nr_queues, sizeof(*engine->queues), GFP_KERNEL);
+	if (!engine->queues)
+		return -ENOMEM;
+	engine->workers = alloc_workqueue("%s", WQ_MEM_RECLAIM | WQ_PERCPU, 0, name);
+	if (!engine->workers) {
+		kvfree(engine->queues);
+		return -ENOMEM;
+	}
+
+	engine->nr_queues = nr_queues;
+	spin_lock_init(&engine->global_lock);
+	for (i = 0; i < nr_queues; i++) {
+		struct mdram_queue *queue = &engine->queues[i];
+
+		spin_lock_init(&queue->lock);
+		queue->engine = engine;
+		INIT_LIST_HEAD(&queue->polled);
+		INIT_LIST_HEAD(&queue->delayed);
+		hrtimer_setup(&queue->timer, mdram_command_timer, CLOCK_MONOTONIC,
+			      HRTIMER_MODE_ABS);
+	}
+	return 0;
+}
+
+/* All I/O has ended, but the worker or timer that ended the last may still be running. */
+void mdram_engine_destroy(struct mdram_engine *engine)
+{
+	unsigned int i;
+
+	destroy_workqueue(engine->workers);
+	for (i = 0; i < engine->nr_queues; i++)
+		hrtimer_cancel(&engine->queues[i].timer);
+	kvfree(engine->queues);
+}
+
+/* I/O that is waiting for the old speed ends now: at a low one it could have hours to go. */
+void mdram_engine_set_speed(struct mdram_engine *engine, u64 bandwidth, u64 latency)
+{
+	unsigned int i;
+
+	WRITE_ONCE(engine->throttle.bandwidth, bandwidth);
+	WRITE_ONCE(engine->throttle.latency, latency);
+	/* Commands are booked and listed inside RCU, so after this none uses the old values. */
+	synchronize_rcu_expedited();
+	atomic64_set(&engine->throttle.busy_until, 0);
+	/* And after this, none is still to be listed behind the old backlog. */
+	synchronize_rcu_expedited();
+	for (i = 0; i < engine->nr_queues; i++)
+		mdram_command_release(&engine->queues[i], U64_MAX);
+}
+
+u64 mdram_engine_counter(struct mdram_engine *engine, enum mdram_counter counter)
+{
+	unsigned int i;
+	u64 sum = 0;
+
+	for (i = 0; i < engine->nr_queues; i++)
+		sum += READ_ONCE(engine->queues[i].counters[counter]);
+	return sum;
+}

@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A device's I/O path below the front ends: its queues, and what they have in common. */
+#ifndef MDRAM_QUEUE_ENGINE_H
+#define MDRAM_QUEUE_ENGINE_H
+
+#include <linux/hrtimer.h>
+#include <linux/workqueue.h>
+
+#include "queue/medium.h"
+#include "queue/throttle.h"
+
+/* In the order of the columns in sysfs. Each count of I/Os is followed by that of their bytes. */
+enum mdram_counter {
+	MDRAM_READS,
+	MDRAM_READ_BYTES,
+	MDRAM_WRITES,
+	MDRAM_WRITE_BYTES,
+	MDRAM_DISCARDS,
+	MDRAM_DISCARD_BYTES,
+	MDRAM_LOCK_CONTENTIONS,
+	MDRAM_LOCK_WAIT_NS,
+	MDRAM_NR_COUNTERS,
+};
+
+/**
+ * struct mdram_queue - what the I/O of one CPU has to itself
+ * @lock: covers the counters and both lists, never data. Interrupts are off while it is held,
+ *        since @timer takes it too.
+ * @counters: enum mdram_counter
+ * @engine: its owner
+ * @polled: blk-mq requests that are done, and wait to be polled
+ * @delayed: commands that are done, and wait for the throttle, earliest first
+ * @timer: expires when the first of those is due
+ */
+struct mdram_queue {
+	spinlock_t lock;
+	u64 counters[MDRAM_NR_COUNTERS];
+	struct mdram_engine *engine;
+	struct list_head polled;
+	struct list_head delayed;
+	struct hrtimer timer;
+} ____cacheline_aligned_in_smp;
+
+/**
+ * struct mdram_engine - the I/O path of one device
+ * @queues: the queues
+ * @nr_queues: how many
+ * @locking: enum mdram_locking
+ * @workers: for I/O that has to sleep. Each device has its own, so one can swap to another.
+ * @medium: the contents
+ * @throttle: the speed
+ * @global_lock: with MDRAM_LOCKING_GLOBAL, every queue holds it across each copy. It protects
+ *               nothing, being there to be a bottleneck, so a switch needs no care.
+ * @failed_allocations: I/Os that ended for want of memory
+ */
+struct mdram_engine {
+	struct mdram_queue *queues;
+	unsigned int nr_queues;
+	unsigned int locking;
+	struct workqueue_struct *workers;
+	struct mdram_medium medium;
+	struct mdram_throttle throttle;
+	spinlock_t global_lock ____cacheline_aligned_in_smp;
+	atomic64_t failed_allocations;
+};
+
+int mdram_engine_init(struct mdram_engine *engine, unsigned int nr_queues, const char *name);
+void mdram_engine_destroy(struct mdram_engine *engine);
+void mdram_engine_set_speed(struct mdram_engine *engine, u64 bandwidth, u64 latency);
+u64 mdram_engine_counter(struct mdram_engine *engine, enum mdram_counter counter);
+
+#endif

@@ -1,0 +1,183 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Nearly every bio ends before mdram_bio_submit() returns or its plug is flushed, with no command.
+ * That goes for polled bios too: the poller finds them done, so there is no poll function.
+ */
+
+#include <linux/blkdev.h>
+#include <linux/slab.h>
+
+#include "queue/command.h"
+#include "queue/front.h"
+#include "queue/queue.h"
+
+/* Enough to keep I/O moving when there is no memory. Each comes back without needing another. */
+#define MIN_COMMANDS 8
+
+/* Beyond this, the wait for a bio's first bytes is too small a part of its cost to hide. */
+#define MAX_BATCHED_BYTES SZ_16K
+
+/**
+ * struct bio_command - a bio that has to sleep, is throttled or failed
+ * @command: the command
+ * @bio: the bio
+ * @accounted: whether the block layer counts it as in flight
+ * @start: since when, in jiffies
+ */
+struct bio_command {
+	struct mdram_command command;
+	struct bio *bio;
+	bool accounted;
+	unsigned long start;
+};
+
+/**
+ * struct batch - the small bios that one submitter sends under one plug
+ * @plug: its callback, with the front as data
+ * @held: the latest of them, while its data is on the way into the cache. Being in flight, it also
+ *        keeps the device open.
+ * @work: runs @held when the plug's callback cannot
+ */
+struct batch {
+	struct blk_plug_cb plug;
+	struct bio *held;
+	struct work_struct work;
+};
+
+int mdram_bio_init(struct mdram_front *front)
+{
+	return mempool_init_kmalloc_pool(&front->commands, MIN_COMMANDS,
+					 sizeof(struct bio_command));
+}
+
+void mdram_bio_destroy(struct mdram_front *front)
+{
+	mempool_exit(&front->commands);
+}
+
+/* A task that moves to another CPU just shares that queue's lock for one I/O. */
+static __always_inline struct mdram_queue *local_queue(struct mdram_engine *engine)
+{
+	unsigned int cpu = raw_smp_processor_id();
+
+	return &engine->queues[likely(cpu < engine->nr_queues) ? cpu : cpu % engine->nr_queues];
+}
+
+static __always_inline void end_bio(struct bio *bio, bool accounted, unsigned long start)
+{
+	if (accounted)
+		bio_end_io_acct(bio, start);
+	bio_endio(bio);
+}
+
+static void end_command(struct mdram_command *command)
+{
+	struct mdram_front *front =
+		container_of(command->queue->engine, struct mdram_front, engine);
+	struct bio_command *own = container_of(command, struct bio_command, command);
+	unsigned long start = own->start;
+	bool accounted = own->accounted;
+	struct bio *bio = own->bio;
+
+	bio->bi_status = command->status;
+	/* The device may be destroyed as soon as the bio ends. */
+	mempool_free(own, &front->commands);
+	end_bio(bio, accounted, start);
+}
+
+static noinline void submit_command(struct mdram_front *front, struct bio *bio, bool accounted,
+				    unsigned long start)
+{
+	gfp_t gfp = bio->bi_opf & REQ_NOWAIT ? GFP_NOWAIT | __GFP_NOWARN : GFP_NOIO;
+	struct bio_command *own = mempool_alloc(&front->commands, gfp);
+
+	if (!own) {
+		bio->bi_status = BLK_STS_AGAIN;
+		end_bio(bio, accounted, start);
+		return;
+	}
+	/* It may end in the timer's interrupt, where a polled bio cannot go back to its cache. */
+	if (bio->bi_opf & REQ_POLLED)
+		bio->bi_opf &= ~(REQ_POLLED | REQ_ALLOC_CACHE);
+
+	own->command.queue = local_queue(&front->engine);
+	own->command.end = end_command;
+	own->bio = bio;
+	own->accounted = accounted;
+	own->start = start;
+	if (mdram_command_start(&own->command, bio))
+		end_command(&own->command);
+}
+
+/* May sleep, but only for a command. */
+static __always_inline void submit(struct mdram_front *front, struct bio *bio)
+{
+	bool accounted = blk_queue_io_stat(bdev_get_queue(bio->bi_bdev));
+	unsigned long start = accounted ? bio_start_io_acct(bio) : 0;
+
+	if (likely(!mdram_throttle_is_on(&front->engine.throttle) &&
+		   !mdram_queue_try(local_queue(&front->engine), bio)))
+		end_bio(bio, accounted, start);
+	else
+		submit_command(front, bio, accounted, start);
+}
+
+static void batch_work_fn(struct work_struct *work)
+{
+	struct batch *batch = container_of(work, struct batch, work);
+
+	submit(batch->plug.data, batch->held);
+	kfree(batch);
+}
+
+/* Must not sleep, and from the scheduler should not run other drivers' completions either. */
+static void unplug(struct blk_plug_cb *plug, bool from_schedule)
+{
+	struct batch *batch = container_of(plug, struct batch, plug);
+	struct mdram_front *front = plug->data;
+	struct bio *bio = batch->held;
+
+	/* Once the bio ends, only this keeps the device and the module from going. */
+	rcu_read_lock();
+	if (!from_schedule && !mdram_queue_try(local_queue(&front->engine), bio)) {
+		bool accounted = blk_queue_io_stat(bdev_get_queue(bio->bi_bdev));
+
+		kfree(batch);
+		end_bio(bio, accounted, accounted ? bio_start_io_acct(bio) : 0);
+	} else {
+		INIT_WORK(&batch->work, batch_work_fn);
+		queue_work(front->engine.workers, &batch->work);
+	}
+	rcu_read_unlock();
+}
+
+/*
+ * A small random I/O spends much of its time waiting for its first bytes to come from memory. When
+ * more bios are on their way, start that load, and do the copy after the block layer has prepared
+ * the next one.
+ */
+static noinline void submit_batched(struct mdram_front *front, struct bio *bio)
+{
+	struct blk_plug_cb *plug = NULL;
+
+	if (bio->bi_iter.bi_size <= MAX_BATCHED_BYTES &&
+	    !mdram_throttle_is_on(&front->engine.throttle))
+		plug = blk_check_plugged(unplug, front, sizeof(struct batch));
+	if (plug) {
+		mdram_medium_prefetch(&front->engine.medium, bio);
+		swap(container_of(plug, struct batch, plug)->held, bio);
+	}
+	if (bio)
+		submit(front, bio);
+}
+
+void mdram_bio_submit(struct bio *bio)
+{
+	struct mdram_front *front = bdev_get_queue(bio->bi_bdev)->queuedata;
+	struct blk_plug *plug = current->plug;
+
+	if (plug && plug->nr_ios > 1)
+		submit_batched(front, bio);
+	else
+		submit(front, bio);
+}

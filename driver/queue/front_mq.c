@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: GPL-2.0
+
+#include "compat/compat.h"
+#include "queue/command.h"
+#include "queue/front.h"
+
+#define QUEUE_DEPTH 256
+
+static void end_request(struct mdram_command *command, struct io_comp_batch *batch)
+{
+	struct request *rq = blk_mq_rq_from_pdu(command);
+
+	if (!blk_mq_add_to_batch(rq, batch, command->status != BLK_STS_OK,
+				 blk_mq_end_request_batch))
+		blk_mq_end_request(rq, command->status);
+}
+
+/* A request on a poll queue is ended by whoever takes it off the list, and by nobody else. */
+static void complete_request(struct mdram_command *command, struct io_comp_batch *batch)
+{
+	struct mdram_queue *queue = command->queue;
+	unsigned long flags;
+
+	if (blk_mq_rq_from_pdu(command)->mq_hctx->type != HCTX_TYPE_POLL) {
+		end_request(command, batch);
+		return;
+	}
+	spin_lock_irqsave(&queue->lock, flags);
+	list_add_tail(&command->link, &queue->polled);
+	spin_unlock_irqrestore(&queue->lock, flags);
+}
+
+static void end_command(struct mdram_command *command)
+{
+	complete_request(command, NULL);
+}
+
+static void start_request(struct request *rq, struct io_comp_batch *batch)
+{
+	struct mdram_command *command = blk_mq_rq_to_pdu(rq);
+
+	blk_mq_start_request(rq);
+	command->queue = rq->mq_hctx->driver_data;
+	command->end = end_command;
+	if (mdram_command_start(command, rq->bio))
+		complete_request(command, batch);
+}
+
+static blk_status_t mdram_queue_rq(struct blk_mq_hw_ctx *hctx, const struct blk_mq_queue_data *data)
+{
+	start_request(data->rq, NULL);
+	return BLK_STS_OK;
+}
+
+static void mdram_queue_rqs(mdram_compat_rq_list *list)
+{
+	struct request *rq = mdram_compat_rq_pop(list);
+	DEFINE_IO_COMP_BATCH(batch);
+
+	while (rq) {
+		struct mdram_queue *queue = rq->mq_hctx->driver_data;
+		struct request *next = mdram_compat_rq_pop(list);
+
+		if (next && next->bio)
+			mdram_medium_prefetch(&queue->engine->medium, next->bio);
+		start_request(rq, &batch);
+		rq = next;
+	}
+	if (batch.complete)
+		batch.complete(&batch);
+}
+
+static int mdram_poll(struct blk_mq_hw_ctx *hctx, struct io_comp_batch *batch)
+{
+	struct mdram_queue *queue = hctx->driver_data;
+	struct mdram_command *command, *next;
+	unsigned long flags;
+	LIST_HEAD(done);
+	int count = 0;
+
+	spin_lock_irqsave(&queue->lock, flags);
+	list_splice_init(&queue->polled, &done);
+	spin_unlock_irqrestore(&queue->lock, flags);
+
+	list_for_each_entry_safe(command, next, &done, link) {
+		end_request(command, batch);
+		count++;
+	}
+	return count;
+}
+
+/*
+ * A request is never lost, only slow, so there is nothing to abort. But one that nobody polls for
+ * would block a freeze of the queue, so poll on its behalf. The block layer holds a reference to
+ * @rq, and a new time-out on a request that has ended does nothing.
+ */
+static enum blk_eh_timer_return mdram_timeout(struct request *rq)
+{
+	struct blk_mq_hw_ctx *hctx = READ_ONCE(rq->mq_hctx);
+
+	if (hctx && hctx->type == HCTX_TYPE_POLL)
+		mdram_poll(hctx, NULL);
+	return BLK_EH_RESET_TIMER;
+}
+
+static int mdram_init_hctx(struct blk_mq_hw_ctx *hctx, void *data, unsigned int index)
+{
+	struct mdram_front *front = data;
+
+	hctx->driver_data = &front->engine.queues[index];
+	return 0;
+}
+
+static void mdram_map_queues(struct blk_mq_tag_set *tags)
+{
+	struct mdram_front *front = tags->driver_data;
+	struct blk_mq_queue_map *normal = &tags->map[HCTX_TYPE_DEFAULT];
+	struct blk_mq_queue_map *poll = &tags->map[HCTX_TYPE_POLL];
+	unsigned int nr_poll = tags->nr_maps > HCTX_TYPE_POLL ? front->nr_poll_queues : 0;
+
+	normal->nr_queues = tags->nr_hw_queues - nr_poll;
+	blk_mq_map_queues(normal);
+	if (nr_poll) {
+		poll->nr_queues = nr_poll;
+		poll->queue_offset = normal->nr_queues;
+		blk_mq_map_queues(poll);
+	}
+}
+
+static const struct blk_mq_ops mdram_mq_ops = {
+	.queue_rq = mdram_queue_rq,
+	.queue_rqs = mdram_queue_rqs,
+	.poll = mdram_poll,
+	.timeout = mdram_timeout,
+	.init_hctx = mdram_init_hctx,
+	.map_queues = mdram_map_queues,
+};
+
+int mdram_mq_init(struct mdram_front *front, unsigned int nr_poll_queues)
+{
+	struct blk_mq_tag_set *tags = &front->tags;
+
+	front->nr_poll_queues = nr_poll_queues;
+	tags->ops = &mdram_mq_ops;
+	tags->driver_data = front;
+	tags->nr_hw_queues = front->engine.nr_queues;
+	tags->nr_maps = nr_poll_queues ? HCTX_MAX_TYPES : 1;
+	tags->queue_depth = QUEUE_DEPTH;
+	tags->cmd_size = sizeof(struct mdram_command);
+	tags->numa_node = NUMA_NO_NODE;
+	tags->flags = BLK_MQ_F_NO_SCHED_BY_DEFAULT;
+	return blk_mq_alloc_tag_set(tags);
+}
+
+void mdram_mq_destroy(struct mdram_front *front)
+{
+	blk_mq_free_tag_set(&front->tags);
+}

@@ -1,0 +1,279 @@
+// SPDX-License-Identifier: GPL-2.0
+
+#include <linux/file.h>
+
+#include "compat/compat.h"
+#include "queue/medium.h"
+#include "store/swap.h"
+#include "store/whole.h"
+
+/* Makes a medium of no size. */
+int mdram_medium_init(struct mdram_medium *medium, enum mdram_type type,
+		      const struct mdram_policy *policy)
+{
+	init_rwsem(&medium->gate);
+	medium->type = type;
+	if (type == MDRAM_TYPE_RAM)
+		return mdram_store_init(&medium->store, policy);
+
+	medium->store.policy = *policy;
+	medium->detours = BIT(MDRAM_DETOUR_NOT_RAM);
+	if (type == MDRAM_TYPE_SWAP)
+		medium->swap = mdram_swap_create();
+	return PTR_ERR_OR_ZERO(medium->swap);
+}
+
+static int discard_swap(struct mdram_medium *medium, u64 from, u64 to)
+{
+	struct mdram_span span = { .op = MDRAM_OP_DISCARD, .pos = from, .end = to };
+
+	return mdram_swap_run(medium->swap, &span);
+}
+
+void mdram_medium_destroy(struct mdram_medium *medium)
+{
+	if (medium->type == MDRAM_TYPE_RAM) {
+		mdram_store_destroy(&medium->store);
+	} else if (medium->type == MDRAM_TYPE_SWAP) {
+		/* fput() finishes later, and the memory is to be back when this returns. */
+		discard_swap(medium, 0, MDRAM_MAX_SIZE);
+		fput(medium->swap);
+	}
+}
+
+/*
+ * The block layer has checked the range against the capacity, but a shrink may have come since.
+ * The caller has passed the gate.
+ */
+static __always_inline int span_of(const struct mdram_medium *medium, const struct bio *bio,
+				   struct mdram_span *span)
+{
+	span->pos = bio->bi_iter.bi_sector << SECTOR_SHIFT;
+	span->end = span->pos + bio->bi_iter.bi_size;
+	span->cursor.vec = bio->bi_io_vec + bio->bi_iter.bi_idx;
+	span->cursor.skip = bio->bi_iter.bi_offset;
+
+	if (bio_op(bio) == REQ_OP_READ)
+		span->op = MDRAM_OP_READ;
+	else if (likely(bio_op(bio) == REQ_OP_WRITE))
+		span->op = MDRAM_OP_WRITE;
+	else if (bio_op(bio) != REQ_OP_DISCARD && bio_op(bio) != REQ_OP_WRITE_ZEROES)
+		return -EOPNOTSUPP;
+	else if (medium->store.policy.reserve || (bio->bi_opf & REQ_NOUNMAP))
+		span->op = MDRAM_OP_ZERO;
+	else
+		span->op = MDRAM_OP_DISCARD;
+
+	return unlikely(span->end > medium->size) ? -EIO : 0;
+}
+
+/* As span_of(). The block layer only warns of a write to a read-only disk, and lets it through. */
+static int permitted_span_of(const struct mdram_medium *medium, const struct bio *bio,
+			     struct mdram_span *span)
+{
+	if (op_is_write(bio_op(bio)) && mdram_medium_is_readonly(medium))
+		return -EIO;
+	return span_of(medium, bio, span);
+}
+
+static int run_null(const struct mdram_span *span)
+{
+	if (span->op == MDRAM_OP_READ)
+		mdram_cursor_fill(span->cursor, 0, span->end - span->pos);
+	return 0;
+}
+
+static noinline int try_detour(struct mdram_medium *medium, struct bio *bio, unsigned long detours)
+{
+	struct mdram_span span;
+	int err;
+
+	if ((detours & BIT(MDRAM_DETOUR_PAUSED)) || medium->type == MDRAM_TYPE_SWAP ||
+	    bio->bi_iter.bi_size > MDRAM_ATOMIC_BYTES)
+		return -EAGAIN;
+	err = permitted_span_of(medium, bio, &span);
+	if (err)
+		return err;
+	if (medium->type == MDRAM_TYPE_NULL)
+		return run_null(&span);
+	return mdram_store_try(&medium->store, &span);
+}
+
+/**
+ * mdram_medium_try() - carry out a bio without sleeping
+ * @medium: the medium
+ * @bio: the bio, which is neither changed nor ended
+ *
+ * Return: 0; -ENOMEM for want of memory or -EAGAIN for any other need to sleep, after which
+ * mdram_medium_run() starts the bio over; or the error that it ends with.
+ */
+int mdram_medium_try(struct mdram_medium *medium, struct bio *bio)
+{
+	struct mdram_span span;
+	unsigned long detours;
+	int err;
+
+	rcu_read_lock();
+	/* Pairs with resume(): what changed during the pause is seen. */
+	detours = smp_load_acquire(&medium->detours);
+	if (unlikely(detours || bio->bi_iter.bi_size > MDRAM_ATOMIC_BYTES))
+		err = try_detour(medium, bio, detours);
+	else
+		err = span_of(medium, bio, &span) ?: mdram_store_try(&medium->store, &span);
+	rcu_read_unlock();
+	return err;
+}
+
+/* Carries out any bio, sleeping as it must. @serial is a lock to hold across each copy, or NULL. */
+int mdram_medium_run(struct mdram_medium *medium, struct bio *bio, spinlock_t *serial)
+{
+	struct mdram_span span;
+	int err;
+
+	down_read(&medium->gate);
+	err = permitted_span_of(medium, bio, &span);
+	if (err)
+		goto unlock;
+
+	if (medium->type == MDRAM_TYPE_RAM)
+		err = mdram_store_run(&medium->store, &span, serial);
+	else if (medium->type == MDRAM_TYPE_SWAP)
+		err = mdram_swap_run(medium->swap, &span);
+	else
+		err = run_null(&span);
+unlock:
+	up_read(&medium->gate);
+	return err;
+}
+
+/* A hint that @bio is about to be carried out. */
+void mdram_medium_prefetch(struct mdram_medium *medium, struct bio *bio)
+{
+	u64 pos = bio->bi_iter.bi_sector << SECTOR_SHIFT;
+
+	rcu_read_lock();
+	/* Pairs with resume(). */
+	if (likely(!smp_load_acquire(&medium->detours) && pos < medium->size))
+		mdram_store_prefetch(&medium->store, pos, bio->bi_iter.bi_size);
+	rcu_read_unlock();
+}
+
+/*
+ * Waits for the I/O under way; what comes next waits in the workers. Reclaim may be waiting for that
+ * I/O, so until resume() the caller allocates only with GFP_NOIO.
+ */
+static void pause(struct mdram_medium *medium)
+{
+	down_write(&medium->gate);
+	set_bit(MDRAM_DETOUR_PAUSED, &medium->detours);
+	synchronize_rcu_expedited();
+}
+
+static void resume(struct mdram_medium *medium)
+{
+	lockdep_assert_held_write(&medium->gate);
+	clear_bit_unlock(MDRAM_DETOUR_PAUSED, &medium->detours);
+	up_write(&medium->gate);
+}
+
+/* Changes the size, or nothing. The caller serialises this with every other change to @medium. */
+int mdram_medium_resize(struct mdram_medium *medium, u64 size)
+{
+	u64 old = medium->size;
+	int err = 0;
+
+	if (size > old && medium->type == MDRAM_TYPE_RAM) {
+		err = mdram_store_grow(&medium->store, old, size);
+		if (err)
+			return err;
+	}
+
+	pause(medium);
+	if (size < old && medium->type == MDRAM_TYPE_RAM)
+		err = mdram_store_shrink(&medium->store, old, size);
+	else if (size < old && medium->type == MDRAM_TYPE_SWAP)
+		err = discard_swap(medium, size, round_up(old, PAGE_SIZE));
+	if (!err)
+		WRITE_ONCE(medium->size, size);
+	resume(medium);
+	return err;
+}
+
+static int duplicate(struct mdram_store *to, struct mdram_medium *from)
+{
+	int err;
+
+	pause(from);
+	err = mdram_store_duplicate(to, &from->store, from->size);
+	resume(from);
+	return err;
+}
+
+/* A reserved medium keeps its memory, so that only growing can fail, and that comes first. */
+static int copy_in_place(struct mdram_medium *to, struct mdram_medium *from)
+{
+	u64 old = to->size;
+	int err;
+
+	err = mdram_medium_resize(to, from->size);
+	if (!err)
+		err = mdram_store_wipe(&to->store, 0, min(old, from->size));
+	if (!err)
+		err = duplicate(&to->store, from);
+	return err;
+}
+
+/* Any other builds a second store, and takes its table once that is complete. */
+static int copy_aside(struct mdram_medium *to, struct mdram_medium *from)
+{
+	struct mdram_store store;
+	int err;
+
+	err = mdram_store_init(&store, &to->store.policy);
+	if (err)
+		return err;
+	err = duplicate(&store, from);
+	if (!err && store.policy.limit && atomic64_read(&store.used) > store.policy.limit)
+		err = -ENOSPC;
+	if (!err) {
+		pause(to);
+		swap(to->store.table, store.table);
+		atomic64_set(&to->store.used, atomic64_read(&store.used));
+		WRITE_ONCE(to->size, from->size);
+		resume(to);
+	}
+	mdram_store_destroy(&store);
+	return err;
+}
+
+/*
+ * Gives @to the size and the contents that @from has at one instant, or changes nothing. Both are
+ * of MDRAM_TYPE_RAM, @to has no I/O, and the caller keeps either from being resized.
+ */
+int mdram_medium_copy(struct mdram_medium *to, struct mdram_medium *from)
+{
+	return to->store.policy.reserve ? copy_in_place(to, from) : copy_aside(to, from);
+}
+
+/* Once this has made a medium read-only, no write is under way. */
+void mdram_medium_set_readonly(struct mdram_medium *medium, bool readonly)
+{
+	pause(medium);
+	assign_bit(MDRAM_DETOUR_READONLY, &medium->detours, readonly);
+	resume(medium);
+}
+
+u64 mdram_medium_used_bytes(struct mdram_medium *medium)
+{
+	if (medium->type == MDRAM_TYPE_SWAP)
+		return mdram_swap_used_bytes(medium->swap);
+	return atomic64_read(&medium->store.used);
+}
+
+/* Walks the table, so the caller keeps mdram_medium_copy() from replacing that. */
+u64 mdram_medium_shared_bytes(struct mdram_medium *medium)
+{
+	if (medium->type != MDRAM_TYPE_RAM)
+		return 0;
+	return mdram_store_shared_bytes(&medium->store, medium->size);
+}

@@ -1,0 +1,91 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A position in the caller's pages, and the copies between those and the driver's memory.
+ * A cursor is passed and returned by value, so a copy is repeated by starting from the old one.
+ */
+#ifndef MDRAM_STORE_CURSOR_H
+#define MDRAM_STORE_CURSOR_H
+
+#include <linux/bvec.h>
+#include <linux/cacheflush.h>
+#include <linux/mm.h>
+#include <linux/string.h>
+
+#include "store/stream.h"
+
+/* Without high memory a segment of many pages is one run of addresses, and takes one copy. */
+static_assert(IS_ENABLED(CONFIG_64BIT), "mdram needs a 64-bit kernel");
+
+struct mdram_cursor {
+	const struct bio_vec *vec;
+	size_t skip;
+};
+
+/* Returns the address of the next bytes, cuts @len to those that are contiguous, and moves on. */
+static __always_inline void *mdram_cursor_take(struct mdram_cursor *cursor, size_t *len)
+{
+	const struct bio_vec *vec = cursor->vec;
+	void *data = page_address(vec->bv_page) + vec->bv_offset + cursor->skip;
+	size_t left = vec->bv_len - cursor->skip;
+
+	if (*len < left) {
+		cursor->skip += *len;
+	} else {
+		*len = left;
+		cursor->vec++;
+		cursor->skip = 0;
+	}
+	return data;
+}
+
+/* The caller's pages may be mapped by a process, or be about to run as code. */
+static __always_inline void mdram_cursor_written(void *data, size_t len)
+{
+	void *page;
+
+	if (!ARCH_IMPLEMENTS_FLUSH_DCACHE_PAGE)
+		return;
+	for (page = PTR_ALIGN_DOWN(data, PAGE_SIZE); page < data + len; page += PAGE_SIZE)
+		flush_dcache_page(virt_to_page(page));
+}
+
+/* Copies @len bytes, at least one, from @from to the caller's pages. */
+static __always_inline struct mdram_cursor mdram_cursor_put(struct mdram_cursor cursor,
+							    const void *from, size_t len)
+{
+	do {
+		size_t run = len;
+		void *to = mdram_cursor_take(&cursor, &run);
+
+		memcpy(to, from, run);
+		mdram_cursor_written(to, run);
+		from += run;
+		len -= run;
+	} while (len);
+	return cursor;
+}
+
+/* Copies @len bytes, at least one, from the caller's pages to @to; past the caches if @stream. */
+static __always_inline struct mdram_cursor mdram_cursor_get(struct mdram_cursor cursor, void *to,
+							    size_t len, bool stream)
+{
+	do {
+		size_t run = len;
+		const void *from = mdram_cursor_take(&cursor, &run);
+
+		if (stream)
+			mdram_stream_copy(to, from, run);
+		else
+			memcpy(to, from, run);
+		to += run;
+		len -= run;
+	} while (len);
+	if (stream)
+		mdram_stream_fence();
+	return cursor;
+}
+
+struct mdram_cursor mdram_cursor_fill(struct mdram_cursor cursor, u8 byte, size_t len);
+int mdram_cursor_uniform(struct mdram_cursor *cursor, size_t len);
+
+#endif

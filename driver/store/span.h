@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef MDRAM_STORE_SPAN_H
+#define MDRAM_STORE_SPAN_H
+
+#include "store/cursor.h"
+
+enum mdram_op {
+	MDRAM_OP_READ,
+	MDRAM_OP_WRITE,
+	/* Zeroes the range, and frees each chunk that is then all zero. */
+	MDRAM_OP_DISCARD,
+	/* Zeroes the range, and keeps the memory that it has. */
+	MDRAM_OP_ZERO,
+	/* Gives every chunk in the range memory of its own. */
+	MDRAM_OP_RESERVE,
+};
+
+/**
+ * struct mdram_span - the part of an operation that is still to do
+ * @op: what to do
+ * @pos: the next byte of the device
+ * @end: the byte after the last
+ * @cursor: the caller's pages, for a read or a write
+ */
+struct mdram_span {
+	enum mdram_op op;
+	u64 pos;
+	u64 end;
+	struct mdram_cursor cursor;
+};
+
+/* Returns the length of the span's next piece, which ends at a multiple of @unit or with it. */
+static inline size_t mdram_span_piece(const struct mdram_span *span, size_t unit)
+{
+	return min_t(u64, span->end - span->pos, unit - span->pos % unit);
+}
+
+#endif

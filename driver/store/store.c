@@ -1,0 +1,373 @@
+// SPDX-License-Identifier: GPL-2.0
+
+#include <linux/prefetch.h>
+#include <linux/sched/signal.h>
+#include <linux/sizes.h>
+
+#include "store/memory.h"
+#include "store/store.h"
+
+/**
+ * struct piece - a change to one chunk, made under its slot's lock
+ * @store: the store
+ * @slot: the chunk's slot
+ * @offset: first byte, within the chunk
+ * @len: bytes
+ * @spare: a zeroed chunk to take in place of allocating one, or a hole
+ */
+struct piece {
+	struct mdram_store *store;
+	struct mdram_slot *slot;
+	size_t offset;
+	size_t len;
+	unsigned long *spare;
+};
+
+int mdram_store_init(struct mdram_store *store, const struct mdram_policy *policy)
+{
+	store->policy = *policy;
+	atomic64_set(&store->used, 0);
+	return mdram_table_init(&store->table);
+}
+
+void mdram_store_destroy(struct mdram_store *store)
+{
+	mdram_table_destroy(&store->table);
+	mdram_memory_collect();
+}
+
+/*
+ * Finds memory that the piece may write to, holding the chunk's present contents unless the caller
+ * @replaces_all of them. If that is new memory, nobody sees it until set_entry().
+ */
+static int get_writable(const struct piece *piece, bool replaces_all, unsigned long *writable)
+{
+	struct mdram_store *store = piece->store;
+	unsigned long old = piece->slot->entry;
+	bool grows = mdram_chunk_is_fill(old);
+	bool zeroed = old == MDRAM_CHUNK_HOLE && !replaces_all;
+	gfp_t gfp = MDRAM_GFP_ATOMIC | (zeroed ? __GFP_ZERO : 0);
+	unsigned long entry = *piece->spare;
+
+	if (!grows && !mdram_chunk_is_shared(old)) {
+		*writable = mdram_chunk_simplify(old);
+		WRITE_ONCE(piece->slot->entry, *writable);
+		return 0;
+	}
+
+	if (grows && !mdram_memory_charge(&store->used, MDRAM_CHUNK_SIZE,
+					  READ_ONCE(store->policy.limit) ?: U64_MAX))
+		return -ENOSPC;
+	*piece->spare = MDRAM_CHUNK_HOLE;
+	if (!entry)
+		entry = mdram_chunk_alloc(store->policy.node, gfp);
+	if (!entry) {
+		if (grows)
+			atomic64_sub(MDRAM_CHUNK_SIZE, &store->used);
+		return -ENOMEM;
+	}
+	if (!replaces_all && !zeroed)
+		mdram_chunk_copy(entry, old);
+	*writable = entry;
+	return 0;
+}
+
+/* Makes @entry, a fill or what get_writable() gave, the slot's own. */
+static void set_entry(const struct piece *piece, unsigned long entry)
+{
+	unsigned long old = piece->slot->entry;
+
+	if (entry == old)
+		return;
+	/* Pairs with read_piece(), which must never copy what the memory held before. */
+	smp_store_release(&piece->slot->entry, entry);
+	if (mdram_chunk_is_fill(entry) && !mdram_chunk_is_fill(old))
+		atomic64_sub(MDRAM_CHUNK_SIZE, &piece->store->used);
+	mdram_chunk_retire(old);
+}
+
+/* Returns true if the piece could be written with no memory at all, and is. */
+static bool write_as_fill(const struct piece *piece, struct mdram_cursor *cursor)
+{
+	bool whole = piece->len == MDRAM_CHUNK_SIZE;
+	struct mdram_cursor after = *cursor;
+	int byte;
+
+	if (!whole && !mdram_chunk_is_fill(piece->slot->entry))
+		return false;
+	byte = mdram_cursor_uniform(&after, piece->len);
+	if (byte < 0 || (!whole && byte != piece->slot->entry))
+		return false;
+	set_entry(piece, byte);
+	*cursor = after;
+	return true;
+}
+
+static int write_locked(const struct piece *piece, struct mdram_cursor *cursor)
+{
+	bool compress = piece->store->policy.compress;
+	unsigned long entry;
+	int err, byte;
+
+	if (compress && write_as_fill(piece, cursor))
+		return 0;
+	err = get_writable(piece, piece->len == MDRAM_CHUNK_SIZE, &entry);
+	if (err)
+		return err;
+	*cursor = mdram_chunk_write(entry, piece->offset, piece->len, *cursor);
+	set_entry(piece, entry);
+
+	byte = compress ? mdram_chunk_uniform(entry) : -1;
+	if (byte >= 0)
+		set_entry(piece, byte);
+	return 0;
+}
+
+static int zero_locked(const struct piece *piece, bool keep)
+{
+	bool whole = piece->len == MDRAM_CHUNK_SIZE;
+	unsigned long entry = piece->slot->entry;
+	int err;
+
+	if (entry == MDRAM_CHUNK_HOLE)
+		return 0;
+	/* Only memory that the slot has to itself is worth keeping. */
+	if (mdram_chunk_is_fill(entry) || mdram_chunk_is_shared(entry))
+		keep = false;
+	if (whole && !keep) {
+		set_entry(piece, MDRAM_CHUNK_HOLE);
+		return 0;
+	}
+
+	err = get_writable(piece, whole, &entry);
+	if (err)
+		return err;
+	mdram_chunk_fill(entry, piece->offset, piece->len, 0);
+	set_entry(piece, entry);
+	if (!keep && mdram_chunk_uniform(entry) == 0)
+		set_entry(piece, MDRAM_CHUNK_HOLE);
+	return 0;
+}
+
+static int reserve_locked(const struct piece *piece)
+{
+	unsigned long entry;
+	int err = get_writable(piece, false, &entry);
+
+	if (!err)
+		set_entry(piece, entry);
+	return err;
+}
+
+/* Any change to the span's next @len bytes, in any state of their chunk. */
+static noinline int change_piece(struct mdram_store *store, struct mdram_span *span, size_t len,
+				 unsigned long *spare)
+{
+	unsigned long index = span->pos >> MDRAM_CHUNK_SHIFT;
+	struct piece piece = {
+		.store = store,
+		.offset = span->pos % MDRAM_CHUNK_SIZE,
+		.len = len,
+		.spare = spare,
+	};
+	int err;
+
+	while (!(piece.slot = mdram_table_find(&store->table, index))) {
+		if (span->op == MDRAM_OP_DISCARD || span->op == MDRAM_OP_ZERO)
+			return 0;
+		err = mdram_table_populate(&store->table, index, MDRAM_GFP_ATOMIC);
+		if (err)
+			return err;
+	}
+
+	write_seqlock(&piece.slot->lock);
+	if (span->op == MDRAM_OP_WRITE)
+		err = write_locked(&piece, &span->cursor);
+	else if (span->op == MDRAM_OP_RESERVE)
+		err = reserve_locked(&piece);
+	else
+		err = zero_locked(&piece, span->op == MDRAM_OP_ZERO);
+	write_sequnlock(&piece.slot->lock);
+	return err;
+}
+
+/* The common write, to a direct chunk. Returns false, with nothing done, for any other. */
+static __always_inline bool overwrite_piece(struct mdram_slot *slot, struct mdram_span *span,
+					    size_t len)
+{
+	bool direct;
+
+	write_seqlock(&slot->lock);
+	direct = mdram_chunk_is_direct(slot->entry);
+	if (likely(direct))
+		span->cursor = mdram_cursor_get(span->cursor,
+						(void *)slot->entry + span->pos % MDRAM_CHUNK_SIZE,
+						len, len == MDRAM_CHUNK_SIZE);
+	write_sequnlock(&slot->lock);
+	return direct;
+}
+
+static noinline void read_piece_locked(struct mdram_slot *slot, struct mdram_span *span, size_t len)
+{
+	read_seqlock_excl(&slot->lock);
+	span->cursor =
+		mdram_chunk_read(slot->entry, span->pos % MDRAM_CHUNK_SIZE, len, span->cursor);
+	read_sequnlock_excl(&slot->lock);
+}
+
+/* Copies with no lock, and once more under the lock if a writer came between. */
+static __always_inline void read_piece(struct mdram_slot *slot, struct mdram_span *span, size_t len)
+{
+	struct mdram_cursor after;
+	unsigned long entry;
+	unsigned int seq;
+
+	if (unlikely(!slot)) {
+		span->cursor = mdram_cursor_fill(span->cursor, 0, len);
+		return;
+	}
+	seq = raw_seqcount_begin(&slot->lock.seqcount);
+	/* Pairs with set_entry(). */
+	entry = smp_load_acquire(&slot->entry);
+	if (likely(mdram_chunk_is_direct(entry))) {
+		after = mdram_cursor_put(span->cursor, (void *)entry + span->pos % MDRAM_CHUNK_SIZE,
+					 len);
+		if (likely(!read_seqretry(&slot->lock, seq))) {
+			span->cursor = after;
+			return;
+		}
+	} else if (mdram_chunk_is_fill(entry)) {
+		span->cursor = mdram_cursor_fill(span->cursor, entry, len);
+		return;
+	}
+	read_piece_locked(slot, span, len);
+}
+
+/* Does the part of the span that lies in its first chunk, and moves the span past that. */
+static __always_inline int step(struct mdram_store *store, struct mdram_span *span,
+				unsigned long *spare)
+{
+	struct mdram_slot *slot = mdram_table_find(&store->table, span->pos >> MDRAM_CHUNK_SHIFT);
+	size_t len = mdram_span_piece(span, MDRAM_CHUNK_SIZE);
+
+	if (span->op == MDRAM_OP_READ) {
+		read_piece(slot, span, len);
+	} else if (unlikely(span->op != MDRAM_OP_WRITE || !slot || store->policy.compress ||
+			    !overwrite_piece(slot, span, len))) {
+		int err = change_piece(store, span, len, spare);
+
+		if (err)
+			return err;
+	}
+	span->pos += len;
+	return 0;
+}
+
+/**
+ * mdram_store_try() - do an operation without sleeping
+ * @store: the store
+ * @span: the operation; on failure, what is left of it
+ *
+ * Context: inside an RCU read-side section.
+ * Return: 0, -ENOSPC at the store's limit, or -ENOMEM where mdram_store_run() may do better.
+ */
+int mdram_store_try(struct mdram_store *store, struct mdram_span *span)
+{
+	unsigned long spare = MDRAM_CHUNK_HOLE;
+	int err = 0;
+
+	RCU_LOCKDEP_WARN(!rcu_read_lock_held(), "mdram: store used outside RCU");
+	while (span->pos < span->end && !err)
+		err = step(store, span, &spare);
+	return err;
+}
+
+/* Sleeps for all that a change at @pos can need: its table pages, and a chunk in @spare. */
+static int provide(struct mdram_store *store, u64 pos, unsigned long *spare)
+{
+	unsigned int waits = 0;
+
+	mdram_memory_collect();
+	do {
+		if (mdram_memory_used() + MDRAM_CHUNK_SIZE > mdram_memory_max())
+			break;
+		if (mdram_table_populate(&store->table, pos >> MDRAM_CHUNK_SHIFT, MDRAM_GFP_SLEEP))
+			continue;
+		if (!*spare)
+			*spare =
+				mdram_chunk_alloc(store->policy.node, MDRAM_GFP_SLEEP | __GFP_ZERO);
+		if (*spare)
+			return 0;
+	} while (store->policy.node == NUMA_NO_NODE && mdram_memory_wait_for_swap(&waits));
+	return -ENOSPC;
+}
+
+static void prune(struct mdram_store *store, const struct mdram_span *span)
+{
+	u64 chunks = mdram_table_prune(&store->table, DIV_ROUND_UP(span->pos, MDRAM_CHUNK_SIZE),
+				       span->end >> MDRAM_CHUNK_SHIFT);
+
+	atomic64_sub(chunks << MDRAM_CHUNK_SHIFT, &store->used);
+}
+
+/* Moves a span that zeroes past the leaves that are missing. Returns false if nothing is left. */
+static bool skip_holes(const struct mdram_store *store, struct mdram_span *span)
+{
+	u64 index = mdram_table_next(&store->table, span->pos >> MDRAM_CHUNK_SHIFT,
+				     DIV_ROUND_UP(span->end, MDRAM_CHUNK_SIZE));
+
+	span->pos = clamp(index << MDRAM_CHUNK_SHIFT, span->pos, span->end);
+	return span->pos < span->end;
+}
+
+/**
+ * mdram_store_run() - do an operation of any length, sleeping for memory
+ * @store: the store
+ * @span: the operation; on failure, what is left of it
+ * @serial: a lock to hold across each copy, or NULL
+ *
+ * When a discard returns, its memory is back with the system.
+ *
+ * Return: 0, -ENOSPC, or -EINTR if the caller is killed while it reserves.
+ */
+int mdram_store_run(struct mdram_store *store, struct mdram_span *span, spinlock_t *serial)
+{
+	bool zeroes = span->op == MDRAM_OP_DISCARD || span->op == MDRAM_OP_ZERO;
+	unsigned long spare = MDRAM_CHUNK_HOLE;
+	int err = 0;
+
+	if (span->op == MDRAM_OP_DISCARD)
+		prune(store, span);
+	while (!err && (zeroes ? skip_holes(store, span) : span->pos < span->end)) {
+		if (serial)
+			spin_lock(serial);
+		rcu_read_lock();
+		err = step(store, span, &spare);
+		rcu_read_unlock();
+		if (serial)
+			spin_unlock(serial);
+
+		if (err == -ENOMEM)
+			err = provide(store, span->pos, &spare);
+		if (span->op == MDRAM_OP_RESERVE && fatal_signal_pending(current))
+			err = -EINTR;
+		cond_resched();
+	}
+	mdram_chunk_free(spare);
+	if (span->op == MDRAM_OP_DISCARD)
+		mdram_memory_collect();
+	return err;
+}
+
+/* Starts to load what I/O to @len bytes at @pos will touch first. Inside an RCU section. */
+void mdram_store_prefetch(struct mdram_store *store, u64 pos, size_t len)
+{
+	struct mdram_slot *slot = mdram_table_find(&store->table, pos >> MDRAM_CHUNK_SHIFT);
+	unsigned long entry = slot ? READ_ONCE(slot->entry) : MDRAM_CHUNK_HOLE;
+	size_t i;
+
+	if (!mdram_chunk_is_direct(entry))
+		return;
+	for (i = 0; i < min_t(size_t, len, 512); i += 64)
+		__builtin_prefetch((void *)entry + pos % MDRAM_CHUNK_SIZE + i, 0, 2);
+}

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The bytes of a RAM device: a sparse table of chunks. It knows offsets, never requests, and not
+ * the device's size either; its caller keeps within that.
+ *
+ * Any number of CPUs may read, write and discard any ranges at once. The piece of an operation
+ * that falls in one chunk is atomic. Pieces in different chunks are not ordered.
+ */
+#ifndef MDRAM_STORE_STORE_H
+#define MDRAM_STORE_STORE_H
+
+#include <linux/cache.h>
+
+#include "store/span.h"
+#include "store/table.h"
+
+/**
+ * struct mdram_policy - how a store gets and keeps its memory
+ * @limit: most bytes of chunks to refer to, or 0 for no limit. It may change at any time.
+ * @node: the NUMA node for chunks, or NUMA_NO_NODE
+ * @reserve: every chunk has memory of its own at all times
+ * @compress: a chunk of one repeated byte has none
+ */
+struct mdram_policy {
+	u64 limit;
+	int node;
+	bool reserve;
+	bool compress;
+};
+
+/**
+ * struct mdram_store - a table, and what it holds
+ * @table: the chunks
+ * @policy: fixed, but for the limit
+ * @used: bytes of the chunks with memory, shared ones too. Overwrites do not touch its cache line.
+ */
+struct mdram_store {
+	struct mdram_table table;
+	struct mdram_policy policy;
+	atomic64_t used ____cacheline_aligned_in_smp;
+};
+
+int mdram_store_init(struct mdram_store *store, const struct mdram_policy *policy);
+void mdram_store_destroy(struct mdram_store *store);
+
+int mdram_store_try(struct mdram_store *store, struct mdram_span *span);
+int mdram_store_run(struct mdram_store *store, struct mdram_span *span, spinlock_t *serial);
+void mdram_store_prefetch(struct mdram_store *store, u64 pos, size_t len);
+
+#endif

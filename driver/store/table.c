@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0
+
+#include <linux/slab.h>
+
+#include "store/memory.h"
+#include "store/table.h"
+#include "uapi/mdram.h"
+
+#define MAX_SLOTS ((unsigned long)(MDRAM_MAX_SIZE >> MDRAM_CHUNK_SHIFT))
+#define ROOT_BRANCHES DIV_ROUND_UP(MAX_SLOTS, MDRAM_BRANCH_SLOTS)
+
+/* Leaves that share one grace period when they are pruned. */
+#define PRUNE_BATCH 64
+
+int mdram_table_init(struct mdram_table *table)
+{
+	table->root = kvcalloc(ROOT_BRANCHES, sizeof(*table->root),
+			       GFP_KERNEL | __GFP_RETRY_MAYFAIL | __GFP_NOWARN);
+	return table->root ? 0 : -ENOMEM;
+}
+
+/* Returns how many of the leaf's chunks held memory. */
+static unsigned long leaf_free(struct mdram_leaf *leaf)
+{
+	unsigned long chunks = 0;
+	unsigned int i;
+
+	for (i = 0; i < MDRAM_LEAF_SLOTS; i++) {
+		chunks += !mdram_chunk_is_fill(leaf->slot[i].entry);
+		mdram_chunk_free(leaf->slot[i].entry);
+	}
+	mdram_memory_free(leaf, 0);
+	cond_resched();
+	return chunks;
+}
+
+/* Frees the table and its chunks, which nobody else can reach. A zeroed table is fine. */
+void mdram_table_destroy(struct mdram_table *table)
+{
+	unsigned long i, j;
+
+	for (i = 0; table->root && i < ROOT_BRANCHES; i++) {
+		struct mdram_branch *branch = table->root[i];
+
+		if (!branch)
+			continue;
+		for (j = 0; j < MDRAM_BRANCH_LEAVES; j++) {
+			if (branch->leaf[j])
+				leaf_free(branch->leaf[j]);
+		}
+		mdram_memory_free(branch, 0);
+	}
+	kvfree(table->root);
+}
+
+/* The branch that covers @index exists. */
+static struct mdram_leaf **leaf_link(const struct mdram_table *table, unsigned long index)
+{
+	struct mdram_branch *branch = READ_ONCE(table->root[index / MDRAM_BRANCH_SLOTS]);
+
+	return &branch->leaf[index / MDRAM_LEAF_SLOTS % MDRAM_BRANCH_LEAVES];
+}
+
+/* Adds the branch and the leaf that @index lacks. Of two that race, the loser frees its page. */
+int mdram_table_populate(struct mdram_table *table, unsigned long index, gfp_t gfp)
+{
+	struct mdram_branch **link = &table->root[index / MDRAM_BRANCH_SLOTS];
+	struct mdram_branch *branch;
+	struct mdram_leaf *leaf;
+	unsigned int i;
+
+	if (!READ_ONCE(*link)) {
+		branch = mdram_memory_alloc(0, NUMA_NO_NODE, gfp | __GFP_ZERO);
+		if (!branch)
+			return -ENOMEM;
+		if (cmpxchg(link, NULL, branch))
+			mdram_memory_free(branch, 0);
+	}
+	if (READ_ONCE(*leaf_link(table, index)))
+		return 0;
+
+	leaf = mdram_memory_alloc(0, NUMA_NO_NODE, gfp | __GFP_ZERO);
+	if (!leaf)
+		return -ENOMEM;
+	for (i = 0; i < MDRAM_LEAF_SLOTS; i++)
+		seqlock_init(&leaf->slot[i].lock);
+	if (cmpxchg(leaf_link(table, index), NULL, leaf))
+		mdram_memory_free(leaf, 0);
+	return 0;
+}
+
+/* Returns the first index from @index on that has a slot, or @end if none before @end does. */
+unsigned long mdram_table_next(const struct mdram_table *table, unsigned long index,
+			       unsigned long end)
+{
+	while (index < end) {
+		if (!READ_ONCE(table->root[index / MDRAM_BRANCH_SLOTS]))
+			index = round_up(index + 1, MDRAM_BRANCH_SLOTS);
+		else if (!READ_ONCE(*leaf_link(table, index)))
+			index = round_up(index + 1, MDRAM_LEAF_SLOTS);
+		else
+			return index;
+	}
+	return end;
+}
+
+/*
+ * Frees the leaves that lie wholly between @index and @end, with their chunks, and returns how many
+ * of those held memory. Sleeps.
+ *
+ * It takes no slot's lock. I/O that found a leaf before it was detached finishes in that leaf,
+ * and so counts as having come before the discard, which covers all of it.
+ */
+unsigned long mdram_table_prune(struct mdram_table *table, unsigned long index, unsigned long end)
+{
+	unsigned long chunks = 0;
+
+	end = round_down(end, MDRAM_LEAF_SLOTS);
+	index = mdram_table_next(table, round_up(index, MDRAM_LEAF_SLOTS), end);
+	while (index < end) {
+		struct mdram_leaf *batch[PRUNE_BATCH];
+		unsigned int count = 0;
+
+		while (index < end && count < PRUNE_BATCH) {
+			batch[count] = xchg(leaf_link(table, index), NULL);
+			count += !!batch[count];
+			index = mdram_table_next(table, index + MDRAM_LEAF_SLOTS, end);
+		}
+		synchronize_rcu_expedited();
+		while (count)
+			chunks += leaf_free(batch[--count]);
+	}
+	return chunks;
+}

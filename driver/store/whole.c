@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0
+
+#include "store/memory.h"
+#include "store/whole.h"
+
+static int run_range(struct mdram_store *store, enum mdram_op op, u64 from, u64 to)
+{
+	struct mdram_span span = { .op = op, .pos = from, .end = to };
+
+	return mdram_store_run(store, &span, NULL);
+}
+
+/* Frees every chunk that lies wholly at or after @from, in a store of @size bytes. Cannot fail. */
+static void release_tail(struct mdram_store *store, u64 from, u64 size)
+{
+	run_range(store, MDRAM_OP_DISCARD, round_up(from, MDRAM_CHUNK_SIZE),
+		  round_up(size, MDRAM_LEAF_SLOTS * MDRAM_CHUNK_SIZE));
+}
+
+/* Zeroes a range, in the way that the store's policy asks for. */
+int mdram_store_wipe(struct mdram_store *store, u64 from, u64 to)
+{
+	return run_range(store, store->policy.reserve ? MDRAM_OP_ZERO : MDRAM_OP_DISCARD, from, to);
+}
+
+/*
+ * Readies the bytes between the sizes @from and @to, or changes nothing. They read as zeros
+ * already, since a shrink clears what it cuts off. I/O below @from may go on.
+ */
+int mdram_store_grow(struct mdram_store *store, u64 from, u64 to)
+{
+	u64 more = round_up(to, MDRAM_CHUNK_SIZE) - round_up(from, MDRAM_CHUNK_SIZE);
+	u64 limit = READ_ONCE(store->policy.limit);
+	int err;
+
+	if (!store->policy.reserve)
+		return 0;
+
+	/* Refuse what cannot fit before it has pushed everything else out of memory. */
+	mdram_memory_collect();
+	if (mdram_memory_used() + more > mdram_memory_max() ||
+	    (limit && atomic64_read(&store->used) + more > limit))
+		return -ENOSPC;
+
+	err = run_range(store, MDRAM_OP_RESERVE, from, to);
+	if (err)
+		release_tail(store, from, to);
+	return err;
+}
+
+/*
+ * Cuts a store with no I/O under way from the size @from to the size @to, or changes nothing.
+ * It needs memory only where the cut falls inside a shared or compressed chunk.
+ */
+int mdram_store_shrink(struct mdram_store *store, u64 from, u64 to)
+{
+	int err = mdram_store_wipe(store, to, round_up(to, MDRAM_CHUNK_SIZE));
+
+	if (!err)
+		release_tail(store, to, from);
+	return err;
+}
+
+static int share_chunk(struct mdram_store *to, struct mdram_slot *target, struct mdram_slot *source)
+{
+	unsigned long entry = source->entry;
+
+	if (!mdram_chunk_is_fill(entry)) {
+		entry = mdram_chunk_share(entry);
+		if (!entry)
+			return -ENOSPC;
+		/* I/O has stopped, but mdram_store_shared_bytes() may be looking. */
+		read_seqlock_excl(&source->lock);
+		WRITE_ONCE(source->entry, entry);
+		read_sequnlock_excl(&source->lock);
+		atomic64_add(MDRAM_CHUNK_SIZE, &to->used);
+	}
+	target->entry = entry;
+	return 0;
+}
+
+static int copy_chunk(struct mdram_store *to, unsigned long index, unsigned long entry)
+{
+	u64 pos = (u64)index << MDRAM_CHUNK_SHIFT;
+	int err = 0;
+
+	if (mdram_chunk_uniform(entry) == 0)
+		return 0;
+	if (!to->policy.reserve)
+		err = run_range(to, MDRAM_OP_RESERVE, pos, pos + MDRAM_CHUNK_SIZE);
+	if (!err)
+		mdram_chunk_copy(mdram_table_find(&to->table, index)->entry, entry);
+	return err;
+}
+
+/*
+ * Gives @to, which is all zeros and grown to @size, the contents of @from. Neither has I/O under
+ * way. They share their chunks, unless either is reserved: a write to a shared chunk needs memory,
+ * and a write to a reserved store must not. Into a reserved store this cannot fail.
+ */
+int mdram_store_duplicate(struct mdram_store *to, struct mdram_store *from, u64 size)
+{
+	unsigned long index, end = DIV_ROUND_UP(size, MDRAM_CHUNK_SIZE);
+	int err = 0;
+
+	for (index = 0; !err && (index = mdram_table_next(&from->table, index, end)) < end;
+	     index++) {
+		struct mdram_slot *source = mdram_table_find(&from->table, index);
+
+		cond_resched();
+		if (source->entry == MDRAM_CHUNK_HOLE)
+			continue;
+		if (to->policy.reserve || from->policy.reserve)
+			err = copy_chunk(to, index, source->entry);
+		else if (mdram_table_populate(&to->table, index, MDRAM_GFP_SLEEP))
+			err = -ENOSPC;
+		else
+			err = share_chunk(to, mdram_table_find(&to->table, index), source);
+	}
+	return err;
+}
+
+/* Counts the chunks that another store refers to as well. I/O may go on. */
+u64 mdram_store_shared_bytes(struct mdram_store *store, u64 size)
+{
+	unsigned long index, end = DIV_ROUND_UP(size, MDRAM_CHUNK_SIZE);
+	u64 chunks = 0;
+
+	for (index = 0; (index = mdram_table_next(&store->table, index, end)) < end; index++) {
+		struct mdram_slot *slot;
+
+		rcu_read_lock();
+		slot = mdram_table_find(&store->table, index);
+		if (slot && (READ_ONCE(slot->entry) & MDRAM_CHUNK_INDIRECT)) {
+			read_seqlock_excl(&slot->lock);
+			chunks += mdram_chunk_is_shared(slot->entry);
+			read_sequnlock_excl(&slot->lock);
+		}
+		rcu_read_unlock();
+		cond_resched();
+	}
+	return chunks << MDRAM_CHUNK_SHIFT;
+}

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Operations on a store as a whole. All of them sleep. */
+#ifndef MDRAM_STORE_WHOLE_H
+#define MDRAM_STORE_WHOLE_H
+
+#include "store/store.h"
+
+int mdram_store_grow(struct mdram_store *store, u64 from, u64 to);
+int mdram_store_shrink(struct mdram_store *store, u64 from, u64 to);
+int mdram_store_duplicate(struct mdram_store *to, struct mdram_store *from, u64 size);
+int mdram_store_wipe(struct mdram_store *store, u64 from, u64 to);
+u64 mdram_store_shared_bytes(struct mdram_store *store, u64 size);
+
+#endif
