@@ -1,0 +1,27 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# Prints the results document as text, grouped by set-up.
+
+def two: (. * 100 | round) as $n | "\($n / 100 | floor).\($n % 100 + 100 | tostring | .[1:])";
+def figure: if . >= 100 then round | tostring else two end;
+def pad($width): . + (" " * ($width - length) // "");
+
+def goal:
+	if .target == null then ""
+	else { higher: "at least", lower: "at most", near: "1 +/-" }[.kind]
+		+ " \(.target): \(if .met then "met" else "MISSED" end)" end;
+
+def lines:
+	if has("passed") then "  \(if .passed then "ok    " else "FAILED" end) \(.title): \(.detail)"
+	else
+		"  \(.title | pad(46)) \(.ratio | two)x (\(.ratio_q1 | two)-\(.ratio_q3 | two))  \(goal)",
+		"      against \(.peer), \(.rounds) rounds; \(.unit): "
+			+ (.subjects | map("\(.name) \(.median | figure)") | join(", "))
+	end;
+
+"Each ratio is the median of the rounds, with its quartiles.",
+(
+(.rows + .checks) as $all
+| ($all | reduce .[].setup as $setup ([]; if index([$setup]) then . else . + [$setup] end))[]
+| "", ., (. as $setup | $all[] | select(.setup == $setup) | lines)
+)
