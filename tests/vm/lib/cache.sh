@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # variables are shared with the caller
 #
 # The cache of kernels and Debian roots, which all checkouts of a user share.
 

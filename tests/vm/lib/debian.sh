@@ -48,7 +48,7 @@ update_lists() {
 		Dir::State::status "$PWD/status";
 		Dir::Cache "$PWD";
 		APT::Architecture "amd64";
-		APT::Architectures { "amd64"; };
+		APT::Architectures { "amd64"; "arm64"; };
 		APT::Install-Recommends "false";
 		APT::Sandbox::User "$(id -un)";
 		Acquire::Languages "none";

@@ -16,22 +16,27 @@ make_initramfs() {
 	cp "$top/tests/vm/guest/init" "$root/init"
 	if [[ $kernel == [0-9]* ]]; then
 		for file in $(modprobe -C /dev/null -d "$kernel_dir" -S "$release" -aD \
-			virtio_pci 9pnet_virtio 9p overlay ${disk_mib:+virtio_blk} |
+			virtio_pci 9pnet_virtio 9p overlay ${disk_mib:+virtio_blk} \
+			${root_image:+virtio_blk ext4} |
 			awk '$1 == "insmod" && !seen[$2]++ { sub(/.*\/lib\/modules\//, ""); print }'); do
 			cp "$kernel_dir/lib/modules/$file" "$root/modules/$((n++)).ko"
 		done
 	fi
 	printf '%s\n' "$job" >"$root/job-path"
-	printf '%s\n' "$top" >"$root/top-path"
+	[[ ! $root_image ]] || cp "$top/tests/vm/guest/job.service" "$root"
 	(cd "$root" && find . | cpio --quiet -o -H newc -R 0:0) >"$job/initramfs"
 }
 
 write_settings() {
+	local guest_path=$top:$top/build/tools:$PATH
+
+	[[ ! $root_image ]] || guest_path=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin
 	environment=(PATH="$guest_path" HOME=/root LANG=C.UTF-8 MDRAM_KERNEL="${kernel%-smp}"
 		${module:+MDRAM_KO=/run/vm/mdram.ko} "${environment[@]}")
 	declare -p top kernel kernel_dir release guest_path command environment shares >"$job/settings"
 	[[ ! $module ]] || cp "$module" "$job/mdram.ko"
 	[[ ! $disk_mib ]] || truncate -s "${disk_mib}M" "$job/disk"
+	cp "$top/tests/vm/guest/main" "$job"
 	touch "$job"/{stdout,stderr}
 }
 

@@ -19,6 +19,11 @@ need_kernel() {
 		kernel_make=(in_trixie make)
 		stock_kernel trixie linux-headers-amd64/trixie-backports
 		;;
+	arm64)
+		"$top/scripts/install-deps" arm64
+		kernel_make+=(ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu-)
+		refresh "$kernel_dir" headers unpack_headers bookworm linux-headers-6.12-arm64:arm64
+		;;
 	debug) source_kernel bookworm 6.12 debug ;;
 	uml)
 		kernel_make+=(ARCH=um)
@@ -38,26 +43,35 @@ stock_kernel() {
 	refresh "$kernel_dir" "$*" unpack_kernel "$@"
 }
 
-unpack_kernel() {
-	local headers release packages
+# unpack_headers DEBIAN_RELEASE META_PACKAGE
+unpack_headers() {
+	local package headers packages
 
 	start_afresh
 	need_lists "$1"
-	headers=$(dependencies "$1" "$2" '^linux-headers-[0-9]')
-	release=${headers#linux-headers-}
-	say "unpacking Linux $release into $PWD"
-	packages=$(
-		dependencies "$1" "$headers" '^linux-(kbuild-|headers-.*-common)'
-		dependencies "$1" "linux-image-$release" '^linux-(base|binary|modules)-[0-9]' || true
-	)
+	package=$(dependencies "$1" "$2" '^linux-headers-[0-9]')
+	headers=${package%:*}
+	say "unpacking $headers into $PWD"
+	# Without their architecture, these name the build tools that run on this machine.
+	packages=$(dependencies "$1" "$package" '^<?linux-(kbuild-|headers-.*-common)' |
+		sed 's/^<//; s/[:>].*//')
 	# shellcheck disable=SC2086 # one word a package
-	unpack "$1" "$headers" "linux-image-$release" $packages
-
+	unpack "$1" "$package" $packages
 	sed -i -E "s|([ =])/usr/src/|\1$PWD/usr/src/|" "usr/src/$headers/Makefile"
 	ln -s "usr/src/$headers" headers
+	echo "${headers#linux-headers-}" >release
+}
+
+unpack_kernel() {
+	local image parts
+
+	unpack_headers "$@"
+	image=linux-image-$(<release)
+	parts=$(dependencies "$1" "$image" '^linux-(base|binary|modules)-[0-9]') || true
+	# shellcheck disable=SC2086 # one word a package
+	unpack "$1" "$image" $parts
 	decompress_image "$(find . -type f -name 'vmlinuz*' -print -quit)" >image
-	prepare_modules "$release"
-	echo "$release" >release
+	prepare_modules "$(<release)"
 }
 
 # Emulated decompression is slow, so the guest gets its kernel and its modules uncompressed.
@@ -90,6 +104,12 @@ unpack_source() {
 	rm ./*.deb
 }
 
+# need_source DEBIAN_RELEASE VERSION: sets $source_dir.
+need_source() {
+	source_dir=$cache/source-$2
+	refresh "$source_dir" "$2" unpack_source "$@"
+}
+
 # source_kernel DEBIAN_RELEASE VERSION FRAGMENT...
 source_kernel() {
 	local fragment settings
@@ -102,11 +122,11 @@ source_kernel() {
 
 # build_kernel DEBIAN_RELEASE VERSION SETTINGS
 build_kernel() {
-	local source=$cache/source-$2 dropped
-	local make=("${kernel_make[@]}" -C "$source" O="$PWD/headers" -j"$(nproc)")
+	local make dropped
 
 	"$top/scripts/install-deps" kernel
-	refresh "$source" "$2" unpack_source "$1" "$2"
+	need_source "$1" "$2"
+	make=("${kernel_make[@]}" -C "$source_dir" O="$PWD/headers" -j"$(nproc)")
 	say "building Linux $2 in $PWD; this takes several minutes, once"
 	echo "$3" >wanted.config
 	logged build.log "${make[@]}" KCONFIG_ALLCONFIG="$PWD/wanted.config" allnoconfig

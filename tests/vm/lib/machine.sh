@@ -10,7 +10,7 @@ uml_machine() {
 	machine=("$kernel_dir/image" mem="${memory_mib}M" initrd="$job/initramfs" uml_dir="$job"
 		con=null "con0=null,fd:1")
 	((cpus == 1)) || machine+=(ncpus="$cpus" seccomp=on)
-	[[ ! $disk_mib ]] || machine+=(ubd0="$job/disk")
+	[[ ! $disk_mib ]] || machine+=(ubd0="$job/disk") environment+=(MDRAM_DISK=/dev/ubda)
 	read -ra words <<<"$kernel_arguments $append"
 	# The guest's memory is a file in TMPDIR, and without one, in a tmpfs.
 	machine=(env -u TMPDIR -u TMP -u TEMP "${machine[@]}" "${words[@]}")
@@ -41,6 +41,10 @@ qemu_numa() {
 		-numa "node,memdev=node1,cpus=$((cpus / 2))-$((cpus - 1))")
 }
 
+qemu_disk() {
+	machine+=(-drive "file=${1//,/,,},format=raw,if=virtio,cache=unsafe")
+}
+
 # qemu_export TAG DIR [OPTIONS]
 qemu_export() {
 	machine+=(-virtfs "local,mount_tag=$1,path=${2//,/,,},security_model=none,multidevs=remap${3-}")
@@ -62,8 +66,12 @@ qemu_machine() {
 		-append "$kernel_arguments $tuning $append")
 	qemu_accelerator
 	[[ ! $numa ]] || qemu_numa
-	[[ ! $disk_mib ]] || machine+=(-drive "file=${job//,/,,}/disk,format=raw,if=virtio,cache=unsafe")
-	qemu_export root / ,readonly=on
+	[[ ! $disk_mib ]] || { qemu_disk "$job/disk" && environment+=(MDRAM_DISK=/dev/vda); }
+	if [[ $root_image ]]; then
+		qemu_disk "$root_image"
+	else
+		qemu_export root / ,readonly=on
+	fi
 	qemu_export job "$job"
 	for i in "${!shares[@]}"; do
 		qemu_export "share$i" "${shares[i]}"

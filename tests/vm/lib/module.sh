@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash disable=SC2154 # variables are shared with the caller
+# shellcheck shell=bash disable=SC2154,SC2034 # variables are shared with the caller
 #
 # Builds the module for the kernel that need_kernel() chose.
 

@@ -1,0 +1,72 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# Installation and Debian packages.
+
+PREFIX ?= /usr/local
+SYSTEMD_PREFIX ?= $(PREFIX)
+
+# The module and the mount helper work only from fixed places outside PREFIX, so a private PREFIX
+# leaves them out.
+SYSTEM_WIDE ?= $(if $(filter /usr /usr/local,$(PREFIX:/=)),yes,no)
+
+MAN_PAGES := $(patsubst man/%.scd,$(BUILD)/man/%,$(wildcard man/*.scd))
+COMPLETIONS := share/bash-completion/completions
+
+# SOURCE:DESTINATION, below PREFIX.
+PROGRAMS := $(BINOUT)/mdbench:bin/mdbench $(BINOUT)/mdramctl:sbin/mdramctl \
+	packaging/mdram-unit:libexec/mdram/mdram-unit
+DATA := packaging/66-mdram.rules:lib/udev/rules.d/66-mdram.rules \
+	packaging/example.conf:share/mdram/example.conf \
+	packaging/completion.bash:$(COMPLETIONS)/mdbench \
+	packaging/completion.bash:$(COMPLETIONS)/mdramctl \
+	$(foreach page,$(MAN_PAGES),$(page):share/man/man$(subst .,,$(suffix $(page)))/$(notdir $(page)))
+UNIT = $(DESTDIR)$(SYSTEMD_PREFIX)/lib/systemd/system/mdram@.service
+MOUNT_HELPER = $(DESTDIR)/sbin/mount.mdram
+
+source = $(firstword $(subst :, ,$(1)))
+destination = '$(DESTDIR)$(PREFIX)/$(lastword $(subst :, ,$(1)))'
+define install_file
+install -D -m $(1) $(call source,$(2)) $(call destination,$(2))
+
+endef
+
+MODULE_INSTALLER = DESTDIR='$(DESTDIR)' KDIR='$(KDIR)' packaging/install-module
+
+.PHONY: man install install-tools uninstall deb test-install
+man: $(MAN_PAGES)
+
+$(BUILD)/man/%: man/%.scd
+	@mkdir -p $(@D)
+	scdoc <$< >$@
+
+install-tools: tools man
+	$(foreach file,$(PROGRAMS),$(call install_file,755,$(file)))
+	$(foreach file,$(DATA),$(call install_file,644,$(file)))
+	install -D -m 644 packaging/mdram@.service '$(UNIT)'
+	sed -i 's|@PREFIX@|$(PREFIX)|' '$(UNIT)'
+ifeq ($(SYSTEM_WIDE),yes)
+	mkdir -p '$(dir $(MOUNT_HELPER))' && ln -sfn '$(PREFIX)/sbin/mdramctl' '$(MOUNT_HELPER)'
+endif
+
+install: install-tools
+ifeq ($(SYSTEM_WIDE),yes)
+	+@$(MODULE_INSTALLER) install
+else
+	@echo "The module and mount.mdram belong outside $(PREFIX); SYSTEM_WIDE=yes installs them."
+endif
+
+uninstall:
+	rm -f $(foreach file,$(PROGRAMS) $(DATA),$(call destination,$(file))) '$(UNIT)'
+	rm -df $(call destination,libexec/mdram) $(call destination,share/mdram)
+ifeq ($(SYSTEM_WIDE),yes)
+	rm -f '$(MOUNT_HELPER)'
+	@$(MODULE_INSTALLER) uninstall
+endif
+
+deb:
+	@scripts/install-deps build deb
+	packaging/build-debs '$(BUILD)/deb' dist
+
+test-install: deb
+	@scripts/install-deps vm test install-test
+	@$(SUITE) install bats $(or $(FILES),$(wildcard tests/install/*.bats))

@@ -1,0 +1,52 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# Static checks, and builds with other compilers. Each lint-* target also runs alone.
+
+sources = $(sort $(shell find $(1) -type f \( $(2) \)))
+C_FILES = $(call sources,driver user tests,-name '*.[ch]')
+USER_C_FILES = $(filter-out driver/% tests/vm/% %.h,$(C_FILES))
+SHELL_FILES = $(sort $(call sources,driver tests packaging,-name '*.sh' -o -name '*.ba[st][hs]') \
+	$(shell grep -rlE '^$(HASH)!/.*[/ ](ba)?sh$$' .ci driver packaging scripts tests))
+HASH := \#
+
+LINTS := format shell spdx checkpatch sparse gcc tidy
+
+.PHONY: lint $(addprefix lint-,$(LINTS)) portability
+lint:
+	@scripts/install-deps build vm test lint
+	@$(MAKE) -k $(JOBS) -O $(addprefix lint-,$(LINTS))
+
+lint-format:
+	@clang-format --dry-run -Werror $(C_FILES)
+
+lint-shell:
+	@shellcheck -x -P SCRIPTDIR $(SHELL_FILES)
+
+lint-spdx:
+	@! grep -L 'SPDX-License-Identifier: GPL-2\.0' $(C_FILES) $(SHELL_FILES) | \
+		sed 's/$$/: no SPDX line/' | grep .
+
+lint-checkpatch:
+	@scripts/checkpatch $(filter driver/%,$(C_FILES))
+
+lint-sparse:
+	@tests/vm/run --build-only -- W=1 C=2 CF=-Wsparse-error >/dev/null
+
+lint-gcc:
+	@$(MAKE) -s BUILD=$(BUILD)/gcc BINOUT=$(BUILD)/gcc CC=gcc WERROR=-Werror test-programs
+
+lint-tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(or $(FILES),$(USER_C_FILES)))
+
+$(BUILD)/tidy/%.ok: %.c .clang-tidy
+	@mkdir -p $(@D)
+	@clang-tidy --quiet $< -- $(USER_CPPFLAGS) $(USER_CFLAGS) -fno-caret-diagnostics
+	@$(CC) $(USER_CPPFLAGS) -MM -MP -MT $@ -MF $(@:.ok=.d) $< && touch $@
+
+-include $(wildcard $(patsubst %.c,$(BUILD)/tidy/%.d,$(USER_C_FILES)))
+
+portability:
+	@scripts/install-deps build vm test clang arm64
+	$(MAKE) -s $(JOBS) BUILD=$(BUILD)/clang BINOUT=$(BUILD)/clang CC=clang WERROR=-Werror tools
+	scripts/in-debian13 make -s $(JOBS) BUILD=$(BUILD)/debian13 BINOUT=$(BUILD)/debian13 \
+		WERROR=-Werror tools
+	tests/vm/run --kernel arm64 --build-only

@@ -1,0 +1,109 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck disable=SC2016,SC2154 # the guest expands variables; bats sets $stderr
+#
+# The harness must pass on what it is given, and must fail when the kernel is in trouble.
+
+bats_require_minimum_version 1.5.0
+
+vm() {
+	"$BATS_TEST_DIRNAME/run" --module "$BATS_TEST_DIRNAME/planted" "$@"
+}
+
+# plant FAULT [OPTION...]: the command succeeds, so only the harness can fail the run.
+plant() {
+	run vm "${@:2}" -- sh -c 'insmod "$MDRAM_KO" fault="$0"; true' "$1"
+}
+
+@test "arguments, both streams and the exit status pass through" {
+	run -7 --separate-stderr vm -- sh -c 'printf "[%s]" "$@"; echo oh >&2; sleep 999 & exit 7' \
+		sh 'a b' '' '$x "*' $'\n'
+	[ "$output" = $'[a b][][$x "*][\n]' ]
+	[ "${stderr_lines[-1]}" = oh ]
+}
+
+@test "only writes to a shared directory reach the host" {
+	run -0 vm --share "$BATS_TEST_TMPDIR" -- sh -ec 'echo kept >"$0/file"; echo lost >build/lost' \
+		"$BATS_TEST_TMPDIR"
+	[ "$(cat "$BATS_TEST_TMPDIR/file")" = kept ]
+	[ ! -e "$BATS_TEST_DIRNAME/../../build/lost" ]
+}
+
+@test "the options shape the machine" {
+	run -0 --separate-stderr vm --cpus 4 --numa --disk 64M --append a.b=c --env X='y z' -- sh -ec '
+		echo "$(nproc) $(cat /sys/devices/system/node/online) $X"
+		blockdev --getsize64 "$MDRAM_DISK"
+		grep -o a.b=c /proc/cmdline'
+	[ "$output" = $'4 0-1 y z\n67108864\na.b=c' ]
+}
+
+@test "wrong usage is refused" {
+	run -2 vm --kernel 5.4 -- true
+	run -2 vm --memory lots -- true
+	run -2 vm --icount --cpus 2 -- true
+	run -2 vm
+}
+
+@test "a warning fails the run" {
+	plant warning
+	[ "$status" = 125 ]
+	[[ $output == *WARNING:*planted_init* ]]
+}
+
+@test "a warning fails the run when the console is silenced" {
+	run -125 vm -- sh -c 'dmesg -n 1; insmod "$MDRAM_KO" fault=warning'
+	[[ $output == *tainted* ]]
+}
+
+@test "an oops fails the run" {
+	plant oops
+	[ "$status" = 125 ]
+	[[ $output == *'kernel BUG at'*planted.c* ]]
+}
+
+@test "a hang fails the run" {
+	run -124 vm --timeout 45 -- sh -c 'echo started; insmod "$MDRAM_KO" fault=hang'
+	[[ $output == *started*'timed out after 45 seconds'* ]]
+}
+
+@test "debug: a clean module passes" {
+	plant none --kernel debug
+	[ "$status" = 0 ]
+}
+
+@test "debug: a leak fails the run" {
+	plant leak --kernel debug
+	[ "$status" = 125 ]
+	[[ $output == *'unreferenced object'* ]]
+}
+
+@test "debug: a use after free fails the run" {
+	plant use-after-free --kernel debug
+	[ "$status" = 125 ]
+	[[ $output == *'KASAN: slab-use-after-free'* ]]
+}
+
+@test "debug: sleeping in atomic context fails the run" {
+	plant atomic-sleep --kernel debug
+	[ "$status" = 125 ]
+	[[ $output == *'sleeping function called from invalid context'* ]]
+}
+
+@test "debug: a module that cannot be unloaded fails the run" {
+	plant pinned --kernel debug
+	[ "$status" = 125 ]
+	[[ $output == *'cannot be unloaded'* ]]
+}
+
+@test "uml: loads the module and its peers, and a warning fails the run" {
+	run -125 vm --kernel uml --memory 256M -- sh -ec '
+		modprobe -a brd null_blk zram
+		insmod "$MDRAM_KO" fault=warning
+		echo loaded'
+	[[ $output == *loaded*WARNING:*planted_init* ]]
+}
+
+@test "uml: has the CPUs that were asked for" {
+	run -0 --separate-stderr vm --kernel uml --cpus 2 --memory 256M -- nproc
+	[ "$output" = 2 ]
+}
