@@ -92,6 +92,7 @@ struct sample {
 	struct usage usage;
 	struct control control;
 	struct {
+		double ops_per_s, payload_bytes_per_s, busy_cpus;
 		bool outlier, too_short;
 	} derived;
 };
@@ -105,7 +106,8 @@ struct lock_site {
 struct trace {
 	char *unavailable; /* why the pass saw nothing */
 	double seconds, cpu_seconds;
-	bool has_waits, has_profile;
+	bool has_waits; /* the tracepoints exist */
+	uint64_t profile_samples;
 	double sleep_seconds; /* in contention for locks whose waiters sleep */
 	double spin_seconds; /* in contention for locks whose waiters spin */
 	double profile_spin_share; /* of the CPU time, in the kernel's spin loops */
@@ -248,6 +250,7 @@ struct run {
 	struct {
 		struct strings notes;
 		char *dd_explanation;
+		char *label; /* "fs=xfs mount=sync"; empty without a variant */
 	} derived;
 };
 
@@ -268,6 +271,25 @@ struct environment {
 	bool root, emulated;
 };
 
+/* One metric of one candidate against its baseline. The strings belong to the results. */
+struct comparison {
+	const char *baseline, *candidate;
+	const struct pairs *variant; /* of the candidate */
+	unsigned int concurrency;
+	const char *phase; /* or "total" */
+	const char *metric;
+	bool higher_is_better;
+	double baseline_value, candidate_value;
+	double ratio, ratio_low, ratio_high; /* the candidate over the baseline; a 95% interval */
+	bool significant;
+	unsigned int outliers; /* samples of either side that were left out */
+};
+
+struct comparisons {
+	struct comparison *items;
+	size_t count;
+};
+
 struct result {
 	char *workload;
 	char *version; /* of mdbench */
@@ -280,6 +302,9 @@ struct result {
 	struct strings notes;
 	struct run *runs;
 	size_t nr_runs;
+	struct {
+		struct comparisons comparisons; /* between the variants */
+	} derived;
 };
 
 /* None of these fails: a process that cannot allocate a few bytes exits. */
@@ -300,6 +325,10 @@ struct level *run_level(struct run *run, unsigned int concurrency, const char *o
 /* For a sample that is in no result, such as a warm-up. */
 void sample_release(struct sample *sample);
 
+void trace_free(struct trace *trace);
+void level_summary_release(struct level_summary *summary);
+void verdict_release(struct verdict *verdict);
+
 /* A string that the list already holds is not added again. */
 void strings_add(struct strings *list, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
@@ -309,6 +338,8 @@ void pairs_set(struct pairs *pairs, const char *key, const char *value);
 void pairs_set_number(struct pairs *pairs, const char *key, double value);
 void pairs_set_bool(struct pairs *pairs, const char *key, bool value);
 const char *pairs_get(const struct pairs *pairs, const char *key);
+/* Sets *@text to "key=value key=value". */
+void pairs_join(char **text, const struct pairs *pairs);
 void pairs_release(struct pairs *pairs);
 
 #endif

@@ -1,0 +1,201 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "bench/analysis/compare.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "bench/analysis/summary.h"
+#include "lib/array.h"
+
+static const struct metric {
+	const char *name;
+	phase_metric *value;
+	bool is_rate;
+} metrics[] = {
+	{ "seconds", phase_seconds, false },
+	{ "ops_per_s", phase_ops_per_s, true },
+	{ "system_seconds", phase_system_seconds, false },
+	{ "user_seconds", phase_user_seconds, false },
+};
+
+static bool same_text(const char *a, const char *b)
+{
+	return a && b ? !strcmp(a, b) : a == b;
+}
+
+/* If every sample did the same work, the rate says nothing that the time does not. */
+static bool is_timed(const struct level *baseline, const struct level *candidate)
+{
+	const struct level *levels[] = { baseline, candidate };
+
+	for (size_t i = 0; i < ARRAY_SIZE(levels); i++)
+		for (size_t j = 0; j < levels[i]->nr_samples; j++)
+			if (levels[i]->samples[j].ops != baseline->samples[0].ops)
+				return true;
+	return false;
+}
+
+static void compare_phase(struct comparisons *out, struct comparison row,
+			  const struct level *baseline, const struct level *candidate,
+			  const char *phase)
+{
+	row.phase = phase ? phase : "total";
+	for (size_t i = 0; i < ARRAY_SIZE(metrics); i++) {
+		struct series a = phase_series(baseline, phase, metrics[i].value);
+		struct series b = phase_series(candidate, phase, metrics[i].value);
+		struct ratio_estimate estimate = stats_ratio(&a, &b);
+
+		row.metric = metrics[i].name;
+		row.higher_is_better = metrics[i].is_rate;
+		row.baseline_value = estimate.baseline;
+		row.candidate_value = estimate.candidate;
+		row.ratio = estimate.ratio;
+		row.ratio_low = estimate.low;
+		row.ratio_high = estimate.high;
+		row.significant = estimate.low > 1 || estimate.high < 1;
+		row.outliers = estimate.outliers;
+		if (isfinite(row.ratio) && (!metrics[i].is_rate || is_timed(baseline, candidate)))
+			*RESULT_APPEND(out->items, out->count) = row;
+		series_release(&a);
+		series_release(&b);
+	}
+}
+
+static void compare_runs(struct comparisons *out, struct comparison row, const struct run *baseline,
+			 const struct run *candidate)
+{
+	row.variant = &candidate->variant;
+	for (size_t i = 0; i < baseline->nr_levels; i++) {
+		for (size_t j = 0; j < candidate->nr_levels; j++) {
+			const struct level *a = &baseline->levels[i], *b = &candidate->levels[j];
+
+			if (a->concurrency != b->concurrency || !a->nr_samples || !b->nr_samples)
+				continue;
+			row.concurrency = a->concurrency;
+			compare_phase(out, row, a, b, NULL);
+			for (size_t k = 0; a->derived.nr_phases > 1 && k < a->derived.nr_phases;
+			     k++)
+				compare_phase(out, row, a, b, a->derived.phases[k].name);
+		}
+	}
+}
+
+/* Each variant meets the first that did the same work; I/O patterns are different work. */
+void compare_variants(struct result *result)
+{
+	struct comparisons *out = &result->derived.comparisons;
+
+	free(out->items);
+	*out = (struct comparisons){ 0 };
+	for (size_t i = 1; i < result->nr_runs; i++) {
+		const struct run *first = result->runs, *run = &result->runs[i];
+		struct comparison row = { .candidate = run->derived.label };
+
+		while (!same_text(pairs_get(&first->variant, "pattern"),
+				  pairs_get(&run->variant, "pattern")))
+			first++;
+		row.baseline = first->derived.label;
+		if (first != run)
+			compare_runs(out, row, first, run);
+	}
+}
+
+static bool same_variant(const struct pairs *a, const struct pairs *b)
+{
+	for (size_t i = 0; i < a->count; i++)
+		if (!same_text(a->items[i].value, pairs_get(b, a->items[i].key)))
+			return false;
+	return a->count == b->count;
+}
+
+static const char *or_unknown(const char *text)
+{
+	return text ? text : "unknown";
+}
+
+static int check_comparable(const struct named_result *baseline,
+			    const struct named_result *candidate, struct error *err)
+{
+	const struct result *a = baseline->result, *b = candidate->result;
+
+	if (!same_text(a->workload, b->workload))
+		return error_set(err, EINVAL, "different workloads: %s in %s, %s in %s",
+				 or_unknown(a->workload), baseline->name, or_unknown(b->workload),
+				 candidate->name);
+	if (!same_text(a->input.fingerprint, b->input.fingerprint))
+		return error_set(
+			err, EINVAL,
+			"different inputs: %s (%s) in %s, %s (%s) in %s; rerun with the same data and amounts",
+			or_unknown(a->input.description), or_unknown(a->input.fingerprint),
+			baseline->name, or_unknown(b->input.description),
+			or_unknown(b->input.fingerprint), candidate->name);
+	if (a->error || b->error)
+		return error_set(err, EINVAL, "%s: that run failed: %s",
+				 a->error ? baseline->name : candidate->name,
+				 a->error ? a->error : b->error);
+	return 0;
+}
+
+int compare_results(struct contrast *contrast, const struct named_result *baseline,
+		    const struct named_result *candidate, struct error *err)
+{
+	const struct result *a = baseline->result, *b = candidate->result;
+	struct comparison row = { .baseline = baseline->name, .candidate = candidate->name };
+	size_t before = contrast->comparisons.count;
+
+	if (check_comparable(baseline, candidate, err))
+		return -1;
+	contrast->workload = a->workload;
+	for (size_t i = 0; i < a->nr_runs; i++)
+		for (size_t j = 0; j < b->nr_runs; j++)
+			if (same_variant(&a->runs[i].variant, &b->runs[j].variant) ||
+			    (a->nr_runs == 1 && b->nr_runs == 1))
+				compare_runs(&contrast->comparisons, row, &a->runs[i], &b->runs[j]);
+	if (contrast->comparisons.count == before)
+		return error_set(err, EINVAL,
+				 "%s and %s have no variant and concurrency level in common",
+				 baseline->name, candidate->name);
+	return 0;
+}
+
+static void add_difference(struct contrast *contrast, const char *candidate_name, const char *key,
+			   const char *baseline, const char *candidate)
+{
+	struct difference *difference;
+
+	if (same_text(baseline, candidate))
+		return;
+	difference = RESULT_APPEND(contrast->differences, contrast->nr_differences);
+	difference->candidate = candidate_name;
+	result_set(&difference->key, "%s", key);
+	if (baseline)
+		result_set(&difference->baseline_value, "%s", baseline);
+	if (candidate)
+		result_set(&difference->candidate_value, "%s", candidate);
+}
+
+void compare_pairs(struct contrast *contrast, const char *candidate_name,
+		   const struct pairs *baseline, const struct pairs *candidate)
+{
+	for (size_t i = 0; i < baseline->count; i++)
+		add_difference(contrast, candidate_name, baseline->items[i].key,
+			       baseline->items[i].value,
+			       pairs_get(candidate, baseline->items[i].key));
+	for (size_t i = 0; i < candidate->count; i++)
+		if (!pairs_get(baseline, candidate->items[i].key))
+			add_difference(contrast, candidate_name, candidate->items[i].key, NULL,
+				       candidate->items[i].value);
+}
+
+void contrast_release(struct contrast *contrast)
+{
+	for (size_t i = 0; i < contrast->nr_differences; i++) {
+		free(contrast->differences[i].key);
+		free(contrast->differences[i].baseline_value);
+		free(contrast->differences[i].candidate_value);
+	}
+	free(contrast->differences);
+	free(contrast->comparisons.items);
+	*contrast = (struct contrast){ 0 };
+}

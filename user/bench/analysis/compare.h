@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A/B: between the variants of one result, and between saved results. */
+#ifndef BENCH_ANALYSIS_COMPARE_H
+#define BENCH_ANALYSIS_COMPARE_H
+
+#include "bench/result.h"
+#include "lib/error.h"
+
+struct named_result {
+	const char *name;
+	struct result *result; /* analysed */
+};
+
+/* A setting or a part of the environment. A side that lacks it has NULL. */
+struct difference {
+	const char *candidate;
+	char *key, *baseline_value, *candidate_value;
+};
+
+/* Refers to the results, which must outlive it. */
+struct contrast {
+	const char *workload;
+	struct comparisons comparisons;
+	struct difference *differences;
+	size_t nr_differences;
+};
+
+void compare_variants(struct result *result);
+
+/* Adds to @contrast, or refuses with the reason. */
+int compare_results(struct contrast *contrast, const struct named_result *baseline,
+		    const struct named_result *candidate, struct error *err);
+
+/* Adds the keys whose values are not the same. */
+void compare_pairs(struct contrast *contrast, const char *candidate_name,
+		   const struct pairs *baseline, const struct pairs *candidate);
+
+void contrast_release(struct contrast *contrast);
+
+#endif

@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "bench/analysis/evidence.h"
+
+#include <string.h>
+
+#include "bench/analysis/summary.h"
+
+/* Fewer profile samples than this give shares too coarse to go by. */
+#define FEWEST_PROFILE_SAMPLES 50
+
+static double own_cpu(const struct sample *sample)
+{
+	return sample->usage.user_seconds + sample->usage.system_seconds;
+}
+
+static double work_cpu(const struct sample *sample)
+{
+	return own_cpu(sample) - sample->usage.flush_cpu_seconds;
+}
+
+#define METRIC(name, dividend, divisor)                                 \
+	static double name(const struct sample *s)                      \
+	{                                                               \
+		return quotient((double)(dividend), (double)(divisor)); \
+	}
+
+METRIC(own_cpus, measured(own_cpu(s)), s->seconds)
+METRIC(work_cpus, measured(work_cpu(s)), s->work_seconds)
+METRIC(work_cpu_per_op, measured(work_cpu(s)), s->ops)
+METRIC(unblocked_workers, work_cpu(s) + s->usage.runnable_seconds, s->work_seconds)
+METRIC(idle_cpus, s->usage.idle_seconds, s->seconds)
+METRIC(stolen_cpus, s->usage.steal_seconds, s->seconds)
+METRIC(foreign_cpus, s->usage.foreign_seconds, s->seconds)
+METRIC(helper_use, s->usage.busiest_helper_seconds, s->seconds)
+METRIC(throttled, s->usage.throttled_periods, s->usage.quota_periods)
+METRIC(compute_cost, measured(s->control.compute_seconds), 1)
+METRIC(memory_cost, measured(s->control.memory_seconds), 1)
+METRIC(device_busy, s->usage.device.busy_seconds, s->seconds)
+METRIC(device_queue, s->usage.device.wait_seconds, s->seconds)
+METRIC(driver_lock, s->usage.device.lock_wait_seconds, own_cpu(s) + s->usage.helper_seconds)
+
+/* Where the driver counts nothing, what the process was charged for is a lower bound. */
+static double device_rate(const struct sample *sample, uint64_t counted, uint64_t charged)
+{
+	if (sample->usage.device.source != COUNTERS_DEVICE && charged > counted)
+		counted = charged;
+	return quotient((double)counted, sample->seconds);
+}
+
+static double write_rate(const struct sample *sample)
+{
+	return device_rate(sample, sample->usage.device.write_bytes,
+			   sample->usage.submitted_write_bytes);
+}
+
+static double read_rate(const struct sample *sample)
+{
+	return device_rate(sample, sample->usage.device.read_bytes,
+			   sample->usage.submitted_read_bytes);
+}
+
+double evidence_usable_cpus(const struct environment *environment)
+{
+	return fmin(measured(environment->allowed_cpus), measured(environment->cpu_quota));
+}
+
+static void gather_helper(struct evidence *evidence)
+{
+	const struct level *level = evidence->level;
+
+	evidence->helper_use = level_median(level, helper_use);
+	for (size_t i = 0; i < level->nr_samples && !evidence->helper; i++)
+		if (helper_use(&level->samples[i]) >= evidence->helper_use)
+			evidence->helper = level->samples[i].usage.busiest_helper;
+}
+
+/* Kernel threads are not charged to a quota, and count only if they ran on the allowed CPUs. */
+static void gather_cpus(struct evidence *evidence, const struct environment *environment)
+{
+	const struct level *level = evidence->level;
+	double allowed = measured(environment->allowed_cpus), own = level_median(level, own_cpus);
+	double stolen = level_median(level, stolen_cpus);
+	double occupied = allowed - stolen - level_median(level, idle_cpus);
+	double busy = fmax(own, fmin(level->derived.busy_cpus, occupied));
+
+	evidence->cpus = allowed - stolen;
+	evidence->busy_cpus = busy;
+	evidence->under_quota = measured(environment->cpu_quota) < evidence->cpus;
+	if (evidence->under_quota) {
+		evidence->cpus = environment->cpu_quota;
+		evidence->busy_cpus = own;
+	}
+	evidence->cpu_use = quotient(evidence->busy_cpus, evidence->cpus);
+	evidence->work_cpu_use = quotient(level_median(level, work_cpus), evidence->cpus);
+	evidence->throttled = level_median(level, throttled);
+	evidence->stolen = stolen / allowed;
+	evidence->foreign = level_median(level, foreign_cpus) / allowed;
+	evidence->flush = quotient(level->derived.flush_seconds, level->derived.seconds);
+	evidence->waiting = 1 - quotient(own, fmin(evidence->workers, evidence->cpus));
+	evidence->blocked = 1 - level_median(level, unblocked_workers) / evidence->workers;
+}
+
+static bool is_memory_filesystem(const char *fs)
+{
+	return fs && (!strcmp(fs, "tmpfs") || !strcmp(fs, "ramfs"));
+}
+
+static void gather_device(struct evidence *evidence, const struct run *run)
+{
+	const struct level *level = evidence->level;
+	enum counter_source source = level->samples[0].usage.device.source;
+	struct raw_level raw = raw_at(&run->raw, level->concurrency);
+	double writes = level_median(level, write_rate), reads = level_median(level, read_rate);
+	double ios = level->derived.device_ios_per_s;
+
+	evidence->has_counters = source != COUNTERS_UNAVAILABLE;
+	/* A journal's idle commits are not the workload's I/O. */
+	evidence->touches_device = evidence->has_counters ? ios > 10 || writes + reads > 1e6
+							  : !is_memory_filesystem(run->target.fs);
+	evidence->bandwidth_use = NAN;
+	if (evidence->has_counters || writes + reads > 0)
+		evidence->bandwidth_use =
+			writes / raw.write_bytes_per_s + fmax(reads / raw.read_bytes_per_s, 0);
+	evidence->iops_use = quotient(ios, run->raw.ios_per_s);
+	/* Some kernels undercount busy time, so I/Os times their latency is a second estimate. */
+	evidence->occupancy = ios * run->raw.derived.latency_seconds;
+	if (source == COUNTERS_DEVICE)
+		evidence->occupancy =
+			fmax(level_median(level, device_busy),
+			     fmin(level_median(level, device_queue), fmax(evidence->occupancy, 0)));
+	if (evidence->occupancy > 1)
+		evidence->occupancy = 1;
+}
+
+static double growth(const struct level *level, const struct level *one, sample_metric *metric)
+{
+	return one ? quotient(level_median(level, metric), level_median(one, metric)) : NAN;
+}
+
+static void gather_growth(struct evidence *evidence, const struct level *one)
+{
+	const struct level *level = evidence->level;
+	double least = NAN;
+
+	evidence->growth = growth(level, one, work_cpu_per_op);
+	evidence->memory_growth = growth(level, one, memory_cost);
+	evidence->control_growth = fmax(growth(level, one, compute_cost), evidence->memory_growth);
+	if (evidence->control_growth < 1)
+		evidence->control_growth = 1;
+	if (one)
+		least = quotient(level_range(level, work_cpu_per_op).low,
+				 level_range(one, work_cpu_per_op).high);
+	evidence->excess = evidence->growth / evidence->control_growth;
+	evidence->least_excess = least / evidence->control_growth;
+}
+
+static void gather_locks(struct evidence *evidence)
+{
+	const struct level *level = evidence->level;
+	const struct trace *trace = level->trace;
+
+	evidence->driver_lock = evidence->spinning = evidence->locking = evidence->sleeping = NAN;
+	if (level->samples[0].usage.device.has_lock_counters)
+		evidence->driver_lock = level_median(level, driver_lock);
+	if (!trace || trace->unavailable)
+		return;
+	if (trace->profile_samples >= FEWEST_PROFILE_SAMPLES) {
+		evidence->spinning = fmax(trace->profile_spin_share,
+					  quotient(trace->spin_seconds, trace->cpu_seconds));
+		evidence->locking = trace->profile_lock_share;
+	}
+	if (trace->has_waits)
+		evidence->sleeping =
+			quotient(trace->sleep_seconds, trace->seconds * evidence->workers);
+	if (trace->nr_sites)
+		evidence->lock_site = trace->sites[0].function;
+}
+
+struct evidence evidence_gather(const struct result *result, const struct run *run,
+				const struct level *level)
+{
+	const struct level *one = run_baseline(run);
+	struct evidence evidence = {
+		.level = level,
+		.workers = level->concurrency,
+		.scaling = level->derived.effective_concurrency,
+		.noise = fmax(level->derived.spread, one ? one->derived.spread : NAN),
+	};
+
+	gather_cpus(&evidence, &result->environment);
+	gather_helper(&evidence);
+	gather_device(&evidence, run);
+	gather_growth(&evidence, one);
+	gather_locks(&evidence);
+	return evidence;
+}

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* One level's measurements, reduced to the shares and factors that the verdict weighs. */
+#ifndef BENCH_ANALYSIS_EVIDENCE_H
+#define BENCH_ANALYSIS_EVIDENCE_H
+
+#include "bench/result.h"
+
+/* Shares run from 0 to about 1. What was not seen is NAN, which fails every comparison. */
+struct evidence {
+	const struct level *level;
+	double workers;
+	double scaling; /* the effective concurrency */
+	double noise; /* the larger spread, of this level and of one worker */
+
+	double cpus; /* that the run may use, less what the hypervisor stole */
+	double busy_cpus; /* of those */
+	double cpu_use; /* busy_cpus / cpus */
+	double work_cpu_use; /* the same before the flush */
+	bool under_quota; /* a cgroup quota sets cpus */
+	double throttled; /* of the quota's periods */
+	double stolen; /* of the CPUs, by the hypervisor */
+	double foreign; /* of the CPUs, by other programs */
+	double helper_use; /* of one CPU, by the busiest kernel thread */
+	const char *helper;
+
+	double flush; /* of the time */
+	double waiting; /* of the CPUs that the workers could have filled, and did not */
+	double blocked; /* of the workers' time before the flush, neither running nor runnable */
+
+	bool has_counters;
+	bool touches_device; /* I/O was done, or cannot be ruled out */
+	double bandwidth_use, iops_use; /* of the raw figures */
+	double occupancy; /* of the time, with I/O in flight */
+
+	double growth; /* in CPU time per operation, over one worker */
+	double control_growth, memory_growth; /* of the slower control, and of the streaming one */
+	double excess; /* growth / control_growth */
+	double least_excess; /* the same, from the samples least in its favour */
+
+	double driver_lock; /* of the workers' CPU time, spinning on mdram's locks */
+	double spinning; /* of the CPU time in the trace */
+	double locking; /* of that time, taking and dropping locks */
+	double sleeping; /* of the workers' time in the trace, on locks */
+	const char *lock_site;
+};
+
+/* The CPUs that affinity and quota allow; may be a fraction. */
+double evidence_usable_cpus(const struct environment *environment);
+
+struct evidence evidence_gather(const struct result *result, const struct run *run,
+				const struct level *level);
+
+#endif

@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "bench/analysis/notes.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "bench/analysis/summary.h"
+#include "lib/units.h"
+
+static bool is_direct(const struct result *result)
+{
+	const char *direct = pairs_get(&result->settings, "direct");
+
+	return direct && !strcmp(direct, "true");
+}
+
+/* Without the kernel's accounting, the payload of a sample that was flushed stands in. */
+static double dirtied_bytes(const struct sample *sample)
+{
+	if (sample->flush_seconds <= 0)
+		return 0;
+	if (sample->usage.submitted_write_bytes)
+		return (double)sample->usage.submitted_write_bytes;
+	return (double)sample->payload_bytes;
+}
+
+unsigned int notes_dirty_crossing(const struct run *run)
+{
+	bool some_below = false;
+
+	for (size_t i = 0; run->dirty_threshold_bytes && i < run->nr_levels; i++) {
+		double dirtied = level_median(&run->levels[i], dirtied_bytes);
+
+		if (dirtied > (double)run->dirty_threshold_bytes)
+			return some_below ? run->levels[i].concurrency : 0;
+		some_below |= dirtied > 0;
+	}
+	return 0;
+}
+
+static void note_scaling_traps(const struct result *result, struct run *run)
+{
+	unsigned int crossing = is_direct(result) ? 0 : notes_dirty_crossing(run);
+	const struct level *one = run_baseline(run);
+
+	if (crossing)
+		strings_add(
+			&run->derived.notes,
+			"From N=%u the data passes the dirty-page threshold (%s), so write-back starts during the work; below that it waits for the flush.",
+			crossing, size_format(run->dirty_threshold_bytes).text);
+	if (one && run->nr_levels > 1 && one->derived.busy_cpus >= 1.15)
+		strings_add(&run->derived.notes,
+			    "One stream alone keeps %.1f CPUs busy, which leaves less to gain.",
+			    one->derived.busy_cpus);
+}
+
+static void note_samples(struct run *run)
+{
+	size_t outliers = 0, too_short = 0;
+
+	for (size_t i = 0; i < run->nr_levels; i++) {
+		for (size_t j = 0; j < run->levels[i].nr_samples; j++) {
+			outliers += run->levels[i].samples[j].derived.outlier;
+			too_short += run->levels[i].samples[j].derived.too_short;
+		}
+	}
+	if (outliers)
+		strings_add(&run->derived.notes, "%zu %s (*): kept, but left out of the spread.",
+			    outliers, outliers == 1 ? "outlier" : "outliers");
+	if (too_short)
+		strings_add(&run->derived.notes,
+			    "%zu %s under %.0f ms (!): too short to trust; give more work.",
+			    too_short, too_short == 1 ? "sample" : "samples",
+			    SHORTEST_SAMPLE_SECONDS * 1e3);
+}
+
+static void note_cached_direct_io(const struct result *result, struct run *run)
+{
+	for (size_t i = 0; is_direct(result) && i < run->nr_levels; i++) {
+		const struct level_summary *level = &run->levels[i].derived;
+		double reached = quotient(level->device_bytes_per_s, level->payload_bytes_per_s);
+
+		if (reached < 0.9) {
+			strings_add(
+				&run->derived.notes,
+				"The device counted only %.0f%% of the \"direct\" I/O: the rest was served by a cache or from holes.",
+				100 * reached);
+			return;
+		}
+	}
+}
+
+static double dd_rate(const struct run *run, enum dd_destination destination, enum dd_mode mode)
+{
+	for (size_t i = 0; i < run->nr_dd; i++)
+		if (run->dd[i].destination == destination && run->dd[i].mode == mode)
+			return run->dd[i].derived.bytes_per_s;
+	return NAN;
+}
+
+static void explain_dd(struct run *run)
+{
+	double buffered =
+		quotient(dd_rate(run, DD_FILE, DD_BUFFERED), dd_rate(run, DD_DEVICE, DD_BUFFERED));
+	double flushed =
+		quotient(dd_rate(run, DD_FILE, DD_FLUSHED), dd_rate(run, DD_DEVICE, DD_FLUSHED));
+	double direct =
+		quotient(dd_rate(run, DD_FILE, DD_DIRECT), dd_rate(run, DD_DEVICE, DD_DIRECT));
+	char **text = &run->derived.dd_explanation;
+
+	free(*text);
+	*text = NULL;
+	if (buffered > 1.1)
+		result_set(
+			text,
+			"The file only seems %.1fx faster: closing the device flushes it, and closing the file does not.",
+			buffered);
+	else if (flushed > 1.1)
+		result_set(
+			text,
+			"The flushed file is %.1fx faster because the device's own page cache writes back in smaller pieces.",
+			flushed);
+	if (*text && isfinite(direct))
+		result_set(text, "%s With no cache, the file gets %.0f%% of the device's rate.",
+			   *text, 100 * direct);
+}
+
+void notes_fill(const struct result *result, struct run *run)
+{
+	strings_release(&run->derived.notes);
+	if (result->environment.emulated)
+		strings_add(&run->derived.notes,
+			    "The CPU is emulated: these timings say nothing of real hardware.");
+	note_scaling_traps(result, run);
+	note_cached_direct_io(result, run);
+	note_samples(run);
+	explain_dd(run);
+}

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Warnings about figures that would mislead without a word of explanation. */
+#ifndef BENCH_ANALYSIS_NOTES_H
+#define BENCH_ANALYSIS_NOTES_H
+
+#include "bench/result.h"
+
+/* The lowest level that dirties enough to start write-back, if a lower one does not; else 0. */
+unsigned int notes_dirty_crossing(const struct run *run);
+
+void notes_fill(const struct result *result, struct run *run);
+
+#endif

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Statistics for a handful of positive, skewed values. NAN stands for "unknown" throughout. */
+#ifndef BENCH_ANALYSIS_STATS_H
+#define BENCH_ANALYSIS_STATS_H
+
+#include <math.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+struct series {
+	double *values; /* rising */
+	size_t count;
+};
+
+/* Ignores a value that is not finite. */
+void series_add(struct series *series, double value);
+void series_release(struct series *series);
+
+double series_median(const struct series *series);
+
+/* The values from @low to @high are ordinary; the others are outliers. */
+struct range {
+	double low, high;
+};
+
+struct range series_ordinary(const struct series *series);
+
+struct ratio_estimate {
+	double ratio, low, high; /* the interval is 95%, and needs two samples a side */
+	double baseline, candidate; /* geometric means */
+	unsigned int outliers;
+};
+
+struct ratio_estimate stats_ratio(const struct series *baseline, const struct series *candidate);
+
+static inline double quotient(double dividend, double divisor)
+{
+	return divisor > 0 ? dividend / divisor : NAN;
+}
+
+/* For measured fields, in which zero means "not measured". */
+static inline double measured(double value)
+{
+	return value > 0 ? value : NAN;
+}
+
+#endif

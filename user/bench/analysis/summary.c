@@ -1,0 +1,320 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "bench/analysis/summary.h"
+
+#include <string.h>
+
+#include "lib/array.h"
+
+static struct series level_series(const struct level *level, sample_metric *metric)
+{
+	struct series series = { 0 };
+
+	for (size_t i = 0; i < level->nr_samples; i++)
+		series_add(&series, metric(&level->samples[i]));
+	return series;
+}
+
+static double take_median(struct series series)
+{
+	double median = series_median(&series);
+
+	series_release(&series);
+	return median;
+}
+
+double level_median(const struct level *level, sample_metric *metric)
+{
+	return take_median(level_series(level, metric));
+}
+
+struct range level_range(const struct level *level, sample_metric *metric)
+{
+	struct series series = level_series(level, metric);
+	struct range range = series_ordinary(&series);
+
+	series_release(&series);
+	return range;
+}
+
+const struct level *run_baseline(const struct run *run)
+{
+	bool found = run->nr_levels && run->levels[0].concurrency == 1 && run->levels[0].nr_samples;
+
+	return found ? &run->levels[0] : NULL;
+}
+
+struct raw_level raw_at(const struct raw *raw, unsigned int concurrency)
+{
+	const struct raw_level *below = NULL, *above = NULL;
+	double part = 0;
+
+	for (size_t i = 0; i < raw->nr_levels; i++) {
+		const struct raw_level *level = &raw->levels[i];
+		unsigned int n = level->concurrency;
+
+		if (n <= concurrency && (!below || n > below->concurrency))
+			below = level;
+		if (n >= concurrency && (!above || n < above->concurrency))
+			above = level;
+	}
+	below = below ? below : above;
+	above = above ? above : below;
+	if (!below)
+		return (struct raw_level){ concurrency, NAN, NAN };
+	if (above->concurrency > below->concurrency)
+		part = (double)(concurrency - below->concurrency) /
+		       (above->concurrency - below->concurrency);
+	return (struct raw_level){
+		concurrency,
+		measured(below->write_bytes_per_s * (1 - part) + above->write_bytes_per_s * part),
+		measured(below->read_bytes_per_s * (1 - part) + above->read_bytes_per_s * part),
+	};
+}
+
+bool sample_phase(const struct sample *sample, const char *name, struct phase *phase)
+{
+	*phase = (struct phase){
+		.seconds = sample->seconds,
+		.user_seconds = sample->usage.user_seconds,
+		.system_seconds = sample->usage.system_seconds,
+		.ops = sample->ops,
+		.payload_bytes = sample->payload_bytes,
+	};
+	for (size_t i = 0; name && i < sample->nr_phases; i++) {
+		if (sample->phases[i].name && !strcmp(sample->phases[i].name, name)) {
+			*phase = sample->phases[i];
+			return true;
+		}
+	}
+	return !name;
+}
+
+double phase_seconds(const struct phase *phase)
+{
+	return phase->seconds;
+}
+
+double phase_user_seconds(const struct phase *phase)
+{
+	return phase->user_seconds;
+}
+
+double phase_system_seconds(const struct phase *phase)
+{
+	return phase->system_seconds;
+}
+
+double phase_ops_per_s(const struct phase *phase)
+{
+	return quotient((double)phase->ops, phase->seconds);
+}
+
+static double phase_payload_bytes_per_s(const struct phase *phase)
+{
+	return quotient((double)phase->payload_bytes, phase->seconds);
+}
+
+struct series phase_series(const struct level *level, const char *name, phase_metric *metric)
+{
+	struct series series = { 0 };
+	struct phase phase;
+
+	for (size_t i = 0; i < level->nr_samples; i++)
+		if (sample_phase(&level->samples[i], name, &phase))
+			series_add(&series, metric(&phase));
+	return series;
+}
+
+static struct phase_summary summarise_phase(const struct level *level, const char *name)
+{
+	return (struct phase_summary){
+		.seconds = take_median(phase_series(level, name, phase_seconds)),
+		.user_seconds = take_median(phase_series(level, name, phase_user_seconds)),
+		.system_seconds = take_median(phase_series(level, name, phase_system_seconds)),
+		.ops_per_s = take_median(phase_series(level, name, phase_ops_per_s)),
+		.payload_bytes_per_s =
+			take_median(phase_series(level, name, phase_payload_bytes_per_s)),
+	};
+}
+
+static void summarise_phases(struct level *level)
+{
+	struct level_summary *summary = &level->derived;
+	struct phase_summary total = summarise_phase(level, NULL);
+
+	summary->user_seconds = total.user_seconds;
+	summary->system_seconds = total.system_seconds;
+	for (size_t i = 0; level->nr_samples && i < level->samples[0].nr_phases; i++) {
+		const char *name = level->samples[0].phases[i].name;
+		struct phase_summary *phase;
+
+		if (!name)
+			continue;
+		phase = RESULT_APPEND(summary->phases, summary->nr_phases);
+		*phase = summarise_phase(level, name);
+		result_set(&phase->name, "%s", name);
+	}
+}
+
+static void summarise_latency(struct level *level)
+{
+	static const size_t offsets[] = {
+		offsetof(struct latency, mean), offsetof(struct latency, p50),
+		offsetof(struct latency, p90),	offsetof(struct latency, p99),
+		offsetof(struct latency, p999),
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(offsets); i++) {
+		struct series series = { 0 };
+		double value;
+
+		for (size_t j = 0; j < level->nr_samples; j++) {
+			memcpy(&value, (char *)&level->samples[j].latency + offsets[i],
+			       sizeof(value));
+			series_add(&series, measured(value));
+		}
+		value = take_median(series);
+		memcpy((char *)&level->derived.latency + offsets[i], &value, sizeof(value));
+	}
+	for (size_t i = 0; i < level->nr_samples; i++)
+		level->derived.latency.max =
+			fmax(level->derived.latency.max, level->samples[i].latency.max);
+}
+
+/* Orders samples of fixed work by time, and samples of fixed time by work. */
+static double pace(const struct sample *sample)
+{
+	return sample->seconds / fmax((double)sample->ops, 1);
+}
+
+static double cpu_seconds(const struct sample *sample)
+{
+	return sample->usage.user_seconds + sample->usage.system_seconds +
+	       sample->usage.helper_seconds;
+}
+
+static double busy_cpus(const struct sample *sample)
+{
+	return quotient(cpu_seconds(sample), sample->seconds);
+}
+
+static double cpu_seconds_per_op(const struct sample *sample)
+{
+	return quotient(cpu_seconds(sample), (double)sample->ops);
+}
+
+struct totals {
+	double samples, seconds, work_seconds, flush_seconds;
+	double ops, payload_bytes, path_components, device_bytes, device_ios;
+};
+
+static void totals_add(struct totals *totals, const struct sample *sample)
+{
+	const struct device_usage *device = &sample->usage.device;
+	double known = device->source == COUNTERS_UNAVAILABLE ? NAN : 1;
+
+	totals->samples++;
+	totals->seconds += sample->seconds;
+	totals->work_seconds += sample->work_seconds;
+	totals->flush_seconds += sample->flush_seconds;
+	totals->ops += (double)sample->ops;
+	totals->payload_bytes += (double)sample->payload_bytes;
+	totals->path_components += (double)sample->path_components;
+	totals->device_bytes += known * ((double)device->read_bytes + (double)device->write_bytes);
+	totals->device_ios += known * ((double)device->reads + (double)device->writes);
+}
+
+/* Times and rates all come from the median sample, or the middle two, so that they add up. */
+static struct totals middle_totals(const struct level *level)
+{
+	struct series paces = level_series(level, pace);
+	struct totals totals = { 0 };
+
+	for (size_t i = 0; paces.count && i < level->nr_samples; i++) {
+		double own = pace(&level->samples[i]);
+
+		if (own >= paces.values[(paces.count - 1) / 2] &&
+		    own <= paces.values[paces.count / 2])
+			totals_add(&totals, &level->samples[i]);
+	}
+	series_release(&paces);
+	return totals;
+}
+
+static void mark_samples(struct level *level)
+{
+	struct range ordinary = level_range(level, pace);
+
+	for (size_t i = 0; i < level->nr_samples; i++) {
+		struct sample *sample = &level->samples[i];
+
+		sample->derived.outlier =
+			pace(sample) < ordinary.low || pace(sample) > ordinary.high;
+		sample->derived.too_short = sample->seconds < SHORTEST_SAMPLE_SECONDS;
+		sample->derived.busy_cpus = busy_cpus(sample);
+		sample->derived.ops_per_s = quotient((double)sample->ops, sample->seconds);
+		sample->derived.payload_bytes_per_s =
+			quotient((double)sample->payload_bytes, sample->seconds);
+	}
+	level->derived.spread = NAN;
+	if (level->nr_samples > 1)
+		level->derived.spread =
+			quotient(ordinary.high - ordinary.low, 2 * level_median(level, pace));
+}
+
+static void summarise_level(const struct run *run, struct level *level, const struct totals *one)
+{
+	struct totals own = middle_totals(level);
+	struct level_summary *summary = &level->derived;
+
+	level_summary_release(summary);
+	summary->seconds = quotient(own.seconds, own.samples);
+	summary->work_seconds = quotient(own.work_seconds, own.samples);
+	summary->flush_seconds = quotient(own.flush_seconds, own.samples);
+	summary->ops_per_s = quotient(own.ops, own.seconds);
+	summary->payload_bytes_per_s = quotient(own.payload_bytes, own.seconds);
+	summary->path_components_per_s = quotient(measured(own.path_components), own.seconds);
+	summary->device_bytes_per_s = quotient(own.device_bytes, own.seconds);
+	summary->device_ios_per_s = quotient(own.device_ios, own.seconds);
+	summary->share_of_raw = quotient(summary->device_bytes_per_s,
+					 raw_at(&run->raw, level->concurrency).write_bytes_per_s);
+	summary->effective_concurrency =
+		quotient(summary->ops_per_s, quotient(one->ops, one->seconds));
+	summary->work_effective_concurrency = quotient(quotient(own.ops, own.work_seconds),
+						       quotient(one->ops, one->work_seconds));
+	summary->slowdown_per_worker = quotient(level->concurrency, summary->effective_concurrency);
+	summary->busy_cpus = level_median(level, busy_cpus);
+	summary->cpu_seconds_per_op = level_median(level, cpu_seconds_per_op);
+	mark_samples(level);
+	summarise_phases(level);
+	summarise_latency(level);
+}
+
+static void summarise_raw(struct raw *raw)
+{
+	raw->derived.write_bytes_per_s = raw->derived.read_bytes_per_s = NAN;
+	for (size_t i = 0; i < raw->nr_levels; i++) {
+		raw->derived.write_bytes_per_s = fmax(raw->derived.write_bytes_per_s,
+						      measured(raw->levels[i].write_bytes_per_s));
+		raw->derived.read_bytes_per_s = fmax(raw->derived.read_bytes_per_s,
+						     measured(raw->levels[i].read_bytes_per_s));
+	}
+	raw->derived.latency_seconds = measured(raw->latency.p50);
+}
+
+void summary_fill(struct run *run)
+{
+	struct totals one = { 0 };
+
+	if (run_baseline(run))
+		one = middle_totals(run_baseline(run));
+	summarise_raw(&run->raw);
+	for (size_t i = 0; i < run->nr_levels; i++)
+		summarise_level(run, &run->levels[i], &one);
+	for (size_t i = 0; i < run->nr_dd; i++) {
+		struct dd_row *row = &run->dd[i];
+
+		row->derived.bytes_per_s =
+			row->unavailable ? NAN : quotient((double)row->bytes, row->seconds);
+	}
+}

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* From samples to a level's figures. Every rate in every output is computed here. */
+#ifndef BENCH_ANALYSIS_SUMMARY_H
+#define BENCH_ANALYSIS_SUMMARY_H
+
+#include "bench/analysis/stats.h"
+#include "bench/result.h"
+
+/* Below this, starting and stopping the workers is a visible part of the time. */
+#define SHORTEST_SAMPLE_SECONDS 0.05
+
+typedef double sample_metric(const struct sample *sample);
+
+double level_median(const struct level *level, sample_metric *metric);
+struct range level_range(const struct level *level, sample_metric *metric);
+
+/* The level with one worker, if it has samples. */
+const struct level *run_baseline(const struct run *run);
+
+/* The raw bandwidth at a concurrency, interpolated between the measured ones. */
+struct raw_level raw_at(const struct raw *raw, unsigned int concurrency);
+
+/* A phase by name, or with NULL the whole sample as if it were one. False if there is none. */
+bool sample_phase(const struct sample *sample, const char *name, struct phase *phase);
+
+typedef double phase_metric(const struct phase *phase);
+
+double phase_seconds(const struct phase *phase);
+double phase_user_seconds(const struct phase *phase);
+double phase_system_seconds(const struct phase *phase);
+double phase_ops_per_s(const struct phase *phase);
+
+struct series phase_series(const struct level *level, const char *name, phase_metric *metric);
+
+void summary_fill(struct run *run);
+
+#endif

@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "bench/probe/cpu.h"
+
+#include <dirent.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "bench/probe/counters.h"
+#include "lib/array.h"
+#include "lib/file.h"
+
+#define PF_KTHREAD 0x00200000
+
+struct process_clock {
+	pid_t pid;
+	double seconds;
+};
+
+/* The columns of a CPU's line in /proc/stat, counting its number. */
+enum {
+	CPU_NUMBER,
+	CPU_IDLE = 4,
+	CPU_IOWAIT,
+	CPU_STEAL = 8,
+	CPU_FIELDS,
+};
+
+double clock_seconds(clockid_t clock)
+{
+	struct timespec now;
+
+	if (clock_gettime(clock, &now))
+		return NAN;
+	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+unsigned int cpu_mask_get(struct cpu_mask *mask)
+{
+	if (sched_getaffinity(0, sizeof(*mask), mask->sets)) {
+		CPU_ZERO_S(sizeof(*mask), mask->sets);
+		for (long cpu = sysconf(_SC_NPROCESSORS_ONLN); cpu-- > 0;)
+			CPU_SET_S(cpu, sizeof(*mask), mask->sets);
+	}
+	return CPU_COUNT_S(sizeof(*mask), mask->sets);
+}
+
+bool cpu_mask_has(const struct cpu_mask *mask, unsigned int cpu)
+{
+	return CPU_ISSET_S(cpu, sizeof(*mask), mask->sets);
+}
+
+/* I/O wait counts as idle: a ring that waits for anything at all inflates it. */
+void cpu_idle_read(const struct cpu_mask *mask, struct cpu_idle *idle)
+{
+	double tick = 1.0 / (double)sysconf(_SC_CLK_TCK);
+	FILE *file = fopen("/proc/stat", "re");
+	uint64_t fields[CPU_FIELDS];
+	char line[512];
+
+	*idle = (struct cpu_idle){ 0 };
+	if (!file)
+		return;
+	while (fgets(line, sizeof(line), file) && !strncmp(line, "cpu", 3)) {
+		if (line[3] == ' ' || counters_parse(line + 3, fields, CPU_FIELDS) != CPU_FIELDS ||
+		    !cpu_mask_has(mask, fields[CPU_NUMBER]))
+			continue;
+		idle->idle_seconds += (double)(fields[CPU_IDLE] + fields[CPU_IOWAIT]) * tick;
+		idle->steal_seconds += (double)fields[CPU_STEAL] * tick;
+		idle->valid = true;
+	}
+	fclose(file);
+}
+
+static int by_pid(const void *a, const void *b)
+{
+	return ((const struct process_clock *)a)->pid - ((const struct process_clock *)b)->pid;
+}
+
+/* CPU clocks are exact where /proc counts ticks, need no privilege, and open no file. */
+void process_clocks_read(struct process_clocks *clocks)
+{
+	DIR *proc = opendir("/proc");
+	const struct dirent *entry;
+
+	process_clocks_release(clocks);
+	if (!proc)
+		return;
+	while ((entry = readdir(proc))) {
+		struct process_clock process = { .pid = (pid_t)strtol(entry->d_name, NULL, 10) };
+		clockid_t clock;
+
+		if (process.pid <= 0 || clock_getcpuclockid(process.pid, &clock))
+			continue;
+		process.seconds = clock_seconds(clock);
+		if (!isnan(process.seconds))
+			*RESULT_APPEND(clocks->items, clocks->count) = process;
+	}
+	closedir(proc);
+	if (clocks->count)
+		qsort(clocks->items, clocks->count, sizeof(*clocks->items), by_pid);
+}
+
+void process_clocks_release(struct process_clocks *clocks)
+{
+	free(clocks->items);
+	*clocks = (struct process_clocks){ 0 };
+}
+
+/* Kernel threads that run on a schedule of their own, or for virtual machines. */
+static bool is_bystander(const char *name)
+{
+	static const char *const prefixes[] = { "kdamond", "khugepaged", "kmemleak",
+						"ksmd",	   "kvm-",	 "vhost-" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
+		if (!strncmp(name, prefixes[i], strlen(prefixes[i])))
+			return true;
+	return false;
+}
+
+/* Returns the name of a helper, within @stat: "PID (NAME) STATE PPID PGRP SID TTY TPGID FLAGS". */
+static const char *helper_name(pid_t pid, char *stat, size_t size)
+{
+	char *name, *rest;
+
+	file_read(stat, size, "/proc/%d/stat", pid);
+	name = strchr(stat, '(');
+	rest = strrchr(stat, ')');
+	if (!name || !rest)
+		return NULL;
+	*rest++ = '\0';
+	for (int i = 0; i < 7; i++)
+		strsep(&rest, " ");
+	if (!rest || !(strtoul(rest, NULL, 10) & PF_KTHREAD) || is_bystander(name + 1))
+		return NULL;
+	return name + 1;
+}
+
+double helpers_add(struct usage *usage, const struct process_clocks *before)
+{
+	struct process_clocks after = { 0 };
+	double sum = 0, most = 0;
+	char stat[512];
+
+	if (!before->count)
+		return 0;
+	process_clocks_read(&after);
+	for (size_t i = 0; i < after.count; i++) {
+		const struct process_clock *now = &after.items[i];
+		const struct process_clock *then =
+			bsearch(now, before->items, before->count, sizeof(*now), by_pid);
+		double seconds = now->seconds - (then ? then->seconds : 0);
+		const char *name = seconds > 0 ? helper_name(now->pid, stat, sizeof(stat)) : NULL;
+
+		if (!name)
+			continue;
+		sum += seconds;
+		most = fmax(most, seconds);
+		if (seconds == most && seconds > usage->busiest_helper_seconds / 2)
+			result_set(&usage->busiest_helper, "%s", name);
+	}
+	process_clocks_release(&after);
+	usage->helper_seconds += sum;
+	usage->busiest_helper_seconds += most;
+	return sum;
+}

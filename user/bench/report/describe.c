@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "bench/report/table.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "bench/report/figure.h"
+#include "bench/report/schema.h"
+#include "lib/units.h"
+
+/* Adds an item to a line, after a comma if need be. */
+#define ADD(line, format, ...) \
+	result_set(line, "%s%s" format, *(line) ? *(line) : "", *(line) ? ", " : "", __VA_ARGS__)
+
+char *describe_input(const struct result *result)
+{
+	const struct input *input = &result->input;
+	char *line = NULL;
+
+	if (input->description)
+		ADD(&line, "%s", input->description);
+	if (input->entries)
+		ADD(&line, "%s entries", figure_count((double)input->entries).text);
+	if (input->entries && input->bytes)
+		ADD(&line, "%s", size_format(input->bytes).text);
+	if (input->skipped)
+		ADD(&line, "%s skipped", figure_count((double)input->skipped).text);
+	return line;
+}
+
+char *describe_machine(const struct environment *environment)
+{
+	char *line = NULL;
+
+	if (environment->allowed_cpus < environment->online_cpus)
+		ADD(&line, "%u of %u CPUs", environment->allowed_cpus, environment->online_cpus);
+	else if (environment->allowed_cpus)
+		ADD(&line, "%u CPU%s", environment->allowed_cpus,
+		    environment->allowed_cpus == 1 ? "" : "s");
+	if (environment->cpu_quota > 0)
+		ADD(&line, "quota %.3g", environment->cpu_quota);
+	if (environment->emulated)
+		ADD(&line, "%s", "emulated");
+	return line;
+}
+
+char *describe_target(const struct run *run)
+{
+	const struct target_info *target = &run->target;
+	char *line = NULL;
+
+	if (target->kind)
+		ADD(&line, "%s%s%s%s", target->scratch ? "scratch " : "", target->kind,
+		    target->path ? " " : "", target->path ? target->path : "");
+	if (target->size_bytes)
+		ADD(&line, "%s", size_format(target->size_bytes).text);
+	if (target->fs)
+		ADD(&line, "%s", target->fs);
+	if (target->mount_options && *target->mount_options)
+		ADD(&line, "-o %s", target->mount_options);
+	if (run->engine)
+		ADD(&line, "engine %s", run->engine);
+	return line;
+}
+
+char *describe_raw(const struct run *run)
+{
+	const struct raw *raw = &run->raw;
+	char *line = NULL;
+
+	if (!raw->nr_levels) {
+		if (run->raw_unavailable)
+			ADD(&line, "unavailable: %s", run->raw_unavailable);
+		return line;
+	}
+	if (isfinite(raw->derived.write_bytes_per_s))
+		ADD(&line, "write %s MB/s", figure_megabytes(raw->derived.write_bytes_per_s).text);
+	if (isfinite(raw->derived.read_bytes_per_s))
+		ADD(&line, "read %s MB/s", figure_megabytes(raw->derived.read_bytes_per_s).text);
+	if (raw->ios_per_s > 0)
+		ADD(&line, "%s I/Os/s", figure_count(round(raw->ios_per_s)).text);
+	if (isfinite(raw->derived.latency_seconds))
+		ADD(&line, "latency %s", figure_duration(raw->derived.latency_seconds).text);
+	return line;
+}
+
+char *describe_list(const struct strings *list, const char *before, const char *separator,
+		    const char *after)
+{
+	char *line = NULL;
+
+	for (size_t i = 0; i < list->count; i++)
+		result_set(&line, "%s%s%s%s", i ? line : before, i ? separator : "", list->items[i],
+			   i + 1 == list->count ? after : "");
+	return line;
+}
+
+void notes_add_sentence(struct strings *notes, const char *note)
+{
+	size_t length = strlen(note);
+
+	if (length)
+		strings_add(notes, "%s%s", note, note[length - 1] == '.' ? "" : ".");
+}
+
+void run_notes(const struct run *run, struct strings *notes)
+{
+	for (size_t i = 0; i < run->derived.notes.count; i++)
+		notes_add_sentence(notes, run->derived.notes.items[i]);
+	for (size_t i = 0; i < run->nr_dd; i++)
+		if (run->dd[i].unavailable)
+			strings_add(notes, "No dd to the %s: %s.",
+				    dd_destination_names[run->dd[i].destination],
+				    run->dd[i].unavailable);
+	for (size_t i = 0; i < run->nr_experiments; i++)
+		if (run->experiments[i].unavailable)
+			strings_add(notes, "No %s experiment: %s.",
+				    resource_names[run->experiments[i].resource],
+				    run->experiments[i].unavailable);
+	for (size_t i = 0; i < run->notes.count; i++)
+		notes_add_sentence(notes, run->notes.items[i]);
+}

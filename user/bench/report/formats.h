@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The writers. A failure to write shows in the stream's error flag. */
+#ifndef BENCH_REPORT_FORMATS_H
+#define BENCH_REPORT_FORMATS_H
+
+#include <stdio.h>
+
+#include "bench/analysis/compare.h"
+
+void text_write_result(FILE *out, const struct result *result);
+void text_write_contrast(FILE *out, const struct contrast *contrast);
+
+void csv_write_result(FILE *out, const struct result *result);
+void csv_write_contrast(FILE *out, const struct contrast *contrast);
+
+void html_write_result(FILE *out, const struct result *result);
+void html_write_contrast(FILE *out, const struct contrast *contrast);
+
+#endif

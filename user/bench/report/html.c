@@ -1,0 +1,256 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "bench/report/formats.h"
+
+#include <stdlib.h>
+
+#include "bench/report/document.h"
+#include "bench/report/markup.h"
+#include "lib/array.h"
+
+static void owned_element(FILE *out, const char *tag, char *text)
+{
+	markup_element(out, tag, text);
+	free(text);
+}
+
+static void write_list(FILE *out, const struct strings *list)
+{
+	if (!list->count)
+		return;
+	fputs("<ul>\n", out);
+	for (size_t i = 0; i < list->count; i++)
+		markup_element(out, "li", list->items[i]);
+	fputs("</ul>\n", out);
+}
+
+static void write_notes(FILE *out, const struct strings *notes)
+{
+	if (!notes->count)
+		return;
+	fputs("<section class=card>\n<h3>Notes</h3>\n", out);
+	write_list(out, notes);
+	fputs("</section>\n", out);
+}
+
+static void write_verdict(FILE *out, const struct run *run)
+{
+	const struct verdict *verdict = &run->verdict;
+	const char *name = bottleneck_names[verdict->bottleneck];
+
+	fprintf(out, "<section class=\"card verdict %s\">\n<h3>Verdict: %s%s", name, name,
+		*run->derived.label ? " &#183; " : "");
+	markup_text(out, run->derived.label);
+	fputs("</h3>\n", out);
+	markup_element(out, "p class=lead", verdict->summary);
+	write_list(out, &verdict->evidence);
+	owned_element(out, "p class=soft",
+		      describe_list(&verdict->unseen, "Not seen: ", ", ", "."));
+	markup_element(out, "p", verdict->advice);
+	fputs("</section>\n", out);
+}
+
+static void add_rate(struct chart_bars *bars, const char *kind, char *label, double rate)
+{
+	chart_bars_add(bars, kind, label, rate, figure_megabytes(rate));
+}
+
+static char *label_of(const char *what, unsigned int concurrency)
+{
+	char *label = NULL;
+
+	result_set(&label, "%s, N=%u", what, concurrency);
+	return label;
+}
+
+/* The lowest and the highest level stand for the rest, which the table has. */
+static void write_bandwidth(FILE *out, const struct result *result, const struct run *run)
+{
+	struct chart_bars bars = { 0 };
+
+	for (size_t i = 0; i < run->raw.nr_levels; i++)
+		if (!i || i + 1 == run->raw.nr_levels)
+			add_rate(&bars, "raw",
+				 label_of("raw write", run->raw.levels[i].concurrency),
+				 run->raw.levels[i].write_bytes_per_s);
+	for (size_t i = 0; i < run->nr_levels; i++)
+		if (!i || i + 1 == run->nr_levels)
+			add_rate(&bars, "fs",
+				 label_of(result->workload, run->levels[i].concurrency),
+				 run->levels[i].derived.payload_bytes_per_s);
+	for (size_t i = 0; i < run->nr_dd; i++) {
+		char *label = NULL;
+
+		result_set(&label, "dd %s, %s", dd_destination_names[run->dd[i].destination],
+			   dd_mode_names[run->dd[i].mode]);
+		add_rate(&bars, "dd", label, run->dd[i].derived.bytes_per_s);
+	}
+	chart_bars(out, "Bandwidth, MB/s", &bars);
+}
+
+static void write_raw_latency(FILE *out, const struct latency *latency)
+{
+	const struct {
+		const char *name;
+		double seconds;
+	} percentiles[] = {
+		{ "p50", latency->p50 },
+		{ "p90", latency->p90 },
+		{ "p99", latency->p99 },
+		{ "p99.9", latency->p999 },
+	};
+	struct chart_bars bars = { 0 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(percentiles); i++) {
+		char *label = NULL;
+
+		result_set(&label, "%s", percentiles[i].name);
+		chart_bars_add(&bars, "raw", label, percentiles[i].seconds,
+			       figure_duration(percentiles[i].seconds));
+	}
+	chart_bars(out, "Latency of the raw device, one small write at a time", &bars);
+}
+
+static void write_lock_sites(FILE *out, const struct level *level)
+{
+	char *caption = label_of("Time lost to locks, by caller", level->concurrency);
+	struct chart_bars bars = { 0 };
+
+	for (size_t i = 0; level->trace && i < level->trace->nr_sites && i < 4; i++) {
+		const struct lock_site *site = &level->trace->sites[i];
+		char *label = NULL;
+
+		result_set(&label, "%s", site->function);
+		chart_bars_add(&bars, "fs", label, site->seconds, figure_duration(site->seconds));
+	}
+	chart_bars(out, caption, &bars);
+	free(caption);
+}
+
+static void write_run(FILE *out, const struct result *result, const struct run *run)
+{
+	struct strings notes = { 0 };
+
+	if (*run->derived.label) {
+		markup_element(out, "h2", run->derived.label);
+		owned_element(out, "p class=soft", describe_target(run));
+	}
+	fputs("<div class=pair>\n", out);
+	chart_scaling(out, run);
+	write_bandwidth(out, result, run);
+	fputs("</div>\n", out);
+	markup_table(out, "Levels", table_of_levels(run));
+	markup_table(out, "Seconds", table_of_phases(run));
+	markup_table(out, "Latency", table_of_latencies(run));
+	fputs("<div class=pair>\n", out);
+	write_raw_latency(out, &run->raw.latency);
+	for (size_t i = 0; i < run->nr_levels; i++)
+		write_lock_sites(out, &run->levels[i]);
+	fputs("</div>\n", out);
+	markup_table(out, "dd", table_of_dd(run));
+	markup_table(out, "The verdict, tested", table_of_experiments(run));
+
+	if (run->derived.dd_explanation)
+		notes_add_sentence(&notes, run->derived.dd_explanation);
+	if (!run->raw.nr_levels && run->raw_unavailable)
+		strings_add(&notes, "No raw figures: %s.", run->raw_unavailable);
+	run_notes(run, &notes);
+	write_notes(out, &notes);
+	strings_release(&notes);
+}
+
+static void write_comparisons(FILE *out, const struct comparisons *comparisons)
+{
+	char *title = NULL;
+
+	for (size_t next = 0; next < comparisons->count;) {
+		struct table table = table_of_comparisons(comparisons, &next, &title);
+
+		markup_table(out, title, table);
+	}
+	free(title);
+	if (comparisons_have_outliers(comparisons))
+		markup_element(out, "p class=soft", OUTLIER_FOOTNOTE);
+}
+
+static void write_environment(FILE *out, const struct result *result)
+{
+	struct pairs description = { 0 };
+
+	document_describe(result, &description);
+	pairs_set(&description, "fingerprint", result->input.fingerprint);
+	pairs_set(&description, "started", result->started);
+	pairs_set(&description, "kept", result->kept);
+	fputs("<section class=card>\n<h3>Environment and settings</h3>\n<dl>\n", out);
+	for (size_t i = 0; i < description.count; i++) {
+		markup_element(out, "dt", description.items[i].key);
+		markup_element(out, "dd", description.items[i].value);
+	}
+	fputs("</dl>\n</section>\n", out);
+	pairs_release(&description);
+}
+
+static void write_subtitle(FILE *out, const struct result *result)
+{
+	bool plain = result->nr_runs == 1 && !*result->runs->derived.label;
+	char *parts[] = { describe_input(result), plain ? describe_target(result->runs) : NULL,
+			  describe_machine(&result->environment) };
+	struct strings line = { 0 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
+		if (parts[i])
+			strings_add(&line, "%s", parts[i]);
+		free(parts[i]);
+	}
+	owned_element(out, "p class=soft", describe_list(&line, "", "; ", ""));
+	strings_release(&line);
+}
+
+void html_write_result(FILE *out, const struct result *result)
+{
+	char *title = NULL;
+
+	result_set(&title, "mdbench %s", result->workload);
+	markup_begin(out, title);
+	free(title);
+	write_subtitle(out, result);
+	if (result->error) {
+		fputs("<section class=\"card verdict error\">\n<h3>The run failed</h3>\n", out);
+		markup_element(out, "p class=lead", result->error);
+		fputs("</section>\n", out);
+	}
+	for (size_t i = 0; i < result->nr_runs; i++)
+		if (result->runs[i].nr_levels && !result->error)
+			write_verdict(out, &result->runs[i]);
+	for (size_t i = 0; i < result->nr_runs; i++)
+		write_run(out, result, &result->runs[i]);
+	if (result->derived.comparisons.count)
+		markup_element(out, "h2", "A against B");
+	write_comparisons(out, &result->derived.comparisons);
+	write_notes(out, &result->notes);
+	write_environment(out, result);
+	markup_end(out);
+}
+
+void html_write_contrast(FILE *out, const struct contrast *contrast)
+{
+	char *line = NULL;
+
+	result_set(&line, "mdbench compare: %s", contrast->workload);
+	markup_begin(out, line);
+	write_comparisons(out, &contrast->comparisons);
+	fputs("<section class=card>\n<h3>What differed</h3>\n", out);
+	if (!contrast->nr_differences)
+		markup_element(out, "p", NO_DIFFERENCES);
+	fputs("<dl>\n", out);
+	for (size_t i = 0; i < contrast->nr_differences; i++) {
+		const struct difference *difference = &contrast->differences[i];
+
+		markup_element(out, "dt", difference->key);
+		result_set(&line, "%s → %s (%s)", difference->baseline_value ?: "(none)",
+			   difference->candidate_value ?: "(none)", difference->candidate);
+		markup_element(out, "dd", line);
+	}
+	fputs("</dl>\n</section>\n", out);
+	markup_end(out);
+	free(line);
+}

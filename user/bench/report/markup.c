@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "bench/report/markup.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib/text.h"
+
+static const char style_sheet[] =
+	":root{color-scheme:light dark;--page:#f6f7f9;--card:#fff;--ink:#1b2230;--soft:#5a6475;"
+	"--line:#dde1e8;--fs:#1f6fd0;--raw:#0c8a72;--dd:#b96a00;--bad:#c43d3d}\n"
+	"@media(prefers-color-scheme:dark){:root{--page:#12151b;--card:#1b2029;--ink:#e6e9ef;"
+	"--soft:#9aa4b5;--line:#323a48;--fs:#66aaff;--raw:#3cc9a9;--dd:#f0a640;--bad:#ff8080}}\n"
+	"*{box-sizing:border-box}\n"
+	"body{margin:0 auto;padding:20px 16px 40px;max-width:1040px;background:var(--page);"
+	"color:var(--ink);font:15px/1.5 system-ui,sans-serif;overflow-wrap:anywhere}\n"
+	"h1{font-size:22px;margin:0}h2{font-size:18px;margin:28px 0 0}\n"
+	"h3{font-size:15px;margin:0 0 10px}p{margin:4px 0}ul{margin:8px 0;padding-left:20px}\n"
+	".soft{color:var(--soft)}\n"
+	".card{background:var(--card);border:1px solid var(--line);border-radius:8px;"
+	"padding:14px 16px;margin-top:14px;min-width:0}\n"
+	".pair{display:grid;column-gap:14px;"
+	"grid-template-columns:repeat(auto-fit,minmax(min(100%,400px),1fr))}\n"
+	".verdict{--tone:var(--dd);border-left:5px solid var(--tone)}\n"
+	".verdict.none{--tone:var(--raw)}.verdict.inconclusive{--tone:var(--soft)}\n"
+	".verdict.error{--tone:var(--bad)}\n"
+	".verdict h3{color:var(--tone);margin:0}.lead{font-size:19px;font-weight:600}\n"
+	".scroll{overflow-x:auto}\n"
+	"table{border-collapse:collapse;width:100%;font-variant-numeric:tabular-nums}\n"
+	"th,td{padding:4px 8px;text-align:right;white-space:nowrap;"
+	"border-bottom:1px solid var(--line)}\n"
+	"th{color:var(--soft);font-weight:500}tr:last-child td{border:0}.text{text-align:left}\n"
+	"dl{display:grid;grid-template-columns:minmax(7em,max-content) minmax(50%,1fr);"
+	"gap:2px 16px;margin:0}dt{color:var(--soft)}dd{margin:0}\n"
+	".bars{display:grid;grid-template-columns:fit-content(50%) 1fr max-content;gap:5px 10px;"
+	"align-items:center;font-size:14px}\n"
+	".bars i{display:block;height:13px;min-width:2px;border-radius:2px}\n"
+	".bars b{text-align:right;font-weight:500;font-variant-numeric:tabular-nums}\n"
+	"i.raw{background:var(--raw)}i.fs{background:var(--fs)}i.dd{background:var(--dd)}\n"
+	"svg{display:block}.scaling{width:100%;max-width:560px;margin:auto}\n"
+	"svg text{fill:var(--soft);font-size:13px}svg .grid{stroke:var(--line)}\n"
+	"svg .ideal{stroke:var(--soft);stroke-dasharray:5 4}\n"
+	"svg .effective{color:var(--fs)}svg .busy{color:var(--dd)}\n"
+	"svg g text{fill:currentColor}circle{fill:currentColor}\n"
+	"polyline{fill:none;stroke:currentColor;stroke-width:2.5}\n"
+	".interval{color:var(--soft)}.interval.better{color:var(--raw)}"
+	".interval.worse{color:var(--bad)}\n";
+
+void markup_text(FILE *out, const char *text)
+{
+	size_t size = TEXT_ESCAPED_SIZE(strlen(text));
+	char *printable = text_escape(result_grow(NULL, 0, size), size, text);
+
+	for (const char *at = printable; *at; at++) {
+		if (strchr("&<>\"'", *at))
+			fprintf(out, "&#%d;", *at);
+		else
+			fputc(*at, out);
+	}
+	free(printable);
+}
+
+void markup_element(FILE *out, const char *tag, const char *text)
+{
+	if (!text)
+		return;
+	fprintf(out, "<%s>", tag);
+	markup_text(out, text);
+	fprintf(out, "</%.*s>\n", (int)strcspn(tag, " "), tag);
+}
+
+void markup_begin(FILE *out, const char *title)
+{
+	fputs("<!DOCTYPE html>\n<html lang=en>\n<head>\n<meta charset=utf-8>\n"
+	      "<meta name=viewport content=\"width=device-width,initial-scale=1\">\n"
+	      "<meta http-equiv=Content-Security-Policy "
+	      "content=\"default-src 'none';style-src 'unsafe-inline'\">\n",
+	      out);
+	markup_element(out, "title", title);
+	fprintf(out, "<style>\n%s</style>\n</head>\n<body>\n", style_sheet);
+	markup_element(out, "h1", title);
+}
+
+void markup_end(FILE *out)
+{
+	fputs("</body>\n</html>\n", out);
+}
+
+/* One scale serves a whole table, and reaches from 1/this to this. */
+static double widest_ratio(const struct table *table)
+{
+	double widest = 1.25;
+
+	for (size_t i = 0; i < table->nr_rows; i++) {
+		const struct comparison *row = table->rows[i].comparison;
+
+		if (row && row->ratio > 0)
+			widest = fmax(widest, 1.25 * fmax(row->ratio, 1 / row->ratio));
+	}
+	return widest;
+}
+
+static void put_row(FILE *out, const struct table *table, size_t index)
+{
+	static const char *const tags[2][2] = { { "th", "th class=text" },
+						{ "td", "td class=text" } };
+	const struct table_row *row = &table->rows[index];
+
+	fputs("<tr>", out);
+	for (size_t c = 0; c < TABLE_COLUMNS; c++)
+		if (table_shows(table, c))
+			markup_element(out, tags[index > 0][table->is_text[c]],
+				       row->cells[c] ?: "");
+	if (row->comparison) {
+		fputs("<td>", out);
+		chart_interval(out, row->comparison, widest_ratio(table));
+		fputs("</td>", out);
+	} else if (table->rows[1].comparison) {
+		fputs("<th style=text-align:center>B = A</th>", out);
+	}
+	fputs("</tr>\n", out);
+}
+
+void markup_table(FILE *out, const char *caption, struct table table)
+{
+	if (table.nr_rows > 1) {
+		fputs("<section class=card>\n", out);
+		markup_element(out, "h3", caption);
+		fputs("<div class=scroll tabindex=0><table>\n", out);
+		for (size_t i = 0; i < table.nr_rows; i++)
+			put_row(out, &table, i);
+		fputs("</table></div>\n</section>\n", out);
+	}
+	table_release(&table);
+}

@@ -1,0 +1,341 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "bench/report/table.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "bench/report/figure.h"
+#include "lib/array.h"
+
+#define LEVEL(member) offsetof(struct level_summary, member)
+
+bool table_shows(const struct table *table, size_t column)
+{
+	for (size_t i = 1; i < table->nr_rows; i++)
+		if (table->rows[i].cells[column] && *table->rows[i].cells[column])
+			return true;
+	return false;
+}
+
+void table_release(struct table *table)
+{
+	for (size_t i = 0; i < table->nr_rows; i++)
+		for (size_t j = 0; j < TABLE_COLUMNS; j++)
+			free(table->rows[i].cells[j]);
+	free(table->rows);
+	*table = (struct table){ 0 };
+}
+
+static struct table_row *add_cells(struct table *table, const char *const *cells, size_t count)
+{
+	struct table_row *row = RESULT_APPEND(table->rows, table->nr_rows);
+
+	for (size_t i = 0; i < count; i++)
+		result_set(&row->cells[i], "%s", cells[i] ? cells[i] : "");
+	return row;
+}
+
+#define ADD_ROW(table, ...)                               \
+	add_cells(table, (const char *[]){ __VA_ARGS__ }, \
+		  sizeof((const char *[]){ __VA_ARGS__ }) / sizeof(char *))
+
+/* When a column appears. */
+enum shown {
+	ALWAYS,
+	IF_NONZERO,
+	IF_FLUSHED,
+	IF_CACHED_READS, /* work that is no more than moving bytes in memory */
+	IF_DEVICE_WORK,
+};
+
+static const struct level_column {
+	const char *heading; /* NULL for the level's own unit */
+	size_t offset;
+	struct figure (*format)(double value);
+	enum shown shown;
+} level_columns[] = {
+	{ "seconds", LEVEL(seconds), figure_seconds, ALWAYS },
+	{ "flush", LEVEL(flush_seconds), figure_seconds, IF_FLUSHED },
+	{ "MB/s", LEVEL(payload_bytes_per_s), figure_megabytes, IF_NONZERO },
+	{ NULL, LEVEL(ops_per_s), figure_count, ALWAYS },
+	{ "components/s", LEVEL(path_components_per_s), figure_count, IF_NONZERO },
+	{ "of raw", LEVEL(share_of_raw), figure_percent, IF_DEVICE_WORK },
+	{ "slowdown", LEVEL(slowdown_per_worker), figure_factor, IF_CACHED_READS },
+	{ "CPUs", LEVEL(busy_cpus), figure_tenths, ALWAYS },
+	{ "spread", LEVEL(spread), figure_percent, ALWAYS },
+	{ "no flush", LEVEL(work_effective_concurrency), figure_factor, IF_FLUSHED },
+	{ "effective", LEVEL(effective_concurrency), figure_factor, ALWAYS },
+};
+
+static double level_value(const struct level *level, size_t offset)
+{
+	return *(const double *)((const char *)&level->derived + offset);
+}
+
+static bool any_above(const struct run *run, size_t offset, double floor)
+{
+	for (size_t i = 0; i < run->nr_levels; i++)
+		if (level_value(&run->levels[i], offset) > floor)
+			return true;
+	return false;
+}
+
+static bool is_shown(const struct run *run, const struct level_column *column)
+{
+	bool flushed = any_above(run, LEVEL(flush_seconds), 0.0005);
+	bool moves_bytes = any_above(run, LEVEL(payload_bytes_per_s), 0);
+	bool on_device = flushed || any_above(run, LEVEL(share_of_raw), 0.005);
+
+	switch (column->shown) {
+	case IF_NONZERO:
+		return any_above(run, column->offset, 0);
+	case IF_FLUSHED:
+		return flushed;
+	case IF_CACHED_READS:
+		return moves_bytes && !on_device;
+	case IF_DEVICE_WORK:
+		return on_device;
+	default:
+		return true;
+	}
+}
+
+static void mark_level(char **cell, const struct level *level)
+{
+	bool outlier = false, too_short = false;
+
+	for (size_t i = 0; i < level->nr_samples; i++) {
+		outlier |= level->samples[i].derived.outlier;
+		too_short |= level->samples[i].derived.too_short;
+	}
+	result_set(cell, "%s%s%u", outlier ? "*" : "", too_short ? "!" : "", level->concurrency);
+}
+
+/* A full bar is the ideal of the highest level, or the best that was reached if that is more. */
+static void add_bars(struct table *table, const struct run *run)
+{
+	double full = 0;
+
+	for (size_t i = 0; i < run->nr_levels; i++)
+		full = fmax(full, fmax(run->levels[i].concurrency,
+				       run->levels[i].derived.effective_concurrency));
+	for (size_t i = 0; run->nr_levels > 1 && i < run->nr_levels; i++) {
+		const struct level *level = &run->levels[i];
+
+		if (!isfinite(level->derived.effective_concurrency))
+			continue;
+		table->rows[i + 1].bar = level->derived.effective_concurrency / full;
+		table->rows[i + 1].ideal_bar = level->concurrency / full;
+	}
+}
+
+struct table table_of_levels(const struct run *run)
+{
+	struct table table = { 0 };
+
+	ADD_ROW(&table, "N");
+	for (size_t i = 0; i < run->nr_levels; i++)
+		mark_level(ADD_ROW(&table, "")->cells, &run->levels[i]);
+	for (size_t c = 0; run->nr_levels && c < ARRAY_SIZE(level_columns); c++) {
+		const struct level_column *column = &level_columns[c];
+
+		if (!is_shown(run, column))
+			continue;
+		result_set(&table.rows[0].cells[c + 1], column->heading ? "%s" : "%s/s",
+			   column->heading ? column->heading : run->levels[0].op_unit);
+		for (size_t i = 0; i < run->nr_levels; i++) {
+			struct figure figure =
+				column->format(level_value(&run->levels[i], column->offset));
+
+			result_set(&table.rows[i + 1].cells[c + 1], "%s",
+				   *figure.text || column->shown == ALWAYS ? figure.text : "n/a");
+		}
+	}
+	add_bars(&table, run);
+	return table;
+}
+
+static bool has_own_phases(const struct level *level)
+{
+	const struct level_summary *summary = &level->derived;
+
+	return summary->nr_phases > 2 ||
+	       (summary->nr_phases == 2 && strcmp(summary->phases[1].name, "flush") != 0);
+}
+
+/* Seconds for each phase, unless the levels' table has them already, and the CPU time. */
+struct table table_of_phases(const struct run *run)
+{
+	const struct level *first = run->levels;
+	size_t phases = run->nr_levels && has_own_phases(first) ? first->derived.nr_phases : 0;
+	struct table table = { 0 };
+
+	if (!phases && !(run->nr_levels && !strcmp(first->op_unit, "commands")))
+		return table;
+	if (phases > TABLE_COLUMNS - 4)
+		phases = TABLE_COLUMNS - 4;
+	ADD_ROW(&table, "N");
+	for (size_t p = 0; p < phases; p++)
+		result_set(&table.rows[0].cells[p + 1], "%s", first->derived.phases[p].name);
+	result_set(&table.rows[0].cells[phases + 1], "%s", phases ? "total" : "wall");
+	result_set(&table.rows[0].cells[phases + 2], "user");
+	result_set(&table.rows[0].cells[phases + 3], "system");
+	for (size_t i = 0; i < run->nr_levels; i++) {
+		const struct level_summary *level = &run->levels[i].derived;
+		const double totals[] = { level->seconds, level->user_seconds,
+					  level->system_seconds };
+		char **cells =
+			ADD_ROW(&table, figure_count(run->levels[i].concurrency).text)->cells;
+
+		for (size_t p = 0; p < phases && p < level->nr_phases; p++)
+			result_set(&cells[p + 1], "%s",
+				   figure_seconds(level->phases[p].seconds).text);
+		for (size_t t = 0; t < ARRAY_SIZE(totals); t++)
+			result_set(&cells[phases + 1 + t], "%s", figure_seconds(totals[t]).text);
+	}
+	return table;
+}
+
+static void add_latency(struct table *table, const char *label, const struct latency *latency)
+{
+	const double values[] = { latency->mean, latency->p50,	latency->p90,
+				  latency->p99,	 latency->p999, latency->max };
+	char **cells;
+
+	if (!(latency->p50 > 0))
+		return;
+	cells = ADD_ROW(table, label)->cells;
+	for (size_t i = 0; i < ARRAY_SIZE(values); i++)
+		if (values[i] > 0)
+			result_set(&cells[i + 1], "%s", figure_duration(values[i]).text);
+}
+
+struct table table_of_latencies(const struct run *run)
+{
+	struct table table = { 0 };
+
+	ADD_ROW(&table, "N", "mean", "p50", "p90", "p99", "p99.9", "max");
+	for (size_t i = 0; i < run->nr_levels; i++)
+		add_latency(&table, figure_count(run->levels[i].concurrency).text,
+			    &run->levels[i].derived.latency);
+	return table;
+}
+
+struct table table_of_dd(const struct run *run)
+{
+	struct table table = { .is_text[0] = true };
+
+	ADD_ROW(&table, "Command, and MB/s by", "dd", "mdbench");
+	for (size_t i = 0; i < run->nr_dd; i++) {
+		const struct dd_row *row = &run->dd[i];
+		double own = row->own_bytes_per_s > 0 ? row->own_bytes_per_s : NAN;
+
+		if (row->command)
+			ADD_ROW(&table, row->command,
+				row->unavailable ? "n/a"
+						 : figure_megabytes(row->derived.bytes_per_s).text,
+				figure_megabytes(own).text);
+	}
+	return table;
+}
+
+static void describe_change(char **cell, const struct experiment *experiment)
+{
+	if (experiment->resource == RESOURCE_BANDWIDTH)
+		result_set(cell, "bandwidth %s to %s MB/s",
+			   figure_megabytes(experiment->before).text,
+			   figure_megabytes(experiment->after).text);
+	else if (experiment->resource == RESOURCE_LATENCY)
+		result_set(cell, "latency %s to %s", figure_duration(experiment->before).text,
+			   figure_duration(experiment->after).text);
+	else
+		result_set(cell, "CPUs %g to %g", experiment->before, experiment->after);
+}
+
+struct table table_of_experiments(const struct run *run)
+{
+	struct table table = { .is_text = { [0] = true, [3] = true } };
+
+	ADD_ROW(&table, "Experiment", "capacity", "throughput", "");
+	for (size_t i = 0; i < run->nr_experiments; i++) {
+		const struct experiment *experiment = &run->experiments[i];
+		struct table_row *row;
+
+		if (experiment->unavailable)
+			continue;
+		row = ADD_ROW(&table, "", figure_factor(experiment->derived.capacity_ratio).text,
+			      figure_factor(experiment->derived.throughput_ratio).text,
+			      experiment->derived.is_limit ? "a limit" : "not the limit");
+		describe_change(row->cells, experiment);
+	}
+	return table;
+}
+
+static const char *outcome(const struct comparison *row)
+{
+	bool is_cpu_time = !strcmp(row->metric, "system_seconds");
+
+	if (isnan(row->ratio_low))
+		return "no interval";
+	if (!row->significant)
+		return "no difference shown";
+	if (is_cpu_time)
+		return row->ratio > 1 ? "more" : "less";
+	return (row->ratio > 1) == row->higher_is_better ? "faster" : "slower";
+}
+
+static bool is_tabled(const struct comparison *row)
+{
+	return strcmp(row->metric, "user_seconds") != 0;
+}
+
+static void add_comparison(struct table *table, const struct comparison *row)
+{
+	struct figure (*format)(double) = row->higher_is_better ? figure_count : figure_seconds;
+	const char *metric = !strcmp(row->metric, "seconds") ? "wall" : "system";
+	struct table_row *added =
+		ADD_ROW(table, "", row->phase, row->higher_is_better ? "rate" : metric,
+			format(row->baseline_value).text, format(row->candidate_value).text,
+			figure_factor(row->ratio).text, "", outcome(row));
+
+	added->comparison = row;
+	result_set(&added->cells[0], "%s%u", row->outliers ? "*" : "", row->concurrency);
+	if (isfinite(row->ratio_low)) {
+		struct figure low = figure_factor(row->ratio_low);
+		struct figure high = figure_factor(row->ratio_high);
+
+		result_set(&added->cells[6], "%.*s-%.*s", (int)strcspn(low.text, "x"), low.text,
+			   (int)strcspn(high.text, "x"), high.text);
+	}
+}
+
+struct table table_of_comparisons(const struct comparisons *comparisons, size_t *next, char **title)
+{
+	const struct comparison *first = &comparisons->items[*next], *last = first;
+	struct table table = { .is_text = { [1] = true, [2] = true, [7] = true } };
+	char *variant = NULL;
+
+	while (++*next < comparisons->count && last[1].variant == first->variant)
+		last++;
+	pairs_join(&variant, first->variant);
+	result_set(title, "%s (B) against %s (A)", first->candidate, first->baseline);
+	if (*variant && strcmp(variant, first->candidate) != 0)
+		result_set(title, "%s, %s", *title, variant);
+	free(variant);
+
+	ADD_ROW(&table, "N", "phase", "", "A", "B", "B/A", "95% range", "");
+	for (const struct comparison *row = first; row <= last; row++)
+		if (is_tabled(row) &&
+		    (row->concurrency == last->concurrency || !strcmp(row->phase, "total")))
+			add_comparison(&table, row);
+	return table;
+}
+
+bool comparisons_have_outliers(const struct comparisons *comparisons)
+{
+	for (size_t i = 0; i < comparisons->count; i++)
+		if (comparisons->items[i].outliers && is_tabled(&comparisons->items[i]))
+			return true;
+	return false;
+}

@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The tables and lines of a report as plain text, for the terminal and the page to lay out. */
+#ifndef BENCH_REPORT_TABLE_H
+#define BENCH_REPORT_TABLE_H
+
+#include "bench/analysis/compare.h"
+
+#define TABLE_COLUMNS 14
+
+#define OUTLIER_FOOTNOTE "* Outliers are kept in the results, and left out of these ratios."
+#define NO_DIFFERENCES "The settings and the environment are the same."
+
+struct table_row {
+	char *cells[TABLE_COLUMNS];
+	double bar, ideal_bar; /* shares of the full length; 0 for none */
+	const struct comparison *comparison; /* that the row shows, if any */
+};
+
+/* The first row holds the headings. A column with nothing under its heading is not shown. */
+struct table {
+	struct table_row *rows;
+	size_t nr_rows;
+	bool is_text[TABLE_COLUMNS]; /* and so aligned to the left */
+};
+
+bool table_shows(const struct table *table, size_t column);
+void table_release(struct table *table);
+
+struct table table_of_levels(const struct run *run);
+struct table table_of_phases(const struct run *run);
+struct table table_of_latencies(const struct run *run);
+struct table table_of_dd(const struct run *run);
+struct table table_of_experiments(const struct run *run);
+
+/*
+ * Takes the comparisons of one candidate and variant from *@next on, and advances it. Phases are
+ * shown at the highest level only. Sets *@title.
+ */
+struct table table_of_comparisons(const struct comparisons *comparisons, size_t *next,
+				  char **title);
+
+bool comparisons_have_outliers(const struct comparisons *comparisons);
+
+/* One line each, for the caller to free. */
+char *describe_input(const struct result *result);
+char *describe_machine(const struct environment *environment);
+char *describe_target(const struct run *run);
+char *describe_raw(const struct run *run);
+
+/* For the caller to free; NULL if the list is empty. */
+char *describe_list(const struct strings *list, const char *before, const char *separator,
+		    const char *after);
+
+/* Adds @note with a full stop. */
+void notes_add_sentence(struct strings *notes, const char *note);
+
+/* Adds the run's notes, and the reasons for what it could not measure. */
+void run_notes(const struct run *run, struct strings *notes);
+
+#endif

@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "bench/report/formats.h"
+
+#include <stdlib.h>
+
+#include "bench/report/schema.h"
+#include "bench/report/terminal.h"
+
+static void paragraph(struct terminal *terminal, const char *label, const char *text)
+{
+	if (!text)
+		return;
+	terminal_begin(terminal, STYLE_STRONG, label);
+	terminal_words(terminal, STYLE_PLAIN, text);
+	terminal_end(terminal);
+}
+
+static void owned_paragraph(struct terminal *terminal, const char *label, char *text)
+{
+	paragraph(terminal, label, text);
+	free(text);
+}
+
+static void section(struct terminal *terminal, const char *title, struct table table)
+{
+	if (table.nr_rows > 1) {
+		terminal_end(terminal);
+		paragraph(terminal, NULL, title);
+		terminal_table(terminal, &table);
+	}
+	table_release(&table);
+}
+
+static void write_heading(struct terminal *terminal, const struct result *result)
+{
+	char *input = describe_input(result), *machine = describe_machine(&result->environment);
+	char *title = NULL;
+
+	result_set(&title, "%s%s", result->workload, input ? ":" : "");
+	if (input && machine)
+		result_set(&input, "%s;", input);
+	terminal_begin(terminal, STYLE_STRONG, "mdbench");
+	terminal_words(terminal, STYLE_STRONG, title);
+	terminal_words(terminal, STYLE_PLAIN, input);
+	if (machine)
+		terminal_words(terminal, STYLE_PLAIN, "on");
+	terminal_words(terminal, STYLE_PLAIN, machine);
+	terminal_end(terminal);
+	free(title);
+	free(machine);
+	free(input);
+}
+
+/* Sentences run on, to keep the report on one screen. */
+static void write_notes(struct terminal *terminal, const struct strings *shared,
+			const struct run *run)
+{
+	struct strings notes = { 0 };
+
+	if (run)
+		run_notes(run, &notes);
+	for (size_t i = 0; shared && i < shared->count; i++)
+		notes_add_sentence(&notes, shared->items[i]);
+	owned_paragraph(terminal, "Notes", describe_list(&notes, "", " ", ""));
+	strings_release(&notes);
+}
+
+static void write_verdict(struct terminal *terminal, const struct verdict *verdict)
+{
+	char *unseen = describe_list(&verdict->unseen, "Not seen: ", ", ", "."), *name = NULL;
+
+	result_set(&name, "%s.", bottleneck_names[verdict->bottleneck]);
+	terminal_begin(terminal, STYLE_STRONG, "Verdict");
+	terminal_words(terminal,
+		       verdict->bottleneck == BOTTLENECK_NONE ? STYLE_GOOD : STYLE_WARNING, name);
+	terminal_words(terminal, STYLE_STRONG, verdict->summary);
+	for (size_t i = 0; i < verdict->evidence.count; i++)
+		terminal_words(terminal, STYLE_PLAIN, verdict->evidence.items[i]);
+	terminal_words(terminal, STYLE_PLAIN, unseen);
+	terminal_words(terminal, STYLE_PLAIN, verdict->advice);
+	terminal_end(terminal);
+	free(name);
+	free(unseen);
+}
+
+static void write_run(struct terminal *terminal, const struct result *result, const struct run *run)
+{
+	if (result->nr_runs > 1)
+		terminal_end(terminal);
+	if (*run->derived.label) {
+		terminal_begin(terminal, STYLE_STRONG, "Variant");
+		terminal_words(terminal, STYLE_STRONG, run->derived.label);
+		terminal_end(terminal);
+	}
+	owned_paragraph(terminal, "Target", describe_target(run));
+	owned_paragraph(terminal, "Raw", describe_raw(run));
+	section(terminal, NULL, table_of_levels(run));
+	section(terminal, "Seconds:", table_of_phases(run));
+	section(terminal, "Latency:", table_of_latencies(run));
+	section(terminal, NULL, table_of_dd(run));
+	paragraph(terminal, NULL, run->derived.dd_explanation);
+	section(terminal, NULL, table_of_experiments(run));
+	terminal_end(terminal);
+	write_notes(terminal, result->nr_runs == 1 ? &result->notes : NULL, run);
+	if (run->nr_levels)
+		write_verdict(terminal, &run->verdict);
+}
+
+static void write_comparisons(struct terminal *terminal, const struct comparisons *comparisons)
+{
+	char *title = NULL;
+
+	for (size_t next = 0; next < comparisons->count;) {
+		struct table table = table_of_comparisons(comparisons, &next, &title);
+
+		section(terminal, title, table);
+	}
+	free(title);
+	if (comparisons_have_outliers(comparisons))
+		paragraph(terminal, NULL, OUTLIER_FOOTNOTE);
+}
+
+void text_write_result(FILE *out, const struct result *result)
+{
+	struct terminal terminal = terminal_for(out);
+
+	write_heading(&terminal, result);
+	if (result->nr_runs != 1)
+		write_notes(&terminal, &result->notes, NULL);
+	for (size_t i = 0; i < result->nr_runs; i++)
+		write_run(&terminal, result, &result->runs[i]);
+	write_comparisons(&terminal, &result->derived.comparisons);
+	paragraph(&terminal, "Kept", result->kept);
+	paragraph(&terminal, "Error", result->error);
+}
+
+void text_write_contrast(FILE *out, const struct contrast *contrast)
+{
+	struct terminal terminal = terminal_for(out);
+	const char *candidate = NULL;
+	char *line = NULL;
+
+	terminal_begin(&terminal, STYLE_STRONG, "mdbench");
+	terminal_words(&terminal, STYLE_STRONG, "compare:");
+	terminal_words(&terminal, STYLE_PLAIN, contrast->workload);
+	terminal_end(&terminal);
+	write_comparisons(&terminal, &contrast->comparisons);
+	terminal_end(&terminal);
+	if (!contrast->nr_differences)
+		paragraph(&terminal, NULL, NO_DIFFERENCES);
+	for (size_t i = 0; i < contrast->nr_differences; i++) {
+		const struct difference *difference = &contrast->differences[i];
+
+		if (difference->candidate != candidate) {
+			candidate = difference->candidate;
+			result_set(&line, "What differed in %s:", candidate);
+			paragraph(&terminal, NULL, line);
+		}
+		result_set(&line, "%s: %s -> %s", difference->key,
+			   difference->baseline_value ?: "(none)",
+			   difference->candidate_value ?: "(none)");
+		paragraph(&terminal, "", line);
+	}
+	free(line);
+}
