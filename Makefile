@@ -14,7 +14,7 @@ MAKEFLAGS += --no-print-directory
 include user/user.mk
 -include $(wildcard scripts/*.mk tests/*.mk tests/*/*.mk packaging/*.mk)
 
-.PHONY: all mdram.ko run check check-all clean
+.PHONY: all mdram.ko deps run check check-all clean
 
 # Headers that were asked for by name must exist.
 ifneq ($(wildcard $(KDIR)/Makefile)$(filter-out file,$(origin KDIR)),)
@@ -31,6 +31,9 @@ mdram.ko:
 	@scripts/stage-module . '$(STAGE)'
 	$(MAKE) -C '$(KDIR)' M='$(STAGE)' modules
 	cp '$(STAGE)/mdram.ko' $@
+
+deps:
+	@scripts/install-deps build run man
 
 run:
 	@scripts/install-deps build run

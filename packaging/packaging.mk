@@ -50,7 +50,7 @@ endif
 
 install: install-tools
 ifeq ($(SYSTEM_WIDE),yes)
-	+@$(MODULE_INSTALLER) install
+	@$(MODULE_INSTALLER) install
 else
 	@echo "The module and mount.mdram belong outside $(PREFIX); SYSTEM_WIDE=yes installs them."
 endif

@@ -34,7 +34,12 @@ $(BINOUT)/mdbench: $(BENCH_OBJS) $(LIB_OBJS)
 $(BINOUT)/mdramctl: $(CTL_OBJS) $(LIB_OBJS)
 	$(CC) $(USER_CFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(CTL_LIBS)
 
-$(BUILD)/obj/%.o: %.c VERSION
+.PHONY: libraries
+libraries:
+	@$(PKG_CONFIG) --print-errors --short-errors --exists $(CTL_PACKAGES) $(BENCH_PACKAGES) || \
+		{ echo "Libraries are missing; on Debian, 'make deps' installs them." >&2; exit 1; }
+
+$(BUILD)/obj/%.o: %.c VERSION | libraries
 	@mkdir -p $(@D)
 	$(CC) $(USER_CPPFLAGS) $(CPPFLAGS) $(USER_CFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 

@@ -1,0 +1,73 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# Bash completion for mdramctl and mdbench. Options and commands come from --help, so they cannot
+# fall behind the programs.
+
+_mdram_options() {
+	"$@" --help 2>/dev/null | grep -E '^ +-' | grep -oE -- '--[a-z][a-z0-9-]*' | sort -u
+}
+
+# The first words of the help's lists of commands and workloads.
+_mdram_commands() {
+	"$1" --help 2>/dev/null | sed -nE '/^(Commands|Workloads)/,/^$/s/^  ([a-z]+).*/\1/p'
+}
+
+# _mdram_offer WORD: reads candidates, one a line. Unlike `compgen -W`, it expands nothing, since a
+# label can hold any text.
+_mdram_offer() {
+	local candidate
+
+	while IFS= read -r candidate; do
+		if [[ $candidate && $candidate == "$1"* ]]; then
+			printf -v candidate %q "$candidate"
+			COMPREPLY+=("$candidate")
+		fi
+	done
+}
+
+# The values of an option, or of a setting. Nothing means a file name.
+_mdram_values() {
+	case $1 in
+	--type | -t) printf '%s\n' ram swap null ;;
+	--sector-size) printf '%s\n' 512 1024 2048 4096 ;;
+	--fs) compgen -c mkfs. | cut -d. -f2- ;;
+	--cache) printf '%s\n' warm cold ;;
+	--engine) printf '%s\n' uring sync tar ;;
+	--pattern) printf '%s\n' read write randread randwrite ;;
+	--sharing) printf '%s\n' shared parent private ;;
+	locking) printf '%s\n' queue global ;;
+	readonly) printf '%s\n' 0 1 ;;
+	esac
+}
+
+_mdram_devices() {
+	"$1" list --noheadings --output PATH 2>/dev/null
+	cat /sys/block/mdram*/mdram/label 2>/dev/null
+}
+
+_mdram_complete() {
+	local program=$1 word=$2 previous=$3 command=${COMP_WORDS[1]} scope=()
+
+	COMPREPLY=()
+	# Bash makes a word of the = in --option=value.
+	[[ $previous != = ]] || previous=${COMP_WORDS[COMP_CWORD - 2]}
+	[[ $COMP_CWORD == 1 || $command == -* ]] || scope=("$command")
+
+	if [[ $word == -* ]]; then
+		_mdram_offer "$word" < <(_mdram_options "$program" "${scope[@]}")
+	elif ((COMP_CWORD == 1)); then
+		_mdram_offer "$word" < <(_mdram_commands "$program")
+	elif [[ $(_mdram_values "$previous") ]]; then
+		_mdram_offer "$word" < <(_mdram_values "$previous")
+	elif [[ $program != *mdramctl || $command == create ]]; then
+		return
+	elif [[ $command == set && $COMP_CWORD -gt 2 ]]; then
+		compopt -o nospace 2>/dev/null
+		_mdram_offer "$word" < <(printf '%s=\n' bandwidth latency locking readonly limit label)
+	elif [[ $command != save || $COMP_CWORD == 2 ]]; then
+		_mdram_offer "$word" < <(_mdram_devices "$program")
+	fi
+}
+
+complete -o default -F _mdram_complete mdramctl mdbench

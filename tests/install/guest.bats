@@ -1,0 +1,27 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+#
+# Installation as a user does it, in a guest that runs systemd on a throwaway Debian 12 root.
+
+setup() {
+	top=$BATS_TEST_DIRNAME/../..
+	share=$BATS_TEST_TMPDIR/share
+	image=$BATS_TEST_TMPDIR/root.img
+	cp -r "$BATS_TEST_DIRNAME/guest" "$share"
+	"$BATS_TEST_DIRNAME/make-root" "$image"
+}
+
+boot() {
+	"$top/tests/vm/run" --kernel 6.1 --no-module --root "$image" --share "$share" -- "$share/$1"
+}
+
+@test "the packages install, keep a disk across a reboot, and leave nothing behind" {
+	cp "$top"/dist/mdram-*.deb "$share"
+	boot install-packages.sh
+	boot after-reboot.sh
+}
+
+@test "a clone installs, works without the checkout, and uninstalls" {
+	git -C "$top" bundle create "$share/mdram.bundle" HEAD
+	boot install-clone.sh
+}
