@@ -10,7 +10,7 @@
 static int check_writable(struct mdram_device *dev, char *why)
 {
 	lockdep_assert_held(&dev->lock);
-	if (mdram_medium_is_readonly(mdram_device_medium(dev)))
+	if (mdram_medium_is(mdram_device_medium(dev), MDRAM_DETOUR_READONLY))
 		return mdram_refuse(why, -EROFS, "the device is read-only");
 	return 0;
 }

@@ -8,11 +8,11 @@
  *   gendisk.open_mutex           openers, and @state
  *   mdram_medium.gate            stops I/O; never two at once
  *   collect_lock
- *   mdram_engine.global_lock
+ *   mdram_engine.global_lock     or mdram_queue.lock, never both
  *   mdram_slot.lock              one chunk; never two at once
  *   retired_lock
  *
- * labels_lock and mdram_queue.lock are taken last, with nothing of the driver's inside them.
+ * labels_lock and mdram_queue.list_lock are taken last, with nothing of the driver's inside them.
  * Removing a disk waits for its sysfs files, so those never take the registry's lock.
  */
 #ifndef MDRAM_DEVICE_DEVICE_H

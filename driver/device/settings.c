@@ -37,7 +37,8 @@ static int set_locking(struct mdram_device *dev, struct mdram_set *set)
 		return mdram_refuse(
 			set->reason, -EOPNOTSUPP,
 			"global locking does not apply to the swap type, whose I/O sleeps");
-	WRITE_ONCE(dev->front.engine.locking, set->value);
+	assign_bit(MDRAM_DETOUR_SERIAL, &mdram_device_medium(dev)->detours,
+		   set->value == MDRAM_LOCKING_GLOBAL);
 	return 0;
 }
 
@@ -65,7 +66,7 @@ static int set_readonly(struct mdram_device *dev, struct mdram_set *set)
 
 	if (set->value > 1)
 		return mdram_refuse(set->reason, -EINVAL, "readonly is 0 or 1");
-	if (set->value == mdram_medium_is_readonly(medium))
+	if (set->value == mdram_medium_is(medium, MDRAM_DETOUR_READONLY))
 		return 0;
 	if (set->value)
 		return make_readonly(dev, set);

@@ -11,9 +11,12 @@ static __always_inline int advance(struct mdram_command *command, bool may_sleep
 	struct bio *bio;
 
 	for (; (bio = command->next); command->next = bio->bi_next) {
-		int err = may_sleep ? mdram_queue_run(command->queue, bio)
-				    : mdram_queue_try(command->queue, bio);
+		int err = 0;
 
+		if (may_sleep)
+			err = mdram_queue_run(command->queue, bio);
+		else if (!mdram_queue_try_direct(command->queue, bio))
+			err = mdram_queue_try(command->queue, bio);
 		if (err)
 			return err;
 		if (bio_has_data(bio))
@@ -27,7 +30,7 @@ static void list_delayed(struct mdram_queue *queue, struct mdram_command *comman
 {
 	struct mdram_command *earlier;
 
-	lockdep_assert_held(&queue->lock);
+	lockdep_assert_held(&queue->list_lock);
 	list_for_each_entry_reverse(earlier, &queue->delayed, link) {
 		if (earlier->time <= command->time)
 			break;
@@ -49,9 +52,9 @@ static bool delay(struct mdram_command *command)
 	command->time = mdram_throttle_due(&queue->engine->throttle, command->time, command->bytes);
 	early = command->time > ktime_get_ns();
 	if (early) {
-		spin_lock_irqsave(&queue->lock, flags);
+		spin_lock_irqsave(&queue->list_lock, flags);
 		list_delayed(queue, command);
-		spin_unlock_irqrestore(&queue->lock, flags);
+		spin_unlock_irqrestore(&queue->list_lock, flags);
 	}
 	rcu_read_unlock();
 	return early;
@@ -91,7 +94,8 @@ bool mdram_command_start(struct mdram_command *command, struct bio *bios)
 
 	command->next = bios;
 	command->bytes = 0;
-	command->time = mdram_throttle_is_on(&engine->throttle) ? ktime_get_ns() : 0;
+	command->time =
+		mdram_medium_is(&engine->medium, MDRAM_DETOUR_THROTTLED) ? ktime_get_ns() : 0;
 
 	err = advance(command, false);
 	if (likely(err != -ENOMEM && err != -EAGAIN))
@@ -112,7 +116,7 @@ void mdram_command_release(struct mdram_queue *queue, u64 now)
 	unsigned long flags;
 	LIST_HEAD(due);
 
-	spin_lock_irqsave(&queue->lock, flags);
+	spin_lock_irqsave(&queue->list_lock, flags);
 	list_for_each_entry(command, &queue->delayed, link) {
 		if (command->time > now) {
 			hrtimer_start(&queue->timer, command->time, HRTIMER_MODE_ABS);
@@ -120,13 +124,13 @@ void mdram_command_release(struct mdram_queue *queue, u64 now)
 		}
 	}
 	list_cut_before(&due, &queue->delayed, &command->link);
-	spin_unlock_irqrestore(&queue->lock, flags);
+	spin_unlock_irqrestore(&queue->list_lock, flags);
 
 	list_for_each_entry_safe(command, next, &due, link)
 		command->end(command);
 }
 
-/* The timer is only ever started under the queue's lock, so it never restarts by itself. */
+/* The timer is only ever started under the list lock, so it never restarts by itself. */
 enum hrtimer_restart mdram_command_timer(struct hrtimer *timer)
 {
 	mdram_command_release(container_of(timer, struct mdram_queue, timer), ktime_get_ns());

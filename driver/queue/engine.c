@@ -26,6 +26,7 @@ int mdram_engine_init(struct mdram_engine *engine, unsigned int nr_queues, const
 		struct mdram_queue *queue = &engine->queues[i];
 
 		spin_lock_init(&queue->lock);
+		spin_lock_init(&queue->list_lock);
 		queue->engine = engine;
 		INIT_LIST_HEAD(&queue->polled);
 		INIT_LIST_HEAD(&queue->delayed);
@@ -53,6 +54,7 @@ void mdram_engine_set_speed(struct mdram_engine *engine, u64 bandwidth, u64 late
 
 	WRITE_ONCE(engine->throttle.bandwidth, bandwidth);
 	WRITE_ONCE(engine->throttle.latency, latency);
+	assign_bit(MDRAM_DETOUR_THROTTLED, &engine->medium.detours, bandwidth || latency);
 	/* Commands are booked and listed inside RCU, so after this none uses the old values. */
 	synchronize_rcu_expedited();
 	atomic64_set(&engine->throttle.busy_until, 0);

@@ -9,7 +9,7 @@
 #include "queue/medium.h"
 #include "queue/throttle.h"
 
-/* In the order of the columns in sysfs. Each count of I/Os is followed by that of their bytes. */
+/* In the order of the columns in sysfs. They come in pairs: how many, and how much. */
 enum mdram_counter {
 	MDRAM_READS,
 	MDRAM_READ_BYTES,
@@ -24,10 +24,11 @@ enum mdram_counter {
 
 /**
  * struct mdram_queue - what the I/O of one CPU has to itself
- * @lock: covers the counters and both lists, never data. Interrupts are off while it is held,
- *        since @timer takes it too.
+ * @lock: covers @counters. A small I/O holds it across its copy too, not to protect the data, which
+ *        any queue can reach, but because a held spinlock is an RCU read-side section for free.
  * @counters: enum mdram_counter
  * @engine: its owner
+ * @list_lock: covers both lists and the starting of @timer, whose interrupt takes it too
  * @polled: blk-mq requests that are done, and wait to be polled
  * @delayed: commands that are done, and wait for the throttle, earliest first
  * @timer: expires when the first of those is due
@@ -36,6 +37,7 @@ struct mdram_queue {
 	spinlock_t lock;
 	u64 counters[MDRAM_NR_COUNTERS];
 	struct mdram_engine *engine;
+	spinlock_t list_lock;
 	struct list_head polled;
 	struct list_head delayed;
 	struct hrtimer timer;
@@ -45,18 +47,16 @@ struct mdram_queue {
  * struct mdram_engine - the I/O path of one device
  * @queues: the queues
  * @nr_queues: how many
- * @locking: enum mdram_locking
  * @workers: for I/O that has to sleep. Each device has its own, so one can swap to another.
  * @medium: the contents
  * @throttle: the speed
- * @global_lock: with MDRAM_LOCKING_GLOBAL, every queue holds it across each copy. It protects
+ * @global_lock: with MDRAM_DETOUR_SERIAL, every queue holds it across each copy. It protects
  *               nothing, being there to be a bottleneck, so a switch needs no care.
  * @failed_allocations: I/Os that ended for want of memory
  */
 struct mdram_engine {
 	struct mdram_queue *queues;
 	unsigned int nr_queues;
-	unsigned int locking;
 	struct workqueue_struct *workers;
 	struct mdram_medium medium;
 	struct mdram_throttle throttle;

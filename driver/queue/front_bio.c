@@ -63,6 +63,11 @@ static __always_inline struct mdram_queue *local_queue(struct mdram_engine *engi
 	return &engine->queues[likely(cpu < engine->nr_queues) ? cpu : cpu % engine->nr_queues];
 }
 
+static bool is_throttled(const struct mdram_front *front)
+{
+	return mdram_medium_is(&front->engine.medium, MDRAM_DETOUR_THROTTLED);
+}
+
 static __always_inline void end_bio(struct bio *bio, bool accounted, unsigned long start)
 {
 	if (accounted)
@@ -85,8 +90,8 @@ static void end_command(struct mdram_command *command)
 	end_bio(bio, accounted, start);
 }
 
-static noinline void submit_command(struct mdram_front *front, struct bio *bio, bool accounted,
-				    unsigned long start)
+static void submit_command(struct mdram_front *front, struct bio *bio, bool accounted,
+			   unsigned long start)
 {
 	gfp_t gfp = bio->bi_opf & REQ_NOWAIT ? GFP_NOWAIT | __GFP_NOWARN : GFP_NOIO;
 	struct bio_command *own = mempool_alloc(&front->commands, gfp);
@@ -109,17 +114,25 @@ static noinline void submit_command(struct mdram_front *front, struct bio *bio, 
 		end_command(&own->command);
 }
 
-/* May sleep, but only for a command. */
+/* Ends the bio or gives it a command. May sleep, but only for that. */
+static noinline void submit_general(struct mdram_front *front, struct bio *bio, bool accounted,
+				    unsigned long start)
+{
+	if (!is_throttled(front) && !mdram_queue_try(local_queue(&front->engine), bio))
+		end_bio(bio, accounted, start);
+	else
+		submit_command(front, bio, accounted, start);
+}
+
 static __always_inline void submit(struct mdram_front *front, struct bio *bio)
 {
 	bool accounted = blk_queue_io_stat(bdev_get_queue(bio->bi_bdev));
 	unsigned long start = accounted ? bio_start_io_acct(bio) : 0;
 
-	if (likely(!mdram_throttle_is_on(&front->engine.throttle) &&
-		   !mdram_queue_try(local_queue(&front->engine), bio)))
+	if (likely(mdram_queue_try_direct(local_queue(&front->engine), bio)))
 		end_bio(bio, accounted, start);
 	else
-		submit_command(front, bio, accounted, start);
+		submit_general(front, bio, accounted, start);
 }
 
 static void batch_work_fn(struct work_struct *work)
@@ -160,8 +173,7 @@ static noinline void submit_batched(struct mdram_front *front, struct bio *bio)
 {
 	struct blk_plug_cb *plug = NULL;
 
-	if (bio->bi_iter.bi_size <= MAX_BATCHED_BYTES &&
-	    !mdram_throttle_is_on(&front->engine.throttle))
+	if (bio->bi_iter.bi_size <= MAX_BATCHED_BYTES && !is_throttled(front))
 		plug = blk_check_plugged(unplug, front, sizeof(struct batch));
 	if (plug) {
 		mdram_medium_prefetch(&front->engine.medium, bio);

@@ -25,9 +25,9 @@ static void complete_request(struct mdram_command *command, struct io_comp_batch
 		end_request(command, batch);
 		return;
 	}
-	spin_lock_irqsave(&queue->lock, flags);
+	spin_lock_irqsave(&queue->list_lock, flags);
 	list_add_tail(&command->link, &queue->polled);
-	spin_unlock_irqrestore(&queue->lock, flags);
+	spin_unlock_irqrestore(&queue->list_lock, flags);
 }
 
 static void end_command(struct mdram_command *command)
@@ -78,9 +78,9 @@ static int mdram_poll(struct blk_mq_hw_ctx *hctx, struct io_comp_batch *batch)
 	LIST_HEAD(done);
 	int count = 0;
 
-	spin_lock_irqsave(&queue->lock, flags);
+	spin_lock_irqsave(&queue->list_lock, flags);
 	list_splice_init(&queue->polled, &done);
-	spin_unlock_irqrestore(&queue->lock, flags);
+	spin_unlock_irqrestore(&queue->list_lock, flags);
 
 	list_for_each_entry_safe(command, next, &done, link) {
 		end_request(command, batch);

@@ -2,7 +2,6 @@
 
 #include <linux/file.h>
 
-#include "compat/compat.h"
 #include "queue/medium.h"
 #include "store/swap.h"
 #include "store/whole.h"
@@ -42,20 +41,21 @@ void mdram_medium_destroy(struct mdram_medium *medium)
 }
 
 /*
- * The block layer has checked the range against the capacity, but a shrink may have come since.
- * The caller has passed the gate.
+ * The caller has passed the gate. The block layer only warns of a write to a read-only disk, and
+ * lets it through. It has checked the range, but a shrink may have come since.
  */
-static __always_inline int span_of(const struct mdram_medium *medium, const struct bio *bio,
-				   struct mdram_span *span)
+static int span_of(const struct mdram_medium *medium, const struct bio *bio,
+		   struct mdram_span *span)
 {
 	span->pos = bio->bi_iter.bi_sector << SECTOR_SHIFT;
 	span->end = span->pos + bio->bi_iter.bi_size;
-	span->cursor.vec = bio->bi_io_vec + bio->bi_iter.bi_idx;
-	span->cursor.skip = bio->bi_iter.bi_offset;
+	span->cursor = mdram_medium_cursor(bio);
 
 	if (bio_op(bio) == REQ_OP_READ)
 		span->op = MDRAM_OP_READ;
-	else if (likely(bio_op(bio) == REQ_OP_WRITE))
+	else if (mdram_medium_is(medium, MDRAM_DETOUR_READONLY))
+		return -EIO;
+	else if (bio_op(bio) == REQ_OP_WRITE)
 		span->op = MDRAM_OP_WRITE;
 	else if (bio_op(bio) != REQ_OP_DISCARD && bio_op(bio) != REQ_OP_WRITE_ZEROES)
 		return -EOPNOTSUPP;
@@ -64,16 +64,7 @@ static __always_inline int span_of(const struct mdram_medium *medium, const stru
 	else
 		span->op = MDRAM_OP_DISCARD;
 
-	return unlikely(span->end > medium->size) ? -EIO : 0;
-}
-
-/* As span_of(). The block layer only warns of a write to a read-only disk, and lets it through. */
-static int permitted_span_of(const struct mdram_medium *medium, const struct bio *bio,
-			     struct mdram_span *span)
-{
-	if (op_is_write(bio_op(bio)) && mdram_medium_is_readonly(medium))
-		return -EIO;
-	return span_of(medium, bio, span);
+	return span->end > medium->size ? -EIO : 0;
 }
 
 static int run_null(const struct mdram_span *span)
@@ -83,15 +74,11 @@ static int run_null(const struct mdram_span *span)
 	return 0;
 }
 
-static noinline int try_detour(struct mdram_medium *medium, struct bio *bio, unsigned long detours)
+static int try_past_gate(struct mdram_medium *medium, struct bio *bio)
 {
 	struct mdram_span span;
-	int err;
+	int err = span_of(medium, bio, &span);
 
-	if ((detours & BIT(MDRAM_DETOUR_PAUSED)) || medium->type == MDRAM_TYPE_SWAP ||
-	    bio->bi_iter.bi_size > MDRAM_ATOMIC_BYTES)
-		return -EAGAIN;
-	err = permitted_span_of(medium, bio, &span);
 	if (err)
 		return err;
 	if (medium->type == MDRAM_TYPE_NULL)
@@ -109,17 +96,15 @@ static noinline int try_detour(struct mdram_medium *medium, struct bio *bio, uns
  */
 int mdram_medium_try(struct mdram_medium *medium, struct bio *bio)
 {
-	struct mdram_span span;
-	unsigned long detours;
-	int err;
+	int err = -EAGAIN;
+
+	if (medium->type == MDRAM_TYPE_SWAP || bio->bi_iter.bi_size > MDRAM_ATOMIC_BYTES)
+		return err;
 
 	rcu_read_lock();
 	/* Pairs with resume(): what changed during the pause is seen. */
-	detours = smp_load_acquire(&medium->detours);
-	if (unlikely(detours || bio->bi_iter.bi_size > MDRAM_ATOMIC_BYTES))
-		err = try_detour(medium, bio, detours);
-	else
-		err = span_of(medium, bio, &span) ?: mdram_store_try(&medium->store, &span);
+	if (!(smp_load_acquire(&medium->detours) & BIT(MDRAM_DETOUR_PAUSED)))
+		err = try_past_gate(medium, bio);
 	rcu_read_unlock();
 	return err;
 }
@@ -131,7 +116,7 @@ int mdram_medium_run(struct mdram_medium *medium, struct bio *bio, spinlock_t *s
 	int err;
 
 	down_read(&medium->gate);
-	err = permitted_span_of(medium, bio, &span);
+	err = span_of(medium, bio, &span);
 	if (err)
 		goto unlock;
 

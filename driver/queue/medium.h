@@ -13,6 +13,7 @@
 #include <linux/rwsem.h>
 #include <linux/sizes.h>
 
+#include "compat/compat.h"
 #include "store/store.h"
 #include "uapi/mdram.h"
 
@@ -24,6 +25,9 @@ enum mdram_detour {
 	MDRAM_DETOUR_PAUSED,
 	MDRAM_DETOUR_READONLY,
 	MDRAM_DETOUR_NOT_RAM,
+	/* These two are the engine's. They are here so that one test rules out all. */
+	MDRAM_DETOUR_THROTTLED,
+	MDRAM_DETOUR_SERIAL,
 };
 
 /**
@@ -58,9 +62,31 @@ void mdram_medium_set_readonly(struct mdram_medium *medium, bool readonly);
 u64 mdram_medium_used_bytes(struct mdram_medium *medium);
 u64 mdram_medium_shared_bytes(struct mdram_medium *medium);
 
-static inline bool mdram_medium_is_readonly(const struct mdram_medium *medium)
+static inline bool mdram_medium_is(const struct mdram_medium *medium, enum mdram_detour detour)
 {
-	return test_bit(MDRAM_DETOUR_READONLY, &medium->detours);
+	return test_bit(detour, &medium->detours);
+}
+
+static __always_inline struct mdram_cursor mdram_medium_cursor(const struct bio *bio)
+{
+	return (struct mdram_cursor){ bio->bi_io_vec + bio->bi_iter.bi_idx,
+				      bio->bi_iter.bi_offset };
+}
+
+/*
+ * The short way for a small read or write, inside an RCU read-side section. Returns false where it
+ * takes mdram_medium_try().
+ */
+static __always_inline bool mdram_medium_try_direct(struct mdram_medium *medium,
+						    const struct bio *bio, bool write)
+{
+	u64 pos = bio->bi_iter.bi_sector << SECTOR_SHIFT;
+	size_t len = bio->bi_iter.bi_size;
+
+	/* Pairs with resume(). */
+	if (unlikely(smp_load_acquire(&medium->detours) || pos + len > medium->size))
+		return false;
+	return mdram_store_try_direct(&medium->store, write, pos, len, mdram_medium_cursor(bio));
 }
 
 #endif

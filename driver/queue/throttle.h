@@ -19,11 +19,6 @@ struct mdram_throttle {
 	atomic64_t busy_until ____cacheline_aligned_in_smp;
 };
 
-static inline bool mdram_throttle_is_on(const struct mdram_throttle *throttle)
-{
-	return READ_ONCE(throttle->bandwidth) | READ_ONCE(throttle->latency);
-}
-
 u64 mdram_throttle_due(struct mdram_throttle *throttle, u64 arrival, u32 bytes);
 
 #endif

@@ -176,14 +176,14 @@ struct mdram_cursor mdram_chunk_read(unsigned long entry, size_t offset, size_t 
 }
 
 struct mdram_cursor mdram_chunk_write(unsigned long entry, size_t offset, size_t len,
-				      struct mdram_cursor cursor)
+				      struct mdram_cursor cursor, bool stream)
 {
 	size_t run;
 
 	for (; len; offset += run, len -= run) {
 		void *data = locate(entry, offset, len, &run);
 
-		cursor = mdram_cursor_get(cursor, data, run, false);
+		cursor = mdram_cursor_get(cursor, data, run, stream);
 	}
 	return cursor;
 }

@@ -30,6 +30,12 @@ static inline bool mdram_chunk_is_direct(unsigned long entry)
 	return !mdram_chunk_is_fill(entry) && !(entry & MDRAM_CHUNK_INDIRECT);
 }
 
+/* Returns the memory of a direct chunk, and NULL for any other. */
+static inline void *mdram_chunk_address(unsigned long entry)
+{
+	return likely(mdram_chunk_is_direct(entry)) ? (void *)entry : NULL;
+}
+
 bool mdram_chunk_is_shared(unsigned long entry);
 
 unsigned long mdram_chunk_alloc(int node, gfp_t gfp);
@@ -41,7 +47,7 @@ void mdram_chunk_free(unsigned long entry);
 struct mdram_cursor mdram_chunk_read(unsigned long entry, size_t offset, size_t len,
 				     struct mdram_cursor cursor);
 struct mdram_cursor mdram_chunk_write(unsigned long entry, size_t offset, size_t len,
-				      struct mdram_cursor cursor);
+				      struct mdram_cursor cursor, bool stream);
 void mdram_chunk_fill(unsigned long entry, size_t offset, size_t len, u8 byte);
 void mdram_chunk_copy(unsigned long to, unsigned long from);
 int mdram_chunk_uniform(unsigned long entry);

@@ -21,12 +21,22 @@ struct mdram_cursor {
 	size_t skip;
 };
 
+static __always_inline void *mdram_cursor_address(const struct mdram_cursor *cursor)
+{
+	return page_address(cursor->vec->bv_page) + cursor->vec->bv_offset + cursor->skip;
+}
+
+/* Returns how many bytes are left of the cursor's segment. */
+static __always_inline size_t mdram_cursor_left(const struct mdram_cursor *cursor)
+{
+	return cursor->vec->bv_len - cursor->skip;
+}
+
 /* Returns the address of the next bytes, cuts @len to those that are contiguous, and moves on. */
 static __always_inline void *mdram_cursor_take(struct mdram_cursor *cursor, size_t *len)
 {
-	const struct bio_vec *vec = cursor->vec;
-	void *data = page_address(vec->bv_page) + vec->bv_offset + cursor->skip;
-	size_t left = vec->bv_len - cursor->skip;
+	void *data = mdram_cursor_address(cursor);
+	size_t left = mdram_cursor_left(cursor);
 
 	if (*len < left) {
 		cursor->skip += *len;

@@ -79,7 +79,7 @@ static void set_entry(const struct piece *piece, unsigned long entry)
 
 	if (entry == old)
 		return;
-	/* Pairs with read_piece(), which must never copy what the memory held before. */
+	/* Pairs with mdram_slot_peek(). */
 	smp_store_release(&piece->slot->entry, entry);
 	if (mdram_chunk_is_fill(entry) && !mdram_chunk_is_fill(old))
 		atomic64_sub(MDRAM_CHUNK_SIZE, &piece->store->used);
@@ -106,15 +106,19 @@ static bool write_as_fill(const struct piece *piece, struct mdram_cursor *cursor
 static int write_locked(const struct piece *piece, struct mdram_cursor *cursor)
 {
 	bool compress = piece->store->policy.compress;
+	bool whole = piece->len == MDRAM_CHUNK_SIZE;
 	unsigned long entry;
 	int err, byte;
+	bool stream;
 
 	if (compress && write_as_fill(piece, cursor))
 		return 0;
-	err = get_writable(piece, piece->len == MDRAM_CHUNK_SIZE, &entry);
+	err = get_writable(piece, whole, &entry);
 	if (err)
 		return err;
-	*cursor = mdram_chunk_write(entry, piece->offset, piece->len, *cursor);
+	/* New memory may just have been zeroed, and then it is in the cache already. */
+	stream = whole && entry == piece->slot->entry;
+	*cursor = mdram_chunk_write(entry, piece->offset, piece->len, *cursor, stream);
 	set_entry(piece, entry);
 
 	byte = compress ? mdram_chunk_uniform(entry) : -1;
@@ -160,8 +164,8 @@ static int reserve_locked(const struct piece *piece)
 }
 
 /* Any change to the span's next @len bytes, in any state of their chunk. */
-static noinline int change_piece(struct mdram_store *store, struct mdram_span *span, size_t len,
-				 unsigned long *spare)
+static int change_piece(struct mdram_store *store, struct mdram_span *span, size_t len,
+			unsigned long *spare)
 {
 	unsigned long index = span->pos >> MDRAM_CHUNK_SHIFT;
 	struct piece piece = {
@@ -191,76 +195,44 @@ static noinline int change_piece(struct mdram_store *store, struct mdram_span *s
 	return err;
 }
 
-/* The common write, to a direct chunk. Returns false, with nothing done, for any other. */
-static __always_inline bool overwrite_piece(struct mdram_slot *slot, struct mdram_span *span,
-					    size_t len)
+/* Reads the span's next @len bytes, with no lock unless the chunk is indirect or being written. */
+static void read_piece(struct mdram_store *store, struct mdram_span *span, size_t len)
 {
-	bool direct;
+	struct mdram_slot *slot = mdram_table_find(&store->table, span->pos >> MDRAM_CHUNK_SHIFT);
+	unsigned long entry = slot ? READ_ONCE(slot->entry) : MDRAM_CHUNK_HOLE;
+	size_t offset = span->pos % MDRAM_CHUNK_SIZE;
+	struct mdram_cursor start = span->cursor;
+	unsigned int seq;
+	void *chunk;
 
-	write_seqlock(&slot->lock);
-	direct = mdram_chunk_is_direct(slot->entry);
-	if (likely(direct))
-		span->cursor = mdram_cursor_get(span->cursor,
-						(void *)slot->entry + span->pos % MDRAM_CHUNK_SIZE,
-						len, len == MDRAM_CHUNK_SIZE);
-	write_sequnlock(&slot->lock);
-	return direct;
-}
-
-static noinline void read_piece_locked(struct mdram_slot *slot, struct mdram_span *span, size_t len)
-{
+	if (mdram_chunk_is_fill(entry)) {
+		span->cursor = mdram_cursor_fill(start, entry, len);
+		return;
+	}
+	chunk = mdram_slot_peek(slot, &seq);
+	if (chunk) {
+		span->cursor = mdram_cursor_put(start, chunk + offset, len);
+		if (!read_seqretry(&slot->lock, seq))
+			return;
+	}
 	read_seqlock_excl(&slot->lock);
-	span->cursor =
-		mdram_chunk_read(slot->entry, span->pos % MDRAM_CHUNK_SIZE, len, span->cursor);
+	span->cursor = mdram_chunk_read(slot->entry, offset, len, start);
 	read_sequnlock_excl(&slot->lock);
 }
 
-/* Copies with no lock, and once more under the lock if a writer came between. */
-static __always_inline void read_piece(struct mdram_slot *slot, struct mdram_span *span, size_t len)
-{
-	struct mdram_cursor after;
-	unsigned long entry;
-	unsigned int seq;
-
-	if (unlikely(!slot)) {
-		span->cursor = mdram_cursor_fill(span->cursor, 0, len);
-		return;
-	}
-	seq = raw_seqcount_begin(&slot->lock.seqcount);
-	/* Pairs with set_entry(). */
-	entry = smp_load_acquire(&slot->entry);
-	if (likely(mdram_chunk_is_direct(entry))) {
-		after = mdram_cursor_put(span->cursor, (void *)entry + span->pos % MDRAM_CHUNK_SIZE,
-					 len);
-		if (likely(!read_seqretry(&slot->lock, seq))) {
-			span->cursor = after;
-			return;
-		}
-	} else if (mdram_chunk_is_fill(entry)) {
-		span->cursor = mdram_cursor_fill(span->cursor, entry, len);
-		return;
-	}
-	read_piece_locked(slot, span, len);
-}
-
 /* Does the part of the span that lies in its first chunk, and moves the span past that. */
-static __always_inline int step(struct mdram_store *store, struct mdram_span *span,
-				unsigned long *spare)
+static int step(struct mdram_store *store, struct mdram_span *span, unsigned long *spare)
 {
-	struct mdram_slot *slot = mdram_table_find(&store->table, span->pos >> MDRAM_CHUNK_SHIFT);
 	size_t len = mdram_span_piece(span, MDRAM_CHUNK_SIZE);
+	int err = 0;
 
-	if (span->op == MDRAM_OP_READ) {
-		read_piece(slot, span, len);
-	} else if (unlikely(span->op != MDRAM_OP_WRITE || !slot || store->policy.compress ||
-			    !overwrite_piece(slot, span, len))) {
-		int err = change_piece(store, span, len, spare);
-
-		if (err)
-			return err;
-	}
-	span->pos += len;
-	return 0;
+	if (span->op == MDRAM_OP_READ)
+		read_piece(store, span, len);
+	else
+		err = change_piece(store, span, len, spare);
+	if (!err)
+		span->pos += len;
+	return err;
 }
 
 /**

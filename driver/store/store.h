@@ -47,4 +47,42 @@ int mdram_store_try(struct mdram_store *store, struct mdram_span *span);
 int mdram_store_run(struct mdram_store *store, struct mdram_span *span, spinlock_t *serial);
 void mdram_store_prefetch(struct mdram_store *store, u64 pos, size_t len);
 
+/*
+ * The common small I/O: one memcpy(), within a direct chunk and one of the caller's segments.
+ * Returns false for anything else. It is inline, as are its callers, because nested calls would
+ * double the driver's cost for such an I/O. Runs inside an RCU read-side section.
+ */
+static __always_inline bool mdram_store_try_direct(struct mdram_store *store, bool write, u64 pos,
+						   size_t len, struct mdram_cursor cursor)
+{
+	size_t offset = pos % MDRAM_CHUNK_SIZE;
+	struct mdram_slot *slot;
+	void *chunk, *data;
+	unsigned int seq;
+
+	/* An empty bio has no segment, and does not pass the first test. */
+	if (unlikely(len - 1 >= MDRAM_CHUNK_SIZE - offset || len > mdram_cursor_left(&cursor)))
+		return false;
+	slot = mdram_table_find(&store->table, pos >> MDRAM_CHUNK_SHIFT);
+	if (unlikely(!slot))
+		return false;
+
+	if (write) {
+		write_seqlock(&slot->lock);
+		chunk = store->policy.compress ? NULL : mdram_chunk_address(slot->entry);
+		if (likely(chunk))
+			memcpy(chunk + offset, mdram_cursor_address(&cursor), len);
+		write_sequnlock(&slot->lock);
+		return chunk;
+	}
+
+	chunk = mdram_slot_peek(slot, &seq);
+	if (unlikely(!chunk))
+		return false;
+	data = mdram_cursor_address(&cursor);
+	memcpy(data, chunk + offset, len);
+	mdram_cursor_written(data, len);
+	return !read_seqretry(&slot->lock, seq);
+}
+
 #endif

@@ -58,6 +58,17 @@ static __always_inline struct mdram_slot *mdram_table_find(const struct mdram_ta
 	return &leaf->slot[index % MDRAM_LEAF_SLOTS];
 }
 
+/*
+ * Begins a read with no lock. Returns the chunk's memory if it is direct, or NULL. What is copied
+ * from there counts only if read_seqretry() then finds that no writer came between.
+ */
+static __always_inline void *mdram_slot_peek(struct mdram_slot *slot, unsigned int *seq)
+{
+	*seq = raw_seqcount_begin(&slot->lock.seqcount);
+	/* Pairs with set_entry(): never copy what new memory held before its first write. */
+	return mdram_chunk_address(smp_load_acquire(&slot->entry));
+}
+
 int mdram_table_init(struct mdram_table *table);
 void mdram_table_destroy(struct mdram_table *table);
 int mdram_table_populate(struct mdram_table *table, unsigned long index, gfp_t gfp);
