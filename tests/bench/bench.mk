@@ -1,0 +1,8 @@
+# SPDX-License-Identifier: GPL-2.0
+
+# PARTS= picks among driver, tools and verdict; ROUNDS= sets the rounds.
+.PHONY: bench
+bench:
+	scripts/install-deps bench
+	$(MAKE) tools test-tools
+	tests/bench/run $(PARTS)

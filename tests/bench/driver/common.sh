@@ -1,0 +1,72 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# Loads the drivers that are compared, and unloads them at exit. A driver that is loaded already
+# has somebody's disks, so the run stops.
+
+set -euo pipefail
+# shellcheck source=tests/bench/lib.sh
+. tests/bench/lib.sh
+
+declare -A disk=([mdram]=mdram0 [brd]=ram0 [null_blk]=nullb0 [zram]=zram0)
+loaded=()
+
+unload_all() {
+	if ((${#loaded[@]})); then
+		rmmod "${loaded[@]}"
+	fi
+}
+trap unload_all EXIT
+
+# describe_setup CPUS
+describe_setup() {
+	local kernel
+	kernel="Linux $(uname -r)"
+	[[ ${MDRAM_KERNEL-} == uml ]] && kernel="User-Mode $kernel"
+	echo "$kernel, $1"
+}
+
+# load_driver NAME MIB
+# mdram has the settings of a plain insmod, but for its size. The peers are tuned for speed.
+load_driver() {
+	if [[ -e /sys/module/$1 ]]; then
+		echo "bench: $1 is loaded, and its disks are not ours to write to; unload it" >&2
+		exit 1
+	fi
+	case $1 in
+	mdram) insmod "$MDRAM_KO" size="$2M" ;;
+	brd) modprobe brd rd_nr=1 rd_size=$(($2 * 1024)) ;;
+	null_blk)
+		modprobe null_blk nr_devices=1 gb=1 memory_backed=1 discard=1 irqmode=0 no_sched=1 \
+			submit_queues="$(nproc)" hw_queue_depth=256 max_sectors=2048
+		;;
+	zram) modprobe zram num_devices=1 ;;
+	esac
+	loaded+=("$1")
+
+	local sysfs=/sys/block/${disk[$1]}
+	if [[ $1 == zram ]]; then
+		grep -qw lz4 "$sysfs/comp_algorithm" && echo lz4 >"$sysfs/comp_algorithm"
+		echo "$2M" >"$sysfs/disksize"
+	fi
+	if [[ $1 == null_blk ]]; then
+		echo 2 >"$sysfs/queue/nomerges"
+	fi
+	if [[ $1 != mdram && -e $sysfs/queue/iostats ]]; then
+		echo 0 >"$sysfs/queue/iostats"
+	fi
+}
+
+# rate DEVICE LOAD BLOCK BATCH MIB [THREADS]: prints MB/s.
+rate() {
+	local figures
+	figures=$(ioload "$1" "$2" "$3" "$4" "$5" "${6:-1}") || exit
+	echo "${figures% *}"
+}
+
+# nanoseconds DEVICE LOAD BLOCK BATCH MIB: prints the time for each block.
+nanoseconds() {
+	local figures
+	figures=$(ioload "$@" 1) || exit
+	echo "${figures#* }"
+}
