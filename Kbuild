@@ -10,8 +10,8 @@ CFLAGS_driver/module.o := -DMDRAM_VERSION='"$(shell cat $(src)/VERSION)"'
 
 # The release is in the command so that a change of kernel runs the probes again.
 quiet_cmd_probe = PROBE   $@
-      cmd_probe = : $(KERNELRELEASE); $(CONFIG_SHELL) $< $(CC) $(KBUILD_CPPFLAGS) $(NOSTDINC_FLAGS) \
-		  $(LINUXINCLUDE) -include $(srctree)/include/linux/compiler_types.h $(KBUILD_CFLAGS) \
+      cmd_probe = : $(KERNELRELEASE); $(CONFIG_SHELL) $< $(CC) $(NOSTDINC_FLAGS) $(LINUXINCLUDE) \
+		  -include $(srctree)/include/linux/compiler_types.h $(KBUILD_CPPFLAGS) $(KBUILD_CFLAGS) \
 		  $(KBUILD_CFLAGS_MODULE) -DKBUILD_MODNAME='"mdram"' -DKBUILD_BASENAME='"probe"' >$@
 
 $(obj)/mdram-features.h: $(src)/driver/compat/probe.sh $(wildcard $(src)/driver/compat/probes/*.c) FORCE
