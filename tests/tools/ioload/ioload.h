@@ -31,5 +31,6 @@ int open_device(const char *path, uint64_t *size);
 void load_ring(struct worker *worker);
 void load_discard(struct worker *worker);
 void load_copy(struct worker *worker);
+void load_clone(struct worker *worker);
 
 #endif

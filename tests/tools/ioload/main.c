@@ -33,6 +33,7 @@ static const struct load {
 	{ .name = "randwrite", .run = load_ring, .write = true, .random = true },
 	{ .name = "readback", .run = load_ring, .readback = true },
 	{ .name = "discard", .run = load_discard },
+	{ .name = "clone", .run = load_clone },
 	{ .name = "copyout", .run = load_copy },
 	{ .name = "copyin", .run = load_copy, .write = true },
 };
