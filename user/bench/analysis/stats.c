@@ -10,7 +10,7 @@
  * An outlier is far from the median both as a factor and in median absolute deviations. With few
  * samples the second test alone would reject ordinary values, and narrow the intervals unduly.
  */
-#define OUTLIER_FACTOR 1.5
+#define OUTLIER_FACTOR(count) ((count) < 5 ? 2 : 1.5)
 #define OUTLIER_DEVIATIONS 8
 
 void series_add(struct series *series, double value)
@@ -50,7 +50,8 @@ struct range series_ordinary(const struct series *series)
 	if (series->count >= 3 && series->values[0] > 0) {
 		for (size_t i = 0; i <= last; i++)
 			series_add(&deviations, fabs(log(series->values[i] / median)));
-		reach = fmax(OUTLIER_FACTOR, exp(OUTLIER_DEVIATIONS * series_median(&deviations)));
+		reach = fmax(OUTLIER_FACTOR(series->count),
+			     exp(OUTLIER_DEVIATIONS * series_median(&deviations)));
 		series_release(&deviations);
 		while (first < last && series->values[first] * reach < median)
 			first++;

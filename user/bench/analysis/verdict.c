@@ -80,7 +80,7 @@ static enum finding locks_at(const struct judgement *j, const struct evidence *e
 	if (traced_contention(e) >= CONTENDED && !(e->foreign >= DISTURBED))
 		return FINDING_TRACED_LOCK;
 	/* With more workers than CPUs, switching and cache misses raise the CPU time too. */
-	if (e == &j->fit && growth_convicts(j, e))
+	if (j->fit.least_excess >= UNGROWN && growth_convicts(j, e))
 		return FINDING_CPU_GROWTH;
 	return FINDING_UNDECIDED;
 }

@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "synthetic.h"
+
+#include "bench/analysis/summary.h"
+
+static int set_up(void **state)
+{
+	*state = synthetic_result(&synthetic_ordinary);
+	return 0;
+}
+
+static int tear_down(void **state)
+{
+	result_free(*state);
+	return 0;
+}
+
+static struct run *run_of(void **state)
+{
+	return ((struct result *)*state)->runs;
+}
+
+static bool has_note(void **state, const char *part)
+{
+	const struct strings *notes = &run_of(state)->derived.notes;
+
+	analysis_run(*state);
+	for (size_t i = 0; i < notes->count; i++)
+		if (strstr(notes->items[i], part))
+			return true;
+	return false;
+}
+
+static void figures_follow_their_definitions(void **state)
+{
+	const struct level_summary *ten = &run_of(state)->levels[2].derived;
+
+	assert_near(ten->seconds, 10 / 1.9, 1e-9);
+	assert_near(ten->work_seconds + ten->flush_seconds, ten->seconds, 1e-9);
+	assert_near(ten->effective_concurrency, 1.9, 1e-9);
+	assert_near(ten->slowdown_per_worker, 10 / 1.9, 1e-9);
+	assert_near(ten->ops_per_s, 1.9 * SYNTHETIC_OPS, 1e-6);
+	assert_near(ten->payload_bytes_per_s, 1.9 * SYNTHETIC_BYTES, 1e-3);
+	assert_near(ten->share_of_raw, 21.0 / 200, 1e-6);
+	assert_near(ten->busy_cpus, 1.75 + 0.2, 1e-9);
+	assert_near(ten->spread, 0.01, 1e-9);
+	assert_int_equal(run_of(state)->derived.notes.count, 0);
+}
+
+static void a_timed_run_scales_by_its_rates(void **state)
+{
+	struct level *two = &run_of(state)->levels[1];
+
+	for (size_t i = 0; i < two->nr_samples; i++) {
+		two->samples[i].seconds = 1;
+		two->samples[i].work_seconds = 0.45;
+		two->samples[i].ops = 1400 + 100 * i;
+	}
+	analysis_run(*state);
+	assert_near(two->derived.effective_concurrency, 1.5, 1e-9);
+	assert_near(two->derived.work_effective_concurrency, 3, 1e-9);
+}
+
+static void huge_totals_do_not_overflow(void **state)
+{
+	struct level *one = &run_of(state)->levels[0];
+
+	for (size_t i = 0; i < one->nr_samples; i++) {
+		one->samples[i].ops = 5000000000;
+		one->samples[i].payload_bytes = 5000000000 * 4096;
+	}
+	analysis_run(*state);
+	assert_near(one->derived.ops_per_s, 5e9, 1);
+	assert_near(one->derived.payload_bytes_per_s, 5e9 * 4096, 1);
+}
+
+static void what_was_not_measured_is_unknown(void **state)
+{
+	struct synthetic machine = { .cpus = 2,
+				     .no_counters = true,
+				     .levels = { { 4, .cpus = 1 } } };
+	const struct level_summary *four = &synthetic_run(*state, &machine)->levels->derived;
+
+	analysis_run(*state);
+	assert_true(isnan(four->device_bytes_per_s));
+	assert_true(isnan(four->share_of_raw));
+	assert_true(isnan(four->effective_concurrency));
+}
+
+static void raw_bandwidth_is_interpolated(void **state)
+{
+	struct raw *raw = &run_of(state)->raw;
+
+	raw->levels[2].write_bytes_per_s = 1000e6;
+	assert_near(raw_at(raw, 4).write_bytes_per_s, 400e6, 1);
+	assert_near(raw_at(raw, 64).write_bytes_per_s, 1000e6, 1);
+}
+
+static void an_outlier_is_marked_and_decides_nothing(void **state)
+{
+	struct level *one = &run_of(state)->levels[0];
+
+	one->samples[0].seconds = 30;
+	assert_true(has_note(state, "1 outlier"));
+	assert_true(one->samples[0].derived.outlier);
+	assert_false(one->samples[1].derived.outlier);
+	assert_near(one->derived.seconds, 1, 1e-9);
+	one->samples[0].seconds = 0.01;
+	assert_true(has_note(state, "too short"));
+}
+
+static void the_dirty_threshold_is_noted_only_between_levels(void **state)
+{
+	run_of(state)->dirty_threshold_bytes = 50000000;
+	assert_true(has_note(state, "From N=10 the data passes the dirty-page threshold"));
+	run_of(state)->dirty_threshold_bytes = 1000000;
+	assert_false(has_note(state, "dirty"));
+	run_of(state)->dirty_threshold_bytes = 500000000;
+	assert_false(has_note(state, "dirty"));
+}
+
+static void a_parallel_single_stream_is_noted(void **state)
+{
+	for (size_t i = 0; i < 3; i++)
+		run_of(state)->levels[0].samples[i].usage.helper_seconds = 0.6;
+	assert_true(has_note(state, "alone keeps 1.5 CPUs busy"));
+}
+
+static void direct_io_that_misses_the_device_is_noted(void **state)
+{
+	pairs_set_bool(&((struct result *)*state)->settings, "direct", true);
+	assert_false(has_note(state, "cache"));
+	for (size_t i = 0; i < 3; i++)
+		run_of(state)->levels[0].samples[i].usage.device.write_bytes = SYNTHETIC_BYTES / 10;
+	assert_true(has_note(state, "only 10% of the \"direct\" I/O"));
+}
+
+static void a_file_that_seems_faster_is_explained(void **state)
+{
+	struct run *run = run_of(state);
+
+	*RESULT_APPEND(run->dd, run->nr_dd) =
+		(struct dd_row){ DD_DEVICE, .bytes = 6, .seconds = 6 };
+	*RESULT_APPEND(run->dd, run->nr_dd) = (struct dd_row){ DD_FILE, .bytes = 6, .seconds = 1 };
+	analysis_run(*state);
+	assert_mentions(run->derived.dd_explanation, "seems 6.0x faster");
+	run->dd[1].seconds = 7;
+	analysis_run(*state);
+	assert_null(run->derived.dd_explanation);
+}
+
+#define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		TEST(figures_follow_their_definitions),
+		TEST(a_timed_run_scales_by_its_rates),
+		TEST(huge_totals_do_not_overflow),
+		TEST(what_was_not_measured_is_unknown),
+		TEST(raw_bandwidth_is_interpolated),
+		TEST(an_outlier_is_marked_and_decides_nothing),
+		TEST(the_dirty_threshold_is_noted_only_between_levels),
+		TEST(a_parallel_single_stream_is_noted),
+		TEST(direct_io_that_misses_the_device_is_noted),
+		TEST(a_file_that_seems_faster_is_explained),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
