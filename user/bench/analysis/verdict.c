@@ -61,11 +61,11 @@ static double traced_contention(const struct evidence *e)
  */
 static bool growth_convicts(const struct judgement *j, const struct evidence *e)
 {
-	bool cleared = e->spinning + e->locking < CONTENDED && e->touches_device;
+	bool cleared = j->fit.spinning + j->fit.locking < CONTENDED && e->touches_device;
 
 	return e->excess >= GROWN && e->least_excess >= UNGROWN && !cleared &&
 	       e->level->nr_samples > 1 && e->waiting < 0.5 && !(e->foreign >= DISTURBED) &&
-	       !(isnan(e->spinning) && notes_dirty_crossing(j->run) &&
+	       !(isnan(j->fit.spinning) && notes_dirty_crossing(j->run) &&
 		 notes_dirty_crossing(j->run) <= e->workers);
 }
 

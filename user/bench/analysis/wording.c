@@ -178,7 +178,7 @@ static void describe_trace(const struct evidence *e, struct verdict *verdict)
 
 static void describe_locks(const struct judgement *j, struct verdict *verdict)
 {
-	const struct evidence *e = &j->fit;
+	const struct evidence *e = j->finding == FINDING_CPU_GROWTH ? j->decisive : &j->fit;
 	bool show_growth = isnan(e->spinning) || e->growth >= 1.2;
 
 	if (e->workers < 2)
@@ -189,7 +189,7 @@ static void describe_locks(const struct judgement *j, struct verdict *verdict)
 	if (j->finding == FINDING_BLOCKED || j->finding == FINDING_UNEXPLAINED_WAIT)
 		strings_add(&verdict->evidence, "The workers sleep for %.0f%% of their time.",
 			    percent(j->top.blocked));
-	describe_trace(e, verdict);
+	describe_trace(&j->fit, verdict);
 	if (verdict->bottleneck == BOTTLENECK_DEVICE || !show_growth || isnan(e->growth))
 		return;
 	if (isnan(e->control_growth)) {
