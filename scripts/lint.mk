@@ -30,7 +30,7 @@ lint-checkpatch:
 	@scripts/checkpatch $(filter driver/%,$(C_FILES))
 
 lint-sparse:
-	@tests/vm/run --build-only -- W=1 C=2 CF=-Wsparse-error >/dev/null
+	@tests/vm/run --build-only -- -k W=1 C=2 CF=-Wsparse-error >/dev/null
 
 lint-gcc:
 	@$(MAKE) -s BUILD=$(BUILD)/gcc BINOUT=$(BUILD)/gcc CC=gcc WERROR=-Werror test-programs
