@@ -5,7 +5,7 @@
 
 /* Each table defines OWNER as the struct that it describes. */
 #define NAMED(key, kind, member) \
-	.name = key, .type = FIELD_##kind, .offset = offsetof(OWNER, member)
+	.name = (key), .type = FIELD_##kind, .offset = offsetof(OWNER, member)
 #define FIELD(kind, member) NAMED(#member, kind, member)
 #define DERIVED(kind, member) NAMED(#member, kind, derived.member), .derived = true
 #define ELEMENTS(member, count, table)                               \

@@ -23,8 +23,8 @@ enum field_type {
 
 struct field {
 	const char *name; /* NULL ends a table */
-	enum field_type type;
 	size_t offset;
+	enum field_type type;
 	bool derived; /* written, and never loaded */
 	bool required;
 	bool (*known)(const void *parent); /* if it says no, the value is null */
