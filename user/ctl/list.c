@@ -2,12 +2,14 @@
 #include <errno.h>
 #include <json.h>
 #include <libsmartcols.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "ctl/columns.h"
 #include "ctl/commands.h"
+#include "lib/text.h"
 #include "lib/units.h"
 
 #define MAX_COLUMNS 64
@@ -138,11 +140,15 @@ static int set_cell(struct libscols_line *line, size_t index, enum column_kind k
 {
 	uint64_t number = json_object_get_uint64(value);
 	struct unit_text rounded;
-	char *blank;
+	char safe[TEXT_ESCAPED_SIZE(PATH_MAX)], *blank;
 
 	if (kind == COLUMN_FLAG)
 		return scols_line_set_data(line, index, number ? "1" : "0");
-	if (plain || (kind != COLUMN_BYTES && kind != COLUMN_NS))
+	if (kind == COLUMN_TEXT)
+		return scols_line_set_data(
+			line, index,
+			text_escape(safe, sizeof(safe), json_object_get_string(value)));
+	if (plain || kind == COLUMN_COUNT)
 		return scols_line_set_data(line, index, json_object_get_string(value));
 
 	/* One word a cell, for awk and the like. */
@@ -205,6 +211,7 @@ static int print_table(const struct options *options, struct json_object *record
 
 	if (!result && json_object_array_length(records)) {
 		scols_table_enable_noheadings(table, options->noheadings);
+		scols_table_enable_noencoding(table, true);
 		/* Long lines may wrap, but no path or figure is cut to fit the terminal. */
 		scols_table_set_termforce(table, SCOLS_TERMFORCE_NEVER);
 		result = scols_print_table(table);

@@ -1,0 +1,197 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# shellcheck disable=SC2034 # the tests use these variables
+#
+# Each test starts with no module, in an empty directory, and passes only if the module unloads
+# afterwards. Builtins stand in for programs, which start slowly under emulation.
+
+K=1024
+M=$((1024 * K))
+CHUNK=$((64 * K))
+PARAMETERS=/sys/module/mdram/parameters
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+	loops=()
+	jobs=()
+}
+
+teardown() {
+	local pid
+
+	cd / || return
+	for pid in "${jobs[@]}"; do
+		kill -KILL "$pid" 2>/dev/null || true
+		wait "$pid" 2>/dev/null || true
+	done
+	if declare -F undo >/dev/null; then
+		undo
+	fi
+	unload
+}
+
+unmount_all() {
+	local target targets=()
+
+	while read -r _ target _; do
+		[[ $target != "$BATS_TEST_TMPDIR"/* ]] || targets=("$target" "${targets[@]}")
+	done </proc/self/mounts
+	((${#targets[@]} == 0)) || umount "${targets[@]}"
+}
+
+unload() {
+	unmount_all
+	((${#loops[@]} == 0)) || losetup -d "${loops[@]}"
+	loops=()
+	[[ ! -d /sys/module/mdram ]] || eventually rmmod mdram
+}
+
+# module [PARAMETER...]: loads it afresh, with no devices unless a parameter says so.
+module() {
+	unload
+	echo "module $*"
+	insmod "$MDRAM_KO" nr_devices=0 "$@"
+}
+
+# new SIZE [OPTION...]: creates $dev, with the module's defaults if none is loaded.
+new() {
+	[[ -d /sys/module/mdram ]] || module
+	dev=$(mdramctl create --size "$@")
+}
+
+# mounted SIZE FILESYSTEM [OPTION...]: creates $dev to stay, and mounts it on ./mnt.
+mounted() {
+	mkdir -p mnt
+	new "$1" --fs "$2" --mount mnt --keep "${@:3}"
+}
+
+# partition DEVICE: 8 MiB at 1 MiB, and the rest.
+partition() {
+	sfdisk -q "$1" <<<$'1MiB,8MiB\n,'
+}
+
+# background COMMAND...: starts $job, which the teardown ends.
+background() {
+	"$@" 3>&- &
+	job=$!
+	jobs+=("$job")
+}
+
+# hold PATH: $job keeps it open until release.
+hold() {
+	local fd
+
+	exec {fd}<"$1"
+	background sleep 600
+	exec {fd}<&-
+}
+
+release() {
+	kill -KILL "$job"
+	wait "$job" || true
+}
+
+io() {
+	mdtest io "$@"
+}
+
+# value NAME [DEVICE]: sets $value from a file of the device's own in sysfs.
+value() {
+	local device=${2:-$dev}
+
+	IFS= read -r value <"/sys/block/${device##*/}/mdram/$1"
+}
+
+# is ACTUAL EXPECTED
+is() {
+	[[ $1 == "$2" ]] || { echo "got '$1', expected '$2'" && false; }
+}
+
+# holds EXPRESSION: of arithmetic.
+holds() {
+	(($1)) || { echo "false: $1" && false; }
+}
+
+# contains TEXT PATTERN
+contains() {
+	# shellcheck disable=SC2053 # it is a pattern
+	[[ $1 == *$2* ]] || { echo "no '$2' in: $1" && false; }
+}
+
+# reads FILE EXPECTED
+reads() {
+	is "$(<"$1")" "$2"
+}
+
+# has NAME EXPECTED [DEVICE]
+has() {
+	value "$1" "${3-}"
+	is "$1=$value" "$1=$2"
+}
+
+# exits STATUS PATTERN COMMAND...: the pattern is for its output and errors together.
+exits() {
+	local status=0
+
+	output=$("${@:3}" 2>&1) || status=$?
+	is "$status: $output" "$1: $output"
+	contains "$output" "$2"
+}
+
+fails() {
+	exits 1 "$@"
+}
+
+# quietly COMMAND...: it succeeds with no warning, and $output is what it printed.
+quietly() {
+	output=$("$@" 2>"$BATS_TEST_TMPDIR.stderr") || { cat "$BATS_TEST_TMPDIR.stderr" && false; }
+	reads "$BATS_TEST_TMPDIR.stderr" ''
+}
+
+# eventually COMMAND...: it succeeds within half a minute.
+eventually() {
+	local deadline=$((SECONDS + 30))
+
+	while ((SECONDS < deadline)); do
+		"$@" >/dev/null 2>&1 && return
+		sleep 0.05
+	done
+	"$@"
+}
+
+# devices [NAME...]: exactly these exist, not counting partitions.
+devices() {
+	local found=(/sys/block/mdram*)
+
+	[[ -e ${found[0]} ]] || found=()
+	is "${found[*]##*/}" "$*"
+}
+
+# takes_at_least MILLISECONDS COMMAND...
+takes_at_least() {
+	local start=${EPOCHREALTIME/./}
+
+	"${@:2}"
+	holds "${EPOCHREALTIME/./} - $start >= $1 * 1000"
+}
+
+# clean FILESYSTEM DEVICE: a full check, which repairs nothing, finds nothing.
+clean() {
+	case $1 in
+	ext4) e2fsck -fn "$2" ;;
+	xfs) xfs_repair -n "$2" ;;
+	btrfs) btrfs check "$2" ;;
+	*) false ;;
+	esac
+}
+
+# thawed DIRECTORY: only a filesystem that is not frozen can be frozen.
+thawed() {
+	fsfreeze --freeze "$1" && fsfreeze --unfreeze "$1"
+}
+
+# as_nobody PROGRAM ARGUMENT...: runs a copy, since the checkout may be closed to other users.
+as_nobody() {
+	[[ -e /tmp/$1 ]] || cp "$(command -v "$1")" /tmp
+	setpriv --reuid 65534 --regid 65534 --clear-groups "/tmp/$1" "${@:2}"
+}

@@ -1,0 +1,116 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck disable=SC2154 # common.bash sets these variables
+
+load common
+
+@test "past max_memory a direct write gets ENOSPC, and earlier data stays" {
+	for mode in bio mq; do
+		module queue_mode=$mode max_memory=8M
+		new 64M
+		written=$(io "$dev" 'block 64K' 'flood 0 64M a gives ENOSPC')
+		holds "$written > 7 * M && $written <= 8 * M"
+		has failed_allocations 1
+		io "$dev" 'write 0 1M b' 'check 0 1M b' 'discard 0 2M' 'write 32M 1M c' 'check 32M 1M c'
+	done
+}
+
+@test "max_memory covers all devices together, and can be raised" {
+	module max_memory=4M
+	new 4M
+	io "$dev" 'write 0 3M a'
+	new 4M
+	io "$dev" 'write 0 2M a gives ENOSPC'
+	echo 8M >$PARAMETERS/max_memory
+	io "$dev" 'write 0 2M a' 'check 0 2M a'
+}
+
+@test "a limit caps one device alone, and can be changed" {
+	for mode in bio mq; do
+		module queue_mode=$mode
+		new 8M --limit 1M
+		is "$(io "$dev" 'block 64K' 'flood 0 8M a gives ENOSPC')" $M
+		io "$dev" poll 'write 4M 4K a gives ENOSPC' buffered 'write 4M 4K a' 'flush gives ENOSPC/EIO'
+		mdramctl set "$dev" limit=64K
+		io "$dev" 'write 0 1M b' 'check 0 1M b' 'write 1M 4K b gives ENOSPC'
+		mdramctl set "$dev" limit=off
+		io "$dev" 'write 0 8M a'
+	done
+}
+
+@test "a first write with RWF_NOWAIT when memory is short succeeds or gets EAGAIN" {
+	for mode in bio mq; do
+		module queue_mode=$mode max_memory=2M
+		new 64M
+		io "$dev" 'block 64K' nowait 'flood 0 64M a gives EAGAIN' sync \
+			'flood 0 64M a gives ENOSPC' nowait 'write 32M 4K a gives EAGAIN' 'write 0 4K b'
+	done
+}
+
+@test "a size above the memory limit gets a warning" {
+	module max_memory=8M
+	quietly mdramctl create --size 8M
+	quietly mdramctl create --size 1G --type null
+	exits 0 '16 MiB, exceeds the memory limit*max_memory, 8 MiB' mdramctl create --size 16M
+	exits 0 'exceeds the memory limit*its limit, 1 MiB' mdramctl create --size 2M --limit 1M
+	exits 0 'exceeds the memory limit' mdramctl resize 0 1G
+}
+
+@test "a reserved device has all its memory from the start, and keeps it" {
+	module max_memory=5M
+	new 4M --reserve
+	has used_bytes $((4 * M))
+	reserved=$dev
+	new 4M
+	io "$dev" 'write 0 4M a gives ENOSPC'
+	io "$reserved" 'check 0 4M zeros' 'write 0 4M a' 'discard 512 2M' 'check 0 512 a' \
+		'check 512 2M zeros' 'write 0 4M b'
+	has used_bytes $((4 * M)) "$reserved"
+}
+
+@test "a reservation that does not fit fails cleanly" {
+	module max_memory=8M
+	fails 'not enough memory' mdramctl create --size 16M --reserve
+	fails 'limit' mdramctl create --size 2M --reserve --limit 1M
+	devices
+	reads $PARAMETERS/memory_used 0
+}
+
+@test "growing or cloning a reserved device reserves again, or fails" {
+	module max_memory=9M
+	new 2M --reserve
+	io "$dev" 'write 0 2M a'
+	mdramctl resize "$dev" 4M
+	has used_bytes $((4 * M))
+	clone=$(mdramctl clone "$dev")
+	has used_bytes $((4 * M)) "$clone"
+	has shared_bytes 0 "$clone"
+	fails 'not enough memory' mdramctl clone "$dev"
+	fails 'not enough memory' mdramctl resize "$dev" 8M
+	has size_bytes $((4 * M))
+	io "$clone" 'check 0 2M a' 'write 0 4M b'
+}
+
+@test "with --compress, a chunk of one repeated byte takes no memory" {
+	for mode in bio mq; do
+		module queue_mode=$mode
+		new 4M --compress
+		io "$dev" 'write 0 2M uniform' 'write 2M 1M zeros' 'check 0 2M uniform'
+		has used_bytes 0
+		io "$dev" 'write 4K 4K a' 'check 0 4K uniform' 'check 4K 4K a' 'check 8K 56K uniform'
+		has used_bytes $CHUNK
+		io "$dev" 'write 0 64K uniform'
+		has used_bytes 0
+	done
+}
+
+@test "features that do not apply to a type are refused with the reason" {
+	new 1M
+	for type in swap null; do
+		new 1M --type $type
+		fails 'ram type' mdramctl clone "$dev"
+		fails 'ram type' mdramctl rollback "$dev" 0
+		fails 'ram type' mdramctl set "$dev" limit=1M
+	done
+	fails 'cannot compress' mdramctl create --size 1M --reserve --compress
+}

@@ -1,0 +1,37 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck disable=SC2154 # common.bash sets these variables
+
+load common
+
+# modprobe_does SCRIPT: stands in for modprobe, since no guest has the module installed.
+modprobe_does() {
+	printf '#!/bin/sh\n%s\n' "$1" >modprobe
+	chmod +x modprobe
+	PATH=$PWD:$PATH
+}
+
+@test "create loads the module, and list does not" {
+	modprobe_does "[ \"\$*\" = mdram ] && exec insmod '$MDRAM_KO' nr_devices=0"
+	quietly mdramctl
+	[[ ! -e /sys/module/mdram ]]
+	is "$(mdramctl create --size 1M)" /dev/mdram0
+}
+
+@test "a module that is not built for this kernel is named as the cause" {
+	fails "Linux $(uname -r): it is not built for this kernel" mdramctl create --size 1M
+}
+
+@test "a signature that the kernel refuses is named as the cause" {
+	modprobe_does "echo \"could not insert 'mdram': Key was rejected by service\" >&2; exit 1"
+	fails 'Secure Boot refuses its signature*mokutil' mdramctl create --size 1M
+}
+
+@test "any other failure to load is passed on" {
+	modprobe_does 'echo strange trouble >&2; exit 1'
+	fails 'cannot load the mdram module*strange trouble' mdramctl create --size 1M
+}
+
+@test "not being root is named as the cause" {
+	fails 'only root may load it' as_nobody mdramctl create --size 1M
+}

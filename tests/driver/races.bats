@@ -1,0 +1,44 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck disable=SC2154 # common.bash sets these variables
+# vm: --cpus 4 --numa --memory 1G --append 'init_on_alloc=0 page_poison=1'
+
+load common
+
+@test "two writers and a discarder on one chunk leave each sector old, new or zero" {
+	for mode in bio mq; do
+		module queue_mode=$mode
+		new 1M
+		mdtest race-discard "$dev" 2
+	done
+	new 1M --type swap
+	mdtest race-discard "$dev" 2
+}
+
+@test "parallel first writes to one page are all kept, and a discard frees them" {
+	for mode in bio mq; do
+		module queue_mode=$mode
+		new 64G
+		mdtest race-first-write "$dev" 150
+		mdramctl destroy "$dev"
+		reads $PARAMETERS/memory_used 0
+	done
+}
+
+@test "destroy races a settings change, an open and an unload" {
+	mdtest race-destroy queue_mode=bio 8
+	mdtest race-destroy queue_mode=mq 8
+}
+
+@test "a time-out that races a polled completion completes each request once" {
+	module queue_mode=mq
+	new 1M
+	mdtest race-timeout "$dev" 3
+}
+
+@test "the stress test finds no bad sector" {
+	module queue_mode=bio
+	mdtest stress 1 5
+	module queue_mode=mq
+	mdtest stress 2 5
+}

@@ -1,0 +1,273 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Seeded arguments, mostly near the edges of what is valid, for every ioctl and sysfs file. */
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "lib/file.h"
+#include "mdtest.h"
+
+#define DEVICES 6
+#define MAX_MEMORY CONTROL_MODULE_DIR "/parameters/max_memory"
+/* Keeps a reservation of a random size from filling the machine. */
+#define MEMORY_CAP "32M"
+
+union argument {
+	char reason[MDRAM_REASON_SIZE];
+	struct mdram_create create;
+	struct mdram_destroy destroy;
+	struct mdram_resize resize;
+	struct mdram_clone clone;
+	struct mdram_rollback rollback;
+	struct mdram_set set;
+};
+
+static const unsigned long commands[] = {
+	MDRAM_IOC_CREATE, MDRAM_IOC_DESTROY,  MDRAM_IOC_RESIZE,
+	MDRAM_IOC_CLONE,  MDRAM_IOC_ROLLBACK, MDRAM_IOC_SET,
+};
+
+/* The last counts the writes to sysfs. */
+static unsigned int accepted[ARRAY_SIZE(commands) + 1], refused[ARRAY_SIZE(commands) + 1];
+static uint64_t state;
+
+static uint64_t pick(uint64_t bound)
+{
+	return random_below(&state, bound);
+}
+
+static uint64_t wild(void)
+{
+	uint64_t edge = pick(2) ? UINT64_C(1) << pick(64) : 0;
+
+	return pick(4) ? edge + (pick(3) - 1) * (pick(2) ? 1 : SECTOR)
+		       : random_next(&state) >> pick(64);
+}
+
+static uint64_t mostly(uint64_t plausible)
+{
+	return pick(8) ? plausible : wild();
+}
+
+static void pick_label(char label[MDRAM_LABEL_SIZE])
+{
+	static const char *const labels[] = { "",	"",    "",     "a",  "b",   "7",
+					      "mdram1", "a/b", "%s%n", "..", "\xff" };
+
+	snprintf(label, MDRAM_LABEL_SIZE, "%s", labels[pick(ARRAY_SIZE(labels))]);
+	for (size_t i = 0, count = pick(8) ? 0 : MDRAM_LABEL_SIZE - pick(2); i < count; i++)
+		label[i] = (char)(pick(64) ? 'a' + pick(26) : pick(256));
+}
+
+static void pick_argument(unsigned long command, union argument *arg)
+{
+	uint64_t size = mostly(PAGE << pick(12));
+	uint32_t first = mostly(pick(DEVICES)), second = mostly(pick(DEVICES));
+	uint32_t flag = mostly(pick(2)), zero = mostly(0);
+
+	memset(arg, 0, sizeof(*arg));
+	if (command == MDRAM_IOC_CREATE) {
+		arg->create = (struct mdram_create){ .size = size, .node = zero };
+		arg->create.limit = mostly(0);
+		arg->create.flags = mostly(pick(2) ? 0 : pick(32));
+		arg->create.type = mostly(pick(2) ? 0 : pick(3));
+		arg->create.sector_size = mostly(SECTOR * pick(3));
+		pick_label(arg->create.label);
+	} else if (command == MDRAM_IOC_DESTROY) {
+		arg->destroy =
+			(struct mdram_destroy){ .number = first, .flags = pick(4) ? flag : zero };
+	} else if (command == MDRAM_IOC_RESIZE) {
+		arg->resize = (struct mdram_resize){ .number = first, .flags = flag, .size = size };
+	} else if (command == MDRAM_IOC_CLONE) {
+		arg->clone =
+			(struct mdram_clone){ .source = first, .flags = pick(2) ? flag : pick(64) };
+		pick_label(arg->clone.label);
+	} else if (command == MDRAM_IOC_ROLLBACK) {
+		arg->rollback =
+			(struct mdram_rollback){ .number = first, .source = second, .flags = zero };
+		arg->rollback.reserved = mostly(0);
+	} else {
+		arg->set = (struct mdram_set){ .number = first, .flags = flag, .reserved = zero };
+		arg->set.setting = mostly(pick(MDRAM_SETTING_LABEL + 1));
+		arg->set.value = pick(2) ? pick(2) : size;
+		pick_label(arg->set.label);
+	}
+	memset(arg->reason, 'x', sizeof(arg->reason));
+}
+
+/* Whatever the driver accepted, the device must make sense. */
+static void check_device(unsigned int number)
+{
+	const struct control_device device = { .number = number };
+	uint64_t size = device_value(&device, "size_bytes"),
+		 sector = device_value(&device, "sector_size"), sectors;
+
+	must(file_read_u64(&sectors, "/sys/block/mdram%u/size", number));
+	require(sector == 512 || sector == 1024 || sector == 2048 || sector == 4096,
+		"sector size %" PRIu64, sector);
+	require(size && size <= MDRAM_MAX_SIZE && size % sector == 0 && size == sectors * SECTOR,
+		"size %" PRIu64, size);
+}
+
+static void adopt(int control, unsigned int number, int scratch)
+{
+	check_device(number);
+	if (scratch >= 0) {
+		unsigned long command = pick(2) ? MDRAM_IOC_KEEP : _IO(MDRAM_IOC_MAGIC, pick(256));
+
+		require(!ioctl(scratch, command, wild()) == (command == MDRAM_IOC_KEEP),
+			"scratch ioctl %#lx: %m", command);
+		close(scratch);
+	}
+	if (number >= DEVICES)
+		ioctl(control, MDRAM_IOC_DESTROY, &(struct mdram_destroy){ .number = number });
+}
+
+static void check_refusal(unsigned long command, const union argument *arg, size_t devices)
+{
+	static const int codes[] = { EINVAL, ENODEV, EBUSY,	 EEXIST,
+				     ENOSPC, ENOMEM, EOPNOTSUPP, EROFS };
+	int code = errno;
+	size_t i = 0;
+
+	while (i < ARRAY_SIZE(codes) && codes[i] != code)
+		i++;
+	require(i < ARRAY_SIZE(codes), "ioctl %#lx: %s", command, strerror(code));
+	require(memchr(arg->reason, 0, sizeof(arg->reason)), "ioctl %#lx: the reason has no end",
+		command);
+	require(code != EINVAL || *arg->reason, "ioctl %#lx: EINVAL with no reason", command);
+	require(device_count() == devices, "ioctl %#lx failed, yet the devices changed", command);
+}
+
+static void call_well_formed(int control)
+{
+	size_t index = pick(ARRAY_SIZE(commands)), devices = device_count();
+	unsigned long command = commands[index];
+	union argument arg;
+
+	pick_argument(command, &arg);
+	if (ioctl(control, command, &arg)) {
+		check_refusal(command, &arg, devices);
+		refused[index]++;
+		return;
+	}
+	accepted[index]++;
+	if (command == MDRAM_IOC_CREATE)
+		adopt(control, arg.create.number, arg.create.fd);
+	else if (command == MDRAM_IOC_CLONE)
+		adopt(control, arg.clone.number, arg.clone.fd);
+	else if (command != MDRAM_IOC_DESTROY)
+		check_device(arg.resize.number);
+}
+
+/* @page is followed by one that is not mapped. Each of these calls is wrong in some way. */
+static void call_malformed(int control, char *page)
+{
+	unsigned long command = commands[pick(ARRAY_SIZE(commands))],
+		      bare = command & ~IOCSIZE_MASK;
+	size_t size = _IOC_SIZE(command), devices = device_count();
+	struct mdram_create *valid = (struct mdram_create *)page;
+
+	for (size_t i = 0; i < PAGE; i++)
+		page[i] = (char)(1 + pick(255));
+	require(ioctl(control, command, page) && errno != EFAULT, "noise was accepted");
+	require(ioctl(control, command, page + PAGE - pick(size)) && errno == EFAULT,
+		"a cut struct: %m");
+	require(ioctl(control, bare | pick(size) << IOCSIZE_SHIFT, page) && errno == EINVAL,
+		"a short struct: %m");
+	require(ioctl(control, bare | (size + 1 + pick(1000)) << IOCSIZE_SHIFT, page) &&
+			errno == E2BIG,
+		"unknown fields: %m");
+	require(ioctl(control, _IOWR(MDRAM_IOC_MAGIC, 0x46 + pick(0xb0), struct mdram_set), page) &&
+			errno == ENOTTY,
+		"an unknown ioctl: %m");
+
+	/* A device whose number cannot be returned must not stay. */
+	*valid = (struct mdram_create){ .size = MIB, .flags = pick(2) ? MDRAM_CREATE_SCRATCH : 0 };
+	must(mprotect(page, PAGE, PROT_READ));
+	require(ioctl(control, MDRAM_IOC_CREATE, page) && errno == EFAULT,
+		"a read-only struct: %m");
+	must(mprotect(page, PAGE, PROT_READ | PROT_WRITE));
+	require(device_count_becomes(devices), "a malformed call changed the devices");
+}
+
+static size_t pick_text(char text[2 * PAGE])
+{
+	static const char *const words[] = { "",      "",	"",  "\n", "K",	 "GiB", "TB",
+					     "queue", "global", "-", " ",  "0x", "%s" };
+	size_t length = 0;
+
+	if (!pick(6)) {
+		length = 1 + pick(pick(4) ? 80 : 2 * PAGE);
+		for (size_t i = 0; i < length; i++)
+			text[i] = (char)(pick(4) ? '0' + pick(10) : pick(256));
+		return length;
+	}
+	if (pick(4))
+		length = sprintf(text, "%s%" PRIu64, pick(8) ? "" : words[pick(ARRAY_SIZE(words))],
+				 pick(3) ? wild() : pick(2));
+	return length + sprintf(text + length, "%s", words[pick(ARRAY_SIZE(words))]);
+}
+
+static void write_to_file(const char *path)
+{
+	char text[2 * PAGE], before[256], after[256];
+	size_t length = pick_text(text);
+	int fd = open(path, O_WRONLY);
+	bool taken;
+
+	must(file_read(before, sizeof(before), "%s", path));
+	if (fd < 0) {
+		require(errno == EACCES, "%s: %m", path);
+		return;
+	}
+	taken = write(fd, text, length) >= 0;
+	close(fd);
+	must(file_read(after, sizeof(after), "%s", path));
+	require(taken || !strcmp(before, after), "%s: a refused write changed '%s' to '%s'", path,
+		before, after);
+	(taken ? accepted : refused)[ARRAY_SIZE(commands)]++;
+}
+
+static void write_to_sysfs(void)
+{
+	char pattern[64];
+	glob_t files;
+
+	snprintf(pattern, sizeof(pattern), CONTROL_SYSFS_DIR "/*", (unsigned int)pick(DEVICES));
+	glob(pick(4) ? pattern : CONTROL_MODULE_DIR "/parameters/*", 0, NULL, &files);
+	for (size_t i = 0; i < files.gl_pathc; i++)
+		write_to_file(files.gl_pathv[i]);
+	globfree(&files);
+	must(file_write(MEMORY_CAP, MAX_MEMORY));
+}
+
+void fuzz_main(char **args)
+{
+	char *page =
+		mmap(NULL, 2 * PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	int control = open(CONTROL_PATH, O_RDWR);
+
+	must(control < 0 || page == MAP_FAILED || mprotect(page + PAGE, PAGE, PROT_NONE));
+	must(file_write(MEMORY_CAP, MAX_MEMORY));
+	state = number(args[0]);
+	for (uint64_t calls = number(args[1]); calls; calls--) {
+		call_well_formed(control);
+		if (calls % 16 == 0)
+			write_to_sysfs();
+		if (calls % 64 == 0)
+			call_malformed(control, page);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(accepted); i++) {
+		printf("%s %zu: %u accepted, %u refused\n",
+		       i < ARRAY_SIZE(commands) ? "ioctl" : "sysfs", i, accepted[i], refused[i]);
+		require(accepted[i] && refused[i], "the arguments do not reach both outcomes");
+	}
+}
