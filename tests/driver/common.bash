@@ -5,6 +5,8 @@
 # Each test starts with no module, in an empty directory, and passes only if the module unloads
 # afterwards. Builtins stand in for programs, which start slowly under emulation.
 
+load expect
+
 K=1024
 M=$((1024 * K))
 CHUNK=$((64 * K))
@@ -102,50 +104,10 @@ value() {
 	IFS= read -r value <"/sys/block/${device##*/}/mdram/$1"
 }
 
-# is ACTUAL EXPECTED
-is() {
-	[[ $1 == "$2" ]] || { echo "got '$1', expected '$2'" && false; }
-}
-
-# holds EXPRESSION: of arithmetic.
-holds() {
-	(($1)) || { echo "false: $1" && false; }
-}
-
-# contains TEXT PATTERN
-contains() {
-	# shellcheck disable=SC2053 # it is a pattern
-	[[ $1 == *$2* ]] || { echo "no '$2' in: $1" && false; }
-}
-
-# reads FILE EXPECTED
-reads() {
-	is "$(<"$1")" "$2"
-}
-
 # has NAME EXPECTED [DEVICE]
 has() {
 	value "$1" "${3-}"
 	is "$1=$value" "$1=$2"
-}
-
-# exits STATUS PATTERN COMMAND...: the pattern is for its output and errors together.
-exits() {
-	local status=0
-
-	output=$("${@:3}" 2>&1) || status=$?
-	is "$status: $output" "$1: $output"
-	contains "$output" "$2"
-}
-
-fails() {
-	exits 1 "$@"
-}
-
-# quietly COMMAND...: it succeeds with no warning, and $output is what it printed.
-quietly() {
-	output=$("$@" 2>"$BATS_TEST_TMPDIR.stderr") || { cat "$BATS_TEST_TMPDIR.stderr" && false; }
-	reads "$BATS_TEST_TMPDIR.stderr" ''
 }
 
 # eventually COMMAND...: it succeeds within half a minute.

@@ -1,0 +1,114 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+#
+# What needs no module. The rest is in tests/driver.
+
+load ../driver/expect
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+	ln -s "$(command -v mdramctl)" mount.mdram
+	top=$BATS_TEST_DIRNAME/../..
+}
+
+# manual PAGE: its source without the markup.
+manual() {
+	sed -E 's/\\_/\x01/g; s/[*_\\]//g; s/\x01/_/g' "$top/man/$1.scd"
+}
+
+# same_words: reads two lists of words, from its two arguments.
+same_words() {
+	[[ $1 ]]
+	diff <(sort -u <<<"$1") <(sort -u <<<"$2")
+}
+
+@test "--version names the program and the version" {
+	is "$(mdramctl --version)" "mdramctl $(<"$top/VERSION")"
+	is "$(./mount.mdram -V)" "mount.mdram $(<"$top/VERSION")"
+}
+
+@test "--help has examples, and fits 80 columns and two screens" {
+	quietly mdramctl --help
+	contains "$output" 'Examples:'
+	holds "$(wc -L <<<"$output") <= 80 && $(wc -l <<<"$output") <= 64"
+	quietly mdramctl resize --help
+	contains "$output" --force
+	[[ $output != *--size* ]]
+}
+
+@test "the help and the manual name the same options, commands and columns" {
+	same_words "$(mdramctl --help | grep -oP '^ +\K(-., )?--[a-z-]+')" \
+		"$(manual mdramctl.8 | grep -oP '^(-., )?--[a-z-]+')"
+	same_words "$(mdramctl --help | sed -n '/^Commands/,/^$/s/^  \([a-z]*\) .*/\1/p')" \
+		"$(manual mdramctl.8 | sed -n '/^# COMMANDS/,/^# /s/^## \([a-z]*\).*/\1/p')"
+	same_words "$(mdramctl list --help | grep -oP '^  \K[A-Z]+')" \
+		"$(manual mdramctl.8 | grep -oP '^\|. \K[A-Z]+$')"
+}
+
+@test "the mount helper's help and manual name the same options" {
+	same_words "$(./mount.mdram --help | sed -n '/^Options/,/^$/s/^  \([a-z-]*\).*/\1/p')" \
+		"$(manual mount.mdram.8 | sed -n '/^# MOUNT OPTIONS/,/^# /p' | grep -E '^[a-z-]+([=,]|$)' |
+			grep -oP '(^|, )\K[a-z-]+')"
+}
+
+@test "list prints a JSON document even with no devices" {
+	is "$(mdramctl --json | jq -r '.devices | type')" array
+}
+
+@test "wrong usage gets status 2 and the cause" {
+	exits 2 "unknown command 'crate'*--help" mdramctl crate
+	exits 2 "unknown or ambiguous option '--sise'" mdramctl create --sise 1G
+	exits 2 "unknown option '-z'" mdramctl -z
+	exits 2 '--size needs SIZE' mdramctl create --size
+	exits 2 '--reserve takes no value' mdramctl create --reserve=1
+	exits 2 '--force does not apply to destroy' mdramctl destroy --force absent
+	exits 2 'resize needs DEV' mdramctl resize absent
+	exits 2 "unexpected argument '1G'" mdramctl create 1G
+	exits 2 "'COLOUR' is not a column" mdramctl -o PATH,COLOUR
+	exits 2 "'bandwidth' is not KEY=VALUE" mdramctl set absent bandwidth 55M
+	exits 2 "latency: '100' is not a duration" mdramctl set absent latency=100
+	exits 2 'save needs a file' mdramctl save absent -
+}
+
+@test "create refuses wrong values and combinations before it does anything" {
+	exits 2 '--size is needed' mdramctl create
+	exits 2 "--size: '2X' is not a size" mdramctl create --size 2X
+	exits 2 "'0' is out of range" mdramctl create --size 0
+	exits 2 'out of range*16 TiB' mdramctl create --size 18446744073709551104
+	exits 2 "'1536' is not 512, 1024, 2048 or 4096" mdramctl create -s 1M --sector-size 1536
+	exits 2 "'file' is not ram, swap or null" mdramctl create -s 1M --type file
+	exits 2 '--reserve applies to type ram alone' mdramctl create -s 1M --type swap --reserve
+	exits 2 'keeps no data' mdramctl create -s 1M --type null --fs ext4
+	exits 2 'would overwrite the image' mdramctl create --from image --fs ext4
+	exits 2 '--keep needs --mount' mdramctl create -s 1M --keep
+	exits 2 'not an octal mode' mdramctl create -s 1M --mount . --mode 999
+}
+
+@test "create names a missing or unfit file, directory or program" {
+	: >empty
+	printf '%2000s' '' >large
+	fails 'cannot mount on missing: No such file' mdramctl create -s 1M --mount missing
+	fails 'not a directory' mdramctl create -s 1M --mount empty
+	fails 'mkfs.ext9: no such program' mdramctl create -s 1M --fs ext9
+	fails 'missing: No such file' mdramctl create --from missing
+	fails 'empty: empty' mdramctl create --from empty
+	fails 'a directory' mdramctl create --from .
+	fails 'large: larger than the device' mdramctl create -s 1K --from large
+}
+
+@test "a message shows control characters as text" {
+	fails 'a\\x1b\[2J\\x0ab: no such device' mdramctl list $'a\e[2J\nb'
+}
+
+@test "output that cannot be written is a failure" {
+	fails 'cannot write to standard output: No space' bash -c 'mdramctl --json >/dev/full'
+	fails 'cannot write to standard output' bash -c 'mdramctl --version >&-'
+}
+
+@test "the mount helper checks its options, and with -f does no more" {
+	quietly ./mount.mdram mdram missing -f -s -n -o rw,size=10%,compress=zstd,nofail
+	exits 1 "size: 'big' is not a size" ./mount.mdram mdram . -f -o size=big
+	exits 1 'label needs a value' ./mount.mdram mdram . -f -o size=1M,label
+	exits 1 'needs a source' ./mount.mdram -o size=1M
+	exits 32 'cannot mount on missing' ./mount.mdram mdram missing -o size=1M
+}
