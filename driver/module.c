@@ -136,6 +136,16 @@ static int __init start(char *why)
 	return err ?: mdram_control_init(&config);
 }
 
+/* A last close drops its reference to the module only after the disk counts as unused. */
+static void __init wait_for_closers(void)
+{
+#ifdef CONFIG_MODULE_UNLOAD
+	/* One reference is the loader's. */
+	while (module_refcount(THIS_MODULE) > 1)
+		schedule_timeout_uninterruptible(1);
+#endif
+}
+
 static int __init mdram_init(void)
 {
 	char why[MDRAM_REASON_SIZE] = "";
@@ -146,6 +156,7 @@ static int __init mdram_init(void)
 			pr_err("%s\n", why);
 		mdram_registry_exit();
 		mdram_memory_exit();
+		wait_for_closers();
 	}
 	return err;
 }
@@ -155,6 +166,9 @@ static void __exit mdram_exit(void)
 	mdram_control_exit();
 	mdram_registry_exit();
 	mdram_memory_exit();
+	/* A task may have been preempted in the last instructions of a plug's callback. */
+	if (preempt_model_preemptible())
+		synchronize_rcu_tasks();
 }
 
 module_init(mdram_init);

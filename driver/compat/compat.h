@@ -17,7 +17,7 @@
 struct gendisk *mdram_compat_alloc_disk(struct blk_mq_tag_set *tags, struct queue_limits *limits,
 					bool poll);
 
-/* Define the open and release methods of a disk from functions that take just the gendisk. */
+/* The parameters of the open and release methods of a disk. */
 #ifdef MDRAM_HAVE_OPEN_GENDISK
 #define MDRAM_COMPAT_OPEN_ARGS struct gendisk *target, blk_mode_t mode
 #define MDRAM_COMPAT_OPEN_DISK target
@@ -28,7 +28,7 @@ struct gendisk *mdram_compat_alloc_disk(struct blk_mq_tag_set *tags, struct queu
 #define MDRAM_COMPAT_RELEASE_ARGS struct gendisk *disk, fmode_t mode
 #endif
 
-/* Fails if the disk or a partition is mounted or held, and keeps it so until bd_abort_claiming(). */
+/* Fails if the disk or a partition is mounted or held; else bars that until bd_abort_claiming(). */
 static inline int mdram_compat_claim(struct gendisk *disk, void *holder)
 {
 #ifdef MDRAM_HAVE_HOLDER_OPS
@@ -47,13 +47,14 @@ static inline struct address_space *mdram_compat_page_cache(struct gendisk *disk
 #endif
 }
 
+/* The parameter of the queue_rqs method. */
 #ifdef MDRAM_HAVE_RQ_LIST
-#define mdram_compat_rq_list struct rq_list
+#define MDRAM_COMPAT_RQ_LIST struct rq_list *list
 #else
-#define mdram_compat_rq_list struct request *
+#define MDRAM_COMPAT_RQ_LIST struct request **list
 #endif
 
-static inline struct request *mdram_compat_rq_pop(mdram_compat_rq_list *list)
+static inline struct request *mdram_compat_rq_pop(MDRAM_COMPAT_RQ_LIST)
 {
 	struct request *rq = rq_list_pop(list);
 

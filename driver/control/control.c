@@ -29,6 +29,7 @@ struct call {
 		struct mdram_resize resize;
 		struct mdram_rollback rollback;
 		struct mdram_set set;
+		struct mdram_seek seek;
 	} arg;
 	struct mdram_device *created;
 	struct file *file;
@@ -182,17 +183,30 @@ static int do_set(struct call *call)
 	return err ?: mdram_settings_apply(dev, arg);
 }
 
+static int do_seek(struct call *call)
+{
+	struct mdram_seek *arg = &call->arg.seek;
+	struct mdram_device *dev = mdram_registry_find(arg->number, arg->reason);
+	int err = check_flags(call, arg->flags, 0, 0) ?: PTR_ERR_OR_ZERO(dev);
+
+	if (!err)
+		arg->offset = mdram_medium_next_data(mdram_device_medium(dev), arg->offset);
+	return err;
+}
+
 /* No struct has grown yet, so the size in each number is also the least that a caller may give. */
 static const struct handler {
 	unsigned int command;
 	int (*run)(struct call *call);
+	bool answers;
 } handlers[] = {
-	{ .command = MDRAM_IOC_CREATE, .run = do_create },
+	{ .command = MDRAM_IOC_CREATE, .run = do_create, .answers = true },
 	{ .command = MDRAM_IOC_DESTROY, .run = do_destroy },
 	{ .command = MDRAM_IOC_RESIZE, .run = do_resize },
-	{ .command = MDRAM_IOC_CLONE, .run = do_clone },
+	{ .command = MDRAM_IOC_CLONE, .run = do_clone, .answers = true },
 	{ .command = MDRAM_IOC_ROLLBACK, .run = do_rollback },
 	{ .command = MDRAM_IOC_SET, .run = do_set },
+	{ .command = MDRAM_IOC_SEEK, .run = do_seek, .answers = true },
 };
 
 static const struct handler *find_handler(unsigned int command)
@@ -245,8 +259,7 @@ static long control_ioctl(struct file *file, unsigned int command, unsigned long
 	if (mdram_registry_lock())
 		return -EINTR;
 	err = handler->run(&call);
-	/* Only a new device's number is news that the caller cannot do without. */
-	if ((err || call.created) && copy_to_user(user, &call.arg, size))
+	if ((err || handler->answers) && copy_to_user(user, &call.arg, size))
 		err = err ?: -EFAULT;
 	conclude(&call, err);
 	mdram_registry_unlock();

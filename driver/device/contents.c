@@ -31,11 +31,12 @@ static void rescan_partitions(struct gendisk *disk)
 {
 	lockdep_assert_held(&disk->open_mutex);
 	bdev_disk_changed(disk, false);
-	/* Only a last close would drop the pages that the scan has read. */
-	invalidate_bdev(disk->part0);
+	/* With no opener, no last close will drop the pages that the scan has read. */
+	if (!disk_openers(disk))
+		truncate_inode_pages(mdram_compat_page_cache(disk), 0);
 }
 
-static int shrink_claimed(struct mdram_device *dev, u64 size, char *why)
+static int cut_down_claimed(struct mdram_device *dev, u64 size, char *why)
 {
 	struct gendisk *disk = dev->disk;
 	int err;
@@ -43,15 +44,27 @@ static int shrink_claimed(struct mdram_device *dev, u64 size, char *why)
 	if (disk->open_partitions)
 		return mdram_refuse(why, -EBUSY, "cannot shrink while a partition is open");
 	err = resize(dev, size, why);
-	if (err)
-		return err;
-	/* An opener's cached pages would bring the old data back if the device grew again. */
-	truncate_inode_pages(mdram_compat_page_cache(disk), size);
-	rescan_partitions(disk);
-	return 0;
+	if (!err)
+		rescan_partitions(disk);
+	return err;
 }
 
-static int shrink(struct mdram_device *dev, u64 size, char *why)
+/*
+ * An opener's cached pages would bring the old data back if the device grew again. The discard
+ * ioctl waits for a claim with these locks held, so the caller has none.
+ */
+static void truncate_cache(struct gendisk *disk, u64 size)
+{
+	struct address_space *cache = mdram_compat_page_cache(disk);
+
+	inode_lock(cache->host);
+	filemap_invalidate_lock(cache);
+	truncate_inode_pages(cache, size);
+	filemap_invalidate_unlock(cache);
+	inode_unlock(cache->host);
+}
+
+static int cut_down(struct mdram_device *dev, u64 size, char *why)
 {
 	struct gendisk *disk = dev->disk;
 	int err;
@@ -60,9 +73,11 @@ static int shrink(struct mdram_device *dev, u64 size, char *why)
 		return mdram_refuse(why, -EBUSY, "cannot shrink while mounted or held");
 	sync_blockdev(disk->part0);
 	mutex_lock(&disk->open_mutex);
-	err = shrink_claimed(dev, size, why);
+	err = cut_down_claimed(dev, size, why);
 	mutex_unlock(&disk->open_mutex);
 	bd_abort_claiming(disk->part0, dev);
+	if (!err)
+		truncate_cache(disk, size);
 	return err;
 }
 
@@ -77,7 +92,11 @@ static int resize_locked(struct mdram_device *dev, u64 size, bool may_shrink, ch
 		return resize(dev, size, why);
 	if (!may_shrink)
 		return mdram_refuse(why, -EINVAL, "shrinking from %llu bytes would lose data", old);
-	return shrink(dev, size, why);
+
+	mdram_engine_unthrottle(&dev->front.engine);
+	err = cut_down(dev, size, why);
+	mdram_engine_throttle(&dev->front.engine);
+	return err;
 }
 
 int mdram_contents_resize(struct mdram_device *dev, u64 size, bool may_shrink, char *why)
@@ -107,7 +126,9 @@ static int rollback_locked(struct mdram_device *dev, struct mdram_medium *from, 
 		return mdram_device_no_memory(why, err, to->store.policy.limit);
 
 	set_capacity(dev->disk, to->size >> SECTOR_SHIFT);
+	mdram_engine_unthrottle(&dev->front.engine);
 	rescan_partitions(dev->disk);
+	mdram_engine_throttle(&dev->front.engine);
 	disk_uevent(dev->disk, KOBJ_CHANGE);
 	return 0;
 }

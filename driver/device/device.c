@@ -158,6 +158,20 @@ static int init_disk(struct mdram_device *dev, const struct mdram_config *config
 	return 0;
 }
 
+/*
+ * A scan for partitions opens the disk, and the close waits for the caller's return to user space.
+ * A load that fails later could not wait for that, so a disk of zeros is not scanned.
+ */
+static int publish(struct mdram_device *dev, bool has_data)
+{
+	int err;
+
+	assign_bit(GD_SUPPRESS_PART_SCAN, &dev->disk->state, !has_data);
+	err = device_add_disk(NULL, dev->disk, mdram_sysfs_groups(dev));
+	clear_bit(GD_SUPPRESS_PART_SCAN, &dev->disk->state);
+	return err;
+}
+
 /**
  * mdram_device_create() - make a device, and publish it once nothing else can fail
  * @config: the device
@@ -201,7 +215,7 @@ struct mdram_device *mdram_device_create(const struct mdram_config *config, unsi
 	err = init_disk(dev, config, name);
 	if (err)
 		goto destroy_sysfs;
-	err = device_add_disk(NULL, dev->disk, mdram_sysfs_groups(dev));
+	err = publish(dev, config->source);
 	if (err)
 		goto put_disk;
 	return dev;

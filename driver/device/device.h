@@ -67,7 +67,8 @@ struct mdram_config {
  * @number: the N of mdramN
  * @state: written under the registry's lock and the disk's open_mutex; either is enough to read it
  * @orphan_work: queued when an orphan may have lost its last opener
- * @lock: serialises changes to the settings, the size and the table as a whole
+ * @lock: serialises changes to the settings, the size and the table as a whole. Whoever waits for
+ *        I/O with it held lifts the throttle, since nobody else then could.
  * @label: its label
  * @sysfs: its files
  */
@@ -77,7 +78,7 @@ struct mdram_device {
 	unsigned int number;
 	enum mdram_state state;
 	struct work_struct *orphan_work;
-	struct mutex lock;
+	struct mutex lock; /* settings and size */
 	struct mdram_label label;
 	struct mdram_sysfs *sysfs;
 };

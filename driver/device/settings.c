@@ -6,6 +6,13 @@
 #include "device/reason.h"
 #include "device/settings.h"
 
+static void set_speed(struct mdram_engine *engine, u64 *setting, u64 value)
+{
+	mdram_engine_unthrottle(engine);
+	WRITE_ONCE(*setting, value);
+	mdram_engine_throttle(engine);
+}
+
 static int set_bandwidth(struct mdram_device *dev, struct mdram_set *set)
 {
 	struct mdram_engine *engine = &dev->front.engine;
@@ -14,7 +21,7 @@ static int set_bandwidth(struct mdram_device *dev, struct mdram_set *set)
 		return mdram_refuse(set->reason, -EINVAL,
 				    "the least bandwidth is %llu bytes a second",
 				    MDRAM_MIN_BANDWIDTH);
-	mdram_engine_set_speed(engine, set->value, engine->throttle.latency);
+	set_speed(engine, &engine->throttle.bandwidth, set->value);
 	return 0;
 }
 
@@ -25,7 +32,7 @@ static int set_latency(struct mdram_device *dev, struct mdram_set *set)
 	if (set->value > MDRAM_MAX_LATENCY_NS)
 		return mdram_refuse(set->reason, -EINVAL, "the longest latency is %llu seconds",
 				    MDRAM_MAX_LATENCY_NS / NSEC_PER_SEC);
-	mdram_engine_set_speed(engine, engine->throttle.bandwidth, set->value);
+	set_speed(engine, &engine->throttle.latency, set->value);
 	return 0;
 }
 
@@ -42,22 +49,55 @@ static int set_locking(struct mdram_device *dev, struct mdram_set *set)
 	return 0;
 }
 
+/* Each partition has a page cache of its own. */
+static int sync_disk(struct gendisk *disk)
+{
+	struct block_device *part;
+	unsigned long index;
+	int err = 0;
+
+	mutex_lock(&disk->open_mutex);
+	xa_for_each(&disk->part_tbl, index, part)
+		err = sync_blockdev(part) ?: err;
+	mutex_unlock(&disk->open_mutex);
+	return err;
+}
+
+/*
+ * No write that the page cache has accepted may be lost, so that is shut first and the medium last.
+ * The block layer logs a warning for what is written in between, which the first sync makes rare.
+ */
+static int stop_writes(struct mdram_device *dev, char *why)
+{
+	int err = sync_disk(dev->disk);
+
+	if (!err) {
+		set_disk_ro(dev->disk, true);
+		err = sync_disk(dev->disk);
+	}
+	if (err) {
+		set_disk_ro(dev->disk, false);
+		return mdram_refuse(why, err, "cached writes could not be flushed");
+	}
+	mdram_medium_set_readonly(mdram_device_medium(dev), true);
+	return 0;
+}
+
 static int make_readonly(struct mdram_device *dev, struct mdram_set *set)
 {
-	struct gendisk *disk = dev->disk;
-	bool claimed = !mdram_compat_claim(disk, dev);
+	bool claimed = !mdram_compat_claim(dev->disk, dev);
+	int err;
 
 	if (!claimed && !(set->flags & MDRAM_SET_HOLDERS_READ_ONLY))
 		return mdram_refuse(set->reason, -EBUSY,
 				    "cannot become read-only while mounted read-write or held");
 
-	/* Writes that the page cache has accepted must not be lost. */
-	sync_blockdev(disk->part0);
-	set_disk_ro(disk, true);
-	mdram_medium_set_readonly(mdram_device_medium(dev), true);
+	mdram_engine_unthrottle(&dev->front.engine);
+	err = stop_writes(dev, set->reason);
+	mdram_engine_throttle(&dev->front.engine);
 	if (claimed)
-		bd_abort_claiming(disk->part0, dev);
-	return 0;
+		bd_abort_claiming(dev->disk->part0, dev);
+	return err;
 }
 
 static int set_readonly(struct mdram_device *dev, struct mdram_set *set)

@@ -44,13 +44,17 @@ static void list_delayed(struct mdram_queue *queue, struct mdram_command *comman
 static bool delay(struct mdram_command *command)
 {
 	struct mdram_queue *queue = command->queue;
+	struct mdram_engine *engine = queue->engine;
 	unsigned long flags;
-	bool early;
+	bool early = false;
 
-	/* For mdram_engine_set_speed(), and to keep the queue from being freed under the unlock. */
+	/* For mdram_engine_unthrottle(), and so that the queue outlives the unlock. */
 	rcu_read_lock();
-	command->time = mdram_throttle_due(&queue->engine->throttle, command->time, command->bytes);
-	early = command->time > ktime_get_ns();
+	if (mdram_medium_is(&engine->medium, MDRAM_DETOUR_THROTTLED)) {
+		command->time =
+			mdram_throttle_due(&engine->throttle, command->time, command->bytes);
+		early = command->time > ktime_get_ns();
+	}
 	if (early) {
 		spin_lock_irqsave(&queue->list_lock, flags);
 		list_delayed(queue, command);
@@ -63,12 +67,7 @@ static bool delay(struct mdram_command *command)
 /* Records the result. Returns true if the command may end now. */
 static bool finish(struct mdram_command *command, int err)
 {
-	command->status = BLK_STS_OK;
-	if (unlikely(err)) {
-		if (err == -ENOSPC || err == -EAGAIN)
-			atomic64_inc(&command->queue->engine->failed_allocations);
-		command->status = errno_to_blk_status(err);
-	}
+	command->status = likely(!err) ? BLK_STS_OK : errno_to_blk_status(err);
 	return likely(!command->time) || !delay(command);
 }
 
@@ -85,6 +84,10 @@ static void command_work_fn(struct work_struct *work)
  * @command: with its queue and its end function set
  * @bios: a chain through bi_next; empty for a flush, as there is no cache to flush
  *
+ * REQ_NOWAIT makes no difference here, as a worker does not block the submitter. Nor could a
+ * command end with BLK_STS_AGAIN: io_uring in 6.1 and 6.12 loses a request, or reports it as
+ * written, if that status comes after the call that submitted it.
+ *
  * Return: true if it is done, and the caller ends it. Otherwise it may have ended already.
  */
 bool mdram_command_start(struct mdram_command *command, struct bio *bios)
@@ -100,9 +103,6 @@ bool mdram_command_start(struct mdram_command *command, struct bio *bios)
 	err = advance(command, false);
 	if (likely(err != -ENOMEM && err != -EAGAIN))
 		return finish(command, err);
-	/* Going to a worker does not block the submitter, but reclaim would hold its I/O up. */
-	if (err == -ENOMEM && (command->next->bi_opf & REQ_NOWAIT))
-		return finish(command, -EAGAIN);
 
 	INIT_WORK(&command->work, command_work_fn);
 	queue_work(engine->workers, &command->work);

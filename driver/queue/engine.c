@@ -47,21 +47,28 @@ void mdram_engine_destroy(struct mdram_engine *engine)
 	kvfree(engine->queues);
 }
 
-/* I/O that is waiting for the old speed ends now: at a low one it could have hours to go. */
-void mdram_engine_set_speed(struct mdram_engine *engine, u64 bandwidth, u64 latency)
+/*
+ * Lets I/O run at full speed until mdram_engine_throttle(), and ends the I/O that is waiting: at a
+ * low bandwidth that could have hours to go. The caller serialises the two.
+ */
+void mdram_engine_unthrottle(struct mdram_engine *engine)
 {
 	unsigned int i;
 
-	WRITE_ONCE(engine->throttle.bandwidth, bandwidth);
-	WRITE_ONCE(engine->throttle.latency, latency);
-	assign_bit(MDRAM_DETOUR_THROTTLED, &engine->medium.detours, bandwidth || latency);
-	/* Commands are booked and listed inside RCU, so after this none uses the old values. */
+	if (!test_and_clear_bit(MDRAM_DETOUR_THROTTLED, &engine->medium.detours))
+		return;
+	/* A command is booked and listed inside RCU. */
 	synchronize_rcu_expedited();
 	atomic64_set(&engine->throttle.busy_until, 0);
-	/* And after this, none is still to be listed behind the old backlog. */
-	synchronize_rcu_expedited();
 	for (i = 0; i < engine->nr_queues; i++)
 		mdram_command_release(&engine->queues[i], U64_MAX);
+}
+
+/* Puts the throttle's settings in force, if it has any. */
+void mdram_engine_throttle(struct mdram_engine *engine)
+{
+	if (engine->throttle.bandwidth || engine->throttle.latency)
+		set_bit(MDRAM_DETOUR_THROTTLED, &engine->medium.detours);
 }
 
 u64 mdram_engine_counter(struct mdram_engine *engine, enum mdram_counter counter)

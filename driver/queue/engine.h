@@ -34,10 +34,10 @@ enum mdram_counter {
  * @timer: expires when the first of those is due
  */
 struct mdram_queue {
-	spinlock_t lock;
+	spinlock_t lock; /* counters */
 	u64 counters[MDRAM_NR_COUNTERS];
 	struct mdram_engine *engine;
-	spinlock_t list_lock;
+	spinlock_t list_lock; /* polled, delayed, timer */
 	struct list_head polled;
 	struct list_head delayed;
 	struct hrtimer timer;
@@ -66,7 +66,8 @@ struct mdram_engine {
 
 int mdram_engine_init(struct mdram_engine *engine, unsigned int nr_queues, const char *name);
 void mdram_engine_destroy(struct mdram_engine *engine);
-void mdram_engine_set_speed(struct mdram_engine *engine, u64 bandwidth, u64 latency);
+void mdram_engine_unthrottle(struct mdram_engine *engine);
+void mdram_engine_throttle(struct mdram_engine *engine);
 u64 mdram_engine_counter(struct mdram_engine *engine, enum mdram_counter counter);
 
 #endif

@@ -18,7 +18,7 @@
 #define MAX_BATCHED_BYTES SZ_16K
 
 /**
- * struct bio_command - a bio that has to sleep, is throttled or failed
+ * struct bio_command - a bio that has to sleep or is throttled
  * @command: the command
  * @bio: the bio
  * @accounted: whether the block layer counts it as in flight
@@ -101,9 +101,8 @@ static void submit_command(struct mdram_front *front, struct bio *bio, bool acco
 		end_bio(bio, accounted, start);
 		return;
 	}
-	/* It may end in the timer's interrupt, where a polled bio cannot go back to its cache. */
-	if (bio->bi_opf & REQ_POLLED)
-		bio->bi_opf &= ~(REQ_POLLED | REQ_ALLOC_CACHE);
+	/* It may end in the timer's interrupt, where Linux 6.1 cannot put it back in its cache. */
+	bio->bi_opf &= ~(REQ_POLLED | REQ_ALLOC_CACHE);
 
 	own->command.queue = local_queue(&front->engine);
 	own->command.end = end_command;
@@ -118,10 +117,18 @@ static void submit_command(struct mdram_front *front, struct bio *bio, bool acco
 static noinline void submit_general(struct mdram_front *front, struct bio *bio, bool accounted,
 				    unsigned long start)
 {
-	if (!is_throttled(front) && !mdram_queue_try(local_queue(&front->engine), bio))
-		end_bio(bio, accounted, start);
-	else
+	int err = is_throttled(front) ? -EAGAIN : mdram_queue_try(local_queue(&front->engine), bio);
+
+	/* Linux 6.1 retries a polled bio with REQ_NOWAIT too, and so would never get its memory. */
+	if (err == -ENOMEM && (bio->bi_opf & (REQ_NOWAIT | REQ_POLLED)) == REQ_NOWAIT) {
+		bio->bi_status = BLK_STS_AGAIN;
+	} else if (err == -ENOMEM || err == -EAGAIN) {
 		submit_command(front, bio, accounted, start);
+		return;
+	} else if (err) {
+		bio->bi_status = errno_to_blk_status(err);
+	}
+	end_bio(bio, accounted, start);
 }
 
 static __always_inline void submit(struct mdram_front *front, struct bio *bio)
@@ -135,12 +142,25 @@ static __always_inline void submit(struct mdram_front *front, struct bio *bio)
 		submit_general(front, bio, accounted, start);
 }
 
+/* Ends the held bio, which is done. It was never in flight for long enough to count as such. */
+static void end_batch(struct batch *batch, int err)
+{
+	struct bio *bio = batch->held;
+	bool accounted = blk_queue_io_stat(bdev_get_queue(bio->bi_bdev));
+
+	kfree(batch);
+	if (err)
+		bio->bi_status = errno_to_blk_status(err);
+	end_bio(bio, accounted, accounted ? bio_start_io_acct(bio) : 0);
+}
+
+/* A worker must not wait for a command: the ones in use may be queued behind it. */
 static void batch_work_fn(struct work_struct *work)
 {
 	struct batch *batch = container_of(work, struct batch, work);
+	struct mdram_front *front = batch->plug.data;
 
-	submit(batch->plug.data, batch->held);
-	kfree(batch);
+	end_batch(batch, mdram_queue_run(local_queue(&front->engine), batch->held));
 }
 
 /* Must not sleep, and from the scheduler should not run other drivers' completions either. */
@@ -148,18 +168,17 @@ static void unplug(struct blk_plug_cb *plug, bool from_schedule)
 {
 	struct batch *batch = container_of(plug, struct batch, plug);
 	struct mdram_front *front = plug->data;
-	struct bio *bio = batch->held;
+	int err = -EAGAIN;
 
-	/* Once the bio ends, only this keeps the device and the module from going. */
+	/* Once the bio ends, only this keeps the device from going. */
 	rcu_read_lock();
-	if (!from_schedule && !mdram_queue_try(local_queue(&front->engine), bio)) {
-		bool accounted = blk_queue_io_stat(bdev_get_queue(bio->bi_bdev));
-
-		kfree(batch);
-		end_bio(bio, accounted, accounted ? bio_start_io_acct(bio) : 0);
-	} else {
+	if (!from_schedule)
+		err = mdram_queue_try(local_queue(&front->engine), batch->held);
+	if (err == -ENOMEM || err == -EAGAIN) {
 		INIT_WORK(&batch->work, batch_work_fn);
 		queue_work(front->engine.workers, &batch->work);
+	} else {
+		end_batch(batch, err);
 	}
 	rcu_read_unlock();
 }
@@ -176,6 +195,8 @@ static noinline void submit_batched(struct mdram_front *front, struct bio *bio)
 	if (bio->bi_iter.bi_size <= MAX_BATCHED_BYTES && !is_throttled(front))
 		plug = blk_check_plugged(unplug, front, sizeof(struct batch));
 	if (plug) {
+		/* After this call, it is too late to refuse it; see mdram_command_start(). */
+		bio->bi_opf &= ~REQ_NOWAIT;
 		mdram_medium_prefetch(&front->engine.medium, bio);
 		swap(container_of(plug, struct batch, plug)->held, bio);
 	}

@@ -52,7 +52,7 @@ static blk_status_t mdram_queue_rq(struct blk_mq_hw_ctx *hctx, const struct blk_
 	return BLK_STS_OK;
 }
 
-static void mdram_queue_rqs(mdram_compat_rq_list *list)
+static void mdram_queue_rqs(MDRAM_COMPAT_RQ_LIST)
 {
 	struct request *rq = mdram_compat_rq_pop(list);
 	DEFINE_IO_COMP_BATCH(batch);

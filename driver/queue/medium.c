@@ -144,8 +144,8 @@ void mdram_medium_prefetch(struct mdram_medium *medium, struct bio *bio)
 }
 
 /*
- * Waits for the I/O under way; what comes next waits in the workers. Reclaim may be waiting for that
- * I/O, so until resume() the caller allocates only with GFP_NOIO.
+ * Waits for the I/O under way; what comes next waits in the workers. Reclaim may be waiting for
+ * that I/O, so until resume() the caller allocates only with GFP_NOIO.
  */
 static void pause(struct mdram_medium *medium)
 {
@@ -261,4 +261,14 @@ u64 mdram_medium_shared_bytes(struct mdram_medium *medium)
 	if (medium->type != MDRAM_TYPE_RAM)
 		return 0;
 	return mdram_store_shared_bytes(&medium->store, medium->size);
+}
+
+/* Returns the first byte from @pos on that is not in a hole, or the size. Also walks the table. */
+u64 mdram_medium_next_data(struct mdram_medium *medium, u64 pos)
+{
+	if (pos >= medium->size || medium->type == MDRAM_TYPE_NULL)
+		return medium->size;
+	if (medium->type == MDRAM_TYPE_SWAP)
+		return min(mdram_swap_next_data(medium->swap, pos), medium->size);
+	return mdram_store_next_data(&medium->store, pos, medium->size);
 }

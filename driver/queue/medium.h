@@ -61,6 +61,7 @@ int mdram_medium_copy(struct mdram_medium *to, struct mdram_medium *from);
 void mdram_medium_set_readonly(struct mdram_medium *medium, bool readonly);
 u64 mdram_medium_used_bytes(struct mdram_medium *medium);
 u64 mdram_medium_shared_bytes(struct mdram_medium *medium);
+u64 mdram_medium_next_data(struct mdram_medium *medium, u64 pos);
 
 static inline bool mdram_medium_is(const struct mdram_medium *medium, enum mdram_detour detour)
 {

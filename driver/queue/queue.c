@@ -16,10 +16,15 @@ static u64 lock_timed(spinlock_t *lock) __acquires(lock)
 	return max(ktime_get_ns() - start, 1ULL);
 }
 
-/* Counts a bio that succeeded. @waited is the time that it spent on the global lock. */
-static void count(struct mdram_queue *queue, const struct bio *bio, u64 waited)
+/* Counts a bio by its result, and returns that. It spent @waited on the global lock. */
+static int count(struct mdram_queue *queue, const struct bio *bio, int err, u64 waited)
 {
 	enum mdram_counter ios = MDRAM_DISCARDS;
+
+	if (err == -ENOSPC)
+		atomic64_inc(&queue->engine->failed_allocations);
+	if (err)
+		return err;
 
 	if (bio_op(bio) == REQ_OP_READ)
 		ios = MDRAM_READS;
@@ -31,6 +36,7 @@ static void count(struct mdram_queue *queue, const struct bio *bio, u64 waited)
 	if (waited)
 		mdram_queue_count(queue, MDRAM_LOCK_CONTENTIONS, waited);
 	spin_unlock(&queue->lock);
+	return 0;
 }
 
 static bool is_serial(const struct mdram_engine *engine)
@@ -52,9 +58,7 @@ int mdram_queue_try(struct mdram_queue *queue, struct bio *bio)
 	} else {
 		err = mdram_medium_try(&engine->medium, bio);
 	}
-	if (!err)
-		count(queue, bio, waited);
-	return err;
+	return count(queue, bio, err, waited);
 }
 
 /* May sleep, and its result is final. */
@@ -62,9 +66,6 @@ int mdram_queue_run(struct mdram_queue *queue, struct bio *bio)
 {
 	struct mdram_engine *engine = queue->engine;
 	spinlock_t *serial = is_serial(engine) ? &engine->global_lock : NULL;
-	int err = mdram_medium_run(&engine->medium, bio, serial);
 
-	if (!err)
-		count(queue, bio, 0);
-	return err;
+	return count(queue, bio, mdram_medium_run(&engine->medium, bio, serial), 0);
 }

@@ -58,16 +58,27 @@ bool mdram_memory_charge(atomic64_t *used, u64 bytes, u64 max)
 	return true;
 }
 
+/* Pages that swapping could still free. */
+static long swappable_pages(void)
+{
+	long room = get_nr_swap_pages();
+
+	if (room <= 0)
+		return 0;
+	return min_t(long, room,
+		     global_node_page_state(NR_INACTIVE_ANON) +
+			     global_node_page_state(NR_ACTIVE_ANON));
+}
+
 /*
  * The allocator would let a disk take everything down to the minimum watermark, and the next page
- * fault in any process would then invoke the OOM killer. So the driver stops earlier, unless
- * swap can still make room.
+ * fault in any process would then invoke the OOM killer. So the driver stops earlier.
  */
 bool mdram_memory_is_short(void)
 {
 	long floor = min(totalram_pages() / 32, (unsigned long)SZ_128M >> PAGE_SHIFT);
 
-	return get_nr_swap_pages() <= 0 && si_mem_available() < floor;
+	return si_mem_available() + swappable_pages() < floor;
 }
 
 /*
@@ -76,7 +87,7 @@ bool mdram_memory_is_short(void)
  */
 bool mdram_memory_wait_for_swap(unsigned int *waits)
 {
-	if (get_nr_swap_pages() <= 0 || ++*waits > MAX_SWAP_WAITS)
+	if (!swappable_pages() || mdram_memory_is_short() || ++*waits > MAX_SWAP_WAITS)
 		return false;
 	msleep(SWAP_WAIT_MS);
 	return true;

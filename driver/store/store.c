@@ -254,24 +254,45 @@ int mdram_store_try(struct mdram_store *store, struct mdram_span *span)
 	return err;
 }
 
-/* Sleeps for all that a change at @pos can need: its table pages, and a chunk in @spare. */
-static int provide(struct mdram_store *store, u64 pos, unsigned long *spare)
+static int step_rcu(struct mdram_store *store, struct mdram_span *span, unsigned long *spare)
 {
+	int err;
+
+	rcu_read_lock();
+	err = step(store, span, spare);
+	rcu_read_unlock();
+	return err;
+}
+
+static int step_serial(struct mdram_store *store, struct mdram_span *span, unsigned long *spare,
+		       spinlock_t *serial)
+{
+	int err;
+
+	spin_lock(serial);
+	err = step_rcu(store, span, spare);
+	spin_unlock(serial);
+	return err;
+}
+
+/* Sleeps for all that a change at @pos can need: its table pages, and a chunk in @spare. */
+static bool provide(struct mdram_store *store, u64 pos, unsigned long *spare)
+{
+	int node = store->policy.node;
 	unsigned int waits = 0;
 
 	mdram_memory_collect();
 	do {
-		if (mdram_memory_used() + MDRAM_CHUNK_SIZE > mdram_memory_max())
-			break;
-		if (mdram_table_populate(&store->table, pos >> MDRAM_CHUNK_SHIFT, MDRAM_GFP_SLEEP))
-			continue;
-		if (!*spare)
-			*spare =
-				mdram_chunk_alloc(store->policy.node, MDRAM_GFP_SLEEP | __GFP_ZERO);
-		if (*spare)
-			return 0;
-	} while (store->policy.node == NUMA_NO_NODE && mdram_memory_wait_for_swap(&waits));
-	return -ENOSPC;
+		if (!mdram_table_populate(&store->table, pos >> MDRAM_CHUNK_SHIFT,
+					  MDRAM_GFP_SLEEP)) {
+			if (!*spare)
+				*spare = mdram_chunk_alloc(node, MDRAM_GFP_SLEEP | __GFP_ZERO);
+			if (*spare)
+				return true;
+		}
+	} while (mdram_memory_used() + MDRAM_CHUNK_SIZE <= mdram_memory_max() &&
+		 node == NUMA_NO_NODE && mdram_memory_wait_for_swap(&waits));
+	return false;
 }
 
 static void prune(struct mdram_store *store, const struct mdram_span *span)
@@ -306,21 +327,21 @@ int mdram_store_run(struct mdram_store *store, struct mdram_span *span, spinlock
 {
 	bool zeroes = span->op == MDRAM_OP_DISCARD || span->op == MDRAM_OP_ZERO;
 	unsigned long spare = MDRAM_CHUNK_HOLE;
+	bool exhausted = false;
 	int err = 0;
 
 	if (span->op == MDRAM_OP_DISCARD)
 		prune(store, span);
 	while (!err && (zeroes ? skip_holes(store, span) : span->pos < span->end)) {
-		if (serial)
-			spin_lock(serial);
-		rcu_read_lock();
-		err = step(store, span, &spare);
-		rcu_read_unlock();
-		if (serial)
-			spin_unlock(serial);
-
-		if (err == -ENOMEM)
-			err = provide(store, span->pos, &spare);
+		err = serial ? step_serial(store, span, &spare, serial)
+			     : step_rcu(store, span, &spare);
+		/* Even a failure earns one more try: another writer may have filled the hole. */
+		if (err == -ENOMEM) {
+			err = exhausted ? -ENOSPC : 0;
+			exhausted = exhausted || !provide(store, span->pos, &spare);
+		} else {
+			exhausted = false;
+		}
 		if (span->op == MDRAM_OP_RESERVE && fatal_signal_pending(current))
 			err = -EINTR;
 		cond_resched();

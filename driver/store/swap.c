@@ -29,6 +29,15 @@ u64 mdram_swap_used_bytes(struct file *file)
 	return (u64)READ_ONCE(file_inode(file)->i_blocks) << SECTOR_SHIFT;
 }
 
+u64 mdram_swap_next_data(struct file *file, u64 pos)
+{
+	loff_t found = vfs_llseek(file, pos, SEEK_DATA);
+
+	if (found == -ENXIO)
+		return MDRAM_MAX_SIZE;
+	return found < 0 ? pos : found;
+}
+
 /* A page that is swapped out leaves a value in the index, so only a hole has no entry. */
 static bool is_hole(struct address_space *mapping, u64 pos)
 {

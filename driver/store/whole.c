@@ -141,3 +141,23 @@ u64 mdram_store_shared_bytes(struct mdram_store *store, u64 size)
 	}
 	return chunks << MDRAM_CHUNK_SHIFT;
 }
+
+/* Returns the first byte from @pos on that is not in a hole, or @size. I/O may go on. */
+u64 mdram_store_next_data(struct mdram_store *store, u64 pos, u64 size)
+{
+	unsigned long index = pos >> MDRAM_CHUNK_SHIFT, end = DIV_ROUND_UP(size, MDRAM_CHUNK_SIZE);
+
+	for (; (index = mdram_table_next(&store->table, index, end)) < end; index++) {
+		struct mdram_slot *slot;
+		bool found;
+
+		rcu_read_lock();
+		slot = mdram_table_find(&store->table, index);
+		found = slot && READ_ONCE(slot->entry) != MDRAM_CHUNK_HOLE;
+		rcu_read_unlock();
+		if (found)
+			return max(pos, (u64)index << MDRAM_CHUNK_SHIFT);
+		cond_resched();
+	}
+	return size;
+}

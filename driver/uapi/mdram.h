@@ -175,6 +175,21 @@ struct mdram_set {
 	char label[MDRAM_LABEL_SIZE];
 };
 
+/**
+ * struct mdram_seek - argument of MDRAM_IOC_SEEK
+ * @reason: out: why the call failed
+ * @number: the device
+ * @flags: 0
+ * @offset: in: where to start. Out: the first byte from there on that may not be zero, or the
+ *          device's size if there is none. It says nothing of writes that are still in a cache.
+ */
+struct mdram_seek {
+	char reason[MDRAM_REASON_SIZE];
+	__u32 number;
+	__u32 flags;
+	__aligned_u64 offset;
+};
+
 #define MDRAM_IOC_MAGIC 0xB9
 
 #define MDRAM_IOC_CREATE _IOWR(MDRAM_IOC_MAGIC, 0x40, struct mdram_create)
@@ -183,6 +198,7 @@ struct mdram_set {
 #define MDRAM_IOC_CLONE _IOWR(MDRAM_IOC_MAGIC, 0x43, struct mdram_clone)
 #define MDRAM_IOC_ROLLBACK _IOWR(MDRAM_IOC_MAGIC, 0x44, struct mdram_rollback)
 #define MDRAM_IOC_SET _IOWR(MDRAM_IOC_MAGIC, 0x45, struct mdram_set)
+#define MDRAM_IOC_SEEK _IOWR(MDRAM_IOC_MAGIC, 0x47, struct mdram_seek)
 
 /* On a scratch descriptor: the device stays until it is destroyed, like any other. */
 #define MDRAM_IOC_KEEP _IO(MDRAM_IOC_MAGIC, 0x46)
