@@ -14,7 +14,7 @@
 /* Enough to keep I/O moving when there is no memory. Each comes back without needing another. */
 #define MIN_COMMANDS 8
 
-/* Beyond this, the wait for a bio's first bytes is too small a part of its cost to hide. */
+/* Beyond this, the wait for a read's first bytes is too small a part of its cost to hide. */
 #define MAX_BATCHED_BYTES SZ_16K
 
 /**
@@ -32,7 +32,7 @@ struct bio_command {
 };
 
 /**
- * struct batch - the small bios that one submitter sends under one plug
+ * struct batch - the small reads that one submitter sends under one plug
  * @plug: its callback, with the front as data
  * @held: the latest of them, while its data is on the way into the cache. Being in flight, it also
  *        keeps the device open.
@@ -184,7 +184,7 @@ static void unplug(struct blk_plug_cb *plug, bool from_schedule)
 }
 
 /*
- * A small random I/O spends much of its time waiting for its first bytes to come from memory. When
+ * A small random read spends much of its time waiting for its first bytes to come from memory. When
  * more bios are on their way, start that load, and do the copy after the block layer has prepared
  * the next one.
  */
@@ -195,9 +195,9 @@ static noinline void submit_batched(struct mdram_front *front, struct bio *bio)
 	if (bio->bi_iter.bi_size <= MAX_BATCHED_BYTES && !is_throttled(front))
 		plug = blk_check_plugged(unplug, front, sizeof(struct batch));
 	if (plug) {
-		/* After this call, it is too late to refuse it; see mdram_command_start(). */
-		bio->bi_opf &= ~REQ_NOWAIT;
 		mdram_medium_prefetch(&front->engine.medium, bio);
+		/* It ends after this call, too late for EAGAIN; see mdram_command_start(). */
+		bio->bi_opf &= ~REQ_NOWAIT;
 		swap(container_of(plug, struct batch, plug)->held, bio);
 	}
 	if (bio)
@@ -209,7 +209,7 @@ void mdram_bio_submit(struct bio *bio)
 	struct mdram_front *front = bdev_get_queue(bio->bi_bdev)->queuedata;
 	struct blk_plug *plug = current->plug;
 
-	if (plug && plug->nr_ios > 1)
+	if (plug && plug->nr_ios > 1 && bio_op(bio) == REQ_OP_READ)
 		submit_batched(front, bio);
 	else
 		submit(front, bio);

@@ -121,6 +121,8 @@ static void mdram_map_queues(struct blk_mq_tag_set *tags)
 	normal->nr_queues = tags->nr_hw_queues - nr_poll;
 	blk_mq_map_queues(normal);
 	if (nr_poll) {
+		/* With no queues of their own, reads use the default ones. */
+		tags->map[HCTX_TYPE_READ].nr_queues = 0;
 		poll->nr_queues = nr_poll;
 		poll->queue_offset = normal->nr_queues;
 		blk_mq_map_queues(poll);

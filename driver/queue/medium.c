@@ -131,11 +131,13 @@ unlock:
 	return err;
 }
 
-/* A hint that @bio is about to be carried out. */
+/* A hint that @bio is about to be carried out. Only a read gains, as writes bypass the caches. */
 void mdram_medium_prefetch(struct mdram_medium *medium, struct bio *bio)
 {
 	u64 pos = bio->bi_iter.bi_sector << SECTOR_SHIFT;
 
+	if (bio_op(bio) != REQ_OP_READ)
+		return;
 	rcu_read_lock();
 	/* Pairs with resume(). */
 	if (likely(!smp_load_acquire(&medium->detours) && pos < medium->size))

@@ -135,6 +135,16 @@ void mdram_chunk_retire(unsigned long entry)
 		mdram_chunk_free(entry);
 }
 
+/* Freeing a chunk writes to each of its struct pages, which are seldom in the cache. */
+void mdram_chunk_prefetch_free(unsigned long entry)
+{
+	const void *data = mdram_chunk_address(entry);
+	unsigned int i;
+
+	for (i = 0; data && i < nr_parts(0); i++)
+		__builtin_prefetch(virt_to_page(data) + i, 1);
+}
+
 /* Gives up an entry that no reader can hold. */
 void mdram_chunk_free(unsigned long entry)
 {

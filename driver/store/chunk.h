@@ -42,6 +42,7 @@ unsigned long mdram_chunk_alloc(int node, gfp_t gfp);
 unsigned long mdram_chunk_share(unsigned long entry);
 unsigned long mdram_chunk_simplify(unsigned long entry);
 void mdram_chunk_retire(unsigned long entry);
+void mdram_chunk_prefetch_free(unsigned long entry);
 void mdram_chunk_free(unsigned long entry);
 
 struct mdram_cursor mdram_chunk_read(unsigned long entry, size_t offset, size_t len,

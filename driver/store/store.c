@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 
-#include <linux/prefetch.h>
 #include <linux/sched/signal.h>
 #include <linux/sizes.h>
 
 #include "store/memory.h"
 #include "store/store.h"
+
+/* Enough for the CPU's own prefetcher to take over. More would stall on its fill buffers. */
+#define PREFETCH_BYTES SZ_1K
+#define CACHE_LINE_BYTES 64
 
 /**
  * struct piece - a change to one chunk, made under its slot's lock
@@ -117,7 +120,7 @@ static int write_locked(const struct piece *piece, struct mdram_cursor *cursor)
 	if (err)
 		return err;
 	/* New memory may just have been zeroed, and then it is in the cache already. */
-	stream = whole && entry == piece->slot->entry;
+	stream = piece->len >= MDRAM_STREAM_MIN_BYTES && entry == piece->slot->entry;
 	*cursor = mdram_chunk_write(entry, piece->offset, piece->len, *cursor, stream);
 	set_entry(piece, entry);
 
@@ -352,15 +355,16 @@ int mdram_store_run(struct mdram_store *store, struct mdram_span *span, spinlock
 	return err;
 }
 
-/* Starts to load what I/O to @len bytes at @pos will touch first. Inside an RCU section. */
+/* Starts to load the first bytes of a read. Runs inside an RCU read-side section. */
 void mdram_store_prefetch(struct mdram_store *store, u64 pos, size_t len)
 {
 	struct mdram_slot *slot = mdram_table_find(&store->table, pos >> MDRAM_CHUNK_SHIFT);
-	unsigned long entry = slot ? READ_ONCE(slot->entry) : MDRAM_CHUNK_HOLE;
+	void *chunk = slot ? mdram_chunk_address(READ_ONCE(slot->entry)) : NULL;
 	size_t i;
 
-	if (!mdram_chunk_is_direct(entry))
+	if (!chunk)
 		return;
-	for (i = 0; i < min_t(size_t, len, 512); i += 64)
-		__builtin_prefetch((void *)entry + pos % MDRAM_CHUNK_SIZE + i, 0, 2);
+	len = min_t(size_t, len, PREFETCH_BYTES);
+	for (i = 0; i < len; i += CACHE_LINE_BYTES)
+		__builtin_prefetch(chunk + pos % MDRAM_CHUNK_SIZE + i, 0, 2);
 }

@@ -48,7 +48,7 @@ int mdram_store_run(struct mdram_store *store, struct mdram_span *span, spinlock
 void mdram_store_prefetch(struct mdram_store *store, u64 pos, size_t len);
 
 /*
- * The common small I/O: one memcpy(), within a direct chunk and one of the caller's segments.
+ * The common small I/O: one copy, within a direct chunk and one of the caller's segments.
  * Returns false for anything else. It is inline, as are its callers, because nested calls would
  * double the driver's cost for such an I/O. Runs inside an RCU read-side section.
  */
@@ -71,7 +71,7 @@ static __always_inline bool mdram_store_try_direct(struct mdram_store *store, bo
 		write_seqlock(&slot->lock);
 		chunk = store->policy.compress ? NULL : mdram_chunk_address(slot->entry);
 		if (likely(chunk))
-			memcpy(chunk + offset, mdram_cursor_address(&cursor), len);
+			mdram_stream_write(chunk + offset, mdram_cursor_address(&cursor), len);
 		write_sequnlock(&slot->lock);
 		return chunk;
 	}

@@ -12,6 +12,9 @@
 /* Leaves that share one grace period when they are pruned. */
 #define PRUNE_BATCH 64
 
+/* How many chunks ahead to prefetch while a leaf is freed. */
+#define FREE_AHEAD 4
+
 int mdram_table_init(struct mdram_table *table)
 {
 	table->root = kvcalloc(ROOT_BRANCHES, sizeof(*table->root),
@@ -26,6 +29,8 @@ static unsigned long leaf_free(struct mdram_leaf *leaf)
 	unsigned int i;
 
 	for (i = 0; i < MDRAM_LEAF_SLOTS; i++) {
+		if (i + FREE_AHEAD < MDRAM_LEAF_SLOTS)
+			mdram_chunk_prefetch_free(leaf->slot[i + FREE_AHEAD].entry);
 		chunks += !mdram_chunk_is_fill(leaf->slot[i].entry);
 		mdram_chunk_free(leaf->slot[i].entry);
 	}
