@@ -70,3 +70,9 @@ nanoseconds() {
 	figures=$(ioload "$@" 1) || exit
 	echo "${figures#* }"
 }
+
+# Free memory, with the pages on the allocator's per-CPU lists, which MemFree omits.
+free_kib() {
+	awk -v page="$(getconf PAGESIZE)" '/pages free| count:/ { pages += $NF }
+		END { print pages * page / 1024 }' OFMT=%.0f /proc/zoneinfo
+}

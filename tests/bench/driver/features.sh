@@ -8,11 +8,6 @@
 readonly MIB=1048576 DISK_MIB=1024 source=/dev/mdram0
 setup=$(describe_setup 'one CPU, 1 GiB disks')
 
-# Bytes that the kernel has handed out, give or take its per-CPU lists.
-memory_in_use() {
-	awk '/^MemTotal:/ { total = $2 } /^MemFree:/ { print (total - $2) * 1024 }' /proc/meminfo
-}
-
 # A first clone has more to do than a later one, so each is of a freshly written disk.
 refill() {
 	blkdiscard --force "$source" 2>/dev/null
@@ -31,10 +26,10 @@ measure_clone() {
 	bench_sample clone-time clone "$(nanoseconds "$source" clone $((DISK_MIB * MIB)) 1 "$DISK_MIB")e-6"
 
 	refill
-	before=$(memory_in_use)
+	before=$(free_kib)
 	target=$(mdramctl clone "$source")
-	bench_sample clone-memory both $((DISK_MIB + ($(memory_in_use) - before + MIB - 1) / MIB))
-	bench_sample clone-memory source "$DISK_MIB"
+	bench_sample clone-memory both $((DISK_MIB * 1024 + before - $(free_kib)))
+	bench_sample clone-memory source $((DISK_MIB * 1024))
 	mdramctl destroy "$target"
 }
 
@@ -62,7 +57,7 @@ measure_throttle() {
 
 load_driver mdram "$DISK_MIB"
 bench_row clone-time 'Time to clone a full disk, to copying it' "$setup" ms clone lower 0.05
-bench_row clone-memory 'Memory with a clone, to without' "$setup" MiB both lower 1.01
+bench_row clone-memory 'Memory with a clone, to without' "$setup" KiB both lower 1.01
 bench_row bandwidth-large 'bandwidth=55M, 1 MiB at depth 1' "$setup" MB/s measured near 0.05
 bench_row bandwidth-small 'bandwidth=55M, 4 KiB at depth 1' "$setup" MB/s measured near 0.05
 bench_row latency-100 'latency=100us, time added at depth 1' "$setup" us measured near 0.05

@@ -21,6 +21,7 @@ bench_row read '1 MiB read' "$setup" MB/s mdram higher 1.05
 bench_row read-copy '1 MiB read, to user-space copies' "$setup" MB/s mdram higher -
 bench_row first-write '1 MiB first write' "$setup" MB/s mdram higher 1.3
 bench_row readback '1 MiB overwrite, read back at once' "$setup" MB/s mdram higher -
+bench_row readback-small '4 KiB overwrite, read back at once' "$setup" MB/s mdram higher -
 bench_row discard 'Discard, until the memory is back' "$setup" MB/s mdram higher 5
 
 measure() {
@@ -38,6 +39,7 @@ measure() {
 	bench_sample randread "$1" "$(rate "$dev" randread 4096 128 512)"
 	bench_sample randwrite "$1" "$(rate "$dev" randwrite 4096 128 512)"
 	bench_sample readback "$1" "$(rate "$dev" readback "$MIB" 16 "$DISK_MIB")"
+	bench_sample readback-small "$1" "$(rate "$dev" readback 4096 128 512)"
 	bench_sample discard "$1" "$(rate "$dev" discard "$MIB" 1 "$DISK_MIB")"
 }
 

@@ -3,23 +3,33 @@
 
 #include <err.h>
 #include <linux/fs.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
-#include <sys/sysinfo.h>
 #include <unistd.h>
 
 #include "ioload.h"
 
-/* The rest may stay on the allocator's per-CPU lists, which do not count as free. */
-#define FREED_SHARE 0.9
+/* Less than all, since the rest of the system allocates meanwhile. */
+#define FREED_SHARE 0.99
 #define PATIENCE_SECONDS 10
 
+/* Pages on the allocator's per-CPU lists are back with the system, though MemFree omits them. */
 static double free_bytes(void)
 {
-	struct sysinfo info;
+	FILE *zones = fopen("/proc/zoneinfo", "re");
+	double pages = 0;
+	char line[256];
 
-	if (sysinfo(&info))
-		err(1, "sysinfo");
-	return (double)info.freeram * info.mem_unit;
+	if (!zones)
+		err(1, "/proc/zoneinfo");
+	while (fgets(line, sizeof(line), zones)) {
+		if (strstr(line, "pages free") || strstr(line, " count:"))
+			pages += strtod(strrchr(line, ' '), NULL);
+	}
+	fclose(zones);
+	return pages * (double)getpagesize();
 }
 
 void load_discard(struct worker *worker)
@@ -31,11 +41,10 @@ void load_discard(struct worker *worker)
 	worker_start(worker);
 	if (ioctl(fd, BLKDISCARD, range))
 		err(1, "%s: discard", worker->path);
-	while (free_bytes() < wanted) {
-		if (now() - worker->start > PATIENCE_SECONDS)
+	do {
+		worker->end = now();
+		if (worker->end - worker->start > PATIENCE_SECONDS)
 			errx(1, "%s: the memory did not come back", worker->path);
-		usleep(100);
-	}
-	worker->end = now();
+	} while (free_bytes() < wanted);
 	close(fd);
 }
