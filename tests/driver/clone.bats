@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck disable=SC2154 # common.bash sets these variables
+# shellcheck disable=SC2030,SC2031,SC2154 # common.bash sets variables, afresh for each test
 
 load common
 
@@ -11,20 +11,20 @@ load common
 		io "$dev" 'write 0 2M a'
 		clone=$(mdramctl clone --label copy "$dev")
 		has label copy "$clone"
-		has shared_bytes $((2 * M)) "$clone"
+		has shared_bytes "$((2 * M))" "$clone"
 		io "$clone" 'write 512 512 b' 'discard 1M 64K'
 		io "$dev" 'write 128K 4K c' 'check 0 128K a' 'check 1M 1M a'
 		io "$clone" 'check 0 512 a' 'check 512 512 b' 'check 1K 1023K a' 'check 1M 64K zeros'
-		has shared_bytes $((2 * M - 3 * CHUNK))
+		has shared_bytes "$((2 * M - 3 * CHUNK))"
 	done
 }
 
 @test "a clone of a full device takes under 1% more memory" {
 	new 64M
 	io "$dev" 'write 0 64M uniform'
-	before=$(<$PARAMETERS/memory_used)
+	before=$(<"$PARAMETERS"/memory_used)
 	mdramctl clone "$dev"
-	holds "$(<$PARAMETERS/memory_used) - $before < 64 * M / 100"
+	holds "$(<"$PARAMETERS"/memory_used) - $before < 64 * M / 100"
 }
 
 @test "clones of clones work, and any can be destroyed first" {
@@ -35,14 +35,14 @@ load common
 		mdramctl clone 0
 		io /dev/mdram1 'write 0 4K b'
 		mdramctl clone 1
-		mdramctl destroy $first
+		mdramctl destroy "$first"
 		for number in 0 1 2; do
 			((number != first)) || continue
 			((number == 0)) && data=a || data=b
 			io /dev/mdram$number "check 0 4K $data" 'check 4K 1020K a' 'write 0 1M c'
 			mdramctl destroy $number
 		done
-		reads $PARAMETERS/memory_used 0
+		reads "$PARAMETERS/memory_used" 0
 	done
 }
 
@@ -83,7 +83,7 @@ load common
 		new 2M --label work
 		io "$dev" buffered 'write 0 2M b'
 		mdramctl rollback work golden
-		has size_bytes $((16 * M))
+		has size_bytes "$((16 * M))"
 		has label work
 		io "${dev}p1" buffered 'check 0 1M a' 'write 0 1M c'
 		io /dev/mdram0p1 'check 0 1M a'
@@ -116,5 +116,5 @@ load common
 	mdtest model 1 300 512
 	module queue_mode=mq
 	mdtest model 2 300 4096
-	reads $PARAMETERS/memory_used 0
+	reads "$PARAMETERS/memory_used" 0
 }

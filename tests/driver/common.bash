@@ -57,7 +57,7 @@ module() {
 
 # new SIZE [OPTION...]: creates $dev, with the module's defaults if none is loaded.
 new() {
-	[[ -d /sys/module/mdram ]] || module
+	[[ -d /sys/module/mdram ]] || module queue_mode=bio
 	dev=$(mdramctl create --size "$@")
 }
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck disable=SC2154 # common.bash sets these variables
+# shellcheck disable=SC2030,SC2031,SC2154 # common.bash sets variables, afresh for each test
 
 load common
 
@@ -62,7 +62,7 @@ load common
 	io "$dev" 'write 0 4M a'
 	mdramctl destroy "$dev"
 	devices
-	reads $PARAMETERS/memory_used 0
+	reads "$PARAMETERS/memory_used" 0
 	new 4M
 	is "$dev" /dev/mdram0
 	io "$dev" 'check 0 4M zeros'
@@ -97,12 +97,12 @@ load common
 	eventually test -e /dev/mdram0
 	dev=/dev/mdram0
 	has scratch 1
-	fails 'in use' mdramctl destroy $dev
-	hold $dev
+	fails 'in use' mdramctl destroy "$dev"
+	hold "$dev"
 	kill -KILL "$creator"
 	wait "$creator" || true
 	exec {writer}>&-
-	io $dev 'write 0 4K a' 'check 0 4K a'
+	io "$dev" 'write 0 4K a' 'check 0 4K a'
 	release
 	eventually devices
 }
@@ -122,7 +122,7 @@ load common
 		# shellcheck disable=SC2086 # several words
 		fails 'only root' as_nobody mdramctl $command
 	done
-	is "$(find /sys/block/mdram0/mdram $PARAMETERS /dev/mdram* -perm /022 -not -type d)" ''
+	is "$(find /sys/block/mdram0/mdram "$PARAMETERS" /dev/mdram* -perm /022 -not -type d)" ''
 	mdtest unprivileged
 	devices mdram0
 	has label mine

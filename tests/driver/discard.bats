@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck disable=SC2154 # common.bash sets these variables
+# shellcheck disable=SC2030,SC2031,SC2154 # common.bash sets variables, afresh for each test
 
 load common
 
@@ -9,26 +9,26 @@ load common
 		module queue_mode=$mode
 		new 4M
 		io "$dev" 'write 0 1M a'
-		has used_bytes $M
+		has used_bytes "$M"
 		io "$dev" 'discard 32K 512K' 'check 0 32K a' 'check 32K 512K zeros' 'check 544K 480K a'
-		has used_bytes $((M - 7 * CHUNK))
+		has used_bytes "$((M - 7 * CHUNK))"
 	done
 }
 
 @test "discarded memory goes back to the system" {
 	new 32M
-	empty=$(<$PARAMETERS/memory_used)
+	empty=$(<"$PARAMETERS"/memory_used)
 	io "$dev" 'write 0 32M uniform'
-	holds "$(<$PARAMETERS/memory_used) >= $empty + 32 * M"
+	holds "$(<"$PARAMETERS"/memory_used) >= $empty + 32 * M"
 	io "$dev" 'discard 0 32M'
-	holds "$(<$PARAMETERS/memory_used) < $empty + CHUNK"
+	holds "$(<"$PARAMETERS"/memory_used) < $empty + CHUNK"
 }
 
 @test "discarding 1024 bytes at offset 5120 changes nothing else" {
 	for mode in bio mq; do
 		module queue_mode=$mode
 		for type in ram swap; do
-			new 1M --type $type
+			new 1M --type "$type"
 			io "$dev" 'write 0 128K a' 'discard 5120 1024' 'check 0 5120 a' \
 				'check 5120 1024 zeros' 'check 6144 122K a'
 		done
@@ -41,16 +41,16 @@ load common
 		new 4M
 		io "$dev" 'write 0 1M a' 'zero 512 256K' 'zero 2M 2M' 'check 0 512 a' \
 			'check 512 256K zeros' "check $((256 * K + 512)) 64K a"
-		has used_bytes $M
+		has used_bytes "$M"
 		io "$dev" 'punch 512K 512K' 'check 512K 512K zeros'
-		has used_bytes $((512 * K))
+		has used_bytes "$((512 * K))"
 	done
 }
 
 @test "reading and discarding holes takes no memory" {
 	new 1T
-	empty=$(<$PARAMETERS/memory_used)
+	empty=$(<"$PARAMETERS"/memory_used)
 	io "$dev" 'check 5G 1M zeros' 'discard 512 64G' 'zero 100G 4G'
 	has used_bytes 0
-	reads $PARAMETERS/memory_used "$empty"
+	reads "$PARAMETERS/memory_used" "$empty"
 }

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck disable=SC2154 # common.bash sets these variables
+# shellcheck disable=SC2030,SC2031,SC2154 # common.bash sets variables, afresh for each test
 
 load common
 
@@ -25,7 +25,7 @@ only() {
 
 @test "each type saves its exact bytes, whatever its size" {
 	for kind in --type=ram --type=swap --type=null --reserve --compress; do
-		new $((2 * M + 512)) $kind
+		new $((2 * M + 512)) "$kind"
 		io "$dev" 'write 512 4K a' 'write 1M 128K uniform' 'write 2M 512 b'
 		mdramctl save "$dev" image
 		cmp "$dev" image
@@ -38,8 +38,8 @@ only() {
 	io image buffered 'write 2M 4M zeros' 'write 9M 128K uniform'
 	module
 	dev=$(mdramctl create --from image --readonly)
-	has size_bytes $((1024 * M))
-	has used_bytes $((3 * CHUNK))
+	has size_bytes "$((1024 * M))"
+	has used_bytes "$((3 * CHUNK))"
 	has readonly 1
 	io "${dev}p2" buffered 'check 0 128K uniform' 'check 128K 1M zeros'
 }
@@ -94,7 +94,7 @@ only() {
 	value reads
 	background mdramctl save "$dev" image
 	saver=$job
-	eventually has reads $((value + 1))
+	eventually has reads "$((value + 1))"
 	background mdtest io "$dev" 'write 0 4K a'
 	eventually has writes 1
 	mdramctl set "$dev" latency=0

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck disable=SC2154 # common.bash sets these variables
+# shellcheck disable=SC2030,SC2031,SC2154 # common.bash sets variables, afresh for each test
 
 load common
 
@@ -8,7 +8,7 @@ load common
 	for mode in bio mq; do
 		module queue_mode=$mode
 		new 32M
-		has queue_mode $mode
+		has queue_mode "$mode"
 		io "$dev" 'write 512 1M a' batch 'check 512 1M a' 'write 2M 1M b' poll 'check 2M 1M b' \
 			'write 3M 1M c' sync 'check 3M 1M c' 'block 9M' 'write 15M 9M d' 'check 15M 9M d' \
 			'check 0 512 zeros' buffered 'write 5M 1M e' flush
@@ -52,8 +52,8 @@ load common
 	for mode in bio mq; do
 		module queue_mode=$mode
 		for size in 512 1024 2048 4096; do
-			new 1M --sector-size $size
-			reads "/sys/block/${dev##*/}/queue/logical_block_size" $size
+			new 1M --sector-size "$size"
+			reads "/sys/block/${dev##*/}/queue/logical_block_size" "$size"
 			io "$dev" "write $size $size a" "check 0 $size zeros" "check $size $size a" \
 				"check $((2 * size)) $size zeros" "check 0 $((size / 2)) gives EINVAL"
 		done
@@ -96,7 +96,7 @@ load common
 		new 1G --type null
 		io "$dev" 'write 0 2M a' 'check 0 2M zeros' 'discard 0 1G' poll 'check 0 64K zeros'
 		has used_bytes 0
-		has write_bytes $((2 * M))
+		has write_bytes "$((2 * M))"
 	done
 }
 
@@ -107,10 +107,12 @@ load common
 		value reads && reads=$value
 		value read_bytes && bytes=$value
 		taskset -c 0 mdtest io "$dev" 'block 4K' 'write 0 40K a' 'check 0 12K a'
-		taskset -c 1 mdtest io "$dev" 'block 4K' 'write 1M 20K a' 'discard 0 128K'
+		taskset -c 1 mdtest io "$dev" 'block 4K' 'write 1M 20K a' 'check 1M 4K a' 'discard 0 128K'
+		read -r reads_on_1 _ </sys/block/mdram0/mdram/queue1
+		holds "$reads_on_1 > 0"
 		is "$(mdramctl --json | jq -c '.devices[0] | [.writes, .write_bytes, .reads,
 			.read_bytes, .discards, .discard_bytes, .queues[0].writes, .queues[1].writes]')" \
-			"[15,$((60 * K)),$((reads + 3)),$((bytes + 12 * K)),1,$((128 * K)),10,5]"
+			"[15,$((60 * K)),$((reads + 4)),$((bytes + 16 * K)),1,$((128 * K)),10,5]"
 		read -ra stat </sys/block/mdram0/stat
 		is "${stat[4]} writes, ${stat[6]} sectors" '15 writes, 120 sectors'
 	done

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck disable=SC2154 # common.bash sets these variables
+# shellcheck disable=SC2030,SC2031,SC2154 # common.bash sets variables, afresh for each test
 
 load common
 
@@ -21,7 +21,7 @@ load common
 	io "$dev" 'write 0 3M a'
 	new 4M
 	io "$dev" 'write 0 2M a gives ENOSPC'
-	echo 8M >$PARAMETERS/max_memory
+	echo 8M >"$PARAMETERS"/max_memory
 	io "$dev" 'write 0 2M a' 'check 0 2M a'
 }
 
@@ -29,7 +29,7 @@ load common
 	for mode in bio mq; do
 		module queue_mode=$mode
 		new 8M --limit 1M
-		is "$(io "$dev" 'block 64K' 'flood 0 8M a gives ENOSPC')" $M
+		is "$(io "$dev" 'block 64K' 'flood 0 8M a gives ENOSPC')" "$M"
 		io "$dev" poll 'write 4M 4K a gives ENOSPC' buffered 'write 4M 4K a' 'flush gives ENOSPC/EIO'
 		mdramctl set "$dev" limit=64K
 		io "$dev" 'write 0 1M b' 'check 0 1M b' 'write 1M 4K b gives ENOSPC'
@@ -59,13 +59,13 @@ load common
 @test "a reserved device has all its memory from the start, and keeps it" {
 	module max_memory=5M
 	new 4M --reserve
-	has used_bytes $((4 * M))
+	has used_bytes "$((4 * M))"
 	reserved=$dev
 	new 4M
 	io "$dev" 'write 0 4M a gives ENOSPC'
 	io "$reserved" 'check 0 4M zeros' 'write 0 4M a' 'discard 512 2M' 'check 0 512 a' \
 		'check 512 2M zeros' 'write 0 4M b'
-	has used_bytes $((4 * M)) "$reserved"
+	has used_bytes "$((4 * M))" "$reserved"
 }
 
 @test "a reservation that does not fit fails cleanly" {
@@ -73,7 +73,7 @@ load common
 	fails 'not enough memory' mdramctl create --size 16M --reserve
 	fails 'limit' mdramctl create --size 2M --reserve --limit 1M
 	devices
-	reads $PARAMETERS/memory_used 0
+	reads "$PARAMETERS/memory_used" 0
 }
 
 @test "growing or cloning a reserved device reserves again, or fails" {
@@ -81,13 +81,13 @@ load common
 	new 2M --reserve
 	io "$dev" 'write 0 2M a'
 	mdramctl resize "$dev" 4M
-	has used_bytes $((4 * M))
+	has used_bytes "$((4 * M))"
 	clone=$(mdramctl clone "$dev")
-	has used_bytes $((4 * M)) "$clone"
+	has used_bytes "$((4 * M))" "$clone"
 	has shared_bytes 0 "$clone"
 	fails 'not enough memory' mdramctl clone "$dev"
 	fails 'not enough memory' mdramctl resize "$dev" 8M
-	has size_bytes $((4 * M))
+	has size_bytes "$((4 * M))"
 	io "$clone" 'check 0 2M a' 'write 0 4M b'
 }
 
@@ -98,7 +98,7 @@ load common
 		io "$dev" 'write 0 2M uniform' 'write 2M 1M zeros' 'check 0 2M uniform'
 		has used_bytes 0
 		io "$dev" 'write 4K 4K a' 'check 0 4K uniform' 'check 4K 4K a' 'check 8K 56K uniform'
-		has used_bytes $CHUNK
+		has used_bytes "$CHUNK"
 		io "$dev" 'write 0 64K uniform'
 		has used_bytes 0
 	done
@@ -107,7 +107,7 @@ load common
 @test "features that do not apply to a type are refused with the reason" {
 	new 1M
 	for type in swap null; do
-		new 1M --type $type
+		new 1M --type "$type"
 		fails 'ram type' mdramctl clone "$dev"
 		fails 'ram type' mdramctl rollback "$dev" 0
 		fails 'ram type' mdramctl set "$dev" limit=1M

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck disable=SC2154 # common.bash sets these variables
+# shellcheck disable=SC2030,SC2031,SC2154 # common.bash sets variables, afresh for each test
 # vm: --cpus 4 --numa --memory 1G --append 'init_on_alloc=0 page_poison=1'
 
 load common
@@ -33,6 +33,7 @@ undo() {
 
 @test "filling the machine through a filesystem ends in a clean error" {
 	module queue_mode=mq max_memory=8G
+	new 32M --reserve --label ballast
 	mounted 4G ext4
 	io mnt/early buffered 'write 0 4M a' flush
 	# Whether the failure reaches write() or only fsync() depends on when the journal meets it.
@@ -40,16 +41,16 @@ undo() {
 	umount mnt
 	value failed_allocations
 	holds "$value > 0"
-	io "$dev" 'discard 512M 3584M'
-	debugfs -c -R 'dump early early' "$dev"
-	io early buffered 'check 0 4M a'
+	mdramctl destroy ballast
+	mount "$dev" mnt
+	io mnt/early buffered 'check 0 4M a'
 	nothing_was_killed
 }
 
 @test "a reservation larger than the machine fails cleanly" {
 	module max_memory=8G
 	fails 'not enough memory' mdramctl create --size 4G --reserve
-	reads $PARAMETERS/memory_used 0
+	reads "$PARAMETERS/memory_used" 0
 	nothing_was_killed
 }
 
@@ -71,14 +72,14 @@ undo() {
 	for mode in bio mq; do
 		module queue_mode=$mode
 		for kind in --type=ram --type=swap --reserve --compress; do
-			new 8M $kind
+			new 8M "$kind"
 			io "$dev" 'write 0 8M a'
 			mdramctl resize --force "$dev" 2049K
 			mdramctl resize "$dev" 8M
 			io "$dev" 'write 3M 512 b' 'check 2049K 1023K zeros' 'check 3073K 5119K zeros' \
 				'discard 0 2M' "${steps[@]}"
 			mdramctl destroy "$dev"
-			new 2M $kind
+			new 2M "$kind"
 			io "$dev" batch "${steps[@]}"
 		done
 	done
@@ -86,8 +87,8 @@ undo() {
 
 @test "--node takes the memory from that node, whichever CPU writes" {
 	for node in 0 1; do
-		new 64M --node $node
-		has node $node
+		new 64M --node "$node"
+		has node "$node"
 		own=$(meminfo MemUsed $node)
 		other=$(meminfo MemUsed $((1 - node)))
 		read -r cpus <"/sys/devices/system/node/node$((1 - node))/cpulist"

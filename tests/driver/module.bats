@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck disable=SC2154 # common.bash sets these variables
+# shellcheck disable=SC2030,SC2031,SC2154 # common.bash sets variables, afresh for each test
 
 load common
 
@@ -18,23 +18,23 @@ refused() {
 	insmod "$MDRAM_KO"
 	devices mdram0
 	dev=/dev/mdram0
-	has size_bytes $((kib / 2 / 1024 * M))
+	has size_bytes "$(((kib >> 11) * M))"
 	has used_bytes 0
 	has sector_size 512
 	has queues "$(nproc)"
-	reads $PARAMETERS/max_memory $((kib * K * 3 / 4))
-	io $dev 'check 0 1M zeros'
+	reads "$PARAMETERS/max_memory" "$((kib * K * 3 / 4))"
+	io "$dev" 'check 0 1M zeros'
 }
 
 @test "the parameters shape the devices" {
 	module nr_devices=3 size=2G sector_size=4096 queues=1 poll_queues=0 max_memory=10MB
 	devices mdram0 mdram1 mdram2
 	dev=/dev/mdram2
-	has size_bytes $((2048 * M))
+	has size_bytes "$((2048 * M))"
 	has queues 1
 	reads /sys/block/mdram2/queue/logical_block_size 4096
-	reads $PARAMETERS/max_memory 10000000
-	io $dev poll 'check 0 4K zeros gives EOPNOTSUPP'
+	reads "$PARAMETERS/max_memory" 10000000
+	io "$dev" poll 'check 0 4K zeros gives EOPNOTSUPP'
 }
 
 @test "block size 1536, a count of 1048576 and a size near 2^64 are refused with the reason" {
@@ -83,7 +83,7 @@ refused() {
 			new 1T
 		done
 		holds "($before - $(free_kib)) / 4 < 16 * K"
-		holds "$(<$PARAMETERS/memory_used) / 4 < M"
+		holds "$(<"$PARAMETERS"/memory_used) / 4 < M"
 		io "$dev" 'check 1023G 1M zeros'
 	done
 }

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck disable=SC2154 # common.bash sets these variables
+# shellcheck disable=SC2030,SC2031,SC2154 # common.bash sets variables, afresh for each test
 
 load common
 
@@ -25,7 +25,7 @@ mount_is() {
 	io mnt/file 'write 0 1M a'
 	umount mnt
 	eventually devices
-	eventually reads $PARAMETERS/memory_used 0
+	eventually reads "$PARAMETERS/memory_used" 0
 }
 
 @test "ext4 is made with no initialisation left for later" {

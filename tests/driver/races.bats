@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck disable=SC2154 # common.bash sets these variables
+# shellcheck disable=SC2030,SC2031,SC2154 # common.bash sets variables, afresh for each test
 # vm: --cpus 4 --numa --memory 1G --append 'init_on_alloc=0 page_poison=1'
 
 load common
@@ -21,7 +21,7 @@ load common
 		new 64G
 		mdtest race-first-write "$dev" 150
 		mdramctl destroy "$dev"
-		reads $PARAMETERS/memory_used 0
+		reads "$PARAMETERS/memory_used" 0
 	done
 }
 

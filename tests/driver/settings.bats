@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck disable=SC2154 # common.bash sets these variables
+# shellcheck disable=SC2030,SC2031,SC2154 # common.bash sets variables, afresh for each test
 
 load common
 
@@ -46,7 +46,7 @@ load common
 		module queue_mode=$mode
 		new 1M
 		mdramctl set "$dev" bandwidth=2M
-		has bandwidth $((2 * M))
+		has bandwidth "$((2 * M))"
 		takes_at_least 980 io "$dev" batch 'write 0 1M a' 'check 0 1M a'
 	done
 }

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck disable=SC2154 # common.bash sets these variables
+# shellcheck disable=SC2030,SC2031,SC2154 # common.bash sets variables, afresh for each test
 # vm: --memory 384M --disk 1G
 
 load common
@@ -15,7 +15,7 @@ undo() {
 	swapon "$MDRAM_DISK"
 	new 768M --type swap
 	io "$dev" 'write 0 768M a' 'check 0 768M a'
-	has used_bytes $((768 * M))
+	has used_bytes "$((768 * M))"
 	io "$dev" 'discard 0 768M' 'check 0 1M zeros'
 	has used_bytes 0
 }

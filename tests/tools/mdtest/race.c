@@ -158,11 +158,17 @@ void race_first_write_main(char **args)
 	run_race(&race, write_first);
 }
 
+static bool all_had_turns(const struct race *race)
+{
+	return race->counts[1] && race->counts[2] && race->counts[3];
+}
+
 static void cycle_module(struct race *race)
 {
-	for (uint64_t round = 0; round < race->rounds; round++) {
+	for (; race->counts[0] < race->rounds || !all_had_turns(race); race->counts[0]++) {
 		int code = module_load(race->parameters);
 
+		require(race->counts[0] < 100 * race->rounds, "a racer never got its turn");
 		require(!code, "cannot load the module: %s", strerror(code));
 		usleep(100000);
 		while ((code = module_unload()) == EWOULDBLOCK || code == EBUSY)
@@ -224,10 +230,12 @@ static void contend_for_device(struct racer *racer)
 	}
 	while (!racer->race->over) {
 		uint64_t start = now_ns();
+		bool done = acts[racer->index](racer);
 
-		racer->race->counts[racer->index] += acts[racer->index](racer);
+		racer->race->counts[racer->index] += done;
 		/* Idle for as long as it was busy, or the module would never be free to unload. */
-		usleep(random_below(&racer->random, 2 * (now_ns() - start) / NS_PER_US + 500));
+		usleep(random_below(&racer->random,
+				    done * 2 * (now_ns() - start) / NS_PER_US + 500));
 	}
 }
 
@@ -238,7 +246,6 @@ void race_destroy_main(char **args)
 			     .rounds = number(args[1]) };
 
 	run_race(&race, contend_for_device);
-	printf("%" PRIu64 " unloads, %lu opens, %lu settings, %lu destroys\n", race.rounds,
+	printf("%lu unloads, %lu opens, %lu settings, %lu destroys\n", race.counts[0],
 	       race.counts[1], race.counts[2], race.counts[3]);
-	require(race.counts[1] && race.counts[2] && race.counts[3], "a racer never got its turn");
 }

@@ -1,0 +1,125 @@
+mdram(4)
+
+; SPDX-License-Identifier: GPL-2.0
+
+# NAME
+
+mdram - RAM disks with a lock per queue and copy-on-write clones
+
+# SYNOPSIS
+
+*modprobe mdram* [_parameter_=_value_...]
+
+# DESCRIPTION
+
+The driver provides block devices, _/dev/mdramN_, with partitions _/dev/mdramNpM_. They take reads,
+writes, flushes, discards and write-zeroes, polled I/O and *RWF_NOWAIT*. Each sector is read and
+written atomically. *mdramctl*(8) creates and changes them. Their contents last until the device is
+destroyed, the module is unloaded or the machine stops.
+
+A device has one of three types:
+
+*ram*
+	Kernel memory, in chunks of 64 KiB that are allocated when first written. The rest reads as
+	zeros. A discard frees each chunk that it leaves all zero. *BLKZEROOUT* keeps the chunks.
+
+*swap*
+	Memory that the kernel may swap out. It does not count against *max_memory*.
+
+*null*
+	Drops what is written, and reads as zeros.
+
+# PARAMETERS
+
+A size is a whole number of bytes, or has a suffix: K, M, G and T are binary, and KB, MB, GB and TB
+decimal. A wrong parameter fails the load with *EINVAL*, and the reason is in the kernel log.
+
+*nr_devices*
+	Devices to create at load, 0 to 256. Default: 1. There can be 1024 in all.
+
+*size*
+	The size of each of those, up to 16T. Default: half of RAM.
+
+*sector_size*
+	512, 1024, 2048 or 4096; also the default for later devices. Default: 512.
+
+*queues*
+	Queues for each device. Default, and the most: one for each CPU.
+
+*poll_queues*
+	0 turns polled I/O off. With *queue_mode=mq*, the number of extra queues for it. Default: 1.
+
+*queue_mode*
+	*bio* carries out an I/O in the call that submits it. *mq* goes through blk-mq, which is
+	slower and offers I/O schedulers. Default: *bio*.
+
+*max_memory*
+	The most memory for all *ram* devices together, with their tables. It can be changed later,
+	in _/sys/module/mdram/parameters_. Default: three quarters of RAM.
+
+*memory_used*
+	Read-only: the bytes that count against *max_memory*. Memory that clones share counts once.
+
+# FILES
+
+_/dev/mdram-control_
+	Takes the ioctls that _driver/uapi/mdram.h_ in the source describes. They need
+	*CAP_SYS_ADMIN*.
+
+_/sys/block/mdramN/mdram/_
+	Holds the following files. A partition has no such directory.
+
+## Settings
+
+Writing needs *CAP_SYS_ADMIN*. *mdramctl*(8) describes each under *set*.
+
+*bandwidth*, *latency*, *limit*
+	Bytes a second, nanoseconds and bytes. 0 is off.
+
+*locking*, *label*
+	Text. A new label sends a _change_ uevent.
+
+*readonly*
+	0 or 1. Writing 1 is refused while the device is mounted at all, even read-only.
+
+## Properties
+
+*type*, *queue_mode*, *size_bytes*, *sector_size*, *chunk_size*, *queues*
+	As above.
+
+*reserve*, *compress*, *scratch*
+	0 or 1. A scratch device is destroyed when its creator and its last user have let go of it.
+
+*node*
+	The NUMA node that its memory comes from, or -1 for any.
+
+## Counters
+
+*used_bytes*, *shared_bytes*
+	The memory that holds its data, and how much of that another device refers to as well.
+
+*failed_allocations*
+	I/Os that failed for want of memory.
+
+*reads*, *read_bytes*, *writes*, *write_bytes*, *discards*, *discard_bytes*
+	I/Os and their bytes.
+
+*lock_contentions*, *lock_wait_ns*
+	How often a queue's lock or the global lock was found taken, and the time spent waiting.
+
+*queue0*, *queue1*, ...
+	The last eight counters for one queue, on one line and in that order.
+
+# ERRORS
+
+*ENOSPC*
+	A write needs memory, and the device is at its limit, all devices are at *max_memory*, or the
+	machine is nearly out of memory. Earlier data is intact. A buffered writer may see *EIO*
+	instead, and a filesystem may go read-only.
+
+*EAGAIN*
+	An I/O with *RWF_NOWAIT* would have to sleep, as when a first write finds no memory at once.
+
+# SEE ALSO
+
+*mdramctl*(8), *mount.mdram*(8), *mdbench*(1), *loop*(4), *tmpfs*(5)

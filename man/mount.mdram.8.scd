@@ -1,0 +1,60 @@
+mount.mdram(8)
+
+; SPDX-License-Identifier: GPL-2.0
+
+# NAME
+
+mount.mdram - create, format and mount a RAM disk
+
+# SYNOPSIS
+
+*mount -t mdram -o size=*_SIZE_[*,*_option_...] *mdram* _DIR_
+
+# DESCRIPTION
+
+*mount*(8) runs this helper for the type *mdram*. It does what *mdramctl create --mount* does.
+Unmounting destroys the device and frees its memory. The source, *mdram* above, is ignored. The
+mount table shows the device and its real filesystem type.
+
+If an mdram device is already mounted on _DIR_, the helper says so and succeeds, so a second
+*mount -a* hides no files. A remount changes the filesystem's options and leaves the device as it
+is.
+
+It takes the flags that *mount*(8) passes to helpers: *-f* checks the options and does no more, *-v*
+names the device, *-N* enters a mount namespace, and *-n*, *-s* and *-t* are ignored.
+
+# MOUNT OPTIONS
+
+These are the options of *create* in *mdramctl*(8). Any other goes to the filesystem, as does
+*compress* with a value, which is btrfs's.
+
+*size*=_SIZE_, *type*=_TYPE_, *label*=_LABEL_, *sector-size*=_BYTES_
+	The device. The size is needed unless an image gives it.
+
+*reserve*, *compress*, *limit*=_SIZE_, *node*=_N_
+	Its memory.
+
+*fs*=_TYPE_, *mkfs-options*=_ARGS_, *from*=_IMAGE_
+	Its contents; an empty ext4 by default. Put a value that has a comma in double quotes.
+
+*readonly*, *keep*
+	Make the device itself read-only; keep it after it is unmounted.
+
+*mode*=_OCTAL_, *uid*=_USER_, *gid*=_GROUP_
+	The top directory. On FAT, the last two go to the filesystem.
+
+# EXIT STATUS
+
+0 for success, 1 for wrong options, 32 for failure.
+
+# EXAMPLES
+
+In _/etc/fstab_, a disk for everyone that gives back the memory of deleted files:
+
+```
+mdram  /scratch  mdram  size=25%,mode=1777,discard  0  0
+```
+
+# SEE ALSO
+
+*mdramctl*(8), *mdram*(4), *mount*(8), *fstab*(5)
