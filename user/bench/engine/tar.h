@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Extraction by real tar processes. They read an archive written from the tree, not the user's,
+ * so that they too decompress nothing and meet no name that leads outside.
+ */
+#ifndef BENCH_ENGINE_TAR_H
+#define BENCH_ENGINE_TAR_H
+
+#include "bench/engine/tree.h"
+
+/* Returns a file in memory that children inherit, or -1. */
+int tar_pack(const struct tree *tree, struct error *err);
+
+/* @slot is as for child_run(). */
+int tar_unpack(int archive_fd, const char *dir, unsigned int slot, struct error *err);
+
+#endif

@@ -1,0 +1,220 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "bench/engine/unpack.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "bench/engine/io.h"
+#include "bench/engine/ring.h"
+#include "bench/system/stop.h"
+
+#define CREATE_FLAGS (O_WRONLY | O_CREAT | O_EXCL)
+/* Two requests each at most, and one to close. */
+#define BATCH_ENTRIES (ENGINE_UNPACK_ENTRIES / 2 - 1)
+#define FILE_SLOT 0
+/* Well below what one write can take. */
+#define MAX_RING_FILE_BYTES (1ULL << 30)
+
+struct unpack {
+	enum engine engine;
+	struct io_uring ring;
+	const struct tree *tree;
+	int dir_fd;
+	struct error *err;
+};
+
+struct unpack *unpack_open(enum engine engine, struct error *err)
+{
+	struct unpack *unpack = calloc(1, sizeof(*unpack));
+
+	if (!unpack) {
+		error_format_errno(err, "cannot start an extraction");
+		return NULL;
+	}
+	unpack->engine = engine;
+	if (engine == ENGINE_URING &&
+	    ring_open(&unpack->ring, ENGINE_UNPACK_ENTRIES, IORING_SETUP_COOP_TASKRUN, -1, err)) {
+		free(unpack);
+		return NULL;
+	}
+	return unpack;
+}
+
+void unpack_close(struct unpack *unpack)
+{
+	if (unpack && unpack->engine == ENGINE_URING)
+		ring_close(&unpack->ring);
+	free(unpack);
+}
+
+static int fail(const struct unpack *unpack, const struct tree_entry *entry)
+{
+	return error_errno(unpack->err, "cannot extract %s", entry->path);
+}
+
+static int set_time(const struct unpack *unpack, const struct tree_entry *entry)
+{
+	const struct timespec times[2] = { { .tv_nsec = UTIME_OMIT }, entry->inode->mtime };
+
+	return utimensat(unpack->dir_fd, entry->path, times, AT_SYMLINK_NOFOLLOW);
+}
+
+static int write_contents(int fd, const struct tree_inode *inode)
+{
+	if (!inode->sparse)
+		return io_write_all(fd, inode->data, inode->size, 0);
+	for (size_t i = 0; i < inode->extent_count; i++) {
+		const struct tree_extent *extent = &inode->extents[i];
+
+		if (io_write_all(fd, extent->data, extent->length, extent->offset))
+			return -1;
+	}
+	return ftruncate(fd, (off_t)inode->size);
+}
+
+static int create_file(const struct unpack *unpack, const struct tree_entry *entry)
+{
+	const struct timespec times[2] = { { .tv_nsec = UTIME_OMIT }, entry->inode->mtime };
+	int fd = openat(unpack->dir_fd, entry->path, CREATE_FLAGS | O_CLOEXEC, entry->inode->mode);
+
+	if (fd < 0)
+		return -1;
+	return io_close_after(fd, write_contents(fd, entry->inode) || futimens(fd, times));
+}
+
+static bool goes_on_ring(const struct unpack *unpack, const struct tree_entry *entry)
+{
+	return unpack->engine == ENGINE_URING && entry->inode->type == TREE_FILE &&
+	       !tree_is_hard_link(entry) && !entry->inode->sparse &&
+	       entry->inode->size <= MAX_RING_FILE_BYTES;
+}
+
+static void link_request(struct io_uring_sqe *sqe, size_t index, unsigned int flags)
+{
+	io_uring_sqe_set_data64(sqe, index);
+	io_uring_sqe_set_flags(sqe, flags | IOSQE_IO_LINK | IOSQE_CQE_SKIP_SUCCESS);
+}
+
+/* Opening into the slot closes the file before it, which saves a request for each. */
+static void queue_file(struct unpack *unpack, size_t index)
+{
+	const struct tree_entry *entry = &unpack->tree->entries[index];
+	struct io_uring_sqe *sqe = io_uring_get_sqe(&unpack->ring);
+
+	io_uring_prep_openat_direct(sqe, unpack->dir_fd, entry->path, CREATE_FLAGS,
+				    entry->inode->mode, FILE_SLOT);
+	link_request(sqe, index, 0);
+	if (!entry->inode->size)
+		return;
+	sqe = io_uring_get_sqe(&unpack->ring);
+	io_uring_prep_write(sqe, FILE_SLOT, entry->inode->data, entry->inode->size, 0);
+	link_request(sqe, index, IOSQE_FIXED_FILE);
+}
+
+static int short_write_cause(const struct tree_inode *inode)
+{
+	struct rlimit limit;
+
+	return !getrlimit(RLIMIT_FSIZE, &limit) && inode->size > limit.rlim_cur ? EFBIG : ENOSPC;
+}
+
+/*
+ * The queued requests are one chain, which one kernel worker runs from end to end. It posts one
+ * completion: that of the first request to fail or fall short, or else that of the last close.
+ */
+static int run_chain(struct unpack *unpack, size_t last_index)
+{
+	struct io_uring_sqe *sqe = io_uring_get_sqe(&unpack->ring);
+	const struct tree_entry *entry;
+	struct io_uring_cqe *cqe;
+	int status;
+
+	io_uring_prep_close_direct(sqe, FILE_SLOT);
+	io_uring_sqe_set_data64(sqe, last_index);
+	if (ring_submit_and_wait(&unpack->ring, unpack->err))
+		return -1;
+	if (io_uring_peek_cqe(&unpack->ring, &cqe))
+		return error_set(unpack->err, EIO, "io_uring lost a completion");
+	entry = &unpack->tree->entries[io_uring_cqe_get_data64(cqe)];
+	status = cqe->res;
+	io_uring_cqe_seen(&unpack->ring, cqe);
+	if (!status)
+		return 0;
+	errno = status < 0 ? -status : short_write_cause(entry->inode);
+	return fail(unpack, entry);
+}
+
+/* Directories are made by a plain call, as a failed mkdirat would not cancel a chain. */
+static int start_entry(struct unpack *unpack, size_t index)
+{
+	const struct tree_entry *entry = &unpack->tree->entries[index];
+
+	if (goes_on_ring(unpack, entry))
+		queue_file(unpack, index);
+	else if (entry->inode->type == TREE_DIRECTORY)
+		return mkdirat(unpack->dir_fd, entry->path, entry->inode->mode | S_IRWXU);
+	else if (entry->inode->type == TREE_FILE && !tree_is_hard_link(entry))
+		return create_file(unpack, entry);
+	return 0;
+}
+
+/* What needs the batch's files to exist, or has no io_uring request. */
+static int finish_entry(const struct unpack *unpack, const struct tree_entry *entry)
+{
+	const struct tree_inode *inode = entry->inode;
+
+	if (tree_is_hard_link(entry))
+		return linkat(unpack->dir_fd, inode->first_path, unpack->dir_fd, entry->path, 0);
+	if (inode->type == TREE_SYMLINK)
+		return symlinkat(inode->data, unpack->dir_fd, entry->path) ||
+		       set_time(unpack, entry);
+	return goes_on_ring(unpack, entry) ? set_time(unpack, entry) : 0;
+}
+
+static int unpack_batch(struct unpack *unpack, size_t first, size_t end)
+{
+	const struct tree_entry *entries = unpack->tree->entries;
+
+	for (size_t i = first; i < end; i++)
+		if (start_entry(unpack, i))
+			return fail(unpack, &entries[i]);
+	if (unpack->engine == ENGINE_URING && io_uring_sq_ready(&unpack->ring) &&
+	    run_chain(unpack, end - 1))
+		return -1;
+	for (size_t i = first; i < end; i++)
+		if (finish_entry(unpack, &entries[i]))
+			return fail(unpack, &entries[i]);
+	return 0;
+}
+
+/* Last and innermost first: adding to a directory changes its time, and needs it writable. */
+static int finish_directories(const struct unpack *unpack)
+{
+	for (size_t i = unpack->tree->count; i-- > 0;) {
+		const struct tree_entry *entry = &unpack->tree->entries[i];
+		mode_t mode = entry->inode->mode;
+
+		if (entry->inode->type != TREE_DIRECTORY)
+			continue;
+		if (set_time(unpack, entry) ||
+		    ((mode & S_IRWXU) != S_IRWXU && fchmodat(unpack->dir_fd, entry->path, mode, 0)))
+			return fail(unpack, entry);
+	}
+	return 0;
+}
+
+int unpack_run(struct unpack *unpack, const struct tree *tree, int dir_fd, struct error *err)
+{
+	unpack->tree = tree;
+	unpack->dir_fd = dir_fd;
+	unpack->err = err;
+	for (size_t first = 0; first < tree->count; first += BATCH_ENTRIES)
+		if (stop_check(err) ||
+		    unpack_batch(unpack, first, MIN(first + BATCH_ENTRIES, tree->count)))
+			return -1;
+	return finish_directories(unpack);
+}

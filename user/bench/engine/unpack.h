@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Writes a tree into a directory. A stream does one thing at a time, whatever its engine. */
+#ifndef BENCH_ENGINE_UNPACK_H
+#define BENCH_ENGINE_UNPACK_H
+
+#include "bench/engine/engine.h"
+#include "bench/engine/tree.h"
+
+struct unpack;
+
+/* For ENGINE_URING or ENGINE_SYNC. All three are called by one thread. NULL on failure. */
+struct unpack *unpack_open(enum engine engine, struct error *err);
+void unpack_close(struct unpack *unpack);
+
+/* @dir_fd is an empty directory. The umask must take nothing from the tree's modes. */
+int unpack_run(struct unpack *unpack, const struct tree *tree, int dir_fd, struct error *err);
+
+#endif

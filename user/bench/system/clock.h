@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef BENCH_SYSTEM_CLOCK_H
+#define BENCH_SYSTEM_CLOCK_H
+
+#include <time.h>
+
+#include "lib/units.h"
+
+static inline uint64_t clock_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (uint64_t)now.tv_sec * NS_PER_S + now.tv_nsec;
+}
+
+static inline double clock_seconds(uint64_t ns)
+{
+	return (double)ns / NS_PER_S;
+}
+
+static inline double clock_since(uint64_t start_ns)
+{
+	return clock_seconds(clock_ns() - start_ns);
+}
+
+#endif

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef BENCH_SYSTEM_MEMORY_H
+#define BENCH_SYSTEM_MEMORY_H
+
+#include <stdint.h>
+
+/* The bytes that this process could still take, within the limits of its cgroups. */
+uint64_t memory_available(void);
+
+#endif

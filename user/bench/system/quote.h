@@ -1,0 +1,8 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef BENCH_SYSTEM_QUOTE_H
+#define BENCH_SYSTEM_QUOTE_H
+
+/* The NULL-ended @words as a line that a shell reads back, for the caller to free; or NULL. */
+char *quote_words(const char *const *words);
+
+#endif

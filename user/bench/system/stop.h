@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The one request to stop, made by a signal or by the first failure. It is never withdrawn. Long
+ * loops look at it and return an error, so that everything unwinds by the ordinary path.
+ */
+#ifndef BENCH_SYSTEM_STOP_H
+#define BENCH_SYSTEM_STOP_H
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+
+#include "lib/error.h"
+
+extern atomic_bool stop_requested;
+
+/* Turns the signals that end a program into the request, but for those that are being ignored. */
+void stop_catch_signals(void);
+
+/* The signal that was caught, or 0. */
+int stop_signal(void);
+
+/* Dies of that signal, if there was one, so that the parent sees the usual status. */
+void stop_resend_signal(void);
+
+static inline int stop_check(struct error *err)
+{
+	if (atomic_load_explicit(&stop_requested, memory_order_relaxed))
+		return error_set(err, EINTR, "interrupted");
+	return 0;
+}
+
+#endif

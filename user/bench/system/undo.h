@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Changes to the machine that the kernel would not take back by itself when this process dies.
+ *
+ * The list lies in memory shared with a watcher process, which waits for this one to end and then
+ * carries out whatever is still listed. So it holds after a crash or kill -9 too. List a change
+ * before making it, where that is possible. Only undo_set_group() may be called by other threads.
+ */
+#ifndef BENCH_SYSTEM_UNDO_H
+#define BENCH_SYSTEM_UNDO_H
+
+#include <sys/types.h>
+
+#include "lib/error.h"
+
+#define UNDO_MAX_GROUPS 4096
+
+enum undo_kind {
+	UNDO_NOTHING,
+	UNDO_WRITE, /* write the text to the path */
+	UNDO_UNLINK,
+	UNDO_REMOVE_TREE,
+	UNDO_MOUNT_POINT, /* unmount if need be, and remove the empty directory */
+};
+
+/* Call before any thread exists or any device is open: the watcher must hold nothing. */
+int undo_start(struct error *err);
+/* Carries out what is left, and ends the watcher. */
+void undo_finish(void);
+
+/* Returns a handle, which is above 0, or -1. @text is for UNDO_WRITE. */
+int undo_add(enum undo_kind kind, const char *path, const char *text, struct error *err);
+
+/* Both take the change off the list and zero *@handle. A handle of 0 or -1 is ignored. */
+int undo_now(int *handle, struct error *err);
+void undo_forget(int *handle);
+
+/* For a change to something that itself ends with this process. */
+void undo_keep_from_watcher(int handle);
+
+/* Names a process group to kill, or 0 for none. Each thread has its own @slot. */
+void undo_set_group(unsigned int slot, pid_t group);
+
+#endif
