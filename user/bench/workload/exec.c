@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "bench/engine/unpack.h"
+#include "bench/system/child.h"
+#include "bench/system/quote.h"
+#include "bench/workload/workload.h"
+#include "lib/units.h"
+
+static int exec_load(struct material *material, const struct params *params, struct error *err)
+{
+	char path[PATH_MAX];
+
+	if (command_find(params->command[0], path, err))
+		return -1;
+	return params->tarball ? material_load_tarball(material, params->tarball, err) : 0;
+}
+
+/* What the command itself needs is unknown. */
+static struct room exec_need(const struct material *material, const struct params *params)
+{
+	(void)params;
+	return (struct room){ tree_disk_bytes(&material->tree, 4 * KIB), material->tree.count };
+}
+
+static void exec_describe(const struct material *material, const struct params *params,
+			  struct result *result)
+{
+	char *line = quote_words((const char *const *)params->command);
+
+	material_describe(material, result, "%s%s%s", line ? line : params->command[0],
+			  params->prepare ? ", after: " : "",
+			  params->prepare ? params->prepare : "");
+	free(line);
+}
+
+static int run_in_directory(struct worker *worker, const char *const *argv)
+{
+	struct command command = { .argv = argv, .dir = worker->dir };
+
+	return child_run(&command, worker->index, &worker->err);
+}
+
+/* --prepare is a line of shell, which is handed over whole and has nothing put into it. */
+static int exec_setup(struct worker *worker)
+{
+	const char *const prepare[] = { "sh", "-c", worker->job->params->prepare, NULL };
+	struct unpack *unpack = unpack_open(ENGINE_SYNC, &worker->err);
+	int result;
+
+	if (!unpack)
+		return -1;
+	result = unpack_run(unpack, &worker->job->material->tree, worker->dir_fd, &worker->err);
+	unpack_close(unpack);
+	if (!result && prepare[2] && run_in_directory(worker, prepare))
+		return error_prefix(&worker->err, "--prepare");
+	return result;
+}
+
+static int exec_run(struct worker *worker)
+{
+	worker->ops = 1;
+	return run_in_directory(worker, (const char *const *)worker->job->params->command);
+}
+
+static const struct phase_plan phases[] = {
+	{ .name = "exec", .run = exec_run, .flush = FLUSH_AFTER },
+	{ 0 },
+};
+
+const struct workload exec_workload = {
+	.name = "exec",
+	.summary = "run copies of a command, each in its own directory",
+	.op_unit = "commands",
+	.takes = TAKES_TARBALL | TAKES_COMMAND,
+	.load = exec_load,
+	.need = exec_need,
+	.describe = exec_describe,
+	.setup = exec_setup,
+	.phases = phases,
+};

@@ -1,0 +1,223 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <inttypes.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "bench/engine/io.h"
+#include "bench/system/memory.h"
+#include "bench/system/random.h"
+#include "bench/system/stop.h"
+#include "bench/workload/verify.h"
+#include "bench/workload/workload.h"
+#include "lib/units.h"
+
+#define FILE_NAME "file"
+/* The file starts out with the data from this far in, so that every page changes. */
+#define OLD_OFFSET 64
+
+struct mapping {
+	char *start;
+	uint32_t order[];
+};
+
+static _Thread_local sigjmp_buf *fault_exit;
+
+static uint64_t page_bytes(void)
+{
+	return sysconf(_SC_PAGESIZE);
+}
+
+/* A full or failed filesystem can refuse a store only by this signal. */
+static void leave_fault(int number)
+{
+	if (fault_exit)
+		siglongjmp(*fault_exit, 1);
+	signal(number, SIG_DFL);
+	raise(number);
+}
+
+static void set_pages(struct material *material, uint64_t pages)
+{
+	material->count = pages;
+	material->size = pages * page_bytes();
+}
+
+static int msync_load(struct material *material, const struct params *params, struct error *err)
+{
+	uint64_t size = amount(params, params->size, 128 * MIB, 4 * MIB);
+
+	if (params->count && params->size)
+		return error_set(err, EINVAL, "give --count pages or --size bytes, not both");
+	if (params->sync_range % page_bytes())
+		return error_set(err, EINVAL,
+				 "--sync-range must be a multiple of the page size, %" PRIu64
+				 " bytes",
+				 page_bytes());
+	if (!params->size)
+		size = MIN(size, memory_available() / 8);
+	set_pages(material, params->count ? params->count : howmany(size, page_bytes()));
+	if (material->count > UINT32_MAX)
+		return error_set(err, EFBIG, "a mapping is limited to %u pages", UINT32_MAX);
+	signal(SIGBUS, leave_fault);
+	return material_make_data(material, material->size + OLD_OFFSET, err);
+}
+
+static struct room msync_need(const struct material *material, const struct params *params)
+{
+	(void)params;
+	return (struct room){ material->size, 1 };
+}
+
+static int msync_shrink(struct material *material, const struct params *params, double factor,
+			struct error *err)
+{
+	uint64_t pages = (uint64_t)((double)material->count * factor);
+
+	(void)err;
+	if (params->size || params->count || !pages)
+		return 1;
+	set_pages(material, pages);
+	material->shrunk = true;
+	return 0;
+}
+
+static void msync_describe(const struct material *material, const struct params *params,
+			   struct result *result)
+{
+	material_describe(material, result, "a %s mapping, %s, synced %s%s",
+			  size_format(material->size).text, pattern_names[params->pattern],
+			  params->sync_range ? "in ranges of " : "whole",
+			  params->sync_range ? size_format(params->sync_range).text : "");
+}
+
+static int msync_setup(struct worker *worker)
+{
+	const struct material *material = worker->job->material;
+	bool shuffle = pattern_is_random(worker->job->params->pattern);
+	struct mapping *mapping =
+		worker_alloc_state(worker, sizeof(*mapping) + material->count * sizeof(uint32_t));
+	uint64_t seed = worker->index;
+
+	if (!mapping)
+		return -1;
+	for (uint64_t page = 0; page < material->count; page++) {
+		uint64_t place = shuffle ? random_below(&seed, page + 1) : page;
+
+		mapping->order[page] = mapping->order[place];
+		mapping->order[place] = page;
+	}
+	return worker_write_file(worker, FILE_NAME, O_CREAT | O_EXCL, material->data + OLD_OFFSET,
+				 material->size);
+}
+
+static int store_pages(struct worker *worker)
+{
+	const struct material *material = worker->job->material;
+	const struct mapping *mapping = worker->state;
+	uint64_t page = page_bytes();
+
+	for (; worker->ops < material->count; worker->ops++) {
+		uint64_t offset = mapping->order[worker->ops] * page;
+
+		memcpy(mapping->start + offset, material->data + offset, page);
+		worker->bytes += page;
+		if (stop_check(&worker->err))
+			return -1;
+	}
+	return 0;
+}
+
+static int store_guarded(struct worker *worker)
+{
+	sigjmp_buf exit_point;
+	int result;
+
+	fault_exit = &exit_point;
+	if (sigsetjmp(exit_point, 1))
+		result = error_set(
+			&worker->err, EIO,
+			"%s/%s: a store was refused: the filesystem is full or has failed",
+			worker->dir, FILE_NAME);
+	else
+		result = store_pages(worker);
+	fault_exit = NULL;
+	return result;
+}
+
+static int dirty_mapping(struct worker *worker)
+{
+	int fd = openat(worker->dir_fd, FILE_NAME, O_RDWR | O_CLOEXEC);
+	struct mapping *mapping = worker->state;
+	char *start;
+
+	if (fd < 0)
+		return error_errno(&worker->err, "%s/%s", worker->dir, FILE_NAME);
+	start = mmap(NULL, worker->job->material->size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	if (start != MAP_FAILED)
+		mapping->start = start;
+	if (io_close_after(fd, start == MAP_FAILED))
+		return error_errno(&worker->err, "cannot map %s/%s", worker->dir, FILE_NAME);
+	return store_guarded(worker);
+}
+
+static int sync_mapping(struct worker *worker)
+{
+	uint64_t size = worker->job->material->size, range = worker->job->params->sync_range;
+	const struct mapping *mapping = worker->state;
+
+	if (!range)
+		range = size;
+	for (uint64_t offset = 0; offset < size; offset += range) {
+		if (msync(mapping->start + offset, MIN(range, size - offset), MS_SYNC))
+			return error_errno(&worker->err, "cannot sync %s/%s", worker->dir,
+					   FILE_NAME);
+		if (stop_check(&worker->err))
+			return -1;
+	}
+	return 0;
+}
+
+static int msync_teardown(struct worker *worker)
+{
+	const struct mapping *mapping = worker->state;
+
+	if (mapping && mapping->start)
+		munmap(mapping->start, worker->job->material->size);
+	return 0;
+}
+
+static int msync_verify(struct worker *worker)
+{
+	const struct material *material = worker->job->material;
+
+	return verify_file(worker->dir_fd, FILE_NAME, material->data, material->size, &worker->err);
+}
+
+static const struct phase_plan phases[] = {
+	{ .name = "write", .run = dirty_mapping },
+	{ .name = "sync", .run = sync_mapping, .flush = FLUSH_ITSELF },
+	{ 0 },
+};
+
+const struct workload msync_workload = {
+	.name = "msync",
+	.summary = "dirty a shared mapping, then msync() it",
+	.op_unit = "pages",
+	.takes = TAKES_COUNT | TAKES_SIZE | TAKES_PATTERN | TAKES_SYNC_RANGE,
+	.patterns = CHOICE(PATTERN_WRITE) | CHOICE(PATTERN_RANDWRITE),
+	.default_patterns = "randwrite",
+	.load = msync_load,
+	.need = msync_need,
+	.shrink = msync_shrink,
+	.describe = msync_describe,
+	.setup = msync_setup,
+	.phases = phases,
+	.teardown = msync_teardown,
+	.verify = msync_verify,
+	.verified = "every byte of every mapped file",
+};

@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "bench/workload/raw.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <sys/param.h>
+
+#include "bench/system/memory.h"
+#include "bench/workload/region.h"
+#include "lib/units.h"
+
+#define SEQUENTIAL_BLOCK MIB
+#define SEQUENTIAL_DEPTH 4
+#define RANDOM_BLOCK (4 * KIB)
+#define RANDOM_DEPTH 32
+/* For all workers together. */
+#define FULL_BYTES (512 * MIB)
+#define QUICK_BYTES (32 * MIB)
+
+size_t raw_block_size(const struct params *params)
+{
+	if (params->block_size)
+		return params->block_size;
+	if (pattern_is_random(params->pattern))
+		return RANDOM_BLOCK;
+	return params->size ? MIN(roundup(params->size, RANDOM_BLOCK), SEQUENTIAL_BLOCK)
+			    : SEQUENTIAL_BLOCK;
+}
+
+unsigned int raw_depth(const struct params *params)
+{
+	if (params->depth)
+		return params->depth;
+	return pattern_is_random(params->pattern) ? RANDOM_DEPTH : SEQUENTIAL_DEPTH;
+}
+
+/* 0 for a fixed amount of work. */
+static uint64_t duration_ns(const struct params *params)
+{
+	if (!params->duration_ns && (params->size || params->count))
+		return 0;
+	return amount(params, params->duration_ns, NS_PER_S, NS_PER_S / 8);
+}
+
+/* Each pattern's block divides that of the one in @params, which is sequential if any is. */
+static void set_size(struct material *material, const struct params *params, uint64_t size)
+{
+	material->size = size - size % raw_block_size(params);
+}
+
+static int raw_load(struct material *material, const struct params *params, struct error *err)
+{
+	uint64_t block = raw_block_size(params), buffers = block * raw_depth(params);
+	uint64_t share = amount(params, 0, FULL_BYTES, QUICK_BYTES) / material->most_workers;
+
+	material->count = params->count;
+	set_size(material, params, params->size ? params->size : MAX(share, block));
+	if (!material->size)
+		return error_set(err, EINVAL, "--size is less than one block of %s",
+				 size_format(block).text);
+	if (buffers > memory_available() / 2 / material->most_workers)
+		return error_set(
+			err, ENOMEM,
+			"not enough memory for %s of buffers a worker; lower --depth or --block-size",
+			size_format(buffers).text);
+	return 0;
+}
+
+static struct room raw_need(const struct material *material, const struct params *params)
+{
+	(void)params;
+	return (struct room){ material->size, 1 };
+}
+
+static int raw_shrink(struct material *material, const struct params *params, double factor,
+		      struct error *err)
+{
+	uint64_t size = (uint64_t)((double)material->size * factor);
+
+	(void)err;
+	if (params->size || size < raw_block_size(params))
+		return 1;
+	set_size(material, params, size);
+	material->shrunk = true;
+	return 0;
+}
+
+static void raw_describe(const struct material *material, const struct params *params,
+			 struct result *result)
+{
+	uint64_t ns = duration_ns(params);
+
+	material_describe(material, result, "%s %s, %s, %s a worker%s%s",
+			  params->buffered ? "buffered" : "direct", pattern_names[params->pattern],
+			  size_format(raw_block_size(params)).text,
+			  size_format(material->size).text, ns ? ", " : "",
+			  ns ? duration_format(ns).text : "");
+	pairs_set_bool(&result->settings, "direct", !params->buffered);
+}
+
+/*
+ * Makes one pass over @plan's region in large blocks, then one over the rest in its own. A region
+ * of the default size ends where a slow device has got to in @max_ns.
+ */
+static int pass_over(struct worker *worker, struct io_plan *plan, bool write, uint64_t max_ns)
+{
+	size_t large =
+		MAX(SEQUENTIAL_BLOCK - SEQUENTIAL_BLOCK % plan->block_size, plan->block_size);
+	struct io_plan pass = region_plan(worker, write, MIN(large, plan->span), 2);
+
+	pass.max_ns = max_ns;
+	if (region_prepare(worker, &pass) || region_run(worker))
+		return -1;
+	if (worker->ops < pass.max_ios)
+		plan->span = worker->bytes;
+	if (worker->bytes == plan->span)
+		return 0;
+	pass.offset += worker->bytes;
+	pass.span = pass.block_size = plan->span - worker->bytes;
+	pass.max_ios = 1;
+	return region_prepare(worker, &pass) || region_run(worker) ? -1 : 0;
+}
+
+static int raw_setup(struct worker *worker)
+{
+	const struct params *params = worker->job->params;
+	uint64_t ns = duration_ns(params), fill_ns = params->size ? 0 : 2 * ns;
+	bool writes = pattern_writes(params->pattern);
+	struct io_plan plan;
+
+	if (region_open(worker, !params->buffered, raw_block_size(params)))
+		return -1;
+	plan = region_plan(worker, writes, raw_block_size(params), raw_depth(params));
+	plan.random = pattern_is_random(params->pattern);
+	plan.max_ns = ns;
+	if (ns || params->count)
+		plan.max_ios = params->count;
+
+	/* A timed run would otherwise mix first writes with overwrites, and reads would hit holes. */
+	if (!worker->job->read_only && (ns || !writes) && pass_over(worker, &plan, true, fill_ns))
+		return -1;
+	if (worker->job->read_only && params->buffered && !params->cold &&
+	    pass_over(worker, &plan, false, fill_ns))
+		return -1;
+	return region_prepare(worker, &plan);
+}
+
+static const struct phase_plan phases[] = {
+	{ .name = "io", .run = region_run, .flush = FLUSH_WRITES },
+	{ 0 },
+};
+
+const struct workload raw_workload = {
+	.name = "raw",
+	.summary = "read and write a device or file, with latency percentiles",
+	.op_unit = "I/Os",
+	.takes = TAKES_COUNT | TAKES_SIZE | TAKES_BLOCK_SIZE | TAKES_PATTERN | TAKES_VOLUME,
+	.engines = CHOICE(ENGINE_URING) | CHOICE(ENGINE_SYNC),
+	.patterns = CHOICE(PATTERN_WRITE) | CHOICE(PATTERN_READ) | CHOICE(PATTERN_RANDWRITE) |
+		    CHOICE(PATTERN_RANDREAD),
+	.default_patterns = "write,read,randwrite,randread",
+	.load = raw_load,
+	.need = raw_need,
+	.shrink = raw_shrink,
+	.describe = raw_describe,
+	.setup = raw_setup,
+	.phases = phases,
+	.teardown = region_close,
+};

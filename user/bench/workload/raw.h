@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef BENCH_WORKLOAD_RAW_H
+#define BENCH_WORKLOAD_RAW_H
+
+#include "bench/workload/workload.h"
+
+/* These give what was asked, or the default for @params->pattern. */
+size_t raw_block_size(const struct params *params);
+unsigned int raw_depth(const struct params *params);
+
+#endif

@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "bench/system/stop.h"
+#include "bench/workload/verify.h"
+#include "bench/workload/workload.h"
+#include "lib/units.h"
+
+#define FILE_NAME "file"
+#define BUFFER_ALIGNMENT 4096
+
+static size_t block_size(const struct material *material, const struct params *params)
+{
+	return MIN(params->block_size ? params->block_size : MIB, material->size);
+}
+
+static int read_load(struct material *material, const struct params *params, struct error *err)
+{
+	material->count = amount(params, params->count, 10000, 500);
+	material->size = params->size ? params->size : 512 * KIB;
+	return material_make_data(material, material->size, err);
+}
+
+static struct room read_need(const struct material *material, const struct params *params)
+{
+	(void)params;
+	return (struct room){ roundup(material->size, 4 * KIB), 1 };
+}
+
+static void read_describe(const struct material *material, const struct params *params,
+			  struct result *result)
+{
+	material_describe(material, result, "%" PRIu64 " reads of a %s file, %s a call",
+			  material->count, size_format(material->size).text,
+			  size_format(block_size(material, params)).text);
+}
+
+/* Writing the file leaves it in the cache. */
+static int read_setup(struct worker *worker)
+{
+	const struct job *job = worker->job;
+	size_t size = block_size(job->material, job->params) + BUFFER_ALIGNMENT;
+
+	if (!worker_alloc_state(worker, size))
+		return -1;
+	explicit_bzero(worker->state, size);
+	if (job->params->sharing == SHARING_SHARED && worker->index)
+		return 0;
+	return worker_write_file(worker, FILE_NAME, O_CREAT | O_EXCL, job->material->data,
+				 job->material->size);
+}
+
+static int reread(struct worker *worker, int fd)
+{
+	const struct material *material = worker->job->material;
+	size_t block = block_size(material, worker->job->params);
+	char *buffer = (char *)worker->state + -(uintptr_t)worker->state % BUFFER_ALIGNMENT;
+
+	for (; worker->ops < material->count; worker->ops++) {
+		for (uint64_t offset = 0; offset < material->size;) {
+			ssize_t got = pread(fd, buffer, block, (off_t)offset);
+
+			if (!got)
+				errno = ENODATA;
+			if (got <= 0)
+				return error_errno(&worker->err, "cannot read %s/%s", worker->dir,
+						   FILE_NAME);
+			if (stop_check(&worker->err))
+				return -1;
+			offset += got;
+			worker->bytes += got;
+		}
+	}
+	return 0;
+}
+
+static int read_run(struct worker *worker)
+{
+	int fd = openat(worker->dir_fd, FILE_NAME, O_RDONLY | O_CLOEXEC), result;
+
+	if (fd < 0)
+		return error_errno(&worker->err, "%s/%s", worker->dir, FILE_NAME);
+	result = reread(worker, fd);
+	close(fd);
+	return result;
+}
+
+static int read_verify(struct worker *worker)
+{
+	const struct material *material = worker->job->material;
+
+	return verify_file(worker->dir_fd, FILE_NAME, material->data, material->size, &worker->err);
+}
+
+static const struct phase_plan phases[] = {
+	{ .name = "read", .run = read_run },
+	{ 0 },
+};
+
+const struct workload read_workload = {
+	.name = "read",
+	.summary = "read a cached file, over and over",
+	.op_unit = "reads",
+	.takes = TAKES_COUNT | TAKES_SIZE | TAKES_BLOCK_SIZE | TAKES_SHARING,
+	.sharings = CHOICE(SHARING_SHARED) | CHOICE(SHARING_PRIVATE),
+	.load = read_load,
+	.need = read_need,
+	.describe = read_describe,
+	.setup = read_setup,
+	.phases = phases,
+	.verify = read_verify,
+	.verified = "every byte of the files that were read",
+};

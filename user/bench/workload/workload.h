@@ -1,0 +1,189 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A workload holds only its own work. The runner gives it threads, a directory each, the start
+ * barrier, clocks, the flush and the repeats. To add one, write a file that defines a struct
+ * workload, and list it in workload.c.
+ */
+#ifndef BENCH_WORKLOAD_WORKLOAD_H
+#define BENCH_WORKLOAD_WORKLOAD_H
+
+#include <limits.h>
+
+#include "bench/engine/engine.h"
+#include "bench/engine/histogram.h"
+#include "bench/engine/tree.h"
+#include "bench/result.h"
+
+enum sharing {
+	SHARING_PRIVATE,
+	SHARING_SHARED,
+	SHARING_PARENT,
+};
+
+enum pattern {
+	PATTERN_WRITE,
+	PATTERN_READ,
+	PATTERN_RANDWRITE,
+	PATTERN_RANDREAD,
+};
+
+/* What the user asked of the work. A number that is 0 was not given. */
+struct params {
+	enum engine engine;
+	enum sharing sharing;
+	enum pattern pattern;
+	uint64_t count, size, block_size, depth, duration_ns, sync_range;
+	bool quick, buffered, cold, verify;
+	const char *tarball, *prepare;
+	char **command;
+};
+
+/* What each worker is given: made once, before any target is touched, and then only read. */
+struct material {
+	uint64_t count, size;
+	bool shrunk;
+	unsigned int most_workers;
+	struct tree tree;
+	int archive_fd; /* the tree as tar_pack() gives it, or -1 */
+	char *data;
+};
+
+struct room {
+	uint64_t bytes, inodes;
+};
+
+/* One sample's work. */
+struct job {
+	const struct workload *workload;
+	const struct params *params;
+	const struct material *material;
+	unsigned int workers;
+	/* Either a directory, or a device or file that the workers divide between them. */
+	const char *dir, *volume;
+	bool read_only;
+};
+
+struct worker {
+	const struct job *job;
+	unsigned int index;
+	/* Its directory: the same for all with SHARING_SHARED. Open during each call below. */
+	char dir[PATH_MAX];
+	int dir_fd;
+	void *state;
+
+	/* What it did, for the runner to add up. */
+	uint64_t ops, bytes, path_components;
+	const struct histogram *latencies;
+	const char *note;
+	struct error err;
+};
+
+/* Returns 0, or -1 with @worker->err set. */
+typedef int worker_fn(struct worker *worker);
+
+enum flush {
+	FLUSH_NEVER,
+	FLUSH_AFTER, /* the runner flushes the target when the workers are done */
+	FLUSH_WRITES, /* the same, if the pattern is one that writes */
+	FLUSH_ITSELF, /* what the workers do in this phase is the flush */
+};
+
+/*
+ * Caches may be dropped, by unmounting, before any phase that does more than flush. Nothing in a
+ * worker's directory may be open or mapped then.
+ */
+struct phase_plan {
+	const char *name;
+	worker_fn *prepare; /* off the clock */
+	worker_fn *run; /* NULL for a flush alone */
+	enum flush flush;
+};
+
+/* The options that only some workloads take. */
+enum {
+	TAKES_COUNT = 1 << 0,
+	TAKES_SIZE = 1 << 1,
+	TAKES_BLOCK_SIZE = 1 << 2,
+	TAKES_TARBALL = 1 << 3,
+	TAKES_SHARING = 1 << 4,
+	TAKES_PATTERN = 1 << 5,
+	TAKES_SYNC_RANGE = 1 << 6,
+	TAKES_COMMAND = 1 << 7,
+	TAKES_VOLUME = 1 << 8, /* it works without a filesystem: --file, --depth and the like */
+};
+
+#define CHOICE(value) (1U << (value))
+
+/* Every function is optional, but for load() and describe(). */
+struct workload {
+	const char *name, *summary, *op_unit;
+	unsigned int takes;
+	/* Sets of CHOICE(). Without engines, it uses plain calls. */
+	unsigned int engines, sharings, patterns;
+	/* Lists to run when the option is not given. */
+	const char *default_sharings, *default_patterns;
+	bool compares_dd;
+
+	int (*load)(struct material *material, const struct params *params, struct error *err);
+	/* For one worker. */
+	struct room (*need)(const struct material *material, const struct params *params);
+	/* Scales the need by @factor. Returns 1 if the amounts are the user's to change. */
+	int (*shrink)(struct material *material, const struct params *params, double factor,
+		      struct error *err);
+	void (*describe)(const struct material *material, const struct params *params,
+			 struct result *result);
+
+	/* In each worker's thread, in this order. Teardown follows even a failed setup. */
+	worker_fn *setup;
+	const struct phase_plan *phases; /* ends with a zeroed one */
+	worker_fn *teardown;
+	worker_fn *verify;
+	const char *verified; /* what --verify has shown when it passes */
+};
+
+/* Ends with NULL. The first is the default. */
+extern const struct workload *const workloads[];
+
+extern const struct workload extract_workload, raw_workload, dd_workload, stat_workload,
+	read_workload, files_workload, msync_workload, exec_workload;
+
+/* First writes to an emptied device, then reads of them: the measure for the others. */
+extern const struct workload baseline_workload;
+
+/* Each is indexed by its enum, and ends with NULL. */
+extern const char *const engine_names[], *const sharing_names[], *const pattern_names[];
+
+static inline bool pattern_writes(enum pattern pattern)
+{
+	return pattern == PATTERN_WRITE || pattern == PATTERN_RANDWRITE;
+}
+
+static inline bool pattern_is_random(enum pattern pattern)
+{
+	return pattern == PATTERN_RANDWRITE || pattern == PATTERN_RANDREAD;
+}
+
+/* @given if it is not 0, else the default for a full or a quick run. */
+uint64_t amount(const struct params *params, uint64_t given, uint64_t full, uint64_t quick);
+
+/* Fills @material->data with incompressible bytes. */
+int material_make_data(struct material *material, uint64_t size, struct error *err);
+/* Decodes --tarball into @material->tree. */
+int material_load_tarball(struct material *material, const char *path, struct error *err);
+/* Makes @material->tree empty, with the modes that tar would give this user. */
+int material_reset_tree(struct material *material, struct error *err);
+void material_release(struct material *material);
+
+/* Sets the input's description, and a fingerprint of that text, the amounts and the tree. */
+__attribute__((format(printf, 3, 4))) void material_describe(const struct material *material,
+							     struct result *result,
+							     const char *format, ...);
+
+/* Zeroed memory as @worker->state, which the runner frees after teardown. NULL on failure. */
+void *worker_alloc_state(struct worker *worker, size_t size);
+
+/* Opens @name in the worker's directory with O_WRONLY and @flags, writes and closes. */
+int worker_write_file(struct worker *worker, const char *name, int flags, const char *data,
+		      uint64_t size);
+
+#endif
