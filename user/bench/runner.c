@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "bench/runner.h"
+
+#include <stdlib.h>
+
+#include "bench/analysis/analysis.h"
+#include "bench/experiment.h"
+#include "bench/progress.h"
+#include "bench/survey.h"
+
+typedef int variant_pass(struct plan *plan, const struct variant *variant, struct error *err);
+
+static int for_each_variant(struct plan *plan, variant_pass *pass, struct error *err)
+{
+	for (size_t i = 0; i < plan->variants.count; i++)
+		if (pass(plan, &plan->variants.items[i], err))
+			return -1;
+	return 0;
+}
+
+static int take(struct plan *plan, const struct variant *variant, unsigned int workers,
+		struct level *traced, struct sample *sample, struct error *err)
+{
+	struct sample_order order = plan_order(plan, variant, workers);
+
+	order.traced = traced;
+	*sample = (struct sample){ 0 };
+	return plan_switch(plan, variant, err) ? -1 : sample_take(&order, sample, err);
+}
+
+static int take_and_discard(struct plan *plan, const struct variant *variant, unsigned int workers,
+			    struct level *traced, struct error *err)
+{
+	struct sample sample;
+	int result = take(plan, variant, workers, traced, &sample, err);
+
+	sample_release(&sample);
+	return result;
+}
+
+/* At the top level, as the first use of memory is the slowest, most of all in a virtual machine. */
+static int warm_up(struct plan *plan, const struct variant *variant, struct error *err)
+{
+	progress_step("warming up");
+	/* With --repeat 1 the user wants each thing done once, and a command may be long. */
+	if (plan->repeat == 1 || plan->options->params.command)
+		return 0;
+	return take_and_discard(plan, variant,
+				variant == plan->variants.items ? plan_top_level(plan) : 1, NULL,
+				err);
+}
+
+static int record_sample(struct plan *plan, const struct variant *variant, unsigned int workers,
+			 struct error *err)
+{
+	struct level *level;
+	struct sample sample;
+
+	if (take(plan, variant, workers, NULL, &sample, err)) {
+		sample_release(&sample);
+		return -1;
+	}
+	control_measure(workers, &sample.control);
+	level = run_level(plan_run(plan, variant), workers, plan->workload->op_unit);
+	*RESULT_APPEND(level->samples, level->nr_samples) = sample;
+	return 0;
+}
+
+/* Every level and variant once. The variants take turns to go first, so drift favours none. */
+static int run_round(struct plan *plan, unsigned int round, struct error *err)
+{
+	const struct variants *variants = &plan->variants;
+
+	for (size_t i = 0; i < plan->levels.count; i++) {
+		for (size_t turn = 0; turn < variants->count; turn++) {
+			unsigned int workers = plan->levels.values[i];
+
+			progress_step("%s x %u, round %u of %u", plan->workload->name, workers,
+				      round + 1, plan->repeat);
+			if (record_sample(plan, &variants->items[(round + turn) % variants->count],
+					  workers, err))
+				return -1;
+		}
+	}
+	return 0;
+}
+
+static int trace_locks(struct plan *plan, const struct variant *variant, struct error *err)
+{
+	struct level *level =
+		analysis_trace_level(&plan->result->environment, plan_run(plan, variant));
+
+	progress_step("tracing locks");
+	if (!level || plan->repeat == 1)
+		return 0;
+	return take_and_discard(plan, variant, level->concurrency, level, err);
+}
+
+static int run_workload(struct plan *plan, struct error *err)
+{
+	const char *verified = plan->workload->verified;
+
+	if (for_each_variant(plan, warm_up, err))
+		return -1;
+	for (unsigned int round = 0; round < plan->repeat; round++)
+		if (run_round(plan, round, err))
+			return -1;
+	if (for_each_variant(plan, trace_locks, err) ||
+	    (plan->options->test_verdict && for_each_variant(plan, experiments_run, err)))
+		return -1;
+	if (plan->options->params.verify && verified)
+		strings_add(&plan->result->notes, "Verified %s.", verified);
+	else if (plan->options->params.verify)
+		strings_add(&plan->result->notes,
+			    "This workload has no data for --verify to check.");
+	return 0;
+}
+
+static void keep_last(struct plan *plan)
+{
+	struct target *target = plan->latest->target;
+	struct result *result = plan->result;
+	bool ours = target->undo;
+	char path[PATH_MAX], *command;
+
+	sample_worker_dir(target, &plan->latest->params, 0, path);
+	if (target->kind == TARGET_FILE)
+		result_set(&result->kept, "%s", target->path);
+	else
+		result_set(&result->kept, "%s", plan->workload->phases ? path : target->dir);
+	if (!ours)
+		return;
+	command = target_keep(target);
+	strings_add(&result->notes, "To remove what was kept: %s", command);
+	free(command);
+}
+
+static unsigned int count_steps(const struct plan *plan)
+{
+	unsigned int each = 2 + plan->repeat * plan->levels.count +
+			    (plan->options->test_verdict ? EXPERIMENT_COUNT : 0);
+
+	return survey_steps(plan) + (plan->workload->phases ? each * plan->variants.count : 0);
+}
+
+int runner_run(struct plan *plan, struct error *err)
+{
+	int result = 0;
+
+	progress_begin(count_steps(plan));
+	if (for_each_variant(plan, survey_raw, err) || for_each_variant(plan, survey_dd, err) ||
+	    (plan->workload->phases && run_workload(plan, err)))
+		result = -1;
+	progress_end();
+	if (!result && plan->options->target.keep)
+		keep_last(plan);
+	return result;
+}
