@@ -9,7 +9,7 @@
 
 static const char style_sheet[] =
 	":root{color-scheme:light dark;--page:#f6f7f9;--card:#fff;--ink:#1b2230;--soft:#5a6475;"
-	"--line:#dde1e8;--fs:#1f6fd0;--raw:#0c8a72;--dd:#b96a00;--bad:#c43d3d}\n"
+	"--line:#dde1e8;--fs:#1f6fd0;--raw:#087a64;--dd:#a35a00;--bad:#c43d3d}\n"
 	"@media(prefers-color-scheme:dark){:root{--page:#12151b;--card:#1b2029;--ink:#e6e9ef;"
 	"--soft:#9aa4b5;--line:#323a48;--fs:#66aaff;--raw:#3cc9a9;--dd:#f0a640;--bad:#ff8080}}\n"
 	"*{box-sizing:border-box}\n"
