@@ -3,6 +3,7 @@
 #include <linux/blkdev.h>
 
 #include "queue/command.h"
+#include "queue/delay.h"
 #include "queue/queue.h"
 
 /* Works through the bios, and stops at the first that does not succeed. */
@@ -25,50 +26,11 @@ static __always_inline int advance(struct mdram_command *command, bool may_sleep
 	return 0;
 }
 
-/* Lists the command by the time that it is due. That is nearly always last. */
-static void list_delayed(struct mdram_queue *queue, struct mdram_command *command)
-{
-	struct mdram_command *earlier;
-
-	lockdep_assert_held(&queue->list_lock);
-	list_for_each_entry_reverse(earlier, &queue->delayed, link) {
-		if (earlier->time <= command->time)
-			break;
-	}
-	list_add(&command->link, &earlier->link);
-	if (list_is_first(&command->link, &queue->delayed))
-		hrtimer_start(&queue->timer, command->time, HRTIMER_MODE_ABS);
-}
-
-/* Returns true if the command is not yet due, and now belongs to the timer. */
-static bool delay(struct mdram_command *command)
-{
-	struct mdram_queue *queue = command->queue;
-	struct mdram_engine *engine = queue->engine;
-	unsigned long flags;
-	bool early = false;
-
-	/* For mdram_engine_unthrottle(), and so that the queue outlives the unlock. */
-	rcu_read_lock();
-	if (mdram_medium_is(&engine->medium, MDRAM_DETOUR_THROTTLED)) {
-		command->time =
-			mdram_throttle_due(&engine->throttle, command->time, command->bytes);
-		early = command->time > ktime_get_ns();
-	}
-	if (early) {
-		spin_lock_irqsave(&queue->list_lock, flags);
-		list_delayed(queue, command);
-		spin_unlock_irqrestore(&queue->list_lock, flags);
-	}
-	rcu_read_unlock();
-	return early;
-}
-
 /* Records the result. Returns true if the command may end now. */
 static bool finish(struct mdram_command *command, int err)
 {
 	command->status = likely(!err) ? BLK_STS_OK : errno_to_blk_status(err);
-	return likely(!command->time) || !delay(command);
+	return likely(!command->time) || !mdram_delay_add(command);
 }
 
 static void command_work_fn(struct work_struct *work)
@@ -107,32 +69,4 @@ bool mdram_command_start(struct mdram_command *command, struct bio *bios)
 	INIT_WORK(&command->work, command_work_fn);
 	queue_work(engine->workers, &command->work);
 	return false;
-}
-
-/* Ends the queue's delayed commands that are due at @now. */
-void mdram_command_release(struct mdram_queue *queue, u64 now)
-{
-	struct mdram_command *command, *next;
-	unsigned long flags;
-	LIST_HEAD(due);
-
-	spin_lock_irqsave(&queue->list_lock, flags);
-	list_for_each_entry(command, &queue->delayed, link) {
-		if (command->time > now) {
-			hrtimer_start(&queue->timer, command->time, HRTIMER_MODE_ABS);
-			break;
-		}
-	}
-	list_cut_before(&due, &queue->delayed, &command->link);
-	spin_unlock_irqrestore(&queue->list_lock, flags);
-
-	list_for_each_entry_safe(command, next, &due, link)
-		command->end(command);
-}
-
-/* The timer is only ever started under the list lock, so it never restarts by itself. */
-enum hrtimer_restart mdram_command_timer(struct hrtimer *timer)
-{
-	mdram_command_release(container_of(timer, struct mdram_queue, timer), ktime_get_ns());
-	return HRTIMER_NORESTART;
 }

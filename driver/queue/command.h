@@ -32,7 +32,5 @@ struct mdram_command {
 };
 
 bool mdram_command_start(struct mdram_command *command, struct bio *bios);
-void mdram_command_release(struct mdram_queue *queue, u64 now);
-enum hrtimer_restart mdram_command_timer(struct hrtimer *timer);
 
 #endif

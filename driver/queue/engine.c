@@ -3,7 +3,7 @@
 #include <linux/slab.h>
 
 #include "compat/compat.h"
-#include "queue/command.h"
+#include "queue/delay.h"
 #include "queue/engine.h"
 
 /* Sets up all but the medium. */
@@ -29,9 +29,7 @@ int mdram_engine_init(struct mdram_engine *engine, unsigned int nr_queues, const
 		spin_lock_init(&queue->list_lock);
 		queue->engine = engine;
 		INIT_LIST_HEAD(&queue->polled);
-		INIT_LIST_HEAD(&queue->delayed);
-		hrtimer_setup(&queue->timer, mdram_command_timer, CLOCK_MONOTONIC,
-			      HRTIMER_MODE_ABS);
+		mdram_delay_init(queue);
 	}
 	return 0;
 }
@@ -61,7 +59,7 @@ void mdram_engine_unthrottle(struct mdram_engine *engine)
 	synchronize_rcu_expedited();
 	atomic64_set(&engine->throttle.busy_until, 0);
 	for (i = 0; i < engine->nr_queues; i++)
-		mdram_command_release(&engine->queues[i], U64_MAX);
+		mdram_delay_flush(&engine->queues[i]);
 }
 
 /* Puts the throttle's settings in force, if it has any. */

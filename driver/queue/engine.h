@@ -28,10 +28,11 @@ enum mdram_counter {
  *        any queue can reach, but because a held spinlock is an RCU read-side section for free.
  * @counters: enum mdram_counter
  * @engine: its owner
- * @list_lock: covers both lists and the starting of @timer, whose interrupt takes it too
+ * @list_lock: covers both lists, @lead and the starting of @timer, whose interrupt takes it too
  * @polled: blk-mq requests that are done, and wait to be polled
  * @delayed: commands that are done, and wait for the throttle, earliest first
  * @timer: expires when the first of those is due
+ * @lead: nanoseconds by which @timer is set early
  */
 struct mdram_queue {
 	spinlock_t lock; /* counters */
@@ -41,6 +42,7 @@ struct mdram_queue {
 	struct list_head polled;
 	struct list_head delayed;
 	struct hrtimer timer;
+	u64 lead;
 } ____cacheline_aligned_in_smp;
 
 /**
