@@ -57,7 +57,7 @@ load_driver() {
 	fi
 }
 
-# rate DEVICE LOAD BLOCK BATCH MIB [THREADS]: prints MB/s.
+# rate DEVICE LOAD BLOCK BATCH MIB [WORKERS]: prints MB/s.
 rate() {
 	local figures
 	figures=$(ioload "$1" "$2" "$3" "$4" "$5" "${6:-1}") || exit

@@ -56,7 +56,7 @@ static const struct method {
 
 void load_copy(struct worker *worker)
 {
-	size_t size = DISK_BYTES / worker->threads;
+	size_t size = DISK_BYTES / worker->workers;
 	char *buffer = random_buffer(worker->block);
 	char *disk = random_buffer(size);
 	const struct method *method = NULL;

@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* One thread's work. Each load calls worker_start() when it is ready, and stops the clock itself. */
+/* One worker's work. Each load calls worker_start() when it is ready, and stops the clock itself. */
 struct worker {
 	const char *path;
 	bool write;
@@ -17,7 +17,7 @@ struct worker {
 	unsigned int batch;
 	uint64_t bytes;
 	unsigned int index;
-	unsigned int threads;
+	unsigned int workers;
 	double start;
 	double end;
 };

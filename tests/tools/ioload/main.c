@@ -7,18 +7,23 @@
 #include <err.h>
 #include <fcntl.h>
 #include <linux/fs.h>
+#include <math.h>
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "ioload.h"
 
-#define MAX_THREADS 16
+#define MAX_WORKERS 16
 
 static const struct load {
 	const char *name;
@@ -39,7 +44,11 @@ static const struct load {
 };
 
 static const struct load *load;
-static pthread_barrier_t barrier;
+
+static struct {
+	pthread_barrier_t barrier;
+	struct worker workers[MAX_WORKERS];
+} * shared;
 
 double now(void)
 {
@@ -51,7 +60,7 @@ double now(void)
 
 void worker_start(struct worker *worker)
 {
-	pthread_barrier_wait(&barrier);
+	pthread_barrier_wait(&shared->barrier);
 	worker->start = now();
 }
 
@@ -83,10 +92,9 @@ int open_device(const char *path, uint64_t *size)
 	return fd;
 }
 
-/* Each thread gets a CPU of its own: a run is too short to wait for the scheduler to balance. */
-static void *run_worker(void *argument)
+/* Each worker gets a CPU of its own: a run is too short to wait for the scheduler to balance. */
+static void run_worker(struct worker *worker)
 {
-	struct worker *worker = argument;
 	unsigned int skip = worker->index;
 	cpu_set_t allowed, own;
 
@@ -98,15 +106,41 @@ static void *run_worker(void *argument)
 			CPU_SET(cpu, &own);
 	}
 	if (sched_setaffinity(0, sizeof(own), &own))
-		err(1, "no CPU for thread %u", worker->index);
+		err(1, "no CPU for worker %u", worker->index);
 	load->run(worker);
-	return NULL;
+}
+
+/* Processes, since User-Mode Linux runs the threads of one process one at a time. */
+static void run_workers(const struct worker *plan)
+{
+	pthread_barrierattr_t attributes;
+	int status;
+
+	pthread_barrierattr_init(&attributes);
+	pthread_barrierattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
+	pthread_barrier_init(&shared->barrier, &attributes, plan->workers);
+	for (unsigned int i = 0; i < plan->workers; i++) {
+		pid_t child = fork();
+
+		if (child < 0)
+			err(1, "fork");
+		if (child == 0) {
+			prctl(PR_SET_PDEATHSIG, SIGKILL);
+			shared->workers[i] = *plan;
+			shared->workers[i].index = i;
+			run_worker(&shared->workers[i]);
+			_exit(0);
+		}
+	}
+	while (wait(&status) > 0) {
+		if (status)
+			exit(1);
+	}
 }
 
 int main(int argc, char **argv)
 {
-	struct worker workers[MAX_THREADS], plan = { 0 };
-	pthread_t threads[MAX_THREADS];
+	struct worker plan = { 0 };
 	double start, end, bytes;
 
 	for (size_t i = 0; argc == 7 && i < sizeof(loads) / sizeof(loads[0]); i++) {
@@ -114,7 +148,7 @@ int main(int argc, char **argv)
 			load = &loads[i];
 	}
 	if (!load)
-		errx(2, "usage: ioload DEVICE LOAD BLOCK_BYTES BATCH MIB_A_THREAD THREADS");
+		errx(2, "usage: ioload DEVICE LOAD BLOCK_BYTES BATCH MIB_A_WORKER WORKERS");
 	plan.path = argv[1];
 	plan.write = load->write;
 	plan.random = load->random;
@@ -122,27 +156,24 @@ int main(int argc, char **argv)
 	plan.block = strtoul(argv[3], NULL, 10);
 	plan.batch = (unsigned int)strtoul(argv[4], NULL, 10);
 	plan.bytes = strtoull(argv[5], NULL, 10) << 20;
-	plan.threads = (unsigned int)strtoul(argv[6], NULL, 10);
-	if (!plan.block || !plan.batch || !plan.threads || plan.threads > MAX_THREADS ||
+	plan.workers = (unsigned int)strtoul(argv[6], NULL, 10);
+	if (!plan.block || !plan.batch || !plan.workers || plan.workers > MAX_WORKERS ||
 	    !plan.bytes || plan.bytes % (plan.block * plan.batch))
-		errx(2, "the work must be whole batches, for 1 to %d threads", MAX_THREADS);
+		errx(2, "the work must be whole batches, for 1 to %d workers", MAX_WORKERS);
 
-	pthread_barrier_init(&barrier, NULL, plan.threads);
-	for (unsigned int i = 0; i < plan.threads; i++) {
-		workers[i] = plan;
-		workers[i].index = i;
-		if (pthread_create(&threads[i], NULL, run_worker, &workers[i]))
-			errx(1, "cannot start a thread");
-	}
-	start = 1e300;
-	end = 0;
-	for (unsigned int i = 0; i < plan.threads; i++) {
-		pthread_join(threads[i], NULL);
-		start = workers[i].start < start ? workers[i].start : start;
-		end = workers[i].end > end ? workers[i].end : end;
-	}
+	shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1,
+		      0);
+	if (shared == MAP_FAILED)
+		err(1, "mmap");
+	run_workers(&plan);
 
-	bytes = (double)plan.bytes * plan.threads;
+	start = shared->workers[0].start;
+	end = shared->workers[0].end;
+	for (unsigned int i = 1; i < plan.workers; i++) {
+		start = fmin(start, shared->workers[i].start);
+		end = fmax(end, shared->workers[i].end);
+	}
+	bytes = (double)plan.bytes * plan.workers;
 	printf("%.3f %.1f\n", bytes / (end - start) / 1e6,
 	       (end - start) * 1e9 * (double)plan.block / bytes);
 	return 0;

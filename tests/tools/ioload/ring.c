@@ -45,7 +45,7 @@ static void run_batch(struct io_uring *ring, const struct worker *worker)
 	io_uring_cq_advance(ring, done);
 }
 
-/* Each thread keeps to its own part of the device, and starts over at the end of that. */
+/* Each worker keeps to its own part of the device, and starts over at the end of that. */
 void load_ring(struct worker *worker)
 {
 	struct iovec buffer = { random_buffer(BUFFER_BYTES), BUFFER_BYTES };
@@ -53,7 +53,7 @@ void load_ring(struct worker *worker)
 	int fd = open_device(worker->path, &size);
 	struct io_uring ring;
 
-	blocks = size / worker->threads / worker->block;
+	blocks = size / worker->workers / worker->block;
 	if (!blocks || BUFFER_BYTES % worker->block)
 		errx(2, "the block size must divide 1 MiB, and fit the device");
 	check(io_uring_queue_init(worker->batch, &ring,
