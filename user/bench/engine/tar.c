@@ -14,6 +14,25 @@
 #include "bench/system/stop.h"
 
 #define PIECE_BYTES (1U << 20)
+#define TAR_BLOCK_BYTES 512
+
+/* Widened to whole blocks, which is how GNU tar reads them. */
+static void describe_extents(struct archive_entry *header, const struct tree_inode *inode)
+{
+	uint64_t end = 0;
+
+	for (size_t i = 0; i < inode->extent_count; i++) {
+		const struct tree_extent *extent = &inode->extents[i];
+		uint64_t start = MAX(end, extent->offset - extent->offset % TAR_BLOCK_BYTES);
+
+		end = MIN(roundup(extent->offset + extent->length, TAR_BLOCK_BYTES), inode->size);
+		if (end > start)
+			archive_entry_sparse_add_entry(header, (int64_t)start,
+						       (int64_t)(end - start));
+	}
+	if (!end)
+		archive_entry_sparse_add_entry(header, (int64_t)inode->size, 0);
+}
 
 static void describe_entry(struct archive_entry *header, const struct tree_entry *entry)
 {
@@ -38,11 +57,8 @@ static void describe_entry(struct archive_entry *header, const struct tree_entry
 		archive_entry_copy_symlink(header, inode->data);
 	} else if (inode->type == TREE_FILE) {
 		archive_entry_set_size(header, (int64_t)inode->size);
-		for (size_t i = 0; i < inode->extent_count; i++)
-			archive_entry_sparse_add_entry(header, (int64_t)inode->extents[i].offset,
-						       (int64_t)inode->extents[i].length);
-		if (inode->sparse && !inode->extent_count)
-			archive_entry_sparse_add_entry(header, (int64_t)inode->size, 0);
+		if (inode->sparse)
+			describe_extents(header, inode);
 	}
 }
 

@@ -97,7 +97,7 @@ static int add_file(struct generator *generator, uint64_t size)
 
 static int add_link(struct generator *generator, bool hard)
 {
-	static const char target[] = "../lib/libc.so.7";
+	static const char target[] = "libc.so.7";
 	const struct tree_inode inode = {
 		.type = TREE_SYMLINK, .mode = 0777, .size = sizeof(target) - 1, .data = target
 	};

@@ -1,0 +1,219 @@
+mdbench(1)
+
+; SPDX-License-Identifier: GPL-2.0
+
+# NAME
+
+mdbench - measure how storage scales, and name the limit
+
+# SYNOPSIS
+
+*mdbench* [_workload_] [_option_...]
+
+*mdbench exec* [_option_...] *--* _command_...
+
+*mdbench compare* [_option_...] _baseline.json_ _other.json_...
+
+*mdbench report* [_option_...] _result.json_
+
+# DESCRIPTION
+
+Runs the same work in 1 to N workers at once, compares it with the raw device, and says whether
+the device, the CPUs, a lock or one helper thread is the limit. *compare* gives the ratios between
+saved results, and *report* shows one again. Both take only the output options.
+
+With no target, it makes a scratch device: an *mdram*(4) device if the module is loaded, or else a
+loop device over memory. Without root it uses a temporary directory, and has no raw figures.
+
+A _SIZE_ is in bytes, or has a suffix in either letter case: K, M, G, T and KiB, MiB, GiB, TiB are
+binary, and KB, MB, GB, TB decimal.
+
+# WORKLOADS
+
+*extract*
+	The default. Each worker extracts a tree into its own directory. Without *--tarball*, that
+	is a seeded tree of 5,664 entries and 127 MiB; *--count* and *--size* change it, and either
+	alone scales the other. The report includes the *dd* comparison.
+
+*raw*
+	Direct I/O, each worker in its own region of a device or file, or in its own file under
+	*--dir*. The regions share 512 MiB. A sample lasts *--duration*, and overwrites or reads
+	regions that were filled beforehand. With *--size* or *--count* and no *--duration*, it is
+	one pass or that many I/Os, and writes go to an emptied target.
+
+*dd*
+	Runs *dd*(1) with *bs=1024k count=500* to the device and to a file on it: buffered, flushed
+	and direct. *--block-size* and *--size* change that. Without *--size*, it writes at most
+	65,536 blocks.
+
+*stat*
+	Each worker calls *stat*(2) 100,000 times on its own file. By default it runs at all three
+	levels of *--sharing*.
+
+*read*
+	Each worker reads a cached file of 512 KiB 10,000 times.
+
+*files*
+	Each worker creates 10,000 files of 1 KiB, writes them again in place, syncs, lists that many
+	names (find), lists them with *stat*(2) (du), and removes its files. Each phase is timed.
+
+*msync*
+	Each worker dirties every page of a shared mapping of 128 MiB, or of *--count* pages, and
+	calls *msync*(2). Both phases are timed.
+
+*exec*
+	Each worker runs the command in its own directory, without a shell. Its output is shown only
+	if it fails, which fails the run.
+
+# OPTIONS
+
+## Runs
+
+*--concurrency* _N_|_LIST_
+	Runs 1, _N_, the number of CPUs if that lies between, and a few more levels. A list such as
+	*1,3,10* is taken as given. The default is the number of CPUs.
+
+*--no-sweep*
+	Runs _N_ alone.
+
+*--repeat* _N_
+	The samples of each level: 5, or 3 for *raw* and with *--quick*.
+
+*--quick*
+	Makes the default amounts 8 to 32 times smaller.
+
+*--vary* _KEY_=_A_,_B_,...
+	Repeats the workload with each value, interleaved. Several give every combination. The keys
+	are *fs*, *mount*, *engine*, *device*, *sharing*, *pattern*, *sysctl.*_NAME_, and
+	*mdram.*_NAME_ for *bandwidth*, *latency*, *locking* and *limit*. A *+* joins mount options:
+	*mount=noatime+sync,async*. Settings are restored afterwards.
+
+*--verify*
+	Checks every byte that *extract*, *read*, *files* or *msync* wrote, off the clock.
+
+*--test-verdict*
+	Reruns the top level with half of mdram's bandwidth, with added latency, and with half the
+	CPUs, to see which of them the throughput follows.
+
+*--dry-run*
+	Checks the input and the target, shows the plan, and writes nothing.
+
+## Target
+
+*--device* _DEV_
+	A block device, which is *erased*, unless *raw* runs read patterns alone. It asks first. A
+	device that is mounted, swap or held is always refused, as is one with such a partition.
+
+*--dir* _DIR_
+	Works in a new directory under _DIR_.
+
+*--file* _FILE_
+	For *raw*. A new file is removed afterwards. Writing to an existing one needs *--force*.
+
+*--device-size* _SIZE_
+	The size of the scratch device. By default it suits the work.
+
+*--fs* _TYPE_
+	The filesystem to make on a device. The default is ext4.
+
+*--mkfs-options* _ARGS_
+	More arguments for mkfs, split at blanks. Quotes are honoured.
+
+*--mount-options* _LIST_
+	As for *mount -o*.
+
+*--cache* warm|cold
+	With *cold*, empties the target's caches before each phase.
+
+*--force*
+	Overwrites the device or file without asking.
+
+*--keep*
+	Leaves the last sample's files, and prints the command that removes them.
+
+## Work
+
+*--tarball* _FILE_
+	The archive that *extract* extracts, or that *exec* unpacks beforehand: v7, ustar, GNU or pax,
+	plain or compressed with gzip, bzip2, xz or zstd. It is decoded before the clock starts.
+
+*--engine* uring|sync|tar
+	io_uring (the default), plain system calls, or *tar*(1) processes. *raw* and *dd* take the
+	first two, and the other workloads always use *sync*.
+
+*--count* _N_
+	Each worker's entries, I/Os, calls, reads, files or pages.
+
+*--size* _SIZE_
+	Each worker's bytes. For *files*, the size of each file.
+
+*--block-size* _SIZE_
+	The bytes of one I/O. For *raw*, 1 MiB in order and 4 KiB at random.
+
+*--sharing* _LEVEL_,...
+	*shared*: all workers use one directory, or for *read* one file. *private*, the default: each
+	has its own, and uses bare names. *parent*, for *stat*: own directories, by absolute paths.
+
+*--pattern* _NAME_,...
+	*write*, *read*, *randwrite* or *randread*. *raw* runs all four by default. *msync* takes the
+	two that write, and *randwrite* by default.
+
+*--depth* _N_
+	Each *raw* worker's I/Os in flight: 4 in order, and 32 at random.
+
+*--duration* _SECONDS_
+	The length of a *raw* sample. The default is 1.
+
+*--buffered*
+	Makes *raw* use the page cache. The flush is timed.
+
+*--sync-range* _SIZE_
+	The bytes of each *msync*(2) call. The default is the whole mapping.
+
+*--prepare* _COMMAND_
+	A line for *sh*(1), run in each *exec* worker's directory before the clock starts.
+
+## Output
+
+*--json*
+	Prints the result as one JSON document. A failure is in its *error* key.
+
+*--csv*
+	Prints one row for each sample.
+
+*--output* _FILE_
+	Saves the result as JSON.
+
+*--html* _FILE_
+	Saves the report as one self-contained page.
+
+*-h*, *--help*
+	Shows the help.
+
+*-V*, *--version*
+	Shows the version.
+
+# ENVIRONMENT
+
+*TMPDIR*
+	Where mount points and the temporary directory go. The default is _/tmp_.
+
+*NO_COLOR*
+	Turns colour off.
+
+# EXIT STATUS
+
+0 for success, 1 for a failure, and 2 for wrong usage. After a signal, mdbench cleans up and then
+dies of that signal.
+
+# EXAMPLES
+
+```
+mdbench --concurrency=10
+mdbench raw --pattern=randread --depth=128 --json
+mdbench files --sharing=shared --vary fs=ext4,xfs --html report.html
+```
+
+# SEE ALSO
+
+*mdram*(4), *mdramctl*(8), *dd*(1), *fio*(1)
