@@ -118,7 +118,8 @@ Writing needs *CAP_SYS_ADMIN*. *mdramctl*(8) describes each under *set*.
 	instead, and a filesystem may go read-only.
 
 *EAGAIN*
-	An I/O with *RWF_NOWAIT* would have to sleep, as when a first write finds no memory at once.
+	A first write with *RWF_NOWAIT* finds no memory at once. Where the I/O is batched, polled or
+	delayed, or with *queue_mode=mq*, a worker finishes it instead.
 
 # SEE ALSO
 

@@ -137,7 +137,8 @@ Changes all of these settings, or none. *0* or *off* ends a bandwidth, a latency
 	The most bytes a second, for reads and writes together. At least 4K.
 
 *latency*=_TIME_
-	The least time for an I/O, with a unit: *ns*, *us*, *ms* or *s*. At most 10s.
+	The time for an I/O, with a unit: *ns*, *us*, *ms* or *s*. At most 10s. One I/O may end up to
+	250 us early, to make up for others that woke late.
 
 *locking*=*queue*|*global*
 	With *global*, all queues share one lock, and hold it while they copy. This makes a known
@@ -166,8 +167,7 @@ must be unused and writable, and have the same sector size. It keeps its label a
 ## save DEV FILE
 
 Writes a sparse raw image. _FILE_ is replaced only when the image is complete and flushed. It keeps
-its owner and mode; a new file has mode 0600. The time taken depends on the size of the device, not
-on how full it is.
+its owner and mode; a new file has mode 0600.
 
 The image is taken from a temporary clone, so writers go on meanwhile, and what they change needs
 new memory. A device that cannot be cloned stays frozen during the copy, and the save fails if
@@ -235,7 +235,7 @@ filesystem that does not support it.
 :  cap on bytes a second, or 0
 |  LATENCY
 :  latency_ns
-:  least time for an I/O, or 0
+:  time for an I/O, or 0
 |  LOCKING
 :  locking
 :  queue or global

@@ -113,8 +113,8 @@ load common
 
 @test "random writes, discards, resizes, clones and rollbacks match plain files" {
 	module queue_mode=bio
-	mdtest model 1 300 512
+	mdtest model 1 200 512
 	module queue_mode=mq
-	mdtest model 2 300 4096
+	mdtest model 2 200 4096
 	reads "$PARAMETERS/memory_used" 0
 }

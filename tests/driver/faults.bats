@@ -71,7 +71,7 @@ undo() {
 		new 64M
 		io "$dev" 'write 0 1M a'
 		echo 100 >"${INJECTORS[1]}/probability"
-		io "$dev" 'write 32M 64K b gives ENOSPC' nowait 'write 32M 64K b gives EAGAIN' \
+		io "$dev" 'write 32M 64K b gives ENOSPC' nowait 'write 32M 64K b gives EAGAIN/ENOSPC' \
 			sync 'check 0 1M a' 'write 0 64K b' 'discard 64K 64K'
 		undo
 		io "$dev" 'check 32M 64K zeros' 'write 32M 64K b'

@@ -14,6 +14,7 @@ mounted_with_file() {
 # The swap type stays frozen while it is saved, and this latency makes that take minutes.
 start_slow_save() {
 	mounted_with_file 64M ext4 --type swap
+	io mnt/large 'write 0 32M uniform'
 	sync -f mnt
 	mdramctl set "$dev" latency=100ms bandwidth=256K
 	value read_bytes

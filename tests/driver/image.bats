@@ -32,6 +32,13 @@ only() {
 	done
 }
 
+@test "save skips holes, and so handles a nearly empty terabyte" {
+	new 1T
+	io "$dev" 'write 700G 4K a'
+	timeout 60 mdramctl save "$dev" image
+	io image buffered 'check 700G 4K a' 'check 1023G 4K zeros'
+}
+
 @test "--from loads an image's data and partitions, and not its zeros" {
 	truncate -s 1G image
 	partition image
@@ -90,13 +97,15 @@ only() {
 
 @test "a device that cannot be cloned is not saved while it is written to" {
 	new 16M --type swap
+	io "$dev" 'write 0 4M uniform'
+	value writes && writes=$value
 	mdramctl set "$dev" latency=10s
 	value reads
 	background mdramctl save "$dev" image
 	saver=$job
 	eventually has reads "$((value + 1))"
 	background mdtest io "$dev" 'write 0 4K a'
-	eventually has writes 1
+	eventually has writes $((writes + 1))
 	mdramctl set "$dev" latency=0
 	wait "$saver" && status=0 || status=$?
 	is "$status" 1

@@ -30,7 +30,8 @@ load common
 		module queue_mode=$mode
 		new 8M --limit 1M
 		is "$(io "$dev" 'block 64K' 'flood 0 8M a gives ENOSPC')" "$M"
-		io "$dev" poll 'write 4M 4K a gives ENOSPC' buffered 'write 4M 4K a' 'flush gives ENOSPC/EIO'
+		io "$dev" poll 'write 4M 4K a gives ENOSPC' sync \
+			buffered 'write 4M 4K a' 'flush gives ENOSPC/EIO'
 		mdramctl set "$dev" limit=64K
 		io "$dev" 'write 0 1M b' 'check 0 1M b' 'write 1M 4K b gives ENOSPC'
 		mdramctl set "$dev" limit=off
@@ -38,12 +39,25 @@ load common
 	done
 }
 
-@test "a first write with RWF_NOWAIT when memory is short succeeds or gets EAGAIN" {
+@test "a first write with RWF_NOWAIT when memory is short succeeds or fails cleanly" {
 	for mode in bio mq; do
 		module queue_mode=$mode max_memory=2M
 		new 64M
-		io "$dev" 'block 64K' nowait 'flood 0 64M a gives EAGAIN' sync \
-			'flood 0 64M a gives ENOSPC' nowait 'write 32M 4K a gives EAGAIN' 'write 0 4K b'
+		io "$dev" 'block 64K' nowait 'flood 0 64M a gives EAGAIN/ENOSPC' sync \
+			'flood 0 64M a gives ENOSPC' nowait 'write 32M 4K a gives EAGAIN/ENOSPC' 'write 0 4K b'
+		[[ $mode == mq ]] || io "$dev" nowait 'write 32M 4K a gives EAGAIN'
+	done
+}
+
+@test "each write of a batch that runs out of memory succeeds or gets ENOSPC" {
+	for mode in bio mq; do
+		module queue_mode=$mode max_memory=1M
+		new 16M
+		for latency in 0 100000; do
+			echo $latency >/sys/block/mdram0/mdram/latency
+			io "$dev" 'block 32K' batch 'flood 0 16M a gives ENOSPC' 'discard 0 16M' \
+				poll 'flood 0 16M b gives ENOSPC' 'discard 0 16M'
+		done
 	done
 }
 

@@ -25,7 +25,7 @@ undo() {
 	module queue_mode=bio max_memory=8G
 	new 4G
 	available=$(meminfo MemAvailable)
-	written=$(io "$dev" 'flood 0 4G a gives ENOSPC' nowait 'write 3G 64K b gives ok/EAGAIN' \
+	written=$(io "$dev" 'flood 0 4G a gives ENOSPC' nowait 'write 3G 64K b gives ok/EAGAIN/ENOSPC' \
 		sync 'discard 64M 3G' 'check 0 64M a')
 	holds "$written > $available / 2"
 	nothing_was_killed

@@ -37,7 +37,7 @@ load common
 	partition "$dev"
 	hold "${dev}p1"
 	io "${dev}p1" buffered 'write 0 64K uniform'
-	mdramctl set "$dev" readonly=1
+	echo 1 >/sys/block/mdram0/mdram/readonly
 	io "$dev" 'check 1M 64K uniform'
 }
 
@@ -57,13 +57,27 @@ load common
 		new 1M
 		mdramctl set "$dev" latency=250ms
 		has latency 250000000
-		takes_at_least 1000 io "$dev" 'block 4K' 'write 0 8K a' 'check 0 8K a'
+		takes_at_least 999 io "$dev" 'block 4K' 'write 0 8K a' 'check 0 8K a'
 
 		mdramctl set "$dev" latency=10s
 		background mdtest io "$dev" 'write 0 4K b'
 		eventually has writes 3
 		eventually grep -q '^State:.D' "/proc/$job/status"
 		mdramctl set "$dev" latency=0
+		wait "$job"
+	done
+}
+
+@test "read-only and shrinking do not wait for I/O that a low bandwidth holds back" {
+	for mode in bio mq; do
+		module queue_mode=$mode
+		new 4M
+		mdramctl set "$dev" bandwidth=4K
+		background mdtest io "$dev" 'write 0 1M a'
+		eventually has write_bytes "$M"
+		timeout -s KILL 60 mdramctl resize --force "$dev" 2M
+		timeout -s KILL 60 mdramctl set "$dev" readonly=1
+		mdramctl set "$dev" bandwidth=0
 		wait "$job"
 	done
 }

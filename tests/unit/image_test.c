@@ -13,7 +13,7 @@
 
 static struct image_file memory_file(uint64_t size)
 {
-	struct image_file file = { memfd_create("image", 0), "image" };
+	struct image_file file = { .fd = memfd_create("image", 0), .name = "image" };
 
 	assert_int_equal(ftruncate(file.fd, (off_t)size), 0);
 	return file;

@@ -29,7 +29,7 @@ static const struct column columns[] = {
 	{ "NODE", "node", COLUMN_COUNT, "node", "NUMA node" },
 	{ "BANDWIDTH", "bandwidth_bytes_per_s", COLUMN_BYTES, "bandwidth",
 	  "cap on bytes a second, or 0" },
-	{ "LATENCY", "latency_ns", COLUMN_NS, "latency", "least time for an I/O, or 0" },
+	{ "LATENCY", "latency_ns", COLUMN_NS, "latency", "time for an I/O, or 0" },
 	{ "LOCKING", "locking", COLUMN_TEXT, "locking", "queue or global" },
 	{ "MODE", "queue_mode", COLUMN_TEXT, "queue_mode", "bio or mq" },
 	{ "OPTIONS", "options", COLUMN_TEXT, NULL, "what differs from a plain device" },

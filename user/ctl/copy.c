@@ -86,8 +86,8 @@ static int write_image(const struct control_device *device, const struct draft *
 		       struct error *err)
 {
 	struct image_file disk = { open(device->path, O_RDONLY | O_DIRECT | O_CLOEXEC),
-				   device->path };
-	struct image_file image = { draft->fd, draft->path };
+				   device->path, device };
+	struct image_file image = { .fd = draft->fd, .name = draft->path };
 	int result;
 
 	if (disk.fd < 0)

@@ -119,6 +119,9 @@ static int rescan_partitions(int fd)
 {
 	/* udev may be looking at the device, or scanning it too. */
 	for (int tries = 1; ioctl(fd, BLKRRPART, 0); tries++) {
+		/* A parser has looked for a table beyond the end of a tiny device. */
+		if (errno == EIO)
+			return 0;
 		if (errno != EBUSY || tries == RESCAN_TRIES)
 			return -1;
 		usleep(RESCAN_PAUSE_US);
@@ -130,8 +133,8 @@ static int load_image(const struct image_file *image, const struct control_devic
 		      uint64_t size, struct error *err)
 {
 	/* Direct writes meet a memory limit at once, and leave no second copy in the page cache. */
-	struct image_file disk = { open(device->path, O_RDWR | O_DIRECT | O_CLOEXEC),
-				   device->path };
+	struct image_file disk = { open(device->path, O_RDWR | O_DIRECT | O_CLOEXEC), device->path,
+				   device };
 	int result;
 
 	if (disk.fd < 0)

@@ -21,7 +21,7 @@ int image_open(const char *path, struct image_file *image, uint64_t *length, str
 	struct stat st;
 	off_t end;
 
-	image->name = piped ? "standard input" : path;
+	*image = (struct image_file){ .name = piped ? "standard input" : path };
 	image->fd =
 		piped ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
 	if (image->fd < 0)
@@ -42,18 +42,30 @@ int image_too_large(const struct image_file *image, uint64_t capacity, struct er
 			 image->name, size_format(capacity).text);
 }
 
-/* Moves past a hole at @offset, where the file can tell of one, and returns the new offset. */
-static uint64_t skip_hole(int fd, uint64_t offset)
+/* As SEEK_DATA, but the end where there is no more data. -1 if @file cannot tell. */
+static off_t find_data(const struct image_file *file, uint64_t offset)
 {
-	off_t data = lseek(fd, (off_t)offset, SEEK_DATA);
+	struct stat st;
+	off_t data;
 
-	if (data < 0 && errno == ENXIO)
-		data = lseek(fd, 0, SEEK_END);
+	if (file->device)
+		return control_seek_data(file->device, &offset, NULL) ? -1 : (off_t)offset;
+	if (fstat(file->fd, &st) || !S_ISREG(st.st_mode))
+		return -1;
+	data = lseek(file->fd, (off_t)offset, SEEK_DATA);
+	return data < 0 && errno == ENXIO ? st.st_size : data;
+}
+
+/* Moves past a hole at @offset, and returns the new offset. */
+static uint64_t skip_hole(const struct image_file *file, uint64_t offset)
+{
+	off_t data = find_data(file, offset);
+
 	if (data < 0)
 		return offset;
 	if ((uint64_t)data > offset)
 		offset = (uint64_t)data / BLOCK * BLOCK;
-	lseek(fd, (off_t)offset, SEEK_SET);
+	lseek(file->fd, (off_t)offset, SEEK_SET);
 	return offset;
 }
 
@@ -115,12 +127,9 @@ static int copy(const struct image_file *from, const struct image_file *to, uint
 		char *buffer, struct error *err)
 {
 	ssize_t got = BUFFER_SIZE;
-	struct stat st;
-	bool has_holes = !fstat(from->fd, &st) && S_ISREG(st.st_mode);
 
 	for (uint64_t offset = 0; got == BUFFER_SIZE; offset += got) {
-		if (has_holes)
-			offset = skip_hole(from->fd, offset);
+		offset = skip_hole(from, offset);
 		got = fill(from->fd, buffer);
 		if (got < 0)
 			return error_errno(err, "cannot read %s", from->name);

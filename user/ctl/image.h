@@ -5,11 +5,12 @@
 
 #include <stdint.h>
 
-#include "lib/error.h"
+#include "lib/control.h"
 
 struct image_file {
 	int fd;
 	const char *name; /* for messages */
+	const struct control_device *device; /* if @fd is one; it knows where its holes are */
 };
 
 /* @path is a file, a device, a pipe or "-". @length is 0 where it cannot be known. */

@@ -157,6 +157,16 @@ int control_resize(const struct control_device *device, uint64_t size, bool shri
 	return call(MDRAM_IOC_RESIZE, &request, err) ? error_prefix(err, "%s", device->path) : 0;
 }
 
+int control_seek_data(const struct control_device *device, uint64_t *offset, struct error *err)
+{
+	struct mdram_seek request = { .number = device->number, .offset = *offset };
+
+	if (call(MDRAM_IOC_SEEK, &request, err))
+		return error_prefix(err, "%s", device->path);
+	*offset = request.offset;
+	return 0;
+}
+
 int control_set(const struct control_device *device, struct mdram_set *request, struct error *err)
 {
 	request->number = device->number;

@@ -43,6 +43,9 @@ int control_rollback(const struct control_device *device, const struct control_d
 int control_resize(const struct control_device *device, uint64_t size, bool shrink,
 		   struct error *err);
 
+/* Moves @offset on to the first byte that may not be zero, or to the end of the device. */
+int control_seek_data(const struct control_device *device, uint64_t *offset, struct error *err);
+
 /* The caller fills in all of @request but the number; settings.h does so from text. */
 int control_set(const struct control_device *device, struct mdram_set *request, struct error *err);
 

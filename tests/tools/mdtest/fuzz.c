@@ -27,11 +27,12 @@ union argument {
 	struct mdram_clone clone;
 	struct mdram_rollback rollback;
 	struct mdram_set set;
+	struct mdram_seek seek;
 };
 
 static const unsigned long commands[] = {
-	MDRAM_IOC_CREATE, MDRAM_IOC_DESTROY,  MDRAM_IOC_RESIZE,
-	MDRAM_IOC_CLONE,  MDRAM_IOC_ROLLBACK, MDRAM_IOC_SET,
+	MDRAM_IOC_CREATE,   MDRAM_IOC_DESTROY, MDRAM_IOC_RESIZE, MDRAM_IOC_CLONE,
+	MDRAM_IOC_ROLLBACK, MDRAM_IOC_SET,     MDRAM_IOC_SEEK,
 };
 
 /* The last counts the writes to sysfs. */
@@ -93,6 +94,8 @@ static void pick_argument(unsigned long command, union argument *arg)
 		arg->rollback =
 			(struct mdram_rollback){ .number = first, .source = second, .flags = zero };
 		arg->rollback.reserved = mostly(0);
+	} else if (command == MDRAM_IOC_SEEK) {
+		arg->seek = (struct mdram_seek){ .number = first, .flags = zero, .offset = wild() };
 	} else {
 		arg->set = (struct mdram_set){ .number = first, .flags = flag, .reserved = zero };
 		arg->set.setting = mostly(pick(MDRAM_SETTING_LABEL + 1));
@@ -185,7 +188,7 @@ static void call_malformed(int control, char *page)
 	require(ioctl(control, bare | (size + 1 + pick(1000)) << IOCSIZE_SHIFT, page) &&
 			errno == E2BIG,
 		"unknown fields: %m");
-	require(ioctl(control, _IOWR(MDRAM_IOC_MAGIC, 0x46 + pick(0xb0), struct mdram_set), page) &&
+	require(ioctl(control, _IOWR(MDRAM_IOC_MAGIC, 0x50 + pick(0xb0), struct mdram_set), page) &&
 			errno == ENOTTY,
 		"an unknown ioctl: %m");
 

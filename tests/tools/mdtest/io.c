@@ -158,6 +158,8 @@ void io_main(char **args)
 	int flags = O_RDWR | (strncmp(*args, "/dev/", strlen("/dev/")) ? O_CREAT : 0);
 	struct session session = { .fd = open(*args, flags, 0600) };
 
+	if (session.fd < 0 && errno == EROFS)
+		session.fd = open(*args, O_RDONLY);
 	require(session.fd >= 0, "%s: %m", *args);
 	if (strcmp(args[1], "buffered") != 0)
 		must(fcntl(session.fd, F_SETFL, O_DIRECT));

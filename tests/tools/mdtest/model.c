@@ -87,8 +87,29 @@ static void compare(struct model *model, const struct subject *subject, uint64_t
 	}
 }
 
+/* What a seek skips must be zeros, or a saved image would lack it. */
+static void check_seek(struct model *model, const struct subject *subject)
+{
+	uint64_t start = pick(model, subject->size), end = start;
+	struct error err;
+
+	must_lib(control_seek_data(&subject->device, &end, &err));
+	require(end >= start && end <= subject->size, "step %" PRIu64 ": a seek went astray",
+		model->step);
+	for (; start < end; start += MAX_IO) {
+		size_t length = end - start < MAX_IO ? end - start : MAX_IO;
+
+		must(pread(subject->file, model->expected, length, (off_t)start) !=
+		     (ssize_t)length);
+		memset(model->actual, 0, length);
+		require(!memcmp(model->actual, model->expected, length),
+			"step %" PRIu64 ": a seek skipped data", model->step);
+	}
+}
+
 static void compare_whole(struct model *model, const struct subject *subject)
 {
+	check_seek(model, subject);
 	require(lseek(subject->fd, 0, SEEK_END) == (off_t)subject->size,
 		"step %" PRIu64 ": %s has the wrong size", model->step, subject->device.path);
 	compare(model, subject, 0, subject->size);

@@ -36,7 +36,9 @@ static int run_on_ring(struct io_uring *ring, const struct transfer *transfer)
 		if (status == -EINTR || status == -EAGAIN)
 			continue;
 		require(!status, "cannot wait for the ring: %s", strerror(-status));
-		result = result ? result : outcome(cqe->res, cqe->user_data);
+		/* ENOSPC is often expected, and must not hide another error. */
+		if ((!result || result == ENOSPC) && outcome(cqe->res, cqe->user_data))
+			result = outcome(cqe->res, cqe->user_data);
 		io_uring_cqe_seen(ring, cqe);
 		count--;
 	}

@@ -27,6 +27,7 @@ static void try_everything(int control, const struct control_device *device, con
 		{ MDRAM_IOC_CLONE, &(struct mdram_clone){ .source = device->number } },
 		{ MDRAM_IOC_ROLLBACK, &(struct mdram_rollback){ .number = device->number } },
 		{ MDRAM_IOC_SET, &(struct mdram_set){ .number = device->number } },
+		{ MDRAM_IOC_SEEK, &(struct mdram_seek){ .number = device->number } },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(calls); i++)
