@@ -100,7 +100,7 @@ static int run_benchmark(const struct options *options)
 static int dispatch(const struct options *options)
 {
 	if (options->help)
-		options_print_help(stdout);
+		cli_print_help(stdout);
 	else if (options->version)
 		puts("mdbench " MDRAM_VERSION);
 	else if (options->workload)
@@ -119,8 +119,8 @@ int main(int argc, char **argv)
 	int status;
 
 	streams_init();
-	status = options_parse(&options, argc, argv, &err) ? wrong_usage(&err) : dispatch(&options);
-	options_release(&options);
+	status = cli_parse(&options, argc, argv, &err) ? wrong_usage(&err) : dispatch(&options);
+	cli_release(&options);
 	stop_resend_signal();
 	return status;
 }

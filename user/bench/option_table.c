@@ -77,14 +77,14 @@ static int set_cache(const struct option_spec *spec, void *field, const char *te
 		     struct error *err)
 {
 	static const char *const names[] = { "warm", "cold", NULL };
-	int choice = options_choose(text, names, ~0U, err);
+	int choice = cli_choose(text, names, ~0U, err);
 
 	(void)spec;
 	*(bool *)field = choice == 1;
 	return choice < 0 ? -1 : 0;
 }
 
-int options_add_axis(struct options *options, const char *text, struct error *err)
+int cli_add_axis(struct options *options, const char *text, struct error *err)
 {
 	struct axis *axis = &options->axes[options->axis_count];
 
@@ -103,7 +103,7 @@ static int set_axis(const struct option_spec *spec, void *field, const char *tex
 		    struct error *err)
 {
 	(void)spec;
-	return options_add_axis(field, text, err);
+	return cli_add_axis(field, text, err);
 }
 
 #define FIELD(member) .offset = offsetof(struct options, member)
@@ -173,7 +173,7 @@ const struct option_spec option_specs[] = {
 	{ 0 },
 };
 
-void options_print_help(FILE *stream)
+void cli_print_help(FILE *stream)
 {
 	fputs("Usage: mdbench [WORKLOAD] [OPTION...]\n"
 	      "       mdbench exec [OPTION...] -- COMMAND...\n"

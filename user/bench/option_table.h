@@ -26,6 +26,6 @@ struct option_spec {
 extern const struct option_spec option_specs[];
 
 /* Adds "KEY=A,B,..." to @options->axes. */
-int options_add_axis(struct options *options, const char *text, struct error *err);
+int cli_add_axis(struct options *options, const char *text, struct error *err);
 
 #endif

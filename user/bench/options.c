@@ -13,8 +13,7 @@
 #define FIRST_CODE 256
 #define OPERAND_CODE 1
 
-int options_choose(const char *text, const char *const *names, unsigned int allowed,
-		   struct error *err)
+int cli_choose(const char *text, const char *const *names, unsigned int allowed, struct error *err)
 {
 	char list[128] = "";
 
@@ -167,7 +166,7 @@ static int add_list_axis(struct options *options, const char *key, const char *g
 	if (!given && (!fallback || has_axis(options, key)))
 		return 0;
 	result_set(&text, "%s=%s", key, given ? given : fallback);
-	result = options_add_axis(options, text, err);
+	result = cli_add_axis(options, text, err);
 	free(text);
 	return result;
 }
@@ -178,6 +177,9 @@ static int complete_run(struct options *options, struct error *err)
 
 	if (options->params.tarball && options->params.count)
 		return error_set(err, EINVAL, "--count does not apply to a --tarball");
+	if (options->test_verdict && !workload->phases)
+		return error_set(err, EINVAL, "--test-verdict does not apply to %s",
+				 workload->name);
 	if (options->no_sweep && options->levels.count > 1)
 		return error_set(err, EINVAL, "--no-sweep takes one --concurrency, not a list");
 	if (add_list_axis(options, "sharing", options->sharings, workload->default_sharings, err) ||
@@ -186,7 +188,7 @@ static int complete_run(struct options *options, struct error *err)
 	return check_target(options, err);
 }
 
-int options_parse(struct options *options, int argc, char **argv, struct error *err)
+int cli_parse(struct options *options, int argc, char **argv, struct error *err)
 {
 	uint64_t given = 0;
 
@@ -207,7 +209,7 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
 	return options->workload ? complete_run(options, err) : 0;
 }
 
-void options_release(struct options *options)
+void cli_release(struct options *options)
 {
 	for (size_t i = 0; i < options->axis_count; i++)
 		axis_release(&options->axes[i]);

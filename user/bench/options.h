@@ -32,14 +32,13 @@ struct options {
 	size_t operand_count;
 };
 
-/* Any failure is wrong usage. options_release() follows even that. */
-int options_parse(struct options *options, int argc, char **argv, struct error *err);
-void options_release(struct options *options);
+/* Any failure is wrong usage. cli_release() follows even that. */
+int cli_parse(struct options *options, int argc, char **argv, struct error *err);
+void cli_release(struct options *options);
 
-void options_print_help(FILE *stream);
+void cli_print_help(FILE *stream);
 
 /* The index of @text in @names, if that is in the set @allowed; else -1. */
-int options_choose(const char *text, const char *const *names, unsigned int allowed,
-		   struct error *err);
+int cli_choose(const char *text, const char *const *names, unsigned int allowed, struct error *err);
 
 #endif

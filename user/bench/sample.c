@@ -124,7 +124,11 @@ static int time_phase(struct sampler *sampler, const struct phase_plan *plan, st
 
 	probe_cpu_time(&user, &system);
 	start = clock_ns();
+	if (plan->flush == FLUSH_ITSELF)
+		probe_flush_begin(sampler->probe);
 	result = run_hook(sampler, step_work, plan->run);
+	if (plan->flush == FLUSH_ITSELF)
+		probe_flush_end(sampler->probe);
 	end = clock_ns();
 	worked = only_flushes(plan) ? start : end;
 	if (!result && ends_with_flush(plan, sampler->job.params)) {

@@ -45,8 +45,7 @@ static int set_mount(struct variant *variant, const struct workload *workload, c
 static int set_engine(struct variant *variant, const struct workload *workload, const char *value,
 		      struct error *err)
 {
-	int choice =
-		options_choose(value, engine_names, workload->engines | CHOICE(ENGINE_SYNC), err);
+	int choice = cli_choose(value, engine_names, workload->engines | CHOICE(ENGINE_SYNC), err);
 
 	variant->params.engine = choice;
 	return choice < 0 ? -1 : 0;
@@ -55,7 +54,7 @@ static int set_engine(struct variant *variant, const struct workload *workload, 
 static int set_sharing(struct variant *variant, const struct workload *workload, const char *value,
 		       struct error *err)
 {
-	int choice = options_choose(value, sharing_names, workload->sharings, err);
+	int choice = cli_choose(value, sharing_names, workload->sharings, err);
 
 	variant->params.sharing = choice;
 	return choice < 0 ? -1 : 0;
@@ -64,7 +63,7 @@ static int set_sharing(struct variant *variant, const struct workload *workload,
 static int set_pattern(struct variant *variant, const struct workload *workload, const char *value,
 		       struct error *err)
 {
-	int choice = options_choose(value, pattern_names, workload->patterns, err);
+	int choice = cli_choose(value, pattern_names, workload->patterns, err);
 
 	variant->params.pattern = choice;
 	return choice < 0 ? -1 : 0;
@@ -127,8 +126,12 @@ static int make_variant(const struct options *options, size_t number, size_t tot
 		if (set_key(variant, workload, axis->key, value, err))
 			return error_prefix(err, "%s", axis->key);
 		/* One pattern is the run's input, not a variant of it. */
-		if (axis->count > 1 || strcmp(axis->key, "pattern") != 0)
-			pairs_set(&variant->labels, axis->key, value);
+		if (!strcmp(axis->key, "pattern")) {
+			variant->params.several_patterns = axis->count > 1;
+			if (axis->count == 1)
+				continue;
+		}
+		pairs_set(&variant->labels, axis->key, value);
 	}
 	return 0;
 }

@@ -88,7 +88,7 @@ static int write_file(struct archive *writer, const struct tree_inode *inode)
 			return -1;
 		position = extent->offset + extent->length;
 	}
-	return 0;
+	return write_bytes(writer, NULL, inode->size - position);
 }
 
 static int write_archive(struct archive *writer, struct archive_entry *header,
@@ -132,7 +132,8 @@ int tar_pack(const struct tree *tree, struct error *err)
 int tar_unpack(int archive_fd, const char *dir, unsigned int slot, struct error *err)
 {
 	char archive[32];
-	const char *const argv[] = { "tar", "--no-same-owner", "-xpf", archive, NULL };
+	const char *const argv[] = { "tar",  "--no-same-owner", "--warning=no-unknown-keyword",
+				     "-xpf", archive,		NULL };
 	struct command command = { .argv = argv, .dir = dir, .c_locale = true };
 
 	/* Opening it anew gives each process its own offset. */

@@ -148,6 +148,9 @@ int undo_now(int *handle, struct error *err)
 {
 	int result = *handle > 0 ? carry_out(&list->changes[*handle - 1], err) : 0;
 
+	/* The watcher tries again: it has descriptors to spare, and holds nothing busy. */
+	if (result)
+		*handle = 0;
 	undo_forget(handle);
 	return result;
 }

@@ -31,7 +31,7 @@ void undo_finish(void);
 /* Returns a handle, which is above 0, or -1. @text is for UNDO_WRITE. */
 int undo_add(enum undo_kind kind, const char *path, const char *text, struct error *err);
 
-/* Both take the change off the list and zero *@handle. A handle of 0 or -1 is ignored. */
+/* Both zero *@handle, and ignore one of 0 or -1. A change that cannot be undone stays listed. */
 int undo_now(int *handle, struct error *err);
 void undo_forget(int *handle);
 

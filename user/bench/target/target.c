@@ -178,17 +178,26 @@ uint64_t target_memory_budget(void)
 	return memory_available() / 5 * 3;
 }
 
-static uint64_t mdram_room(const struct target *target)
+/* For metadata, and for what a filesystem reserves while it writes. */
+static uint64_t with_margin(uint64_t bytes)
 {
-	uint64_t room = UINT64_MAX, limit, used;
+	return bytes / 10 * 9;
+}
 
+static uint64_t memory_room(const struct target *target)
+{
+	uint64_t room = target_memory_budget(), own = 0, limit, used;
+
+	if (!target->is_mdram)
+		return room;
 	if (!file_read_u64(&limit, CONTROL_MODULE_DIR "/parameters/max_memory") && limit &&
 	    !file_read_u64(&used, CONTROL_MODULE_DIR "/parameters/memory_used"))
-		room = limit - MIN(used, limit);
-	if (!control_read_u64(&target->mdram, "limit", &limit) && limit &&
-	    !control_read_u64(&target->mdram, "used_bytes", &used))
-		room = MIN(room, limit - MIN(used, limit));
-	return room / 10 * 9;
+		room = MIN(room, with_margin(limit - MIN(used, limit)));
+	control_read_u64(&target->mdram, "used_bytes", &own);
+	if (!control_read_u64(&target->mdram, "limit", &limit) && limit)
+		room = MIN(room, with_margin(limit - MIN(own, limit)));
+	/* Without our filesystem on it, what it holds is about to be discarded. */
+	return target->mounted ? room : room + own;
 }
 
 int target_room(const struct target *target, struct room *room, struct error *err)
@@ -201,18 +210,16 @@ int target_room(const struct target *target, struct room *room, struct error *er
 	if (has_filesystem(target) || target->kind == TARGET_FILE) {
 		if (statvfs(target->dir[0] ? target->dir : target->path, &st))
 			return error_errno(err, "cannot find the free space of %s", target->path);
-		/* A margin for metadata, and for what a filesystem reserves while it writes. */
-		room->bytes = (uint64_t)st.f_bavail * st.f_frsize / 10 * 9;
+		room->bytes = with_margin((uint64_t)st.f_bavail * st.f_frsize);
 		if (target->kind == TARGET_FILE)
 			room->bytes += target->size;
 		else if (st.f_files)
 			room->inodes = st.f_favail;
 	}
 	if (target->in_memory) {
-		uint64_t budget = target_memory_budget();
-		uint64_t limit = target->is_mdram ? mdram_room(target) : UINT64_MAX;
+		uint64_t memory = memory_room(target);
 
-		room->bytes = MIN(room->bytes, MIN(budget, limit));
+		room->bytes = MIN(room->bytes, memory);
 	}
 	return 0;
 }

@@ -89,8 +89,9 @@ static int msync_shrink(struct material *material, const struct params *params, 
 static void msync_describe(const struct material *material, const struct params *params,
 			   struct result *result)
 {
-	material_describe(material, result, "a %s mapping, %s, synced %s%s",
-			  size_format(material->size).text, pattern_names[params->pattern],
+	material_describe(material, result, "a %s mapping%s%s, synced %s%s",
+			  size_format(material->size).text, params->several_patterns ? "" : ", ",
+			  params->several_patterns ? "" : pattern_names[params->pattern],
 			  params->sync_range ? "in ranges of " : "whole",
 			  params->sync_range ? size_format(params->sync_range).text : "");
 }

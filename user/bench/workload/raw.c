@@ -2,7 +2,7 @@
 #include "bench/workload/raw.h"
 
 #include <errno.h>
-#include <inttypes.h>
+#include <stdio.h>
 #include <sys/param.h>
 
 #include "bench/system/memory.h"
@@ -89,10 +89,14 @@ static void raw_describe(const struct material *material, const struct params *p
 			 struct result *result)
 {
 	uint64_t ns = duration_ns(params);
+	char pattern[64] = "I/O";
 
-	material_describe(material, result, "%s %s, %s, %s a worker%s%s",
-			  params->buffered ? "buffered" : "direct", pattern_names[params->pattern],
-			  size_format(raw_block_size(params)).text,
+	if (!params->several_patterns || params->block_size)
+		snprintf(pattern, sizeof(pattern), "%s %s",
+			 size_format(raw_block_size(params)).text,
+			 params->several_patterns ? "I/O" : pattern_names[params->pattern]);
+	material_describe(material, result, "%s %s, %s a worker%s%s",
+			  params->buffered ? "buffered" : "direct", pattern,
 			  size_format(material->size).text, ns ? ", " : "",
 			  ns ? duration_format(ns).text : "");
 	pairs_set_bool(&result->settings, "direct", !params->buffered);

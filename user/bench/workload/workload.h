@@ -34,6 +34,7 @@ struct params {
 	enum pattern pattern;
 	uint64_t count, size, block_size, depth, duration_ns, sync_range;
 	bool quick, buffered, cold, verify;
+	bool several_patterns; /* other variants have others */
 	const char *tarball, *prepare;
 	char **command;
 };

@@ -1,0 +1,95 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# shellcheck disable=SC2034 # the tests use these variables
+#
+# Each test has an empty directory $work, in memory so that flushing it is quick. It is TMPDIR too,
+# so all that mdbench leaves behind is there.
+
+load ../driver/expect
+load measure
+
+TOP=$BATS_TEST_DIRNAME/../..
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+	work=$(mktemp -d -p /dev/shm mdbench-test.XXXXXX)
+	export TMPDIR=$work
+	mounts=()
+	loops=()
+}
+
+teardown() {
+	[[ ! ${pid-} ]] || kill -KILL "$pid" 2>/dev/null || true
+	[[ ! ${copies-} ]] || rm -r "$copies"
+	((${#mounts[@]} == 0)) || umount "${mounts[@]}"
+	((${#loops[@]} == 0)) || losetup -d "${loops[@]}"
+	chmod -R u+rwX "$work"
+	rm -r "$work"
+}
+
+needs_root() {
+	if ((EUID)) || [[ ! -w /dev/loop-control ]] || ! unshare --mount true; then
+		skip 'needs root, loop devices and the right to mount'
+	fi
+}
+
+needs_uring() {
+	measure raw --dir "$work" --buffered --pattern write --size 4k --concurrency 1
+	[[ $(field '.runs[0].engine') == uring ]] || skip 'io_uring is blocked here'
+}
+
+# new_loop SIZE [OPTION...]: sets $dev, over the file $image.
+new_loop() {
+	needs_root
+	image=$work/image${#loops[@]}
+	truncate -s "$1" "$image"
+	dev=$(losetup --find --show "${@:2}" "$image")
+	loops+=("$dev")
+}
+
+# mount_new ARGUMENT...: mounts on $mnt.
+mount_new() {
+	mnt=$work/mnt
+	mkdir "$mnt"
+	mount "$@" "$mnt"
+	mounts+=("$mnt")
+}
+
+# Makes mdbench run without privilege, from a copy, as the checkout may be closed to other users.
+unprivileged() {
+	((EUID == 0)) || return 0
+	copies=$(mktemp -d -p /tmp)
+	cp "$(command -v mdbench)" "$copies"
+	chmod 755 "$copies"
+	chown 65534 "$work"
+	launcher=(setpriv --reuid 65534 --regid 65534 --clear-groups env -C / "PATH=$copies:$PATH")
+}
+
+nothing_left() {
+	is "$(find "$work" -mindepth 1 -name 'mdbench.*')" ''
+}
+
+# soon COMMAND...: it succeeds within twenty seconds.
+soon() {
+	for _ in {1..1000}; do
+		"$@" >/dev/null 2>&1 && return
+		sleep 0.02
+	done
+	"$@"
+}
+
+# start ARGUMENT...: runs mdbench as $pid. The shell would have it ignore SIGINT.
+start() {
+	env --default-signal mdbench --json "$@" >result.json 2>errors 3>&- &
+	pid=$!
+}
+
+# ends_with SIGNAL STATUS
+ends_with() {
+	local status=0
+
+	kill "-$1" "$pid"
+	wait "$pid" || status=$?
+	pid=
+	is "$status" "$2"
+}
