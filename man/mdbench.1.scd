@@ -77,7 +77,7 @@ binary, and KB, MB, GB, TB decimal.
 	Runs _N_ alone.
 
 *--repeat* _N_
-	The samples of each level: 5, or 3 for *raw* and with *--quick*.
+	The samples of each level: 5, or 3 for *extract*, *raw* and with *--quick*.
 
 *--quick*
 	Makes the default amounts 8 to 32 times smaller.

@@ -25,7 +25,6 @@ static void choose_amounts(struct plan *plan)
 	const struct options *options = plan->options;
 	const struct environment *environment = &plan->result->environment;
 	unsigned int cpus = MIN(MAX(environment->allowed_cpus, 1), MAX_CONCURRENCY);
-	bool timed = plan->workload->takes & TAKES_VOLUME;
 
 	plan->levels = options->levels;
 	if (!plan->levels.count)
@@ -34,7 +33,8 @@ static void choose_amounts(struct plan *plan)
 		cpus = MIN(cpus, (unsigned int)ceil(environment->cpu_quota));
 	if (plan->levels.count == 1 && !options->no_sweep)
 		levels_sweep(plan->levels.values[0], cpus, &plan->levels);
-	plan->repeat = amount(&options->params, options->repeat, timed ? 3 : 5, 3);
+	plan->repeat =
+		amount(&options->params, options->repeat, plan->workload->long_samples ? 3 : 5, 3);
 }
 
 static void choose_engines(struct plan *plan)

@@ -112,6 +112,7 @@ const struct workload extract_workload = {
 	.takes = TAKES_COUNT | TAKES_SIZE | TAKES_BLOCK_SIZE | TAKES_TARBALL,
 	.engines = CHOICE(ENGINE_URING) | CHOICE(ENGINE_SYNC) | CHOICE(ENGINE_TAR),
 	.compares_dd = true,
+	.long_samples = true,
 	.load = extract_load,
 	.need = extract_need,
 	.shrink = extract_shrink,

@@ -163,6 +163,7 @@ const struct workload raw_workload = {
 	.patterns = CHOICE(PATTERN_WRITE) | CHOICE(PATTERN_READ) | CHOICE(PATTERN_RANDWRITE) |
 		    CHOICE(PATTERN_RANDREAD),
 	.default_patterns = "write,read,randwrite,randread",
+	.long_samples = true,
 	.load = raw_load,
 	.need = raw_need,
 	.shrink = raw_shrink,

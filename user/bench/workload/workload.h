@@ -124,6 +124,7 @@ struct workload {
 	/* Lists to run when the option is not given. */
 	const char *default_sharings, *default_patterns;
 	bool compares_dd;
+	bool long_samples; /* so it takes fewer by default */
 
 	int (*load)(struct material *material, const struct params *params, struct error *err);
 	/* For one worker. */
