@@ -52,9 +52,7 @@ unload() {
 module() {
 	unload
 	echo "module $*"
-	# The original is read from the host each time.
-	[[ -e $BATS_RUN_TMPDIR/mdram.ko ]] || cp "$MDRAM_KO" "$BATS_RUN_TMPDIR/mdram.ko"
-	insmod "$BATS_RUN_TMPDIR/mdram.ko" nr_devices=0 "$@"
+	insmod "$MDRAM_KO" nr_devices=0 "$@"
 }
 
 # new SIZE [OPTION...]: creates $dev, with the module's defaults if none is loaded.
