@@ -9,7 +9,7 @@
 #   suite.sh NAME command COMMAND...    one test, which passes if the command does
 #
 # A guest's file can hold "# vm: OPTION..." for tests/vm/run, and "# kernels: NAME..." to run on
-# those alone. Files with the same options share a boot.
+# those alone. Files with the same options can share a boot.
 set -uo pipefail
 
 top=$(realpath "$(dirname "$0")/..")
@@ -44,27 +44,39 @@ header() {
 	sed -n "s/^# $2: *//p" "$1" | head -n 1
 }
 
+# boot KERNEL OPTIONS FILES: one guest. Guests overlap, so its output is shown when it ends.
+boot() {
+	local words files output
+
+	mapfile -t words < <(xargs printf '%s\n' <<<"--kernel $1 $2")
+	mapfile -t files < <(printf %s "$3")
+	output=$(tap_command "guest ${words[*]}" "$top/tests/vm/run" --timeout 3000 \
+		--env CI="${CI-}" "${words[@]}" -- "${bats[@]}" "${files[@]}" 2>&1)
+	if [[ ${CI-} ]]; then
+		output=$(sed -E 's/^ok (.*) # skip/not ok \1: skipped in CI:/' <<<"$output")
+	fi
+	flock "$results" echo "# ${words[*]}: ${files[*]##*/}"$'\n'"$output"
+}
+
+# A guest keeps about one CPU busy, so GUESTS of them run at once, and the plain files are dealt out
+# among twice as many boots.
 suite_guest() {
-	local kernel=$1 file kernels options words files
+	local kernel=$1 guests=${GUESTS:-$(nproc)} plain=0 running=0 file kernels key keys
 	local -A boots=()
 
 	for file in "${@:2}"; do
 		kernels=$(header "$file" kernels)
-		if [[ ! $kernels || " $kernels " == *" $kernel "* ]]; then
-			boots["--kernel $kernel $(header "$file" vm)"]+=$file$'\n'
-		fi
+		[[ ! $kernels || " $kernels " == *" $kernel "* ]] || continue
+		key=options:$(header "$file" vm)
+		[[ $key != options: ]] || key=plain$((plain++ % (2 * guests))):
+		boots[$key]+=$file$'\n'
 	done
-	for options in "${!boots[@]}"; do
-		echo "# tests/vm/run $options"
-		mapfile -t words < <(xargs printf '%s\n' <<<"$options")
-		mapfile -t files < <(printf %s "${boots[$options]}")
-		tap_command "guest $options" "$top/tests/vm/run" --timeout 3000 --env CI="${CI-}" \
-			"${words[@]}" -- "${bats[@]}" "${files[@]}"
-	done | if [[ ${CI-} ]]; then
-		sed -uE 's/^ok (.*) # skip/not ok \1: skipped in CI:/'
-	else
-		cat
-	fi
+	mapfile -t keys < <(printf '%s\n' "${!boots[@]}" | grep . | sort)
+	for key in "${keys[@]}"; do
+		((running++ < guests)) || wait -n
+		boot "$kernel" "${key#*:}" "${boots[$key]}" &
+	done
+	wait
 }
 
 suite_command() {

@@ -53,7 +53,7 @@ test-driver-%:
 	@$(MAKE) test-driver KERNEL=$*
 
 test-harness:
-	@$(SUITE) harness bats $(wildcard tests/vm/*.bats)
+	@$(SUITE) harness bats $(or $(FILES),$(wildcard tests/vm/*.bats))
 
 test-fuzzers: $(FUZZERS)
 	@for fuzzer in $^; do \

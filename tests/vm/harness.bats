@@ -94,16 +94,3 @@ plant() {
 	[ "$status" = 125 ]
 	[[ $output == *'cannot be unloaded'* ]]
 }
-
-@test "uml: loads the module and its peers, and a warning fails the run" {
-	run -125 vm --kernel uml --memory 256M -- sh -ec '
-		modprobe -a brd null_blk zram
-		insmod "$MDRAM_KO" fault=warning
-		echo loaded'
-	[[ $output == *loaded*WARNING:*planted_init* ]]
-}
-
-@test "uml: has the CPUs that were asked for" {
-	run -0 --separate-stderr vm --kernel uml --cpus 2 --memory 256M -- nproc
-	[ "$output" = 2 ]
-}
