@@ -19,6 +19,7 @@ static void add_device(struct sample *sample, const struct synthetic *machine,
 	double seconds = sample->seconds;
 
 	sample->usage.submitted_write_bytes = (uint64_t)(spec->megabytes * 1e6 * seconds);
+	sample->usage.limits.write_bytes = machine->io_max_megabytes * 1e6;
 	if (machine->no_counters)
 		return;
 	sample->usage.device = (struct device_usage){

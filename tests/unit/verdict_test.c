@@ -79,6 +79,14 @@ static const struct scenario scenarios[] = {
 	  { .cpus = 4, .raw_megabytes = 20, .no_counters = true, .levels = {
 		{ 1, .cpus = 0.1, .megabytes = 18 },
 		{ 4, 1.05, .cpus = 0.1, .megabytes = 19 } } } },
+	{ "io.max, which the raw test burst past", "device", "90% of the cgroup's io.max",
+	  { .cpus = 2, .raw_megabytes = 45, .io_max_megabytes = 20, .levels = {
+		{ 1, .cpus = 0.5, .helper = 0.3, .flush = 0.5, .megabytes = 15, .ios = 50 },
+		{ 4, 1.2, .cpus = 0.9, .helper = 0.45, .flush = 0.5, .megabytes = 18, .ios = 50 } } } },
+	{ "a long flush that is CPU work too", "cpu", "busy until the flush",
+	  { .cpus = 2, .raw_megabytes = 2000, .levels = {
+		{ 1, .cpus = 0.7, .helper = 0.4, .flush = 0.4, .megabytes = 400, .ios = 900 },
+		{ 4, 1.3, .cpus = 0.9, .helper = 0.5, .flush = 0.5, .megabytes = 520, .ios = 900 } } } },
 	{ "I/O rate, at a tiny bandwidth", "device", "I/O rate",
 	  { .cpus = 4, .raw_megabytes = 200, .raw_ios = 300, .levels = {
 		{ 1, .cpus = 0.05, .megabytes = 1, .ios = 250 },

@@ -44,6 +44,11 @@ enum counter_source {
 	COUNTERS_CGROUP, /* bytes and I/Os only, for a driver that counts nothing */
 };
 
+/* What the cgroup's io.max allows, each second. */
+struct device_limits {
+	double read_bytes, write_bytes, reads, writes;
+};
+
 struct device_usage {
 	enum counter_source source;
 	uint64_t read_bytes, write_bytes, reads, writes;
@@ -68,7 +73,10 @@ struct usage {
 	uint64_t sleeps; /* voluntary context switches */
 	uint64_t submitted_read_bytes, submitted_write_bytes; /* as charged to the process */
 	struct device_usage device;
+	struct device_limits limits;
 };
+
+#define CONTROL_MEMORY_BYTES (1 << 20) /* stored in one piece */
 
 /* CPU time for a fixed piece of work that shares nothing. Filled by control_measure(). */
 struct control {

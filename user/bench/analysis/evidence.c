@@ -24,10 +24,13 @@ static double work_cpu(const struct sample *sample)
 		return quotient((double)(dividend), (double)(divisor)); \
 	}
 
+METRIC(rate, s->ops, s->seconds)
+METRIC(flush_cpus, s->usage.flush_cpu_seconds + s->usage.helper_seconds, s->flush_seconds)
 METRIC(own_cpus, measured(own_cpu(s)), s->seconds)
 METRIC(work_cpus, measured(work_cpu(s)), s->work_seconds)
 METRIC(work_cpu_per_op, measured(work_cpu(s)), s->ops)
 METRIC(unblocked_workers, work_cpu(s) + s->usage.runnable_seconds, s->work_seconds)
+METRIC(queued_workers, s->usage.runnable_seconds, s->work_seconds)
 METRIC(idle_cpus, s->usage.idle_seconds, s->seconds)
 METRIC(stolen_cpus, s->usage.steal_seconds, s->seconds)
 METRIC(foreign_cpus, s->usage.foreign_seconds, s->seconds)
@@ -37,6 +40,8 @@ METRIC(compute_cost, measured(s->control.compute_seconds), 1)
 METRIC(memory_cost, measured(s->control.memory_seconds), 1)
 METRIC(device_busy, s->usage.device.busy_seconds, s->seconds)
 METRIC(device_queue, s->usage.device.wait_seconds, s->seconds)
+METRIC(write_ios, s->usage.device.writes, s->seconds)
+METRIC(read_ios, s->usage.device.reads, s->seconds)
 METRIC(driver_lock, s->usage.device.lock_wait_seconds, own_cpu(s) + s->usage.helper_seconds)
 
 /* Where the driver counts nothing, what the process was charged for is a lower bound. */
@@ -92,10 +97,12 @@ static void gather_cpus(struct evidence *evidence, const struct environment *env
 	}
 	evidence->cpu_use = quotient(evidence->busy_cpus, evidence->cpus);
 	evidence->work_cpu_use = quotient(level_median(level, work_cpus), evidence->cpus);
+	evidence->queueing = quotient(level_median(level, queued_workers), evidence->cpus);
 	evidence->throttled = level_median(level, throttled);
 	evidence->stolen = stolen / allowed;
 	evidence->foreign = level_median(level, foreign_cpus) / allowed;
 	evidence->flush = quotient(level->derived.flush_seconds, level->derived.seconds);
+	evidence->flush_cpus = level_median(level, flush_cpus);
 	evidence->waiting = 1 - quotient(own, fmin(evidence->workers, evidence->cpus));
 	evidence->blocked = 1 - level_median(level, unblocked_workers) / evidence->workers;
 }
@@ -103,6 +110,25 @@ static void gather_cpus(struct evidence *evidence, const struct environment *env
 static bool is_memory_filesystem(const char *fs)
 {
 	return fs && (!strcmp(fs, "tmpfs") || !strcmp(fs, "ramfs"));
+}
+
+/* A short raw test gets a burst past io.max, so the limit itself is the better measure. */
+static void gather_io_limits(struct evidence *evidence)
+{
+	const struct level *level = evidence->level;
+	const struct device_limits *limits = &level->samples[0].usage.limits;
+	double bandwidth = fmax(quotient(level_median(level, write_rate), limits->write_bytes),
+				quotient(level_median(level, read_rate), limits->read_bytes));
+	double iops = fmax(quotient(level_median(level, write_ios), limits->writes),
+			   quotient(level_median(level, read_ios), limits->reads));
+	double use = fmax(bandwidth, iops);
+
+	evidence->under_io_limit =
+		use > 0 && !(use < fmax(evidence->bandwidth_use, evidence->iops_use));
+	if (evidence->under_io_limit) {
+		evidence->bandwidth_use = bandwidth;
+		evidence->iops_use = iops;
+	}
 }
 
 static void gather_device(struct evidence *evidence, const struct run *run)
@@ -137,16 +163,36 @@ static double growth(const struct level *level, const struct level *one, sample_
 	return one ? quotient(level_median(level, metric), level_median(one, metric)) : NAN;
 }
 
+/*
+ * The share of the CPU time that a saturated memory bus could slow down. A byte of payload crosses
+ * the bus about three times; what a program does in user space is not known.
+ */
+static double memory_share(const struct sample *sample)
+{
+	double streaming = 3 * (double)sample->payload_bytes / CONTROL_MEMORY_BYTES *
+			   sample->control.memory_seconds;
+	double user = sample->usage.user_seconds > sample->usage.system_seconds
+			      ? sample->usage.user_seconds
+			      : 0;
+
+	return fmin(quotient(streaming + user, work_cpu(sample)), 1);
+}
+
+static double control_growth(const struct level *level, const struct level *one)
+{
+	double memory = 1 + (growth(level, one, memory_cost) - 1) * level_median(one, memory_share);
+	double slower = fmax(growth(level, one, compute_cost), memory);
+
+	return slower < 1 ? 1 : slower;
+}
+
 static void gather_growth(struct evidence *evidence, const struct level *one)
 {
 	const struct level *level = evidence->level;
 	double least = NAN;
 
 	evidence->growth = growth(level, one, work_cpu_per_op);
-	evidence->memory_growth = growth(level, one, memory_cost);
-	evidence->control_growth = fmax(growth(level, one, compute_cost), evidence->memory_growth);
-	if (evidence->control_growth < 1)
-		evidence->control_growth = 1;
+	evidence->control_growth = one ? control_growth(level, one) : NAN;
 	if (one)
 		least = quotient(level_range(level, work_cpu_per_op).low,
 				 level_range(one, work_cpu_per_op).high);
@@ -184,12 +230,16 @@ struct evidence evidence_gather(const struct result *result, const struct run *r
 		.level = level,
 		.workers = level->concurrency,
 		.scaling = level->derived.effective_concurrency,
+		.best_scaling =
+			one ? quotient(level_range(level, rate).high, level_range(one, rate).high)
+			    : NAN,
 		.noise = fmax(level->derived.spread, one ? one->derived.spread : NAN),
 	};
 
 	gather_cpus(&evidence, &result->environment);
 	gather_helper(&evidence);
 	gather_device(&evidence, run);
+	gather_io_limits(&evidence);
 	gather_growth(&evidence, one);
 	gather_locks(&evidence);
 	return evidence;

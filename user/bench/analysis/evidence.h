@@ -10,12 +10,14 @@ struct evidence {
 	const struct level *level;
 	double workers;
 	double scaling; /* the effective concurrency */
+	double best_scaling; /* the same between the fastest samples, the least disturbed */
 	double noise; /* the larger spread, of this level and of one worker */
 
 	double cpus; /* that the run may use, less what the hypervisor stole */
 	double busy_cpus; /* of those */
 	double cpu_use; /* busy_cpus / cpus */
 	double work_cpu_use; /* the same before the flush */
+	double queueing; /* workers waiting for a CPU before the flush, for each CPU */
 	bool under_quota; /* a cgroup quota sets cpus */
 	double throttled; /* of the quota's periods */
 	double stolen; /* of the CPUs, by the hypervisor */
@@ -24,16 +26,18 @@ struct evidence {
 	const char *helper;
 
 	double flush; /* of the time */
+	double flush_cpus; /* busy during the flush, if the kernel threads ran only then */
 	double waiting; /* of the CPUs that the workers could have filled, and did not */
 	double blocked; /* of the workers' time before the flush, neither running nor runnable */
 
 	bool has_counters;
 	bool touches_device; /* I/O was done, or cannot be ruled out */
 	double bandwidth_use, iops_use; /* of the raw figures */
+	bool under_io_limit; /* io.max is tighter than the raw figures */
 	double occupancy; /* of the time, with I/O in flight */
 
 	double growth; /* in CPU time per operation, over one worker */
-	double control_growth, memory_growth; /* of the slower control, and of the streaming one */
+	double control_growth; /* of lock-free work that uses memory as heavily */
 	double excess; /* growth / control_growth */
 	double least_excess; /* the same, from the samples least in its favour */
 

@@ -23,15 +23,21 @@
 #define DISTURBED 0.15 /* of the CPUs, taken by other programs */
 #define PROPORTIONAL 0.7 /* of an experiment's cut, on a logarithmic scale */
 
-static bool cpus_saturated(const struct evidence *e)
-{
-	return e->cpu_use >= CPUS_SATURATED ||
-	       (e->work_cpu_use >= CPUS_SATURATED && e->flush <= 1 - DOMINANT);
-}
-
 static double device_use(const struct evidence *e)
 {
 	return fmax(e->bandwidth_use, e->iops_use);
+}
+
+/* A flush leaves CPUs idle. It may be a larger part if it is CPU work too, as on a RAM disk. */
+static bool cpus_saturated(const struct evidence *e)
+{
+	double longest_flush = e->flush_cpus >= SATURATED ? DOMINANT : 1 - DOMINANT;
+	double enough = e->queueing >= 0.3 && e->foreign < DISTURBED ? 0.7 : SATURATED;
+
+	if (device_use(e) >= SATURATED)
+		return e->cpu_use >= CPUS_SATURATED && !e->under_io_limit;
+	return e->cpu_use >= CPUS_SATURATED ||
+	       (e->work_cpu_use >= enough && e->flush < longest_flush);
 }
 
 /* A lock can be the limit only where the workers fall short of what their CPUs would allow. */
@@ -113,7 +119,7 @@ static enum finding rule_device_capacity(struct judgement *j)
 
 	if (!workers_wait(e) || !(device_use(e) >= SATURATED))
 		return FINDING_UNDECIDED;
-	return e->iops_use > e->bandwidth_use ? FINDING_IOPS : FINDING_BANDWIDTH;
+	return e->iops_use == device_use(e) ? FINDING_IOPS : FINDING_BANDWIDTH;
 }
 
 static enum finding rule_helper(struct judgement *j)
@@ -133,7 +139,7 @@ static enum finding rule_device_wait(struct judgement *j)
 
 	if (!workers_wait(e) || e->cpu_use + e->foreign >= SATURATED)
 		return FINDING_UNDECIDED;
-	if (e->flush >= DOMINANT && e->helper_use < 0.5 * e->flush)
+	if (e->flush >= DOMINANT && e->helper_use < DOMINANT * e->flush)
 		return FINDING_FLUSH;
 	if (e->occupancy >= SATURATED && e->helper_use < 0.5 && e->waiting >= 0.5)
 		return FINDING_LATENCY;
@@ -150,8 +156,9 @@ static enum finding rule_linear(struct judgement *j)
 {
 	const struct evidence *e = &j->top;
 	bool starved = cpus_saturated(e) && e->cpus < LINEAR * e->workers;
+	double scaling = fmax(e->scaling, fmin(e->best_scaling, 1.15 * e->scaling));
 
-	if (!(e->scaling >= LINEAR * e->workers) || starved)
+	if (!(scaling >= LINEAR * e->workers) || starved)
 		return FINDING_UNDECIDED;
 	return e->noise > NOISY ? FINDING_NOISY : FINDING_LINEAR;
 }
@@ -217,7 +224,7 @@ static enum finding rule_remainder(struct judgement *j)
 {
 	const struct evidence *e = &j->top;
 
-	if (e->flush > 1 - DOMINANT && e->work_cpu_use >= DOMINANT)
+	if (e->flush >= 0.2 && e->work_cpu_use >= DOMINANT && !(e->excess >= UNGROWN))
 		return FINDING_SPLIT;
 	if (e->control_growth >= UNGROWN && e->excess < UNGROWN)
 		return FINDING_SHARED_HARDWARE;

@@ -29,7 +29,7 @@ static const struct {
 				      "more samples (--repeat), or perf record -g" },
 	[FINDING_UNEXPLAINED_WAIT] = { BOTTLENECK_INCONCLUSIVE,
 				       "the workers wait, and it is not clear for what",
-				       "as root on a scratch device, which shows the most" },
+				       "--test-verdict on a scratch device, or a larger --device-size" },
 	[FINDING_SPLIT] = { BOTTLENECK_INCONCLUSIVE,
 			    "the time is split between CPU-bound work and the flush",
 			    "--test-verdict, to see which matters more" },
@@ -104,6 +104,9 @@ static void describe_device(const struct judgement *j, struct verdict *verdict)
 		strings_add(out, "The flush takes %.0f%% of the time.", percent(e->flush));
 	if (!e->touches_device)
 		strings_add(out, "%s: no I/O to speak of.", lead);
+	else if (e->under_io_limit)
+		strings_add(out, "%s: %.0f%% of the cgroup's io.max is used.", lead,
+			    100 * fmax(e->bandwidth_use, e->iops_use));
 	else if (j->finding == FINDING_LATENCY ||
 		 (isnan(e->bandwidth_use) && isfinite(e->occupancy)))
 		strings_add(out, "%s: busy %.0f%% of the time, with %.0f I/Os a second.", lead,
@@ -135,7 +138,8 @@ static void describe_cpus(const struct judgement *j, struct verdict *verdict)
 		strings_add(out,
 			    "%s: %.2f busy of a quota of %.2f, which ran out in %.0f%% of periods.",
 			    lead, e->busy_cpus, e->cpus, percent(e->throttled));
-	else if (e->work_cpu_use >= 0.85 && e->cpu_use < 0.85)
+	else if (e->work_cpu_use >= 0.7 && e->work_cpu_use > e->cpu_use && e->cpu_use < 0.85 &&
+		 e->flush > 0)
 		strings_add(out, "CPUs: %.0f%% busy until the flush, which is %.0f%% of the time.",
 			    percent(e->work_cpu_use), percent(e->flush));
 	else

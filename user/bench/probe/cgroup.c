@@ -90,23 +90,29 @@ static double own_quota(const char *path)
 	return numbers[1] ? (double)numbers[0] / (double)numbers[1] : 0;
 }
 
+bool cgroup_ascend(struct cgroup *group)
+{
+	char *slash = strrchr(group->path + group->root_length, '/');
+
+	if (slash)
+		*slash = '\0';
+	return slash;
+}
+
 double cgroup_tightest_quota(struct cgroup *group)
 {
 	struct cgroup at = *group;
 	double tightest = 0;
 
-	for (;;) {
+	do {
 		double quota = own_quota(at.path);
-		char *slash = strrchr(at.path + at.root_length, '/');
 
 		if (quota > 0 && (tightest == 0 || quota < tightest)) {
 			tightest = quota;
 			*group = at;
 		}
-		if (!slash)
-			return tightest;
-		*slash = '\0';
-	}
+	} while (cgroup_ascend(&at));
+	return tightest;
 }
 
 double cgroup_cpu_quota(struct cgroup *group)

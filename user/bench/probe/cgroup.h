@@ -15,6 +15,9 @@ struct cgroup {
 /* The group for a version 1 @controller, or with NULL in the unified hierarchy. */
 bool cgroup_find(const char *controller, struct cgroup *group);
 
+/* Moves to the parent. False at the root. */
+bool cgroup_ascend(struct cgroup *group);
+
 /* The tightest quota from @group up, in CPUs, or 0. Moves @group to the one that sets it. */
 double cgroup_tightest_quota(struct cgroup *group);
 

@@ -16,23 +16,21 @@
 
 #include "bench/probe/cpu.h"
 
-#define BUFFER_BYTES (1 << 20)
 #define STAGE_SECONDS 0.015
+#define UNITS_PER_CHECK 16 /* reading the clock can be a system call */
 
 enum stage {
-	STAGE_WAIT,
 	STAGE_COMPUTE,
 	STAGE_MEMORY,
-	STAGE_DONE,
+	STAGES,
 };
 
 struct control_thread {
 	pthread_t thread;
-	_Atomic int *stage;
-	_Atomic unsigned int *ready;
+	_Atomic unsigned int *unready; /* threads that the others wait for */
 	uint64_t *buffer;
-	double seconds[STAGE_DONE];
-	uint64_t units[STAGE_DONE];
+	double seconds[STAGES];
+	uint64_t units[STAGES];
 };
 
 /* Independent chains keep the execution units full, so a sibling hardware thread is felt. */
@@ -53,20 +51,21 @@ static void compute(uint64_t *buffer)
 static void stream(uint64_t *buffer)
 {
 #ifdef __SSE2__
-	for (size_t i = 0; i < BUFFER_BYTES / sizeof(__m128i); i++)
+	for (size_t i = 0; i < CONTROL_MEMORY_BYTES / sizeof(__m128i); i++)
 		_mm_stream_si128((__m128i *)buffer + i, _mm_set1_epi8(1));
 	_mm_sfence();
 #else
-	memset(buffer, (int)buffer[0] + 1, BUFFER_BYTES);
+	memset(buffer, (int)buffer[0] + 1, CONTROL_MEMORY_BYTES);
 #endif
 }
 
 static void run_stage(struct control_thread *self, int stage, void (*unit)(uint64_t *buffer))
 {
 	double start = clock_seconds(CLOCK_THREAD_CPUTIME_ID);
+	double end = clock_seconds(CLOCK_MONOTONIC) + STAGE_SECONDS;
 	uint64_t units = 0;
 
-	for (; *self->stage <= stage; units++)
+	for (; !units || units % UNITS_PER_CHECK || clock_seconds(CLOCK_MONOTONIC) < end; units++)
 		unit(self->buffer);
 	self->seconds[stage] = clock_seconds(CLOCK_THREAD_CPUTIME_ID) - start;
 	self->units[stage] = units;
@@ -76,9 +75,10 @@ static void *control_thread(void *argument)
 {
 	struct control_thread *self = argument;
 
-	memset(self->buffer, 1, BUFFER_BYTES);
-	++*self->ready;
-	run_stage(self, STAGE_WAIT, compute);
+	memset(self->buffer, 1, CONTROL_MEMORY_BYTES);
+	--*self->unready;
+	while (*self->unready)
+		sched_yield();
 	run_stage(self, STAGE_COMPUTE, compute);
 	run_stage(self, STAGE_MEMORY, stream);
 	return NULL;
@@ -91,7 +91,7 @@ static bool start_thread(struct control_thread *self, unsigned int cpu)
 	pthread_attr_t attributes;
 	bool started;
 
-	self->buffer = aligned_alloc(4096, BUFFER_BYTES);
+	self->buffer = aligned_alloc(4096, CONTROL_MEMORY_BYTES);
 	if (!self->buffer)
 		return false;
 	CPU_SET_S(cpu, sizeof(only), only.sets);
@@ -109,17 +109,10 @@ static double seconds_per_unit(const struct control_thread *threads, size_t coun
 	double seconds = 0, units = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		if (!threads[i].units[stage])
-			return 0;
 		seconds += threads[i].seconds[stage];
 		units += (double)threads[i].units[stage];
 	}
 	return seconds / units;
-}
-
-static void pause_for(double seconds)
-{
-	nanosleep(&(struct timespec){ .tv_nsec = (long)(seconds * 1e9) }, NULL);
 }
 
 void control_measure(unsigned int concurrency, struct control *control)
@@ -128,8 +121,7 @@ void control_measure(unsigned int concurrency, struct control *control)
 	unsigned int nr_cpus = cpu_mask_get(&cpus), started = 0;
 	unsigned int count = concurrency < nr_cpus ? concurrency : nr_cpus;
 	struct control_thread *threads = calloc(count, sizeof(*threads));
-	_Atomic unsigned int ready = 0;
-	_Atomic int stage = STAGE_WAIT;
+	_Atomic unsigned int unready = count;
 
 	*control = (struct control){ 0 };
 	if (!threads)
@@ -137,15 +129,12 @@ void control_measure(unsigned int concurrency, struct control *control)
 	for (unsigned int cpu = 0; started < count; cpu++) {
 		if (!cpu_mask_has(&cpus, cpu))
 			continue;
-		threads[started] = (struct control_thread){ .stage = &stage, .ready = &ready };
+		threads[started] = (struct control_thread){ .unready = &unready };
 		if (!start_thread(&threads[started], cpu))
 			break;
 		started++;
 	}
-	while (ready < started)
-		pause_for(0.001);
-	while (++stage < STAGE_DONE)
-		pause_for(STAGE_SECONDS);
+	unready -= count - started;
 	for (unsigned int i = 0; i < started; i++) {
 		pthread_join(threads[i].thread, NULL);
 		free(threads[i].buffer);

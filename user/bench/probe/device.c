@@ -47,35 +47,48 @@ static bool accounting_is_off(const char *disk)
 	       !file_read(text, sizeof(text), "%s/mq/0/nr_tags", disk);
 }
 
-static uint64_t io_stat_value(const char *line, const char *key)
+/* 0 if the key is absent, or its value is "max". */
+static uint64_t line_value(const char *line, const char *key)
 {
 	const char *at = strstr(line, key);
 
 	return at ? strtoull(at + strlen(key), NULL, 10) : 0;
 }
 
+/* Finds the disk's line of a cgroup file, such as "8:0 rbytes=1 wbytes=2", within @text. */
+static const char *find_line(char *text, const char *disk)
+{
+	char number[32];
+
+	if (file_read(number, sizeof(number), "%s/dev", disk))
+		return NULL;
+	while (text) {
+		char *line = strsep(&text, "\n");
+
+		if (!strcmp(strsep(&line, " "), number))
+			return line;
+	}
+	return NULL;
+}
+
 /* The root group merely repeats the device's own counters, so its line is absent or empty. */
 static void read_cgroup_counters(const char *disk, struct device_usage *totals)
 {
-	char number[32], text[16384];
 	struct cgroup group;
-	char *lines = text;
+	const char *line;
+	char text[16384];
 
-	if (file_read(number, sizeof(number), "%s/dev", disk) || !cgroup_find(NULL, &group) ||
-	    file_read(text, sizeof(text), "%s/io.stat", group.path))
+	if (!cgroup_find(NULL, &group) || file_read(text, sizeof(text), "%s/io.stat", group.path))
 		return;
-	while (lines) {
-		char *line = strsep(&lines, "\n");
-
-		if (strcmp(strsep(&line, " "), number) != 0 || !line)
-			continue;
-		totals->read_bytes = io_stat_value(line, "rbytes=");
-		totals->write_bytes = io_stat_value(line, "wbytes=");
-		totals->reads = io_stat_value(line, "rios=");
-		totals->writes = io_stat_value(line, "wios=");
-		if (totals->reads || totals->writes)
-			totals->source = COUNTERS_CGROUP;
-	}
+	line = find_line(text, disk);
+	if (!line)
+		return;
+	totals->read_bytes = line_value(line, "rbytes=");
+	totals->write_bytes = line_value(line, "wbytes=");
+	totals->reads = line_value(line, "rios=");
+	totals->writes = line_value(line, "wios=");
+	if (totals->reads || totals->writes)
+		totals->source = COUNTERS_CGROUP;
 }
 
 static void read_lock_counters(const char *disk, struct device_usage *totals)
@@ -89,24 +102,64 @@ static void read_lock_counters(const char *disk, struct device_usage *totals)
 	totals->has_lock_counters = true;
 }
 
+/* The sysfs directories of a device, and of the whole disk if that is a partition. */
+struct device_paths {
+	char own[64], disk[80];
+};
+
+static struct device_paths paths_of(dev_t device)
+{
+	struct device_paths paths;
+	uint64_t partition;
+
+	snprintf(paths.own, sizeof(paths.own), "/sys/dev/block/%u:%u", major(device),
+		 minor(device));
+	snprintf(paths.disk, sizeof(paths.disk), "%s%s", paths.own,
+		 file_read_u64(&partition, "%s/partition", paths.own) ? "" : "/..");
+	return paths;
+}
+
 void device_counters_read(dev_t device, struct device_usage *totals)
 {
-	char own[64], disk[80], text[512];
-	bool partition;
+	struct device_paths paths = paths_of(device);
+	char text[512];
 
 	*totals = (struct device_usage){ 0 };
-	if (!major(device))
+	read_lock_counters(paths.disk, totals);
+	if (accounting_is_off(paths.disk))
 		return;
-	snprintf(own, sizeof(own), "/sys/dev/block/%u:%u", major(device), minor(device));
-	partition = !file_read(text, sizeof(text), "%s/partition", own);
-	snprintf(disk, sizeof(disk), "%s%s", own, partition ? "/.." : "");
+	if (!file_read(text, sizeof(text), "%s/stat", paths.own) &&
+	    !device_counters_parse(text, totals))
+		read_cgroup_counters(paths.disk, totals);
+}
 
-	read_lock_counters(disk, totals);
-	if (accounting_is_off(disk))
-		return;
-	file_read(text, sizeof(text), "%s/stat", own);
-	if (!device_counters_parse(text, totals))
-		read_cgroup_counters(disk, totals);
+static void tighten(double *limit, const char *line, const char *key)
+{
+	double value = (double)line_value(line, key);
+
+	if (value > 0 && (*limit == 0 || value < *limit))
+		*limit = value;
+}
+
+void device_limits_read(dev_t device, struct device_limits *limits)
+{
+	struct device_paths paths = paths_of(device);
+	struct cgroup group;
+	char text[16384];
+
+	*limits = (struct device_limits){ 0 };
+	for (bool more = cgroup_find(NULL, &group); more; more = cgroup_ascend(&group)) {
+		const char *line;
+
+		file_read(text, sizeof(text), "%s/io.max", group.path);
+		line = find_line(text, paths.disk);
+		if (!line)
+			continue;
+		tighten(&limits->read_bytes, line, "rbps=");
+		tighten(&limits->write_bytes, line, "wbps=");
+		tighten(&limits->reads, line, "riops=");
+		tighten(&limits->writes, line, "wiops=");
+	}
 }
 
 void device_counters_add(struct device_usage *usage, const struct device_usage *before,

@@ -10,6 +10,9 @@
 /* Totals since the device appeared. */
 void device_counters_read(dev_t device, struct device_usage *totals);
 
+/* The tightest of this process's version 2 cgroup and its ancestors. */
+void device_limits_read(dev_t device, struct device_limits *limits);
+
 /* Parses a sysfs "stat" file. False if the driver has never counted anything. */
 bool device_counters_parse(const char *text, struct device_usage *totals);
 

@@ -29,6 +29,7 @@ struct snapshot {
 
 struct probe {
 	dev_t device;
+	struct device_limits limits;
 	struct cpu_mask cpus;
 	unsigned int nr_cpus;
 	bool has_quota;
@@ -87,6 +88,7 @@ struct probe *probe_open(dev_t device)
 	struct probe *probe = result_grow(NULL, 0, sizeof(*probe));
 
 	probe->device = device;
+	device_limits_read(device, &probe->limits);
 	probe->nr_cpus = cpu_mask_get(&probe->cpus);
 	probe->has_quota = cgroup_cpu_quota(&probe->quota_group) > 0;
 	return probe;
@@ -176,6 +178,7 @@ void probe_stop(struct probe *probe, struct usage *usage)
 	add_own(usage, &start->own, &end.own);
 	add_machine(usage, probe, &end, own_seconds + helper_seconds);
 	device_counters_add(&usage->device, &start->device, &end.device);
+	usage->limits = probe->limits;
 	usage->flush_cpu_seconds += probe->flush_cpu_seconds;
 	usage->runnable_seconds += (double)atomic_exchange(&probe->runnable_ns, 0) / 1e9;
 }

@@ -119,6 +119,8 @@ static void write_lock_sites(FILE *out, const struct level *level)
 		const struct lock_site *site = &level->trace->sites[i];
 		char *label = NULL;
 
+		if (level->trace->sites[0].seconds < level->trace->seconds / 100)
+			break; /* a full-length bar would make much of nothing */
 		result_set(&label, "%s", site->function);
 		chart_bars_add(&bars, "fs", label, site->seconds, figure_duration(site->seconds));
 	}
@@ -146,7 +148,7 @@ static void write_run(FILE *out, const struct result *result, const struct run *
 	for (size_t i = 0; i < run->nr_levels; i++)
 		write_lock_sites(out, &run->levels[i]);
 	fputs("</div>\n", out);
-	markup_table(out, "dd", table_of_dd(run));
+	markup_table(out, "dd, and mdbench writing the same way", table_of_dd(run));
 	markup_table(out, "The verdict, tested", table_of_experiments(run));
 
 	if (run->derived.dd_explanation)

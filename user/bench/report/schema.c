@@ -85,6 +85,16 @@ static const struct field device_fields[] = {
 };
 #undef OWNER
 
+#define OWNER struct device_limits
+static const struct field limit_fields[] = {
+	{ FIELD(MEASURED, read_bytes) },
+	{ FIELD(MEASURED, write_bytes) },
+	{ FIELD(MEASURED, reads) },
+	{ FIELD(MEASURED, writes) },
+	{ 0 },
+};
+#undef OWNER
+
 #define OWNER struct control
 static const struct field control_fields[] = {
 	{ FIELD(MEASURED, compute_seconds) },
@@ -134,6 +144,7 @@ static const struct field sample_fields[] = {
 	{ USAGE(U64, submitted_read_bytes) },
 	{ USAGE(U64, submitted_write_bytes) },
 	{ USAGE(OBJECT, device), .fields = device_fields },
+	{ USAGE(OBJECT, limits), .fields = limit_fields },
 	{ FIELD(OBJECT, control), .fields = control_fields },
 	{ 0 },
 };

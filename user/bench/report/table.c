@@ -226,7 +226,7 @@ struct table table_of_dd(const struct run *run)
 {
 	struct table table = { .is_text[0] = true };
 
-	ADD_ROW(&table, "Command, and MB/s by", "dd", "mdbench");
+	ADD_ROW(&table, "Command", "MB/s", "mdbench");
 	for (size_t i = 0; i < run->nr_dd; i++) {
 		const struct dd_row *row = &run->dd[i];
 		double own = row->own_bytes_per_s > 0 ? row->own_bytes_per_s : NAN;
