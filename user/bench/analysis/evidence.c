@@ -178,11 +178,22 @@ static double memory_share(const struct sample *sample)
 	return fmin(quotient(streaming + user, work_cpu(sample)), 1);
 }
 
-static double control_growth(const struct level *level, const struct level *one)
+static double fastest_growth(const struct level *level, const struct level *one,
+			     sample_metric *metric)
 {
-	double memory = 1 + (growth(level, one, memory_cost) - 1) * level_median(one, memory_share);
-	double slower = fmax(growth(level, one, compute_cost), memory);
+	return quotient(level_range(level, metric).low, level_range(one, metric).low);
+}
 
+static double control_growth(const struct level *level, const struct level *one,
+			     double (*grown)(const struct level *, const struct level *,
+					     sample_metric *))
+{
+	double memory, slower;
+
+	if (!one)
+		return NAN;
+	memory = 1 + (grown(level, one, memory_cost) - 1) * level_median(one, memory_share);
+	slower = fmax(grown(level, one, compute_cost), memory);
 	return slower < 1 ? 1 : slower;
 }
 
@@ -192,12 +203,14 @@ static void gather_growth(struct evidence *evidence, const struct level *one)
 	double least = NAN;
 
 	evidence->growth = growth(level, one, work_cpu_per_op);
-	evidence->control_growth = one ? control_growth(level, one) : NAN;
+	evidence->control_growth = control_growth(level, one, growth);
 	if (one)
 		least = quotient(level_range(level, work_cpu_per_op).low,
 				 level_range(one, work_cpu_per_op).high);
 	evidence->excess = evidence->growth / evidence->control_growth;
 	evidence->least_excess = least / evidence->control_growth;
+	evidence->most_excess = fmax(evidence->excess,
+				     evidence->growth / control_growth(level, one, fastest_growth));
 }
 
 static void gather_locks(struct evidence *evidence)

@@ -40,6 +40,7 @@ struct evidence {
 	double control_growth; /* of lock-free work that uses memory as heavily */
 	double excess; /* growth / control_growth */
 	double least_excess; /* the same, from the samples least in its favour */
+	double most_excess; /* the same, with the control's fastest samples if they excuse less */
 
 	double driver_lock; /* of the workers' CPU time, spinning on mdram's locks */
 	double spinning; /* of the CPU time in the trace */

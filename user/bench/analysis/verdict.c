@@ -15,8 +15,8 @@
 #define SATURATED 0.8 /* of a device's or a thread's capacity */
 #define CPUS_SATURATED 0.85
 #define DOMINANT 0.6 /* of the time, for one part of a sample to speak for the whole */
-#define CONTENDED 0.15 /* of the time, spent on locks */
-#define UNCONTENDED 0.1
+#define CONTENDED 0.1 /* of the time, spent on locks */
+#define UNCONTENDED 0.07
 #define GROWN 1.4 /* CPU time per operation, beyond the control's */
 #define UNGROWN 1.2
 #define NOISY 0.25 /* spread */
@@ -40,25 +40,39 @@ static bool cpus_saturated(const struct evidence *e)
 	       (e->work_cpu_use >= enough && e->flush < longest_flush);
 }
 
-/* A lock can be the limit only where the workers fall short of what their CPUs would allow. */
-static bool falls_short(const struct judgement *j, const struct evidence *e)
+/* How far the workers fall short of what their CPUs would allow; NAN without a baseline. */
+static double shortfall(const struct judgement *j, const struct evidence *e)
 {
 	double best = fmax(e->scaling, j->top.scaling * fmin(e->cpus / j->top.workers, 1));
-	double possible = fmin(e->workers, fmax(e->cpus, 1));
 
-	return e->workers > 1 && j->result->environment.allowed_cpus != 1 &&
-	       !(best >= LINEAR * possible);
+	return 1 - best / fmin(e->workers, fmax(e->cpus, 1));
+}
+
+/* Spinning matters less, the more of their time the workers spend off the CPUs. */
+static double spin_weight(const struct evidence *e)
+{
+	return fmin(fmax(1 - e->waiting, 0) / DOMINANT, 1);
 }
 
 /* Sleeping costs nothing while others fill the CPUs, or while the device is behind anyway. */
 static double traced_contention(const struct evidence *e)
 {
 	bool harmless = cpus_saturated(e) || (device_use(e) >= SATURATED && e->sleeping < 0.5);
-	double running = fmin(fmax(1 - e->waiting, 0), 1);
 
-	if (isnan(e->spinning) && isnan(e->sleeping))
-		return NAN;
-	return fmax(e->spinning, 0) * running + (harmless ? 0 : fmax(e->sleeping, 0));
+	return fmax(e->spinning, 0) * spin_weight(e) + (harmless ? 0 : fmax(e->sleeping, 0));
+}
+
+/*
+ * Time on locks must explain a fair part of the shortfall. More is asked where the host may stop
+ * an emulated CPU that holds a lock, and where one worker alone has too few CPUs.
+ */
+static bool lock_time_convicts(const struct judgement *j, const struct evidence *e, double share)
+{
+	double needed = j->result->environment.emulated ? 2 * CONTENDED : CONTENDED;
+
+	if (e->cpus <= 1)
+		needed += 2 * CONTENDED;
+	return share >= fmax(needed, shortfall(j, e) / 4) && !(shortfall(j, e) < CONTENDED);
 }
 
 /*
@@ -67,7 +81,7 @@ static double traced_contention(const struct evidence *e)
  */
 static bool growth_convicts(const struct judgement *j, const struct evidence *e)
 {
-	bool cleared = j->fit.spinning + j->fit.locking < CONTENDED && e->touches_device;
+	bool cleared = j->fit.spinning + j->fit.locking < 2 * CONTENDED && e->touches_device;
 
 	return e->excess >= GROWN && e->least_excess >= UNGROWN && !cleared &&
 	       e->level->nr_samples > 1 && e->waiting < 0.5 && !(e->foreign >= DISTURBED) &&
@@ -77,16 +91,15 @@ static bool growth_convicts(const struct judgement *j, const struct evidence *e)
 
 static enum finding locks_at(const struct judgement *j, const struct evidence *e)
 {
-	if (e->workers > 1 && e->driver_lock * (1 - e->waiting) >= 2 * CONTENDED)
-		return FINDING_DRIVER_LOCK;
-	if (!falls_short(j, e))
+	if (e->workers < 2 || j->result->environment.allowed_cpus == 1)
 		return FINDING_UNDECIDED;
-	if (e->driver_lock * (1 - e->waiting) >= CONTENDED)
+	if (e->driver_lock * spin_weight(e) >= 3 * CONTENDED ||
+	    lock_time_convicts(j, e, e->driver_lock * spin_weight(e)))
 		return FINDING_DRIVER_LOCK;
-	if (traced_contention(e) >= CONTENDED && !(e->foreign >= DISTURBED))
+	if (lock_time_convicts(j, e, traced_contention(e)) && !(e->foreign >= DISTURBED))
 		return FINDING_TRACED_LOCK;
 	/* With more workers than CPUs, switching and cache misses raise the CPU time too. */
-	if (j->fit.least_excess >= UNGROWN && growth_convicts(j, e))
+	if (shortfall(j, e) > 1 - LINEAR && j->fit.least_excess >= UNGROWN && growth_convicts(j, e))
 		return FINDING_CPU_GROWTH;
 	return FINDING_UNDECIDED;
 }
@@ -176,11 +189,11 @@ static bool work_is_useful(const struct judgement *j)
 
 	if (j->result->environment.allowed_cpus == 1)
 		return true;
-	if (j->top.driver_lock >= UNCONTENDED || e->spinning >= CONTENDED)
+	if (j->top.driver_lock >= UNCONTENDED || e->spinning >= 2 * CONTENDED)
 		return false;
-	if (e->spinning < UNCONTENDED)
+	if (e->spinning < UNCONTENDED || (e->cpus <= 1 && isfinite(e->spinning)))
 		return !(e->least_excess >= GROWN) || cpus_saturated(&j->one);
-	return fmin(e->excess, e->growth) < UNGROWN;
+	return fmin(e->most_excess, e->growth) < UNGROWN && !(e->spinning >= CONTENDED);
 }
 
 static enum finding rule_cpus(struct judgement *j)

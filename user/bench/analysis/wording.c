@@ -138,8 +138,8 @@ static void describe_cpus(const struct judgement *j, struct verdict *verdict)
 		strings_add(out,
 			    "%s: %.2f busy of a quota of %.2f, which ran out in %.0f%% of periods.",
 			    lead, e->busy_cpus, e->cpus, percent(e->throttled));
-	else if (e->work_cpu_use >= 0.7 && e->work_cpu_use > e->cpu_use && e->cpu_use < 0.85 &&
-		 e->flush > 0)
+	else if (e->work_cpu_use >= 0.7 && e->work_cpu_use > e->cpu_use && e->flush < 0.6 &&
+		 e->cpu_use < 0.85 && e->flush > 0)
 		strings_add(out, "CPUs: %.0f%% busy until the flush, which is %.0f%% of the time.",
 			    percent(e->work_cpu_use), percent(e->flush));
 	else
