@@ -118,7 +118,7 @@ static void explain_dd(struct run *run)
 	else if (flushed > 1.1)
 		result_set(
 			text,
-			"The flushed file is %.1fx faster because the device's own page cache writes back in smaller pieces.",
+			"The flushed file is %.1fx faster: a device's own page cache works a block at a time, and a filesystem's in extents.",
 			flushed);
 	if (*text && isfinite(direct))
 		result_set(text, "%s With no cache, the file gets %.0f%% of the device's rate.",

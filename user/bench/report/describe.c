@@ -95,18 +95,10 @@ char *describe_list(const struct strings *list, const char *before, const char *
 	return line;
 }
 
-void notes_add_sentence(struct strings *notes, const char *note)
-{
-	size_t length = strlen(note);
-
-	if (length)
-		strings_add(notes, "%s%s", note, note[length - 1] == '.' ? "" : ".");
-}
-
 void run_notes(const struct run *run, struct strings *notes)
 {
 	for (size_t i = 0; i < run->derived.notes.count; i++)
-		notes_add_sentence(notes, run->derived.notes.items[i]);
+		strings_add(notes, "%s", run->derived.notes.items[i]);
 	for (size_t i = 0; i < run->nr_dd; i++)
 		if (run->dd[i].unavailable)
 			strings_add(notes, "No dd to the %s: %s.",
@@ -118,5 +110,5 @@ void run_notes(const struct run *run, struct strings *notes)
 				    resource_names[run->experiments[i].resource],
 				    run->experiments[i].unavailable);
 	for (size_t i = 0; i < run->notes.count; i++)
-		notes_add_sentence(notes, run->notes.items[i]);
+		strings_add(notes, "%s", run->notes.items[i]);
 }

@@ -152,7 +152,7 @@ static void write_run(FILE *out, const struct result *result, const struct run *
 	markup_table(out, "The verdict, tested", table_of_experiments(run));
 
 	if (run->derived.dd_explanation)
-		notes_add_sentence(&notes, run->derived.dd_explanation);
+		strings_add(&notes, "%s", run->derived.dd_explanation);
 	if (!run->raw.nr_levels && run->raw_unavailable)
 		strings_add(&notes, "No raw figures: %s.", run->raw_unavailable);
 	run_notes(run, &notes);

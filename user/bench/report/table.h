@@ -51,9 +51,6 @@ char *describe_raw(const struct run *run);
 char *describe_list(const struct strings *list, const char *before, const char *separator,
 		    const char *after);
 
-/* Adds @note with a full stop. */
-void notes_add_sentence(struct strings *notes, const char *note);
-
 /* Adds the run's notes, and the reasons for what it could not measure. */
 void run_notes(const struct run *run, struct strings *notes);
 

@@ -121,6 +121,15 @@ void terminal_words(struct terminal *terminal, enum style style, const char *tex
 	free(copy);
 }
 
+void terminal_verbatim(struct terminal *terminal, const char *text)
+{
+	char *copy = escaped(text);
+
+	move_to(terminal, terminal->indent);
+	put(terminal, STYLE_PLAIN, copy);
+	free(copy);
+}
+
 /* The part that was reached, in eighths of a cell where possible, then dots up to the ideal. */
 static void put_bar(struct terminal *terminal, const struct table_row *row, size_t room)
 {

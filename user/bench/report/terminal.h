@@ -30,6 +30,9 @@ void terminal_begin(struct terminal *terminal, enum style style, const char *lab
 void terminal_words(struct terminal *terminal, enum style style, const char *text);
 void terminal_end(struct terminal *terminal);
 
+/* Within a paragraph, and never wrapped, so that it can be copied. */
+void terminal_verbatim(struct terminal *terminal, const char *text);
+
 /* Prints nothing, and returns false, if the table has only headings. */
 bool terminal_table(struct terminal *terminal, const struct table *table);
 

@@ -2,6 +2,7 @@
 #include "bench/report/formats.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "bench/report/schema.h"
 #include "bench/report/terminal.h"
@@ -51,7 +52,12 @@ static void write_heading(struct terminal *terminal, const struct result *result
 	free(input);
 }
 
-/* Sentences run on, to keep the report on one screen. */
+static bool is_sentence(const char *note)
+{
+	return *note && note[strlen(note) - 1] == '.';
+}
+
+/* Sentences run on, to keep the report on one screen. Any other note ends in a command. */
 static void write_notes(struct terminal *terminal, const struct strings *shared,
 			const struct run *run)
 {
@@ -60,8 +66,19 @@ static void write_notes(struct terminal *terminal, const struct strings *shared,
 	if (run)
 		run_notes(run, &notes);
 	for (size_t i = 0; shared && i < shared->count; i++)
-		notes_add_sentence(&notes, shared->items[i]);
-	owned_paragraph(terminal, "Notes", describe_list(&notes, "", " ", ""));
+		strings_add(&notes, "%s", shared->items[i]);
+	if (notes.count)
+		terminal_begin(terminal, STYLE_STRONG, "Notes");
+	for (size_t i = 0; i < notes.count; i++) {
+		if (i && !(is_sentence(notes.items[i - 1]) && is_sentence(notes.items[i])))
+			terminal_end(terminal);
+		if (is_sentence(notes.items[i]))
+			terminal_words(terminal, STYLE_PLAIN, notes.items[i]);
+		else
+			terminal_verbatim(terminal, notes.items[i]);
+	}
+	if (notes.count)
+		terminal_end(terminal);
 	strings_release(&notes);
 }
 
@@ -130,7 +147,11 @@ void text_write_result(FILE *out, const struct result *result)
 	for (size_t i = 0; i < result->nr_runs; i++)
 		write_run(&terminal, result, &result->runs[i]);
 	write_comparisons(&terminal, &result->derived.comparisons);
-	paragraph(&terminal, "Kept", result->kept);
+	if (result->kept) {
+		terminal_begin(&terminal, STYLE_STRONG, "Kept");
+		terminal_verbatim(&terminal, result->kept);
+		terminal_end(&terminal);
+	}
 	paragraph(&terminal, "Error", result->error);
 }
 
