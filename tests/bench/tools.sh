@@ -23,7 +23,7 @@ work=$(mktemp -d)
 mount -t tmpfs -o size=8G tmpfs "$work"
 trap 'umount --lazy "$work" && rmdir "$work"' EXIT
 mkdir "$work/mnt"
-truncate -s 4G "$work/image"
+truncate -s 5G "$work/image"
 dev=$(losetup --find --show "$work/image")
 # Detaching a device that is open defers that until its last close.
 exec 8<"$dev"
@@ -51,6 +51,15 @@ fresh_filesystem() {
 	blkdiscard --force "$dev" 2>/dev/null
 	mkfs.ext4 -q -F -E lazy_itable_init=0,lazy_journal_init=0 "$dev"
 	mount "$dev" "$work/mnt"
+}
+
+# The kernel releases the files of fio's ring some time after fio has ended.
+unmount() {
+	for _ in {1..50}; do
+		umount "$work/mnt" 2>/dev/null && return
+		sleep 0.1
+	done
+	umount "$work/mnt"
 }
 
 # rounds FUNCTION SUBJECT...: calls the function with each subject, interleaved.
@@ -91,7 +100,7 @@ part_random() {
 		taskset -pc "$(taskset -pc "$BASHPID" | grep -oP ': \K\d+')" "$BASHPID" >/dev/null
 		rounds cached_reads mdbench fio
 	)
-	umount "$work/mnt"
+	unmount
 }
 
 dd_rate() {
@@ -143,7 +152,7 @@ gnu_tar() {
 	done
 	sync -f "$work/mnt"
 	bench_sample ten tar "$(jq -n "$STREAMS / (${EPOCHREALTIME/,/.} - ${start/,/.})")"
-	umount "$work/mnt"
+	unmount
 }
 
 extractions() {

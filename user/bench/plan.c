@@ -18,6 +18,8 @@
 #define COMMAND_SCRATCH_BYTES (4 * GIB)
 /* ext4 makes an inode for each 16 KiB. */
 #define SCRATCH_BYTES_PER_INODE (20 * KIB)
+/* ext4 starts write-back early once half of its free space is spoken for. */
+#define SCRATCH_SLACK 3
 #define SHRINK_MARGIN 0.95
 
 static void choose_amounts(struct plan *plan)
@@ -82,11 +84,11 @@ static uint64_t scratch_size(const struct plan *plan)
 	struct dd_task dd = dd_task(params);
 	double budget = (double)target_memory_budget(), workers = plan_top_level(plan);
 	double fitting = MIN(workers, budget / (double)MAX(need.bytes, 1));
-	double size = fitting * MAX(2 * (double)need.bytes,
+	double size = fitting * MAX(SCRATCH_SLACK * (double)need.bytes,
 				    (double)(need.inodes + 1) * SCRATCH_BYTES_PER_INODE);
 
 	if (plan->workload->compares_dd)
-		size = MAX(size, 2 * MIN((double)(dd.block_size * dd.count), budget));
+		size = MAX(size, SCRATCH_SLACK * MIN((double)(dd.block_size * dd.count), budget));
 	if (params->command)
 		size = MAX(2 * size, MIN(COMMAND_SCRATCH_BYTES, budget));
 	return roundup((uint64_t)MAX(size, MIN_SCRATCH_BYTES), 64 * MIB);

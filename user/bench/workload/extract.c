@@ -14,10 +14,12 @@
 #define FULL_BYTES (127 * MIB)
 #define QUICK_DIVISOR 16
 #define MIN_SHRUNK_ENTRIES 10
+#define MIN_SHRUNK_BYTES (64 * KIB)
 
 static int generate(struct material *material, double factor, struct error *err)
 {
-	material->count = MAX((uint64_t)((double)material->count * factor), 1);
+	material->count = MAX((uint64_t)((double)material->count * factor),
+			      MIN(material->count, MIN_SHRUNK_ENTRIES));
 	material->size = (uint64_t)((double)material->size * factor);
 	material->shrunk |= factor < 1;
 	if (material_reset_tree(material, err))
@@ -53,7 +55,8 @@ static struct room extract_need(const struct material *material, const struct pa
 static int extract_shrink(struct material *material, const struct params *params, double factor,
 			  struct error *err)
 {
-	if (params->tarball || (double)material->count * factor < MIN_SHRUNK_ENTRIES)
+	if (params->tarball ||
+	    (material->count <= MIN_SHRUNK_ENTRIES && material->size <= MIN_SHRUNK_BYTES))
 		return 1;
 	return generate(material, factor, err);
 }
