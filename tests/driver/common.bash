@@ -1,4 +1,4 @@
-# SPDX-License-Identifier: GPL-2.0
+	umount# SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # shellcheck disable=SC2034 # the tests use these variables
 #
@@ -35,6 +35,7 @@ teardown() {
 unmount_all() {
 	local target targets=()
 
+	[[ $(</proc/self/mounts) == *"$BATS_TEST_TMPDIR"/* ]] || return 0
 	while read -r _ target _; do
 		[[ $target != "$BATS_TEST_TMPDIR"/* ]] || targets=("$target" "${targets[@]}")
 	done </proc/self/mounts

@@ -34,7 +34,7 @@ refused() {
 	has queues 1
 	reads /sys/block/mdram2/queue/logical_block_size 4096
 	reads "$PARAMETERS/max_memory" 10000000
-	io "$dev" poll 'check 0 4K zeros gives EOPNOTSUPP'
+	reads /sys/block/mdram2/queue/io_poll 0
 }
 
 @test "block size 1536, a count of 1048576 and a size near 2^64 are refused with the reason" {
