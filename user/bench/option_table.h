@@ -17,9 +17,9 @@ struct option_spec {
 	option_setter *set;
 	size_t offset; /* of its field in struct options */
 	unsigned int needs; /* TAKES_*, if only some workloads take it */
+	bool for_saved; /* compare and report take it too */
 	uint64_t max; /* of a number */
 	const char *heading; /* starts a group in the help */
-	bool for_saved; /* compare and report take it too */
 };
 
 /* Ends with a zeroed one. */

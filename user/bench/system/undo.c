@@ -38,11 +38,11 @@ static struct undo_list {
 static pid_t watcher;
 static int lifeline = -1;
 
-static int carry_out(const struct change *change, struct error *err)
+static int carry_out(struct change *change, struct error *err)
 {
 	const char *path = change->path;
 
-	switch (change->kind) {
+	switch (atomic_load(&change->kind)) {
 	case UNDO_WRITE:
 		if (file_write(change->text, "%s", path))
 			return error_errno(err, "cannot restore %s to %s", path, change->text);

@@ -146,16 +146,17 @@ int generate_tree(struct tree *tree, uint64_t entries, uint64_t bytes, struct er
 	uint64_t directories = entries * DIRECTORY_PERCENT / 100;
 	uint64_t symlinks = entries * SYMLINK_PERCENT / 100;
 	uint64_t hard_links = entries * HARD_LINK_PERCENT / 100;
+	struct directory *made = calloc(directories + 1, sizeof(*made));
 	struct generator generator = {
 		.tree = tree,
 		.random = ~(uint64_t)SEED,
-		.directories = calloc(directories + 1, sizeof(struct directory)),
+		.directories = made,
 		.directory_count = 1,
 		.err = err,
 	};
 	int result = 0;
 
-	if (!generator.directories)
+	if (!made)
 		return error_errno(err, "cannot generate the tree");
 	for (uint64_t i = 0; i < directories && !result; i++)
 		result = add_directory(&generator);
@@ -164,6 +165,6 @@ int generate_tree(struct tree *tree, uint64_t entries, uint64_t bytes, struct er
 				   hard_links, bytes);
 	for (uint64_t i = 0; i < symlinks && !result; i++)
 		result = add_link(&generator, false);
-	free(generator.directories);
+	free(made);
 	return result ? -1 : tree_seal(tree, err);
 }
