@@ -12,7 +12,7 @@ cd "$(dirname "$0")/../.."
 declare -A guests=(
 	[speed]='--kernel uml --cpus 1 --memory 4G'
 	[features]='--kernel uml --cpus 1 --memory 4G'
-	[extract]='--kernel uml --cpus 1 --memory 4G'
+	[extract]='--kernel uml --cpus 1 --memory 5G'
 	[scaling]='--kernel uml --cpus 2 --memory 3G'
 	[instructions]='--kernel 6.12 --cpus 1 --icount'
 )

@@ -2,8 +2,10 @@
 #
 # Prints the results document as text, grouped by set-up.
 
-def two: (. * 100 | round) as $n | "\($n / 100 | floor).\($n % 100 + 100 | tostring | .[1:])";
-def figure: if . >= 100 then round | tostring else two end;
+def fixed($digits):
+	pow(10; $digits) as $scale | (. * $scale | round) as $n
+	| "\($n / $scale | floor).\($n % $scale + $scale | tostring | .[1:])";
+def figure: if . >= 100 then round | tostring else fixed(2) end;
 def pad($width): . + (" " * ($width - length) // "");
 
 def goal:
@@ -14,7 +16,7 @@ def goal:
 def lines:
 	if has("passed") then "  \(if .passed then "ok    " else "FAILED" end) \(.title): \(.detail)"
 	else
-		"  \(.title | pad(46)) \(.ratio | two)x (\(.ratio_q1 | two)-\(.ratio_q3 | two))  \(goal)",
+		"  \(.title | pad(44)) \(.ratio | fixed(3))x (\(.ratio_q1 | fixed(3))-\(.ratio_q3 | fixed(3)))  \(goal)",
 		"      against \(.peer), \(.rounds) rounds; \(.unit): "
 			+ (.subjects | map("\(.name) \(.median | figure)") | join(", "))
 	end;

@@ -8,18 +8,32 @@
 
 setup=$(describe_setup 'QEMU counting instructions, 256 MiB disks')
 
-for driver in mdram brd; do
-	load_driver "$driver" 256
-	rate "/dev/${disk[$driver]}" write 1048576 1 256 >/dev/null
-done
-echo 0 >/sys/block/mdram0/queue/iostats
+fill() {
+	rate "/dev/${disk[$1]}" write 1048576 1 256 >/dev/null
+}
 
-for load in read write; do
-	bench_row "cost-$load" "512-byte $load, depth 1, no iostats" "$setup" instructions mdram lower 1
+# compare ID TITLE LOAD IOSTATS TARGET
+compare() {
+	local round driver
+
+	echo "$4" >/sys/block/mdram0/queue/iostats
+	bench_row "$1" "$2" "$setup" instructions mdram lower "$5"
 	for ((round = 0; round < ROUNDS; round++)); do
 		for driver in $(bench_order "$round" mdram brd); do
-			bench_sample "cost-$load" "$driver" \
-				"$(nanoseconds "/dev/${disk[$driver]}" "rand$load" 512 1 4)"
+			bench_sample "$1" "$driver" "$(nanoseconds "/dev/${disk[$driver]}" "$3" 512 1 2)"
 		done
 	done
+}
+
+for driver in mdram brd; do
+	load_driver "$driver" 256
+	fill "$driver"
 done
+compare cost-read '512-byte read, depth 1, no iostats' randread 0 1
+compare cost-write '512-byte write, depth 1, no iostats' randwrite 0 1
+compare cost-iostats '512-byte read, depth 1, with iostats' randread 1 -
+
+rmmod mdram
+insmod "$MDRAM_KO" size=256M queue_mode=mq
+fill mdram
+compare cost-mq '512-byte read, depth 1, no iostats, blk-mq' randread 0 -

@@ -14,7 +14,8 @@ for driver in mdram brd; do
 done
 bench_row scale-first-mdram 'Two CPUs to one: first writes' "$setup" MB/s two higher 1.9
 bench_row scale-over-mdram 'Two CPUs to one: overwrites' "$setup" MB/s two higher 1.9
-bench_row scale-copy 'Two CPUs to one: user-space copy' "$setup" MB/s two higher -
+bench_row scale-zeroed 'Two CPUs to one: user-space zero and copy' "$setup" MB/s two higher -
+bench_row scale-copy 'Two CPUs to one: user-space streaming copy' "$setup" MB/s two higher -
 bench_row scale-first-brd 'Two CPUs to one: first writes on brd' "$setup" MB/s two higher -
 bench_row scale-over-brd 'Two CPUs to one: overwrites on brd' "$setup" MB/s two higher -
 
@@ -30,6 +31,7 @@ for ((round = 0; round < ROUNDS; round++)); do
 		done
 	done
 	for cpus in $(bench_order "$round" 1 2); do
+		bench_sample scale-zeroed "${names[cpus]}" "$(rate zeroed copyin 65536 1 2048 "$cpus")"
 		bench_sample scale-copy "${names[cpus]}" "$(rate stream copyin "$MIB" 1 4096 "$cpus")"
 	done
 done

@@ -21,6 +21,14 @@ static void copy_libc(void *to, const void *from, size_t len)
 	__asm__ volatile("" : : "r"(to) : "memory");
 }
 
+/* A first write, where the kernel zeroes each page that it hands out. */
+static void copy_zeroed(void *to, const void *from, size_t len)
+{
+	memset(to, 0, len);
+	__asm__ volatile("" : : "r"(to) : "memory");
+	copy_libc(to, from, len);
+}
+
 #ifdef __x86_64__
 static void copy_movsb(void *to, const void *from, size_t len)
 {
@@ -50,6 +58,7 @@ static const struct method {
 	void (*copy)(void *to, const void *from, size_t len);
 } methods[] = {
 	{ "memcpy", copy_libc },
+	{ "zeroed", copy_zeroed },
 	{ "movsb", copy_movsb },
 	{ "stream", copy_stream },
 };
@@ -66,7 +75,8 @@ void load_copy(struct worker *worker)
 			method = &methods[i];
 	}
 	if (!method || size % worker->block || worker->block % 64)
-		errx(2, "the methods are memcpy, movsb and stream, in blocks of whole cache lines");
+		errx(2,
+		     "the methods are memcpy, zeroed, movsb, stream, in blocks of whole cache lines");
 
 	worker_start(worker);
 	for (uint64_t done = 0; done < worker->bytes; done += worker->block) {
