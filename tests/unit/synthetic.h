@@ -36,6 +36,7 @@ struct synthetic_level {
 	unsigned int n;
 	double scaling; /* one worker takes a second; 0 stands for 1 */
 	double cpus, helper, foreign, steal, runnable;
+	double threads; /* that share the helpers' time; 0 stands for 1 */
 	double flush;
 	double megabytes, ios, device_busy, driver_lock;
 	double control; /* growth; 0 stands for 1 */

@@ -108,6 +108,11 @@ static const struct scenario scenarios[] = {
 		{ 1, .cpus = 0.7, .helper = 0.4, .megabytes = 50, .ios = 900, .device_busy = 0.4 },
 		{ 8, 2.4, .cpus = 1.8, .helper = 0.95, .megabytes = 120, .ios = 2000,
 		  .device_busy = 0.9 } } } },
+	{ "write-back that hops between threads is not the device", "serial", "on 1.3 CPUs",
+	  { .cpus = 4, .raw_megabytes = 2000, .levels = {
+		{ 1, .cpus = 0.7, .helper = 0.5, .flush = 0.4, .megabytes = 350, .ios = 900 },
+		{ 10, 1.1, .cpus = 0.65, .helper = 0.85, .threads = 4, .flush = 0.65,
+		  .megabytes = 390, .ios = 900, .device_busy = 0.65 } } } },
 	{ "one CPU of many, with the flush elsewhere", "cpu", "busy until the flush",
 	  { .cpus = 1, .online_cpus = 8, .levels = {
 		{ 1, .cpus = 0.7, .flush = 0.3, .megabytes = 50, .ios = 900 },

@@ -15,8 +15,9 @@
 #define SATURATED 0.8 /* of a device's or a thread's capacity */
 #define CPUS_SATURATED 0.85
 #define DOMINANT 0.6 /* of the time, for one part of a sample to speak for the whole */
-#define CONTENDED 0.1 /* of the time, spent on locks */
-#define UNCONTENDED 0.07
+#define UNCONTENDED 0.05 /* of the time, spent on locks */
+#define CONTENDED 0.08
+#define HEAVILY_CONTENDED 0.2
 #define GROWN 1.4 /* CPU time per operation, beyond the control's */
 #define UNGROWN 1.2
 #define NOISY 0.25 /* spread */
@@ -68,11 +69,11 @@ static double traced_contention(const struct evidence *e)
  */
 static bool lock_time_convicts(const struct judgement *j, const struct evidence *e, double share)
 {
-	double needed = j->result->environment.emulated ? 2 * CONTENDED : CONTENDED;
+	double needed = j->result->environment.emulated ? HEAVILY_CONTENDED : CONTENDED;
 
 	if (e->cpus <= 1)
-		needed += 2 * CONTENDED;
-	return share >= fmax(needed, shortfall(j, e) / 4) && !(shortfall(j, e) < CONTENDED);
+		needed += HEAVILY_CONTENDED;
+	return share >= fmax(needed, shortfall(j, e) / 4) && !(shortfall(j, e) < UNCONTENDED);
 }
 
 /*
@@ -81,7 +82,7 @@ static bool lock_time_convicts(const struct judgement *j, const struct evidence 
  */
 static bool growth_convicts(const struct judgement *j, const struct evidence *e)
 {
-	bool cleared = j->fit.spinning + j->fit.locking < 2 * CONTENDED && e->touches_device;
+	bool cleared = j->fit.spinning + j->fit.locking < HEAVILY_CONTENDED && e->touches_device;
 
 	return e->excess >= GROWN && e->least_excess >= UNGROWN && !cleared &&
 	       e->level->nr_samples > 1 && e->waiting < 0.5 && !(e->foreign >= DISTURBED) &&
@@ -93,7 +94,7 @@ static enum finding locks_at(const struct judgement *j, const struct evidence *e
 {
 	if (e->workers < 2 || j->result->environment.allowed_cpus == 1)
 		return FINDING_UNDECIDED;
-	if (e->driver_lock * spin_weight(e) >= 3 * CONTENDED ||
+	if (e->driver_lock * spin_weight(e) >= 1.5 * HEAVILY_CONTENDED ||
 	    lock_time_convicts(j, e, e->driver_lock * spin_weight(e)))
 		return FINDING_DRIVER_LOCK;
 	if (lock_time_convicts(j, e, traced_contention(e)) && !(e->foreign >= DISTURBED))
@@ -140,8 +141,13 @@ static enum finding rule_helper(struct judgement *j)
 	const struct evidence *e = &j->top;
 	double needed = e->flush >= DOMINANT ? SATURATED * e->flush : SATURATED;
 
-	if (e->helper_use >= needed && !cpus_saturated(e) && !(e->scaling >= LINEAR * e->workers))
+	if (cpus_saturated(e) || e->scaling >= LINEAR * e->workers)
+		return FINDING_UNDECIDED;
+	if (e->helper_use >= needed)
 		return FINDING_HELPER;
+	/* A work queue runs one thing at a time, but on changing threads, so no one of them shows it. */
+	if (e->flush >= DOMINANT && e->flush_cpus >= 1 && !(device_use(e) >= DOMINANT))
+		return FINDING_WRITEBACK;
 	return FINDING_UNDECIDED;
 }
 
@@ -152,7 +158,7 @@ static enum finding rule_device_wait(struct judgement *j)
 
 	if (!workers_wait(e) || e->cpu_use + e->foreign >= SATURATED)
 		return FINDING_UNDECIDED;
-	if (e->flush >= DOMINANT && e->helper_use < DOMINANT * e->flush)
+	if (e->flush >= DOMINANT && (e->flush_cpus < DOMINANT || device_use(e) >= DOMINANT))
 		return FINDING_FLUSH;
 	if (e->occupancy >= SATURATED && e->helper_use < 0.5 && e->waiting >= 0.5)
 		return FINDING_LATENCY;
@@ -189,7 +195,7 @@ static bool work_is_useful(const struct judgement *j)
 
 	if (j->result->environment.allowed_cpus == 1)
 		return true;
-	if (j->top.driver_lock >= UNCONTENDED || e->spinning >= 2 * CONTENDED)
+	if (j->top.driver_lock >= UNCONTENDED || e->spinning >= HEAVILY_CONTENDED)
 		return false;
 	if (e->spinning < UNCONTENDED || (e->cpus <= 1 && isfinite(e->spinning)))
 		return !(e->least_excess >= GROWN) || cpus_saturated(&j->one);

@@ -55,6 +55,8 @@ static const struct {
 			    "a faster device, or writing less" },
 	[FINDING_HELPER] = { BOTTLENECK_SERIAL, "one kernel thread is the limit",
 			     "--vary fs=ext4,xfs, or several filesystems" },
+	[FINDING_WRITEBACK] = { BOTTLENECK_SERIAL, "the kernel's write-back is the limit",
+				"--vary fs=ext4,xfs, or several filesystems" },
 	[FINDING_CPUS] = { BOTTLENECK_CPU, "the CPUs are the limit",
 			   "more CPUs; more workers will not help" },
 };
@@ -108,7 +110,7 @@ static void describe_device(const struct judgement *j, struct verdict *verdict)
 		strings_add(out, "%s: %.0f%% of the cgroup's io.max is used.", lead,
 			    100 * fmax(e->bandwidth_use, e->iops_use));
 	else if (j->finding == FINDING_LATENCY ||
-		 (isnan(e->bandwidth_use) && isfinite(e->occupancy)))
+		 (!(e->bandwidth_use <= 1.25) && isfinite(e->occupancy)))
 		strings_add(out, "%s: busy %.0f%% of the time, with %.0f I/Os a second.", lead,
 			    percent(e->occupancy), e->level->derived.device_ios_per_s);
 	else if (e->iops_use > e->bandwidth_use)
@@ -132,6 +134,9 @@ static void describe_cpus(const struct judgement *j, struct verdict *verdict)
 
 	if (e->helper && (j->finding == FINDING_HELPER || e->helper_use >= 0.5))
 		strings_add(out, "%s runs %.0f%% of the time.", e->helper, percent(e->helper_use));
+	if (j->finding == FINDING_WRITEBACK)
+		strings_add(out, "The flush takes %.0f%% of the time, on %.1f CPUs.",
+			    percent(e->flush), e->flush_cpus);
 	if (isnan(e->cpu_use))
 		strings_add(&verdict->unseen, "CPU time");
 	else if (e->under_quota)

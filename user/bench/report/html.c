@@ -156,6 +156,8 @@ static void write_run(FILE *out, const struct result *result, const struct run *
 	if (!run->raw.nr_levels && run->raw_unavailable)
 		strings_add(&notes, "No raw figures: %s.", run->raw_unavailable);
 	run_notes(run, &notes);
+	for (size_t i = 0; result->nr_runs == 1 && i < result->notes.count; i++)
+		strings_add(&notes, "%s", result->notes.items[i]);
 	write_notes(out, &notes);
 	strings_release(&notes);
 }
@@ -228,7 +230,8 @@ void html_write_result(FILE *out, const struct result *result)
 	if (result->derived.comparisons.count)
 		markup_element(out, "h2", "A against B");
 	write_comparisons(out, &result->derived.comparisons);
-	write_notes(out, &result->notes);
+	if (result->nr_runs != 1)
+		write_notes(out, &result->notes);
 	write_environment(out, result);
 	markup_end(out);
 }

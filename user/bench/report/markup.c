@@ -31,6 +31,7 @@ static const char style_sheet[] =
 	"th,td{padding:4px 8px;text-align:right;white-space:nowrap;"
 	"border-bottom:1px solid var(--line)}\n"
 	"th{color:var(--soft);font-weight:500}tr:last-child td{border:0}.text{text-align:left}\n"
+	"td.text:first-child{white-space:normal;min-width:12em}\n"
 	"dl{display:grid;grid-template-columns:minmax(7em,max-content) minmax(50%,1fr);"
 	"gap:2px 16px;margin:0}dt{color:var(--soft)}dd{margin:0}\n"
 	".bars{display:grid;grid-template-columns:fit-content(50%) 1fr max-content;gap:5px 10px;"

@@ -1,0 +1,80 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+
+load results
+
+# timed FILE SECONDS...: a result with one level, whose samples took these times in two phases.
+timed() {
+	jq '.runs[0].levels |= [.[0] | .samples[0] as $model | .samples = [
+		$ARGS.positional[] | tonumber as $time | $model + {
+			seconds: ($time + 1), system_seconds: ($time / 2),
+			phases: [{name: "create", seconds: $time}, {name: "remove", seconds: 1}]}]]' \
+		"$SAVED" --args "${@:2}" >"$1"
+}
+
+# row PHASE METRIC CONDITION: the one such comparison on standard input meets it.
+row() {
+	jq -e "[.comparisons[] | select(.phase == \"$1\" and .metric == \"$2\")] |
+		length == 1 and (.[0] | $3)"
+}
+
+@test "a gain is found in its phase, despite a wild sample" {
+	timed a.json 13.1 12.9 13.3 12.7 13
+	timed b.json 1.01 0.99 45 1.02 0.98
+	mdbench compare a.json b.json --json >out.json
+	row create seconds '.significant and .outliers == 1 and .ratio_low < 1 / 13 and
+		1 / 13 < .ratio_high and .ratio_high < 0.081' <out.json
+	row remove seconds '.ratio == 1 and (.significant | not)' <out.json
+	row total system_seconds '.significant and .baseline == "a.json" and .concurrency == 1' <out.json
+	mdbench compare a.json b.json >text
+	grep -E '\*1 +create +wall .* 0.077x .* faster' text
+	grep -E 'remove +wall .* no difference shown' text
+	[ "$(wc -L <text)" -le 80 ]
+	mdbench compare a.json b.json --csv | grep -E '^a.json,b.json,,1,create,seconds,.*,true$'
+}
+
+@test "a difference within the noise is not shown, nor is one from single samples" {
+	timed a.json 1.0 1.2 0.9
+	timed b.json 1.1 1.25 0.95
+	timed c.json 5
+	mdbench compare a.json b.json --json | row total seconds '.ratio > 1 and (.significant | not)'
+	mdbench compare a.json c.json --json | row total seconds '.ratio_low == null and (.significant | not)'
+}
+
+@test "timed runs are compared by their rates" {
+	edited faster.json '.runs[].levels[].samples[].ops *= 5'
+	mdbench compare "$SAVED" faster.json --json | jq -e '[.comparisons[] |
+		select(.metric == "ops_per_s") | .ratio * 1000 | round] | unique == [5000]'
+}
+
+@test "what differed in the environment is listed for each candidate" {
+	cp "$SAVED" same.json
+	edited debug.json '.environment.kernel = "6.12-debug"'
+	mdbench compare "$SAVED" same.json | grep 'are the same'
+	mdbench compare "$SAVED" same.json debug.json --json |
+		jq -e '[.differences[] | [.candidate, .key, .candidate_value]] ==
+			[["debug.json", "kernel", "6.12-debug"]]'
+	mdbench compare "$SAVED" debug.json | grep -E 'kernel: .* -> 6.12-debug'
+}
+
+@test "variants meet their equals across results, and the first within one" {
+	local variants='.runs[0].levels |= .[:1] | .runs = [(.runs[0] | .variant = {fs: "ext4"}),
+		(.runs[0] | .variant = {fs: "xfs"} | .levels[].samples[].seconds *= 4)]'
+	edited a.json "$variants"
+	edited b.json "$variants | .runs |= reverse"
+	mdbench compare a.json b.json --json |
+		jq -e '[.comparisons[] | [.variant.fs, .ratio]] | unique == [["ext4", 1], ["xfs", 1]]'
+	mdbench report a.json --json |
+		row total seconds '.baseline == "fs=ext4" and .candidate == "fs=xfs" and (.ratio | round) == 4'
+}
+
+@test "results that do not measure the same thing are refused with the reason" {
+	edited other.json '.workload = "stat"'
+	refused 'different workloads: extract' mdbench compare "$SAVED" other.json
+	edited other.json '.input.fingerprint = "0"'
+	refused 'different inputs' mdbench compare "$SAVED" other.json
+	edited other.json '.runs[].levels[].concurrency += 100'
+	refused 'in common' mdbench compare "$SAVED" other.json
+	edited other.json '.error = "disk full"'
+	refused 'that run failed: disk full' mdbench compare "$SAVED" other.json
+}

@@ -1,0 +1,133 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+
+load results
+
+# on_terminal VARIABLE=VALUE...: the saved result's report, as a terminal receives it.
+on_terminal() {
+	env -u NO_COLOR TERM=xterm LC_ALL=C.UTF-8 SHELL=/bin/sh SAVED="$SAVED" "$@" \
+		script -qec "mdbench report \"\$SAVED\"" /dev/null </dev/null
+}
+
+@test "a version 1 result gives the figures and the verdict that it was saved with" {
+	local facts='.runs[] | [.verdict.bottleneck, .raw, .dd, (.levels[] | del(.samples))]'
+	mdbench report "$SAVED" --json >again.json
+	diff <(jq -S "$facts" "$SAVED") <(jq -S "$facts" again.json)
+	mdbench report again.json --json | cmp - again.json
+}
+
+@test "figures and the verdict come from the samples" {
+	edited forged.json '.runs[0] |= (.verdict.bottleneck = "none" | .levels[].seconds = 99)'
+	cmp <(mdbench report forged.json) <(mdbench report "$SAVED")
+}
+
+@test "the report fits a screen, and is plain when piped" {
+	LC_ALL=C.UTF-8 TERM=xterm mdbench report "$SAVED" >text
+	cat text
+	[ "$(wc -L <text)" -le 80 ]
+	[ "$(wc -l <text)" -le 26 ]
+	grep -q '#\.\.' text
+	grep -q '^Verdict serial' text
+	[ "$(grep -c '^dd ' text)" -eq 6 ]
+	run -1 env LC_ALL=C grep '[^ -~]' text
+}
+
+@test "a terminal gets bars and colour, unless NO_COLOR is set" {
+	on_terminal >coloured
+	on_terminal NO_COLOR=1 >plain
+	grep -q $'\e\\[1m' coloured
+	grep -q '█' plain
+	sed $'s/\e\\[[0-9;]*m//g' coloured | cmp - plain
+}
+
+@test "a result survives editors" {
+	mdbench report "$SAVED" >expected
+	{ printf '\xef\xbb\xbf' && sed 's/$/\r/' "$SAVED"; } >windows.json
+	iconv -t UTF-16 "$SAVED" >utf16.json
+	jq -cS '.added_later = [1]' "$SAVED" >sorted.json
+	sed -E 's/("concurrency": [0-9]+)/\1.0/' "$SAVED" >floats.json
+	for file in windows utf16 sorted floats; do
+		mdbench report $file.json | cmp - expected
+	done
+	mdbench report - <"$SAVED" | cmp - expected
+}
+
+@test "a damaged result is refused with the cause" {
+	head -c 5000 "$SAVED" >file
+	refused 'file: truncated' mdbench report file
+	: >file
+	refused 'empty' mdbench report file
+	cat "$SAVED" "$SAVED" >file
+	refused 'more text follows' mdbench report file
+	sed '3s/:/;/' "$SAVED" >file
+	refused 'line 3: not valid JSON' mdbench report file
+	echo '{"jobs": []}' >file
+	refused 'not an mdbench result' mdbench report file
+	edited file '.schema_version = 2'
+	refused 'version 2 is newer' mdbench report file
+	edited file '.runs[0].levels[1].samples[0].seconds = "fast"'
+	refused 'levels: item 2: samples: item 1: seconds: must be a number' mdbench report file
+	edited file '.runs[0].levels[0].samples[0].ops = -1'
+	refused 'out of range' mdbench report file
+	edited file 'del(.runs[0].levels[0].samples)'
+	refused '"samples" is missing' mdbench report file
+	refused 'No such file' mdbench report absent
+	refused 'Is a directory' mdbench report .
+}
+
+@test "missing counters are unavailable, not zero" {
+	edited blind.json '.runs[].levels[].samples[].device = {source: "unavailable"}'
+	mdbench report blind.json --json |
+		jq -e 'all(.runs[].levels[]; .device_bytes_per_s == null and .share_of_raw == null)'
+	mdbench report blind.json | grep -E '^ *[*!]*10 .* n/a '
+}
+
+@test "CSV has a row for each sample" {
+	mdbench report "$SAVED" --csv >rows.csv
+	[ "$(head -n 1 rows.csv | cut -d, -f6-8)" = concurrency,sample,seconds ]
+	edited plain.json '.input.description = "tree"'
+	diff <(mdbench report plain.json --csv | awk -F, 'NR > 1 { printf "%d %.5f\n", $6, $8 }') \
+		<(jq -r '.runs[].levels[] | "\(.concurrency) \(.samples[].seconds)"' "$SAVED" |
+			awk '{ printf "%d %.5f\n", $1, $2 }')
+}
+
+@test "users' text stays text" {
+	with_text_everywhere $'=1+1,"q"\e[2J@@' | LC_ALL=C sed $'s/@@/\xff/g' >odd.json
+	mdbench report odd.json --json | jq -e '.kept == "=1+1,\"q\"\u001b[2J\\xff"'
+	mdbench report odd.json --csv | grep -qF $'extract,"\'=1+1,""q""\e[2J\\xff",'
+	mdbench report odd.json >text
+	grep -qF '=1+1,"q"\x1b[2J\xff' text
+	run -1 env LC_ALL=C grep '[^ -~]' text
+}
+
+@test "a command in a note stays on one line, as it was" {
+	local command
+	command="umount '/tmp/two  spaces/$(printf 'x%.0s' {1..80})'"
+	jq --arg note "To remove it: $command" '.notes += [$note]' "$SAVED" >kept.json
+	mdbench report kept.json | grep -xF "        To remove it: $command"
+}
+
+@test "an output file is replaced whole or not at all" {
+	mkdir out
+	echo old >out/real.json
+	ln -s real.json out/link.json
+	run -1 env --ignore-signal=XFSZ prlimit --fsize=1024 mdbench report "$SAVED" --output out/link.json
+	[[ $output == *'link.json: cannot write'* ]]
+	[ "$(cat out/real.json)" = old ]
+	mdbench report "$SAVED" --output out/link.json
+	[ -L out/link.json ]
+	jq -e .runs out/real.json >/dev/null
+	[ "$(find out -mindepth 1 | wc -l)" -eq 2 ]
+	refused 'also an input' mdbench report out/real.json --html out/link.json
+}
+
+@test "every key of a result is documented" {
+	mdbench report "$SAVED" --json >result.json
+	edited variants.json '.runs += .runs | .runs[0].experiments = [{resource: "cpus"}]'
+	mdbench report variants.json --json | jq -r '[del(.settings) | paths[] | strings] | unique[]' >keys
+	[ "$(wc -l <keys)" -gt 100 ]
+	while read -r key; do
+		grep -qE "\`$key(\[\])?\`" "$BATS_TEST_DIRNAME/../../docs/results.md" || echo "$key"
+	done <keys >missing
+	diff /dev/null missing
+}

@@ -1,0 +1,37 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# For the tests that start from a saved result.
+
+bats_require_minimum_version 1.5.0
+
+SAVED=$BATS_TEST_DIRNAME/results/version1.json
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+}
+
+# edited FILE FILTER: the saved result, changed by jq.
+edited() {
+	jq "$2" "$SAVED" >"$1"
+}
+
+# A result in which every text that a user can choose is $1.
+with_text_everywhere() {
+	jq --arg text "$1" '
+		.input.description = $text | .settings.command = $text | .notes = [$text] |
+		.kept = $text | .environment.hostname = $text |
+		.runs[0] |= (.target.path = $text | .dd[0].command = $text | .variant = {mount: $text} |
+			.levels[].op_unit = $text | .levels[1].trace.sites[0].function = $text) |
+		.runs += [.runs[0] | .variant = {mount: "sync"}]' "$SAVED"
+}
+
+# refused WORDS COMMAND...: it fails, says why, and prints no report.
+refused() {
+	local status=0
+	"${@:2}" >stdout 2>stderr || status=$?
+	cat stderr
+	[ "$status" -eq 1 ]
+	[ ! -s stdout ]
+	grep -qF -- "$1" stderr
+}
