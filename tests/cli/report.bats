@@ -25,7 +25,7 @@ on_terminal() {
 	LC_ALL=C.UTF-8 TERM=xterm mdbench report "$SAVED" >text
 	cat text
 	[ "$(wc -L <text)" -le 80 ]
-	[ "$(wc -l <text)" -le 26 ]
+	[ "$(wc -l <text)" -le 24 ]
 	grep -q '#\.\.' text
 	grep -q '^Verdict serial' text
 	[ "$(grep -c '^dd ' text)" -eq 6 ]

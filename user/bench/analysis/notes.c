@@ -104,8 +104,6 @@ static void explain_dd(struct run *run)
 		quotient(dd_rate(run, DD_FILE, DD_BUFFERED), dd_rate(run, DD_DEVICE, DD_BUFFERED));
 	double flushed =
 		quotient(dd_rate(run, DD_FILE, DD_FLUSHED), dd_rate(run, DD_DEVICE, DD_FLUSHED));
-	double direct =
-		quotient(dd_rate(run, DD_FILE, DD_DIRECT), dd_rate(run, DD_DEVICE, DD_DIRECT));
 	char **text = &run->derived.dd_explanation;
 
 	free(*text);
@@ -113,16 +111,13 @@ static void explain_dd(struct run *run)
 	if (buffered > 1.1)
 		result_set(
 			text,
-			"The file only seems %.1fx faster: closing the device flushes it, and closing the file does not.",
+			"The file only seems %.1fx faster: close() flushes a device, but not a file.",
 			buffered);
 	else if (flushed > 1.1)
 		result_set(
 			text,
 			"The flushed file is %.1fx faster: a device's own page cache works a block at a time, and a filesystem's in extents.",
 			flushed);
-	if (*text && isfinite(direct))
-		result_set(text, "%s With no cache, the file gets %.0f%% of the device's rate.",
-			   *text, 100 * direct);
 }
 
 void notes_fill(const struct result *result, struct run *run)

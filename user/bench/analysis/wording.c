@@ -54,9 +54,9 @@ static const struct {
 	[FINDING_FLUSH] = { BOTTLENECK_DEVICE, "flushing to the device is the limit",
 			    "a faster device, or writing less" },
 	[FINDING_HELPER] = { BOTTLENECK_SERIAL, "one kernel thread is the limit",
-			     "--vary fs=ext4,xfs, or several filesystems" },
+			     "--vary fs=ext4,xfs" },
 	[FINDING_WRITEBACK] = { BOTTLENECK_SERIAL, "the kernel's write-back is the limit",
-				"--vary fs=ext4,xfs, or several filesystems" },
+				"--vary fs=ext4,xfs" },
 	[FINDING_CPUS] = { BOTTLENECK_CPU, "the CPUs are the limit",
 			   "more CPUs; more workers will not help" },
 };

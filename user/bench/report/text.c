@@ -102,6 +102,8 @@ static void write_verdict(struct terminal *terminal, const struct verdict *verdi
 
 static void write_run(struct terminal *terminal, const struct result *result, const struct run *run)
 {
+	struct table levels = table_of_levels(run);
+
 	if (result->nr_runs > 1)
 		terminal_end(terminal);
 	if (*run->derived.label) {
@@ -111,7 +113,8 @@ static void write_run(struct terminal *terminal, const struct result *result, co
 	}
 	owned_paragraph(terminal, "Target", describe_target(run));
 	owned_paragraph(terminal, "Raw", describe_raw(run));
-	section(terminal, NULL, table_of_levels(run));
+	terminal_table(terminal, &levels);
+	table_release(&levels);
 	section(terminal, "Seconds:", table_of_phases(run));
 	section(terminal, "Latency:", table_of_latencies(run));
 	section(terminal, NULL, table_of_dd(run));
