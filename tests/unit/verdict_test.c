@@ -135,7 +135,7 @@ static const struct scenario scenarios[] = {
 		{ 1, .cpus = 1 },
 		{ 2, 1.9, .cpus = 2 } } } },
 	{ "linear, for all the noise shows", "inconclusive", "differ too much",
-	  { .cpus = 2, .noise = 0.3, .levels = {
+	  { .cpus = 2, .noise = 0.45, .levels = {
 		{ 1, .cpus = 1 },
 		{ 2, 1.9, .cpus = 2 } } } },
 	{ "one worker", "inconclusive", "no other level",

@@ -21,6 +21,7 @@
 #define GROWN 1.4 /* CPU time per operation, beyond the control's */
 #define UNGROWN 1.2
 #define NOISY 0.25 /* spread */
+#define VERY_NOISY 0.4
 #define DISTURBED 0.15 /* of the CPUs, taken by other programs */
 #define PROPORTIONAL 0.7 /* of an experiment's cut, on a logarithmic scale */
 
@@ -63,14 +64,10 @@ static double traced_contention(const struct evidence *e)
 	return fmax(e->spinning, 0) * spin_weight(e) + (harmless ? 0 : fmax(e->sleeping, 0));
 }
 
-/*
- * Time on locks must explain a fair part of the shortfall. More is asked where the host may stop
- * an emulated CPU that holds a lock, and where one worker alone has too few CPUs.
- */
-static bool lock_time_convicts(const struct judgement *j, const struct evidence *e, double share)
+/* Time on locks must explain a fair part of the shortfall, and more if CPUs are that short. */
+static bool lock_time_convicts(const struct judgement *j, const struct evidence *e, double share,
+			       double needed)
 {
-	double needed = j->result->environment.emulated ? HEAVILY_CONTENDED : CONTENDED;
-
 	if (e->cpus <= 1)
 		needed += HEAVILY_CONTENDED;
 	return share >= fmax(needed, shortfall(j, e) / 4) && !(shortfall(j, e) < UNCONTENDED);
@@ -92,12 +89,15 @@ static bool growth_convicts(const struct judgement *j, const struct evidence *e)
 
 static enum finding locks_at(const struct judgement *j, const struct evidence *e)
 {
+	/* The host may stop an emulated CPU while it holds a lock that all of them take. */
+	double needed = j->result->environment.emulated ? HEAVILY_CONTENDED : CONTENDED;
+
 	if (e->workers < 2 || j->result->environment.allowed_cpus == 1)
 		return FINDING_UNDECIDED;
 	if (e->driver_lock * spin_weight(e) >= 1.5 * HEAVILY_CONTENDED ||
-	    lock_time_convicts(j, e, e->driver_lock * spin_weight(e)))
+	    lock_time_convicts(j, e, e->driver_lock * spin_weight(e), CONTENDED))
 		return FINDING_DRIVER_LOCK;
-	if (lock_time_convicts(j, e, traced_contention(e)) && !(e->foreign >= DISTURBED))
+	if (lock_time_convicts(j, e, traced_contention(e), needed) && !(e->foreign >= DISTURBED))
 		return FINDING_TRACED_LOCK;
 	/* With more workers than CPUs, switching and cache misses raise the CPU time too. */
 	if (shortfall(j, e) > 1 - LINEAR && j->fit.least_excess >= UNGROWN && growth_convicts(j, e))
@@ -179,7 +179,10 @@ static enum finding rule_linear(struct judgement *j)
 
 	if (!(scaling >= LINEAR * e->workers) || starved)
 		return FINDING_UNDECIDED;
-	return e->noise > NOISY ? FINDING_NOISY : FINDING_LINEAR;
+	/* Interference only slows samples down, so agreement by the fastest outweighs some noise. */
+	if (e->noise > (e->best_scaling >= LINEAR * e->workers ? VERY_NOISY : NOISY))
+		return FINDING_NOISY;
+	return FINDING_LINEAR;
 }
 
 static enum finding rule_disturbed(struct judgement *j)
