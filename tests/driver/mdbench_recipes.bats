@@ -1,0 +1,28 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck disable=SC2016,SC2030,SC2031,SC2034,SC2154 # quoted programs; variables of the helpers
+
+load common
+
+@test "every recipe works" {
+	module
+	mkdir source
+	printf '#!/bin/sh\necho "all: ; true" >Makefile\n' >source/configure
+	chmod +x source/configure
+	tar -cJf source.tar.xz source
+	# One small sample each, as the point here is that the commands are right.
+	cat >recipes <<-'EOF'
+		mdbench() {
+			case $1 in
+			compare) command mdbench "$@" ;;
+			exec) command mdbench exec --quick --repeat=1 --concurrency=1 "${@:2}" ;;
+			files) command mdbench "$@" --quick --repeat=1 --concurrency=1 --count=10 ;;
+			*) command mdbench "$@" --quick --repeat=1 --concurrency=1 --size=1M ;;
+			esac
+		}
+	EOF
+	sed -n '/^```sh/,/^```$/{/^```/!p}' "$BATS_TEST_DIRNAME/../../docs/recipes.md" |
+		sed 's/^mdbench stat$/command & --quick --repeat=1/' >>recipes
+	bash -eux recipes >reports
+	holds "$(grep -c '^mdbench' reports) >= $(grep -c '^mdbench ' recipes)"
+}
