@@ -165,3 +165,9 @@ answer() {
 	measure_fails 'cannot mount*nonesuch' --mount-options nonesuch
 	nothing_left
 }
+
+@test "--keep names the directory of the last variant that ran, where locks cannot be traced" {
+	unprivileged
+	measure read --sharing shared,private --count 1 --concurrency 2 --repeat 2 --keep
+	[[ -f $(field .kept)/file ]]
+}

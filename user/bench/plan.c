@@ -163,6 +163,12 @@ static int refuse_room(const struct plan *plan, const struct target *target, str
 	struct room need = worker_need(plan);
 	unsigned int workers = plan_top_level(plan);
 
+	if (target->read_only)
+		return error_set(
+			err, ENOSPC,
+			"%s: too small to read %u x %s: it holds %s; lower --size or --block-size",
+			target->path, workers, size_format(need.bytes).text,
+			size_format(room.bytes).text);
 	if (need.bytes > room.bytes / workers)
 		error_format(err, ENOSPC,
 			     "%s: not enough space: %u x %s is needed, and %s is free%s",

@@ -19,20 +19,20 @@ static int for_each_variant(struct plan *plan, variant_pass *pass, struct error 
 }
 
 static int take(struct plan *plan, const struct variant *variant, unsigned int workers,
-		struct level *traced, struct sample *sample, struct error *err)
+		struct probe *tracer, struct sample *sample, struct error *err)
 {
 	struct sample_order order = plan_order(plan, variant, workers);
 
-	order.traced = traced;
+	order.tracer = tracer;
 	*sample = (struct sample){ 0 };
 	return plan_switch(plan, variant, err) ? -1 : sample_take(&order, sample, err);
 }
 
 static int take_and_discard(struct plan *plan, const struct variant *variant, unsigned int workers,
-			    struct level *traced, struct error *err)
+			    struct probe *tracer, struct error *err)
 {
 	struct sample sample;
-	int result = take(plan, variant, workers, traced, &sample, err);
+	int result = take(plan, variant, workers, tracer, &sample, err);
 
 	sample_release(&sample);
 	return result;
@@ -89,11 +89,18 @@ static int trace_locks(struct plan *plan, const struct variant *variant, struct 
 {
 	struct level *level =
 		analysis_trace_level(&plan->result->environment, plan_run(plan, variant));
+	struct probe *tracer;
+	int result = 0;
 
 	progress_step("tracing locks");
 	if (!level || plan->repeat == 1)
 		return 0;
-	return take_and_discard(plan, variant, level->concurrency, level, err);
+	tracer = probe_open(variant->target->devno);
+	if (probe_trace_prepare(tracer))
+		result = take_and_discard(plan, variant, level->concurrency, tracer, err);
+	probe_trace_finish(tracer, level);
+	probe_close(tracer);
+	return result;
 }
 
 static int run_workload(struct plan *plan, struct error *err)

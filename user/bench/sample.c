@@ -292,20 +292,17 @@ int sample_take(const struct sample_order *order, struct sample *sample, struct 
 	struct target *target = order->target;
 	bool on_volume =
 		(order->job.workload->takes & TAKES_VOLUME) && target->kind != TARGET_DIRECTORY;
-	int result = 0;
+	int result;
 
 	*sample = (struct sample){ 0 };
+	if (stop_check(err) || target_reset(target, on_volume ? NULL : order->fs, err))
+		return -1;
 	sampler.job.volume = on_volume ? target->path : NULL;
 	sampler.job.dir = on_volume ? NULL : target->dir;
 	sampler.job.read_only = target->read_only;
-	sampler.probe = probe_open(target->devno);
-	if (!order->traced || probe_trace_prepare(sampler.probe)) {
-		if (stop_check(err) || target_reset(target, on_volume ? NULL : order->fs, err) ||
-		    staff_and_run(&sampler))
-			result = -1;
-	}
-	if (order->traced)
-		probe_trace_finish(sampler.probe, order->traced);
-	probe_close(sampler.probe);
+	sampler.probe = order->tracer ? order->tracer : probe_open(target->devno);
+	result = staff_and_run(&sampler);
+	if (!order->tracer)
+		probe_close(sampler.probe);
 	return result;
 }

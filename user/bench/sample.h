@@ -12,8 +12,8 @@ struct sample_order {
 	const struct fs_spec *fs;
 	const struct knobs *knobs;
 	struct strings *notes;
-	/* Makes it a lock trace of this level, whose timings are to be thrown away. */
-	struct level *traced;
+	/* A probe that is prepared to trace locks, in place of the sample's own. */
+	struct probe *tracer;
 };
 
 /* The target stays as the workers left it. sample_release() follows even a failure. */

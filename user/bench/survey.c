@@ -232,14 +232,17 @@ static int limit_dd(const struct plan *plan, const struct variant *variant, stru
 	return 0;
 }
 
-/* Each of the two writers starts from an emptied target. */
+/*
+ * Each writer starts from an emptied target. The first to fill the page cache also pays for memory
+ * that has lain unused, so mdbench's buffered write is made twice, and the second counts.
+ */
 static int run_dd_row(const struct variant *variant, const struct dd_task *task, struct dd_row *row,
 		      struct error *err)
 {
 	struct target *target = variant->target;
 	int result = 0;
 
-	for (int own = 1; own >= 0 && !result; own--) {
+	for (int own = task->mode == DD_BUFFERED ? 2 : 1; own >= 0 && !result; own--) {
 		struct knob_undo undo = { 0 };
 
 		if (target_reset(target, task->dir ? &variant->fs : NULL, err) ||
