@@ -1,4 +1,4 @@
-	umount# SPDX-License-Identifier: GPL-2.0
+# SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # shellcheck disable=SC2034 # the tests use these variables
 #
@@ -39,7 +39,7 @@ unmount_all() {
 	while read -r _ target _; do
 		[[ $target != "$BATS_TEST_TMPDIR"/* ]] || targets=("$target" "${targets[@]}")
 	done </proc/self/mounts
-	((${#targets[@]} == 0)) || umount "${targets[@]}"
+	umount "${targets[@]}"
 }
 
 unload() {
