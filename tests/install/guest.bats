@@ -22,6 +22,6 @@ boot() {
 }
 
 @test "a clone installs, works without the checkout, and uninstalls" {
-	git -C "$top" bundle create "$share/mdram.bundle" HEAD
+	git clone -q --bare --no-local --depth 1 "$top" "$share/mdram.git"
 	boot install-clone.sh
 }

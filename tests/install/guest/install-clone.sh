@@ -5,7 +5,9 @@
 source "$(dirname "$0")/common.sh"
 
 list_files >/root/files.before
-git clone -q "$(dirname "$0")/mdram.bundle" /root/mdram
+# git refuses a repository that another user owns, as a shared one may be.
+cp -r "$(dirname "$0")/mdram.git" /root
+git clone -q /root/mdram.git /root/mdram
 # An emulated compiler takes several times as long to optimise.
 make -s -C /root/mdram -j"$(nproc)" install CFLAGS=-O0
 dkms status mdram | grep installed
