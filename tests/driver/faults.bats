@@ -6,6 +6,8 @@
 load common
 
 INJECTORS=(/sys/kernel/debug/failslab /sys/kernel/debug/fail_page_alloc)
+# Frames to search: the driver's own allocations, and those a few calls below it.
+NEAR=7
 
 # inject NAME=VALUE...: for both allocators.
 inject() {
@@ -21,7 +23,9 @@ inject() {
 # Only allocations with a module's code on the stack fail: the driver's, and those made for it.
 setup_file() {
 	inject verbose=0 times=-1 ignore-gfp-wait=N ignore-gfp-highmem=N min-order=0 \
-		stacktrace-depth=32 require-start=0xffffffffa0000000 require-end=0xffffffffff000000
+		stacktrace-depth=$NEAR require-start=0xffffffffa0000000 require-end=0xffffffffff000000
+	# fail-nth would count copies from user space too.
+	echo 0 >/sys/kernel/debug/fail_usercopy/require-end
 }
 
 teardown_file() {
@@ -29,7 +33,7 @@ teardown_file() {
 }
 
 undo() {
-	inject probability=0 task-filter=N min-order=0
+	inject probability=0 min-order=0 stacktrace-depth=$NEAR
 }
 
 @test "each allocation of a load can fail, and nothing is left" {
@@ -41,6 +45,12 @@ undo() {
 		module queue_mode=$mode
 		mdtest fail create
 	done
+}
+
+@test "so can each that the block layer and sysfs make for a create" {
+	module
+	inject stacktrace-depth=32
+	mdtest fail create
 }
 
 @test "each allocation of a resize can fail, and the device stays as it was" {
