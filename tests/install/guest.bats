@@ -5,6 +5,7 @@
 
 setup() {
 	top=$BATS_TEST_DIRNAME/../..
+	unset MAKEFLAGS
 	share=$BATS_TEST_TMPDIR/share
 	image=$BATS_TEST_TMPDIR/root.img
 	cp -r "$BATS_TEST_DIRNAME/guest" "$share"
@@ -12,7 +13,8 @@ setup() {
 }
 
 boot() {
-	"$top/tests/vm/run" --kernel 6.1 --no-module --root "$image" --share "$share" -- "$share/$1"
+	"$top/tests/vm/run" --kernel 6.1 --no-module --timeout 2400 --root "$image" --share "$share" \
+		-- "$share/$1"
 }
 
 @test "the packages install, keep a disk across a reboot, and leave nothing behind" {
@@ -22,6 +24,8 @@ boot() {
 }
 
 @test "a clone installs, works without the checkout, and uninstalls" {
-	git clone -q --bare --no-local --depth 1 "$top" "$share/mdram.git"
+	git clone -q "$top" "$share/mdram"
+	# An emulated compiler would need many minutes, so the guest builds only the module.
+	make -s -C "$share/mdram" tools
 	boot install-clone.sh
 }

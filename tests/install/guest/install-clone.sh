@@ -5,11 +5,8 @@
 source "$(dirname "$0")/common.sh"
 
 list_files >/root/files.before
-# git refuses a repository that another user owns, as a shared one may be.
-cp -r "$(dirname "$0")/mdram.git" /root
-git clone -q /root/mdram.git /root/mdram
-# An emulated compiler takes several times as long to optimise.
-make -s -C /root/mdram -j"$(nproc)" install CFLAGS=-O0
+cp -r --preserve=mode,timestamps "$(dirname "$0")/mdram" /root
+make -s -C /root/mdram install
 dkms status mdram | grep installed
 
 mv /root/mdram /root/elsewhere
