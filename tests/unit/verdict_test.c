@@ -196,6 +196,35 @@ static void experiments_confirm_or_overturn(void **state)
 	result_free(result);
 }
 
+static void add_phase(struct sample *sample, const char *name, double cpu_seconds)
+{
+	struct phase *phase = RESULT_APPEND(sample->phases, sample->nr_phases);
+
+	*phase = (struct phase){ .system_seconds = cpu_seconds, .ops = sample->ops / 2 };
+	result_set(&phase->name, "%s", name);
+}
+
+static void growth_in_one_large_phase_convicts(void **state)
+{
+	const struct synthetic machine = { .cpus = 2,
+					   .levels = { { 1, .cpus = 1 }, { 2, 1.5, .cpus = 2 } } };
+	struct result *result = synthetic_result(&machine);
+	struct run *run = result->runs;
+
+	(void)state;
+	assert_int_equal(run->verdict.bottleneck, BOTTLENECK_INCONCLUSIVE);
+	for (size_t i = 0; i < 3; i++) {
+		add_phase(&run->levels[0].samples[i], "create", 0.5);
+		add_phase(&run->levels[0].samples[i], "remove", 0.5);
+		add_phase(&run->levels[1].samples[i], "create", 1.67);
+		add_phase(&run->levels[1].samples[i], "remove", 1);
+	}
+	analysis_run(result);
+	assert_int_equal(run->verdict.bottleneck, BOTTLENECK_LOCKS);
+	assert_mentions(run->verdict.evidence.items[0], "in create is 1.7x");
+	result_free(result);
+}
+
 static void a_failed_run_has_no_verdict(void **state)
 {
 	struct result *result = synthetic_result(&synthetic_ordinary);
@@ -224,14 +253,15 @@ static void the_trace_is_taken_where_each_worker_has_a_cpu(void **state)
 
 int main(void)
 {
-	struct CMUnitTest tests[3 + ARRAY_SIZE(scenarios)] = {
+	struct CMUnitTest tests[4 + ARRAY_SIZE(scenarios)] = {
 		cmocka_unit_test(experiments_confirm_or_overturn),
+		cmocka_unit_test(growth_in_one_large_phase_convicts),
 		cmocka_unit_test(a_failed_run_has_no_verdict),
 		cmocka_unit_test(the_trace_is_taken_where_each_worker_has_a_cpu),
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(scenarios); i++)
-		tests[3 + i] = (struct CMUnitTest){ scenarios[i].name, judge_scenario,
+		tests[4 + i] = (struct CMUnitTest){ scenarios[i].name, judge_scenario,
 						    .initial_state = (void *)&scenarios[i] };
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -7,6 +7,7 @@
 
 /* Fewer profile samples than this give shares too coarse to go by. */
 #define FEWEST_PROFILE_SAMPLES 50
+#define LARGE_PHASE 0.4 /* of the CPU time */
 
 static double own_cpu(const struct sample *sample)
 {
@@ -197,6 +198,31 @@ static double control_growth(const struct level *level, const struct level *one,
 	return slower < 1 ? 1 : slower;
 }
 
+static double phase_cpu_per_op(const struct phase *phase)
+{
+	return quotient(phase->user_seconds + phase->system_seconds, (double)phase->ops);
+}
+
+/* Phases that scale dilute one that does not. A large one stands for all if it grew more. */
+static void prefer_phase(struct evidence *evidence, const struct level *one,
+			 const struct phase_summary *phase, double *least)
+{
+	const struct level_summary *whole = &evidence->level->derived;
+	struct series own = phase_series(evidence->level, phase->name, phase_cpu_per_op);
+	struct series alone = phase_series(one, phase->name, phase_cpu_per_op);
+	double grown = quotient(series_median(&own), series_median(&alone));
+	double share = quotient(phase->user_seconds + phase->system_seconds,
+				whole->user_seconds + whole->system_seconds);
+
+	if (share >= LARGE_PHASE && grown > evidence->growth) {
+		evidence->growth = grown;
+		evidence->growth_phase = phase->name;
+		*least = quotient(series_ordinary(&own).low, series_ordinary(&alone).high);
+	}
+	series_release(&own);
+	series_release(&alone);
+}
+
 static void gather_growth(struct evidence *evidence, const struct level *one)
 {
 	const struct level *level = evidence->level;
@@ -207,6 +233,8 @@ static void gather_growth(struct evidence *evidence, const struct level *one)
 	if (one)
 		least = quotient(level_range(level, work_cpu_per_op).low,
 				 level_range(one, work_cpu_per_op).high);
+	for (size_t i = 0; one && i < level->derived.nr_phases; i++)
+		prefer_phase(evidence, one, &level->derived.phases[i], &least);
 	evidence->excess = evidence->growth / evidence->control_growth;
 	evidence->least_excess = least / evidence->control_growth;
 	evidence->most_excess = fmax(evidence->excess,

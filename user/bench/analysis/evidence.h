@@ -37,6 +37,7 @@ struct evidence {
 	double occupancy; /* of the time, with I/O in flight */
 
 	double growth; /* in CPU time per operation, over one worker */
+	const char *growth_phase; /* if that is of one phase, and not of all the work */
 	double control_growth; /* of lock-free work that uses memory as heavily */
 	double excess; /* growth / control_growth */
 	double least_excess; /* the same, from the samples least in its favour */

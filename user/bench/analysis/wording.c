@@ -3,6 +3,7 @@
 #include "bench/analysis/verdict.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "lib/array.h"
 
@@ -189,6 +190,7 @@ static void describe_locks(const struct judgement *j, struct verdict *verdict)
 {
 	const struct evidence *e = j->finding == FINDING_CPU_GROWTH ? j->decisive : &j->fit;
 	bool show_growth = isnan(e->spinning) || e->growth >= 1.2;
+	char *sentence = NULL;
 
 	if (e->workers < 2)
 		return;
@@ -201,15 +203,14 @@ static void describe_locks(const struct judgement *j, struct verdict *verdict)
 	describe_trace(&j->fit, verdict);
 	if (verdict->bottleneck == BOTTLENECK_DEVICE || !show_growth || isnan(e->growth))
 		return;
-	if (isnan(e->control_growth)) {
-		strings_add(&verdict->evidence, "CPU time per operation is %.1fx at N=%.0f.",
-			    e->growth, e->workers);
+	result_set(&sentence, "CPU time per operation%s%s is %.1fx at N=%.0f",
+		   e->growth_phase ? " in " : "", e->growth_phase ?: "", e->growth, e->workers);
+	if (isnan(e->control_growth))
 		strings_add(&verdict->unseen, "the lock-free control");
-	} else {
-		strings_add(&verdict->evidence,
-			    "CPU time per operation is %.1fx at N=%.0f (lock-free: %.1fx).",
-			    e->growth, e->workers, e->control_growth);
-	}
+	else
+		result_set(&sentence, "%s (lock-free: %.1fx)", sentence, e->control_growth);
+	strings_add(&verdict->evidence, "%s.", sentence);
+	free(sentence);
 }
 
 void verdict_describe(const struct judgement *judgement, struct verdict *verdict)
