@@ -33,7 +33,7 @@ teardown_file() {
 }
 
 undo() {
-	inject probability=0 min-order=0 stacktrace-depth=$NEAR
+	inject probability=0 space=0 min-order=0 stacktrace-depth=$NEAR
 }
 
 @test "each allocation of a load can fail, and nothing is left" {
@@ -86,6 +86,19 @@ undo() {
 		undo
 		io "$dev" 'check 32M 64K zeros' 'write 32M 64K b'
 	done
+}
+
+@test "a reserved device that runs out of pages midway through growing stays as it was" {
+	new 1M --reserve
+	io "$dev" 'write 0 1M a'
+	# The first 64 pages are granted.
+	echo 64 >"${INJECTORS[1]}/space"
+	echo 100 >"${INJECTORS[1]}/probability"
+	fails memory mdramctl resize "$dev" 8M
+	undo
+	has size_bytes "$M"
+	has used_bytes "$M"
+	io "$dev" 'check 0 1M a'
 }
 
 @test "with no allocation larger than a page, the model test still passes" {
