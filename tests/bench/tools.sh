@@ -136,45 +136,38 @@ part_sequential() {
 	rounds large_blocks mdbench fio dd
 }
 
-gnu_tar() {
-	local start stream pids=()
-
-	fresh_filesystem
-	seq -f "$work/mnt/%g" "$STREAMS" | xargs -d '\n' mkdir
-	sync -f "$work/mnt"
-	start=$EPOCHREALTIME
-	for ((stream = 1; stream <= STREAMS; stream++)); do
-		tar -xf "$work/tree.tar" --no-same-owner -C "$work/mnt/$stream" &
-		pids+=($!)
-	done
-	for stream in "${pids[@]}"; do
-		wait "$stream"
-	done
-	sync -f "$work/mnt"
-	bench_sample ten tar "$(jq -n "$STREAMS / (${EPOCHREALTIME/,/.} - ${start/,/.})")"
-	unmount
+# engines OPTION...: one run, in which mdbench itself interleaves its engine and tar processes.
+engines() {
+	ours --device "$dev" --force --count 5664 --vary engine=uring,tar --repeat "$ROUNDS" "$@"
+	cat "$work/result"
 }
 
-extractions() {
-	[[ $1 != gnu ]] || { gnu_tar && return; }
-	ours --device "$dev" --force --tarball "$work/tree.tar" --size 1M \
-		--concurrency "1,2,$STREAMS" --engine "$1"
-	bench_sample effective-2 "$1" "$(result '.[1].effective_concurrency')"
-	bench_sample effective-10 "$1" "$(result '.[2].effective_concurrency')"
-	[[ $1 == uring ]] || return 0
-	bench_sample ten mdbench "$(result "$STREAMS / .[2].seconds")"
-	bench_sample memory mdbench $(($(<"$work/peak") / 1024))
+peak_memory() {
+	ours --device "$dev" --force --concurrency "$STREAMS" --no-sweep
+	bench_sample memory "$1" $(($(<"$work/peak") / 1024))
 	bench_sample memory allowance "$(jq ".input.bytes / 1048576 + 8 * $STREAMS" "$work/result")"
 }
 
+# The top level has a run of its own, so that its samples follow each other closely. A virtual
+# machine may hand idle memory back to its host, and whichever engine came first would pay for that.
 part_extraction() {
-	bench_row ten 'Ten extractions, flush included' "$SETUP, ext4" extractions/s mdbench higher 1.15
+	local row subject value
+
+	bench_row ten 'Ten extractions, flush included' "$SETUP, ext4" extractions/s uring higher 1.15
 	bench_row effective-2 'Effective concurrency at 2' "$SETUP, ext4" x uring near 0.15
 	bench_row effective-10 'Effective concurrency at 10' "$SETUP, ext4" x uring near 0.15
 	bench_row memory 'Peak memory, against the tree and 8 MiB a stream' host MiB mdbench lower 1
-	ours --dir "$work" --count 5664 --size 127M --concurrency 1 --keep
-	tar -cf "$work/tree.tar" -C "$(jq -r .kept "$work/result")" .
-	rounds extractions uring tar gnu
+	bench_progress 'tools: extractions'
+	engines --concurrency 1,2 >"$work/low"
+	engines --concurrency "$STREAMS" --no-sweep >"$work/top"
+	jq -rs 'range(2) as $run | [.[].runs[$run]] as [$low, $top]
+		| [($low, $top).levels[] | [.concurrency / .samples[].seconds]] | transpose[] as [$one, $two, $ten]
+		| ["ten", $ten], ["effective-2", $two / $one], ["effective-10", $ten / $one]
+		| "\(.[0]) \($low.engine) \(.[1])"' "$work/low" "$work/top" |
+		while read -r row subject value; do
+			bench_sample "$row" "$subject" "$value"
+		done
+	rounds peak_memory mdbench
 }
 
 entries() {
