@@ -170,8 +170,9 @@ part_extraction() {
 	rounds peak_memory mdbench
 }
 
+# Two samples, for the warm-up that comes with them.
 entries() {
-	ours --device "$dev" --force --count "$1" --concurrency 1
+	ours --device "$dev" --force --count "$1" --concurrency 1 --repeat 2
 	bench_sample growth-time "$1" "$(result '.[0].seconds')"
 	bench_sample growth-memory "$1" $(($(<"$work/peak") / 1024))
 }
