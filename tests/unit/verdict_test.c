@@ -134,6 +134,10 @@ static const struct scenario scenarios[] = {
 	  { .cpus = 2, .levels = {
 		{ 1, .cpus = 1 },
 		{ 2, 1.9, .cpus = 2 } } } },
+	{ "barely linear, with growth that no trace explains", "inconclusive", "perhaps not usefully",
+	  { .cpus = 2, .levels = {
+		{ 1, .cpus = 0.8 },
+		{ 2, 1.65, .cpus = 1.8 } } } },
 	{ "linear, for all the noise shows", "inconclusive", "differ too much",
 	  { .cpus = 2, .noise = 0.45, .levels = {
 		{ 1, .cpus = 1 },

@@ -179,6 +179,8 @@ static enum finding rule_linear(struct judgement *j)
 
 	if (!(scaling >= LINEAR * e->workers) || starved)
 		return FINDING_UNDECIDED;
+	if (isnan(e->spinning) && e->waiting < 0.5 && e->most_excess > 1 / LINEAR)
+		return FINDING_UNEXPLAINED_CPU;
 	/* Interference only slows samples down, so agreement by the fastest outweighs some noise. */
 	if (e->noise > (e->best_scaling >= LINEAR * e->workers ? VERY_NOISY : NOISY))
 		return FINDING_NOISY;
