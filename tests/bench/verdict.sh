@@ -3,8 +3,7 @@
 #
 # Usage: tests/bench/verdict.sh [CASE...]
 # Plants bottlenecks, and checks that mdbench names each one in 19 runs of 20 and never names
-# another. ROUNDS sets the number of runs, and VERDICT_KERNEL the guest's kernel. The results are
-# kept in build/bench/verdict.
+# another. ROUNDS sets the number of runs. The results are kept in build/bench/verdict.
 set -euo pipefail
 
 cd "$(dirname "$0")/../.."
@@ -13,7 +12,6 @@ ROUNDS=${ROUNDS:-20}
 # shellcheck source=lib.sh
 . tests/bench/lib.sh
 
-kernel=${VERDICT_KERNEL:-uml}
 out=$PWD/build/bench/verdict
 
 # name|where|verdict|title. A function plant_NAME runs each case once, passing its arguments on.
@@ -130,10 +128,10 @@ fi
 mkdir -p "$out"
 run_cases "${host[@]}"
 if ((${#guest[@]})); then
-	tests/vm/run --kernel "$kernel" --cpus 2 --memory 3G --timeout 0 --share "$out" \
+	tests/vm/run --kernel uml --cpus 2 --memory 3G --timeout 0 --share "$out" \
 		--env "ROUNDS=$ROUNDS" -- tests/bench/verdict.sh --in-guest "${guest[@]}" >&2
 fi
-declare -A setups=([host]='this machine' [guest]="a $kernel guest with two CPUs")
+declare -A setups=([host]='this machine' [guest]='User-Mode Linux with two CPUs')
 for entry in "${chosen[@]}"; do
 	IFS='|' read -r name where verdict title <<<"$entry"
 	tally "$name" "Planted bottlenecks, on ${setups[$where]}" "$verdict" "$title"

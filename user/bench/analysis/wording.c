@@ -81,8 +81,10 @@ static void describe_summary(const struct judgement *j, struct verdict *verdict)
 		result_set(&verdict->summary, "At N=%.0f, %s.", top->workers, cause);
 	else
 		result_set(&verdict->summary, "Scaling %s %.1fx with %.0f workers: %s.",
-			   top->scaling < 0.8 * top->workers ? "stops at" : "reaches", top->scaling,
-			   top->workers, cause);
+			   j->finding != FINDING_LINEAR && top->scaling < 0.8 * top->workers
+				   ? "stops at"
+				   : "reaches",
+			   top->scaling, top->workers, cause);
 }
 
 /* A resource is cleared by name only if another was convicted and it is plainly not saturated. */
