@@ -1,0 +1,45 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck disable=SC2154 # common.bash sets $dev
+#
+# The evidence that needs cgroups or the driver.
+
+load common
+
+GROUP=/sys/fs/cgroup/verdict
+
+undo() {
+	[[ ! -d $GROUP ]] || rmdir "$GROUP/inner" "$GROUP"
+	[[ ! -d /sys/module/brd ]] || rmmod brd
+}
+
+# confined FILE VALUE WORKLOAD ARGUMENT...: runs mdbench in a cgroup whose parent has that limit.
+confined() {
+	mkdir -p "$GROUP/inner"
+	echo '+cpu +io' >"$GROUP/cgroup.subtree_control"
+	echo "$2" >"$GROUP/$1"
+	(echo "$BASHPID" >"$GROUP/inner/cgroup.procs" && exec mdbench "$3" --output result.json "${@:4}")
+}
+
+@test "brd under io.max: the cgroup's counters and limit stand in for the driver's" {
+	modprobe brd rd_nr=1 rd_size=16384
+	confined io.max "$(</sys/block/ram0/dev) wiops=200" raw --device /dev/ram0 --force --quick \
+		--pattern randwrite --depth 1 --concurrency 1 --repeat 1 --duration 1
+	jq -e '.runs[0].levels[0].samples[0] |
+		.limits.writes == 200 and .device.writes >= .ops and .device.source == "cgroup"' result.json
+}
+
+@test "a parent's CPU quota is found, with its throttling" {
+	confined cpu.max '10000 50000' exec --dir . --concurrency 2 --no-sweep --repeat 1 -- \
+		bash -c 'while ((SECONDS < 2)); do :; done'
+	jq -e '.environment.cpu_quota == 0.2 and .runs[0].levels[0].samples[0].throttled_periods > 0' \
+		result.json
+}
+
+@test "waiting for mdram's global lock is in the samples" {
+	new 64M
+	mdramctl set "$dev" locking=global
+	mdbench raw --device "$dev" --force --quick --pattern write --concurrency 1,2 --repeat 1 \
+		--duration 0.3 --output result.json
+	jq -e '[.runs[0].levels[].samples[0].device | .lock_wait_seconds] | .[1] > .[0]' result.json
+}
