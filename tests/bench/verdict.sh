@@ -67,7 +67,7 @@ plant_io_max() {
 }
 
 plant_bandwidth() {
-	on_mdram bandwidth=60M mdbench --concurrency=1,2 "${few_large_files[@]}" "$@"
+	on_mdram bandwidth=40M mdbench --concurrency=1,2 "${few_large_files[@]}" "$@"
 }
 
 plant_latency() {

@@ -13,7 +13,7 @@ look() {
 		--disable-background-networking --host-resolver-rules='MAP * ~NOTFOUND' \
 		--allow-file-access-from-files --blink-settings=preferredColorScheme=$scheme \
 		--dump-dom "file://$PWD/inspect.html?page=$1&width=$2" 2>/dev/null |
-		sed -n 's|.*<output>\(.*\)</output>.*|\1|p' | base64 -d | tee /dev/stderr
+		sed -n 's|.*<output>\(.*\)</output>.*|\1|p' | base64 -d | tee /dev/stderr | grep .
 }
 
 need_chromium() {

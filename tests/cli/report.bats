@@ -94,7 +94,7 @@ on_terminal() {
 @test "users' text stays text" {
 	with_text_everywhere $'=1+1,"q"\e[2J@@' | LC_ALL=C sed $'s/@@/\xff/g' >odd.json
 	mdbench report odd.json --json | jq -e '.kept == "=1+1,\"q\"\u001b[2J\\xff"'
-	mdbench report odd.json --csv | grep -qF $'extract,"\'=1+1,""q""\e[2J\\xff",'
+	mdbench report odd.json --csv | grep -F $'extract,"\'=1+1,""q""\e[2J\\xff",'
 	mdbench report odd.json >text
 	grep -qF '=1+1,"q"\x1b[2J\xff' text
 	run -1 env LC_ALL=C grep '[^ -~]' text
