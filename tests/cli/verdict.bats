@@ -12,7 +12,8 @@ load mdbench
 	needs_root
 	(($(nproc) > 1)) || skip 'needs two CPUs'
 	grep tracefs /proc/self/mounts >before || true
-	measure files --sharing shared --concurrency 1,2 --repeat 3 --count 2000
+	# With dirsync the holder sleeps, so the workers meet at the lock even on a loaded machine.
+	measure files --sharing shared --concurrency 1,2 --repeat 3 --count 500 --mount-options dirsync
 	[[ $(field '.runs[0].levels[1].trace.has_waits') == true ]] ||
 		skip "no lock tracepoints: $(field '.runs[0].levels[1].trace.unavailable')"
 	jq -e '.runs[0].levels | .[0].trace == null and (.[1] | (.samples | length) == 3 and
