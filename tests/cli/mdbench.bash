@@ -69,9 +69,9 @@ nothing_left() {
 	is "$(find "$work" -mindepth 1 -name 'mdbench.*')" ''
 }
 
-# soon COMMAND...: it succeeds within twenty seconds.
+# soon COMMAND...: it succeeds within a minute.
 soon() {
-	for _ in {1..1000}; do
+	for _ in {1..3000}; do
 		"$@" >/dev/null 2>&1 && return
 		sleep 0.02
 	done

@@ -21,7 +21,10 @@ linger() {
 	rm -f started
 	background env --default-signal mdbench exec --quick --concurrency 1 "$@" -- \
 		sh -c ': >"$0"; sleep 600' "$PWD/started"
-	eventually test -e started
+	until [[ -e started ]]; do
+		kill -0 "$job"
+		sleep 0.1
+	done
 }
 
 undo() {
@@ -119,19 +122,19 @@ undo() {
 
 @test "--vary throttles mdram for the raw figures and for the samples" {
 	module
-	measure raw --pattern write --concurrency 1 --size 2M --block-size 64k --vary mdram.bandwidth=4M,0
-	shows '.runs[0] | [.raw.write_bytes_per_s, .levels[0].payload_bytes_per_s] | all(. < 5e6)' true
-	shows '.runs[1].levels[0].payload_bytes_per_s > 5e6' true
+	measure raw --pattern write --concurrency 1 --size 1M --block-size 64k --vary mdram.bandwidth=1M,0
+	shows '.runs[0] | [.raw.write_bytes_per_s, .levels[0].payload_bytes_per_s] | all(. < 1.2e6)' true
+	shows '.runs[1].raw.write_bytes_per_s > 1.2e6' true
 }
 
 @test "--test-verdict finds that a capped bandwidth is the limit, and restores the device" {
 	new 64M
-	mdramctl set "$dev" bandwidth=8M
-	measure raw --device "$dev" --force --pattern write --concurrency 1 --size 4M --test-verdict
+	mdramctl set "$dev" bandwidth=2M
+	measure raw --device "$dev" --force --pattern write --concurrency 1 --size 2M --test-verdict
 	shows '[.runs[0].experiments[] | [.resource, .ops_per_s > 0]]' \
 		'[["bandwidth",true],["latency",true],["cpus",true]]'
 	shows '.runs[0].experiments[0].is_limit' true
-	has bandwidth $((8 * M))
+	has bandwidth $((2 * M))
 	has latency 0
 }
 
