@@ -19,6 +19,7 @@
 #include "lib/command.h"
 #include "lib/error.h"
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): a parameter, not an expression */
 #define UNUSED_STATE __attribute__((unused)) void **state
 
 /* @call takes the `err` that is in scope. */
