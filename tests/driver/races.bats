@@ -5,6 +5,16 @@
 
 load common
 
+setup_file() {
+	modprobe=$(</proc/sys/kernel/modprobe)
+	# Otherwise each open of a device that has just gone would wait for modprobe.
+	echo >/proc/sys/kernel/modprobe
+}
+
+teardown_file() {
+	echo "$modprobe" >/proc/sys/kernel/modprobe
+}
+
 @test "two writers and a discarder on one chunk leave each sector old, new or zero" {
 	for mode in bio mq; do
 		module queue_mode=$mode
