@@ -34,9 +34,9 @@ undo() {
 @test "filling the machine through a filesystem ends in a clean error" {
 	module queue_mode=mq max_memory=8G
 	new 32M --reserve --label ballast
-	mounted 4G ext4
+	# Without sync, Linux 6.1's ext4 goes on taking writes, at a crawl, after its journal aborts.
+	mounted 4G ext4 --mount-options sync
 	io mnt/early buffered 'write 0 4M a' flush
-	# Whether the failure reaches write() or only fsync() depends on when the journal meets it.
 	fails "gave E" io mnt/large buffered 'write 0 1100M uniform' flush
 	umount mnt
 	value failed_allocations
