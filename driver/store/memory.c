@@ -70,6 +70,19 @@ static long swappable_pages(void)
 			     global_node_page_state(NR_ACTIVE_ANON));
 }
 
+/* Fragmentation raises the watermarks for a while, and si_mem_available() does not know. */
+static long boosted_pages(void)
+{
+	long pages = 0;
+	int node, zone;
+
+	for_each_online_node(node) {
+		for (zone = 0; zone < MAX_NR_ZONES; zone++)
+			pages += READ_ONCE(NODE_DATA(node)->node_zones[zone].watermark_boost);
+	}
+	return pages;
+}
+
 /*
  * The allocator would let a disk take everything down to the minimum watermark, and the next page
  * fault in any process would then invoke the OOM killer. So the driver stops earlier.
@@ -78,7 +91,7 @@ bool mdram_memory_is_short(void)
 {
 	long floor = min(totalram_pages() / 32, (unsigned long)SZ_128M >> PAGE_SHIFT);
 
-	return si_mem_available() + swappable_pages() < floor;
+	return si_mem_available() + swappable_pages() < floor + boosted_pages();
 }
 
 /*
