@@ -70,15 +70,22 @@ static long swappable_pages(void)
 			     global_node_page_state(NR_ACTIVE_ANON));
 }
 
-/* Fragmentation raises the watermarks for a while, and si_mem_available() does not know. */
-static long boosted_pages(void)
+/*
+ * At any moment fragmentation can boost a zone's watermarks, by default by up to 1.5 times the high
+ * one, and si_mem_available() knows nothing of that.
+ */
+static long boost_pages(void)
 {
 	long pages = 0;
-	int node, zone;
+	int node, i;
 
 	for_each_online_node(node) {
-		for (zone = 0; zone < MAX_NR_ZONES; zone++)
-			pages += READ_ONCE(NODE_DATA(node)->node_zones[zone].watermark_boost);
+		for (i = 0; i < MAX_NR_ZONES; i++) {
+			const struct zone *zone = &NODE_DATA(node)->node_zones[i];
+
+			pages += max(READ_ONCE(zone->watermark_boost),
+				     READ_ONCE(zone->_watermark[WMARK_HIGH]) * 3 / 2);
+		}
 	}
 	return pages;
 }
@@ -91,7 +98,7 @@ bool mdram_memory_is_short(void)
 {
 	long floor = min(totalram_pages() / 32, (unsigned long)SZ_128M >> PAGE_SHIFT);
 
-	return si_mem_available() + swappable_pages() < floor + boosted_pages();
+	return si_mem_available() + swappable_pages() < floor + boost_pages();
 }
 
 /*
