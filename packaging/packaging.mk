@@ -45,7 +45,7 @@ install-tools: tools man
 	install -D -m 644 packaging/mdram@.service '$(UNIT)'
 	sed -i 's|@PREFIX@|$(PREFIX)|' '$(UNIT)'
 ifeq ($(SYSTEM_WIDE),yes)
-	mkdir -p '$(dir $(MOUNT_HELPER))' && ln -sfn '$(PREFIX)/sbin/mdramctl' '$(MOUNT_HELPER)'
+	mkdir -p '$(DESTDIR)/sbin' && ln -sfn '$(PREFIX)/sbin/mdramctl' '$(MOUNT_HELPER)'
 endif
 
 install: install-tools
