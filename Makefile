@@ -25,11 +25,12 @@ all: tools
 endif
 
 STAGE = $(abspath $(BUILD))/$(notdir $(realpath $(KDIR)))
+WITHOUT_BTF = $(if $(shell command -v pahole),,CONFIG_DEBUG_INFO_BTF_MODULES=)
 
 mdram.ko:
 	@test -f '$(KDIR)/Makefile' || { echo "$(KDIR) holds no kernel headers" >&2; exit 1; }
 	@scripts/stage-module . '$(STAGE)'
-	$(MAKE) -C '$(KDIR)' M='$(STAGE)' modules
+	$(MAKE) -C '$(KDIR)' M='$(STAGE)' $(WITHOUT_BTF) modules
 	cp '$(STAGE)/mdram.ko' $@
 
 deps:
