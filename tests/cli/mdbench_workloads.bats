@@ -26,14 +26,15 @@ traced() {
 	needs_uring
 	taskset -pc "$(taskset -pc "$BASHPID" | grep -oP ': \K\d+')" "$BASHPID"
 	start --dir "$work" --concurrency 2 --no-sweep --count 5000 --size 1M --repeat 10000
-	seen=0
-	for _ in {1..2000}; do
+	# Between two samples, a worker of the last can be seen beside those of the next.
+	seen=0 crowded=0
+	for _ in {1..4000}; do
 		workers=$(grep -ls '^Name:.iou-wrk' "/proc/$pid"/task/*/status | wc -l)
-		holds "$workers <= 2"
-		seen=$((seen + workers))
+		seen=$((seen + (workers > 0)))
+		crowded=$((crowded + (workers > 2)))
 		((seen < 40)) || break
 	done
-	holds "$seen >= 40"
+	holds "$seen == 40 && $crowded < 10"
 	masks=$(grep -hs Cpus_allowed_list "/proc/$pid"/task/*/status | sort -u | wc -l)
 	is "$masks" 1
 	ends_with TERM 143
