@@ -126,9 +126,7 @@ static int rollback_locked(struct mdram_device *dev, struct mdram_medium *from, 
 		return mdram_device_no_memory(why, err, to->store.policy.limit);
 
 	set_capacity(dev->disk, to->size >> SECTOR_SHIFT);
-	mdram_engine_unthrottle(&dev->front.engine);
 	rescan_partitions(dev->disk);
-	mdram_engine_throttle(&dev->front.engine);
 	disk_uevent(dev->disk, KOBJ_CHANGE);
 	return 0;
 }
@@ -149,9 +147,12 @@ int mdram_contents_rollback(struct mdram_device *dev, struct mdram_device *sourc
 				    sector_size, source_sector_size);
 
 	mutex_lock(&dev->lock);
+	/* Whoever holds open_mutex may be waiting for I/O. */
+	mdram_engine_unthrottle(&dev->front.engine);
 	mutex_lock(&dev->disk->open_mutex);
 	err = rollback_locked(dev, mdram_device_medium(source), why);
 	mutex_unlock(&dev->disk->open_mutex);
+	mdram_engine_throttle(&dev->front.engine);
 	mutex_unlock(&dev->lock);
 	return err;
 }

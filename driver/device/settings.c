@@ -64,7 +64,7 @@ static int sync_disk(struct gendisk *disk)
 }
 
 /*
- * No write that the page cache has accepted may be lost, so that is shut first and the medium last.
+ * No buffered write that has returned may be lost, so the cache is shut first and the medium last.
  * The block layer logs a warning for what is written in between, which the first sync makes rare.
  */
 static int stop_writes(struct mdram_device *dev, char *why)
@@ -92,9 +92,7 @@ static int make_readonly(struct mdram_device *dev, struct mdram_set *set)
 		return mdram_refuse(set->reason, -EBUSY,
 				    "cannot become read-only while mounted read-write or held");
 
-	mdram_engine_unthrottle(&dev->front.engine);
 	err = stop_writes(dev, set->reason);
-	mdram_engine_throttle(&dev->front.engine);
 	if (claimed)
 		bd_abort_claiming(dev->disk->part0, dev);
 	return err;
@@ -103,16 +101,22 @@ static int make_readonly(struct mdram_device *dev, struct mdram_set *set)
 static int set_readonly(struct mdram_device *dev, struct mdram_set *set)
 {
 	struct mdram_medium *medium = mdram_device_medium(dev);
+	int err;
 
 	if (set->value > 1)
 		return mdram_refuse(set->reason, -EINVAL, "readonly is 0 or 1");
 	if (set->value == mdram_medium_is(medium, MDRAM_DETOUR_READONLY))
 		return 0;
-	if (set->value)
-		return make_readonly(dev, set);
-	mdram_medium_set_readonly(medium, false);
-	set_disk_ro(dev->disk, false);
-	return 0;
+	if (!set->value) {
+		mdram_medium_set_readonly(medium, false);
+		set_disk_ro(dev->disk, false);
+		return 0;
+	}
+	/* The claim, too, can wait for I/O: that of another claim in progress. */
+	mdram_engine_unthrottle(&dev->front.engine);
+	err = make_readonly(dev, set);
+	mdram_engine_throttle(&dev->front.engine);
+	return err;
 }
 
 static int set_limit(struct mdram_device *dev, struct mdram_set *set)

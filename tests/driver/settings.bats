@@ -82,6 +82,19 @@ load common
 	done
 }
 
+@test "rollback does not wait for a partition scan that a low bandwidth holds back" {
+	new 4M
+	new 4M
+	hold "$dev"
+	mdramctl set "$dev" bandwidth=4K
+	io "$dev" buffered 'write 0 256K uniform'
+	background blockdev --rereadpt "$dev"
+	eventually has write_bytes "$((256 * 1024))"
+	fails 'in use' timeout -s KILL 40 mdramctl rollback "$dev" 0
+	mdramctl set "$dev" bandwidth=0
+	wait "$job"
+}
+
 @test "set changes all of its settings or none" {
 	new 1M --label taken
 	new 1M
