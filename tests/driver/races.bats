@@ -46,6 +46,24 @@ teardown_file() {
 	mdtest race-timeout "$dev" 3
 }
 
+@test "a CPU goes offline without waiting for its throttled I/O, which still ends" {
+	local online=/sys/devices/system/cpu/cpu1/online
+
+	for mode in bio mq; do
+		module queue_mode=$mode
+		new 1M
+		mdramctl set "$dev" bandwidth=4K
+		background taskset -c 1 mdtest io "$dev" 'block 256K' 'write 0 256K a'
+		eventually has write_bytes "$((256 * 1024))"
+		echo 0 >"$online"
+		echo 1 >"$online"
+		kill -0 "$job"
+		mdramctl set "$dev" bandwidth=0
+		wait "$job"
+		io "$dev" 'check 0 256K a'
+	done
+}
+
 @test "the stress test finds no bad sector" {
 	module queue_mode=bio
 	mdtest stress 1 5
