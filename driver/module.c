@@ -146,6 +146,15 @@ static void __init wait_for_closers(void)
 #endif
 }
 
+static void stop(void)
+{
+	mdram_registry_exit();
+	mdram_memory_exit();
+	/* A task may have been preempted in the last instructions of a plug's callback. */
+	if (preempt_model_preemptible())
+		synchronize_rcu_tasks();
+}
+
 static int __init mdram_init(void)
 {
 	char why[MDRAM_REASON_SIZE] = "";
@@ -154,8 +163,7 @@ static int __init mdram_init(void)
 	if (err) {
 		if (why[0])
 			pr_err("%s\n", why);
-		mdram_registry_exit();
-		mdram_memory_exit();
+		stop();
 		wait_for_closers();
 	}
 	return err;
@@ -164,11 +172,7 @@ static int __init mdram_init(void)
 static void __exit mdram_exit(void)
 {
 	mdram_control_exit();
-	mdram_registry_exit();
-	mdram_memory_exit();
-	/* A task may have been preempted in the last instructions of a plug's callback. */
-	if (preempt_model_preemptible())
-		synchronize_rcu_tasks();
+	stop();
 }
 
 module_init(mdram_init);
