@@ -99,7 +99,7 @@ bool mdram_delay_add(struct mdram_command *command)
 
 	/* For mdram_engine_unthrottle(), and so that the queue outlives insert(). */
 	rcu_read_lock();
-	if (mdram_medium_is(&engine->medium, MDRAM_DETOUR_THROTTLED)) {
+	if (test_bit_acquire(MDRAM_DETOUR_THROTTLED, &engine->medium.detours)) {
 		command->time =
 			mdram_throttle_due(&engine->throttle, command->time, command->bytes);
 		early = command->time > ktime_get_ns();

@@ -65,6 +65,8 @@ void mdram_engine_unthrottle(struct mdram_engine *engine)
 /* Puts the throttle's settings in force, if it has any. */
 void mdram_engine_throttle(struct mdram_engine *engine)
 {
+	/* Pairs with mdram_delay_add(), which must not book a command at the old speed. */
+	smp_mb__before_atomic();
 	if (engine->throttle.bandwidth || engine->throttle.latency)
 		set_bit(MDRAM_DETOUR_THROTTLED, &engine->medium.detours);
 }

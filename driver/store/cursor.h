@@ -79,6 +79,8 @@ static __always_inline struct mdram_cursor mdram_cursor_put(struct mdram_cursor 
 static __always_inline struct mdram_cursor mdram_cursor_get(struct mdram_cursor cursor, void *to,
 							    size_t len, bool stream)
 {
+	if (stream)
+		mdram_stream_fence();
 	do {
 		size_t run = len;
 		const void *from = mdram_cursor_take(&cursor, &run);

@@ -20,7 +20,10 @@
 
 void mdram_stream_copy(void *to, const void *from, size_t len);
 
-/* Streamed stores are weakly ordered. This makes them visible before any later store. */
+/*
+ * Streamed stores can pass other stores in both directions, such as those to the sequence count
+ * that tells readers of a write. So a fence stands on each side of them.
+ */
 static inline void mdram_stream_fence(void)
 {
 	asm volatile("sfence" ::: "memory");
@@ -46,6 +49,7 @@ static __always_inline void mdram_stream_write(void *to, const void *from, size_
 		memcpy(to, from, len);
 		return;
 	}
+	mdram_stream_fence();
 	mdram_stream_copy(to, from, len);
 	mdram_stream_fence();
 }
