@@ -150,7 +150,7 @@ int mdram_mq_init(struct mdram_front *front, unsigned int nr_poll_queues)
 	tags->queue_depth = QUEUE_DEPTH;
 	tags->cmd_size = sizeof(struct mdram_command);
 	tags->numa_node = NUMA_NO_NODE;
-	/* With STACKING a CPU goes offline without waiting for its requests, which do not need it. */
+	/* STACKING lets a CPU go offline without waiting for requests, which do not need it. */
 	tags->flags = BLK_MQ_F_NO_SCHED_BY_DEFAULT | BLK_MQ_F_STACKING;
 	return blk_mq_alloc_tag_set(tags);
 }
