@@ -133,6 +133,8 @@ static void run_workers(const struct worker *plan)
 		}
 	}
 	while (wait(&status) > 0) {
+		if (WIFSIGNALED(status))
+			errx(1, "a worker was killed: %s", strsignal(WTERMSIG(status)));
 		if (status)
 			exit(1);
 	}
