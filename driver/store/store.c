@@ -6,8 +6,8 @@
 #include "store/memory.h"
 #include "store/store.h"
 
-/* Enough for the CPU's own prefetcher to take over. More would stall on its fill buffers. */
-#define PREFETCH_BYTES SZ_1K
+/* Enough for the CPU's own prefetcher to take over. A whole page is no faster. */
+#define PREFETCH_BYTES SZ_2K
 #define CACHE_LINE_BYTES 64
 
 /**
@@ -366,5 +366,5 @@ void mdram_store_prefetch(struct mdram_store *store, u64 pos, size_t len)
 		return;
 	len = min_t(size_t, len, PREFETCH_BYTES);
 	for (i = 0; i < len; i += CACHE_LINE_BYTES)
-		__builtin_prefetch(chunk + pos % MDRAM_CHUNK_SIZE + i, 0, 2);
+		__builtin_prefetch(chunk + pos % MDRAM_CHUNK_SIZE + i);
 }
