@@ -149,6 +149,20 @@ static void a_file_that_seems_faster_is_explained(void **state)
 	assert_null(run->derived.dd_explanation);
 }
 
+static void only_the_control_picks_a_sample_to_take_again(void **state)
+{
+	struct level *level = &run_of(state)->levels[1];
+	double usual = level->samples[0].control.compute_seconds;
+
+	level->samples[0].seconds *= 5;
+	level->samples[1].control.compute_seconds = 1.5 * usual;
+	assert_null(analysis_slowed_sample(level));
+	level->samples[2].control.compute_seconds = 0;
+	assert_null(analysis_slowed_sample(level));
+	level->samples[2].control.compute_seconds = 2.1 * usual;
+	assert_ptr_equal(analysis_slowed_sample(level), &level->samples[2]);
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -160,6 +174,7 @@ int main(void)
 		TEST(what_was_not_measured_is_unknown),
 		TEST(raw_bandwidth_is_interpolated),
 		TEST(an_outlier_is_marked_and_decides_nothing),
+		TEST(only_the_control_picks_a_sample_to_take_again),
 		TEST(the_dirty_threshold_is_noted_only_between_levels),
 		TEST(a_parallel_single_stream_is_noted),
 		TEST(direct_io_that_misses_the_device_is_noted),

@@ -255,17 +255,46 @@ static void the_trace_is_taken_where_each_worker_has_a_cpu(void **state)
 	result_free(result);
 }
 
+static void one_slow_sample_of_five_is_not_noise(void **state)
+{
+	static const struct synthetic linear = {
+		.cpus = 2, .levels = { { 1, .cpus = 1 }, { 2, 1.9, .cpus = 2 } }
+	};
+	static const double seconds[] = { 1.1, 1.15, 1, 1.25, 2 };
+	struct result *result = synthetic_result(&linear);
+	struct level *two = &result->runs->levels[1];
+
+	(void)state;
+	while (two->nr_samples < ARRAY_SIZE(seconds)) {
+		struct sample copy = two->samples[0];
+
+		copy.usage.busiest_helper = NULL;
+		*RESULT_APPEND(two->samples, two->nr_samples) = copy;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(seconds); i++)
+		two->samples[i].seconds = two->samples[i].work_seconds = seconds[i];
+	analysis_run(result);
+	assert_true(two->derived.spread > 0.4);
+	assert_int_equal(result->runs->verdict.bottleneck, BOTTLENECK_NONE);
+
+	two->samples[3].seconds = two->samples[3].work_seconds = 1.9;
+	analysis_run(result);
+	assert_int_equal(result->runs->verdict.bottleneck, BOTTLENECK_INCONCLUSIVE);
+	result_free(result);
+}
+
 int main(void)
 {
-	struct CMUnitTest tests[4 + ARRAY_SIZE(scenarios)] = {
+	struct CMUnitTest tests[5 + ARRAY_SIZE(scenarios)] = {
 		cmocka_unit_test(experiments_confirm_or_overturn),
 		cmocka_unit_test(growth_in_one_large_phase_convicts),
+		cmocka_unit_test(one_slow_sample_of_five_is_not_noise),
 		cmocka_unit_test(a_failed_run_has_no_verdict),
 		cmocka_unit_test(the_trace_is_taken_where_each_worker_has_a_cpu),
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(scenarios); i++)
-		tests[4 + i] = (struct CMUnitTest){ scenarios[i].name, judge_scenario,
+		tests[5 + i] = (struct CMUnitTest){ scenarios[i].name, judge_scenario,
 						    .initial_state = (void *)&scenarios[i] };
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

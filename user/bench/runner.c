@@ -7,6 +7,9 @@
 #include "bench/experiment.h"
 #include "bench/progress.h"
 #include "bench/survey.h"
+#include "bench/system/clock.h"
+
+#define RETAKE_SECONDS 10 /* for a whole run */
 
 typedef int variant_pass(struct plan *plan, const struct variant *variant, struct error *err);
 
@@ -50,17 +53,25 @@ static int warm_up(struct plan *plan, const struct variant *variant, struct erro
 				err);
 }
 
+static int take_with_control(struct plan *plan, const struct variant *variant, unsigned int workers,
+			     struct sample *sample, struct error *err)
+{
+	if (take(plan, variant, workers, NULL, sample, err)) {
+		sample_release(sample);
+		return -1;
+	}
+	control_measure(workers, &sample->control);
+	return 0;
+}
+
 static int record_sample(struct plan *plan, const struct variant *variant, unsigned int workers,
 			 struct error *err)
 {
 	struct level *level;
 	struct sample sample;
 
-	if (take(plan, variant, workers, NULL, &sample, err)) {
-		sample_release(&sample);
+	if (take_with_control(plan, variant, workers, &sample, err))
 		return -1;
-	}
-	control_measure(workers, &sample.control);
 	level = run_level(plan_run(plan, variant), workers, plan->workload->op_unit);
 	*RESULT_APPEND(level->samples, level->nr_samples) = sample;
 	return 0;
@@ -82,6 +93,46 @@ static int run_round(struct plan *plan, unsigned int round, struct error *err)
 				return -1;
 		}
 	}
+	return 0;
+}
+
+/* The top level goes first, since the verdict rests on it. */
+static int retake_variant(struct plan *plan, const struct variant *variant, uint64_t start_ns,
+			  struct error *err)
+{
+	struct run *run = plan_run(plan, variant);
+	struct sample *slowed, sample;
+	unsigned int count = 0;
+
+	for (size_t i = run->nr_levels; i-- > 0;) {
+		struct level *level = &run->levels[i];
+
+		while ((slowed = analysis_slowed_sample(level)) &&
+		       clock_since(start_ns) < RETAKE_SECONDS) {
+			progress_step("%s x %u, again", plan->workload->name, level->concurrency);
+			if (take_with_control(plan, variant, level->concurrency, &sample, err))
+				return -1;
+			sample_release(slowed);
+			*slowed = sample;
+			count++;
+		}
+	}
+	if (count)
+		strings_add(&run->notes, "Samples taken again, as the CPUs were at half speed: %u.",
+			    count);
+	return 0;
+}
+
+/* An emulator has no steady speed, and a command runs only as often as the user asked. */
+static int retake_slowed(struct plan *plan, struct error *err)
+{
+	uint64_t start_ns = clock_ns();
+
+	if (plan->result->environment.emulated || plan->options->params.command)
+		return 0;
+	for (size_t i = 0; i < plan->variants.count; i++)
+		if (retake_variant(plan, &plan->variants.items[i], start_ns, err))
+			return -1;
 	return 0;
 }
 
@@ -112,7 +163,7 @@ static int run_workload(struct plan *plan, struct error *err)
 	for (unsigned int round = 0; round < plan->repeat; round++)
 		if (run_round(plan, round, err))
 			return -1;
-	if (for_each_variant(plan, trace_locks, err) ||
+	if (retake_slowed(plan, err) || for_each_variant(plan, trace_locks, err) ||
 	    (plan->options->test_verdict && for_each_variant(plan, experiments_run, err)))
 		return -1;
 	if (plan->options->params.verify && verified)

@@ -3,8 +3,12 @@
 
 #include "bench/analysis/compare.h"
 #include "bench/analysis/notes.h"
+#include "bench/analysis/stats.h"
 #include "bench/analysis/summary.h"
 #include "bench/analysis/verdict.h"
+
+/* A busy sibling thread costs less than this. Two virtual CPUs on one core cost more. */
+#define SLOWED 1.8
 
 void analysis_run(struct result *result)
 {
@@ -27,4 +31,21 @@ struct level *analysis_trace_level(const struct environment *environment, struct
 		return NULL;
 	level = &run->levels[verdict_fit_level(environment, run)];
 	return level->nr_samples && level->concurrency > 1 ? level : NULL;
+}
+
+struct sample *analysis_slowed_sample(struct level *level)
+{
+	double least = INFINITY, most = 0;
+	struct sample *slowest = NULL;
+
+	for (size_t i = 0; i < level->nr_samples; i++) {
+		double seconds = measured(level->samples[i].control.compute_seconds);
+
+		least = fmin(least, seconds);
+		if (seconds > most) {
+			most = seconds;
+			slowest = &level->samples[i];
+		}
+	}
+	return most > SLOWED * least ? slowest : NULL;
 }

@@ -263,6 +263,22 @@ static void gather_locks(struct evidence *evidence)
 		evidence->lock_site = trace->sites[0].function;
 }
 
+/*
+ * The median of five samples or more does not hang on the fastest or the slowest. The range of the
+ * others is about half of the whole, and so stands for the spread if it is less.
+ */
+static double noise(const struct level *level)
+{
+	struct series rates = level_series(level, rate);
+	double spread = level->derived.spread;
+
+	if (rates.count >= 5)
+		spread = fmin(spread, quotient(rates.values[rates.count - 2] - rates.values[1],
+					       series_median(&rates)));
+	series_release(&rates);
+	return spread;
+}
+
 struct evidence evidence_gather(const struct result *result, const struct run *run,
 				const struct level *level)
 {
@@ -274,7 +290,7 @@ struct evidence evidence_gather(const struct result *result, const struct run *r
 		.best_scaling =
 			one ? quotient(level_range(level, rate).high, level_range(one, rate).high)
 			    : NAN,
-		.noise = fmax(level->derived.spread, one ? one->derived.spread : NAN),
+		.noise = fmax(noise(level), one ? noise(one) : NAN),
 	};
 
 	gather_cpus(&evidence, &result->environment);

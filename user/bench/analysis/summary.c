@@ -5,7 +5,7 @@
 
 #include "lib/array.h"
 
-static struct series level_series(const struct level *level, sample_metric *metric)
+struct series level_series(const struct level *level, sample_metric *metric)
 {
 	struct series series = { 0 };
 

@@ -11,6 +11,7 @@
 
 typedef double sample_metric(const struct sample *sample);
 
+struct series level_series(const struct level *level, sample_metric *metric);
 double level_median(const struct level *level, sample_metric *metric);
 struct range level_range(const struct level *level, sample_metric *metric);
 
