@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Usage: tests/bench/tools.sh [random|sequential|extraction|growth|counters]...
+# Usage: tests/bench/tools.sh [random|sequential|extraction|memory|growth|counters]...
 # mdbench against tuned fio, dd and GNU tar, on a loop device over tmpfs. Needs root.
 set -euo pipefail
 
@@ -143,7 +143,7 @@ engines() {
 }
 
 peak_memory() {
-	ours --device "$dev" --force --concurrency "$STREAMS" --no-sweep
+	ours --device "$dev" --force --count 5664 --concurrency "$STREAMS" --no-sweep
 	bench_sample memory "$1" $(($(<"$work/peak") / 1024))
 	bench_sample memory allowance "$(jq ".input.bytes / 1048576 + 8 * $STREAMS" "$work/result")"
 }
@@ -156,7 +156,6 @@ part_extraction() {
 	bench_row ten 'Ten extractions, flush included' "$SETUP, ext4" extractions/s uring higher 1.15
 	bench_row effective-2 'Effective concurrency at 2' "$SETUP, ext4" x uring near 0.15
 	bench_row effective-10 'Effective concurrency at 10' "$SETUP, ext4" x uring near 0.15
-	bench_row memory 'Peak memory, against the tree and 8 MiB a stream' host MiB mdbench lower 1
 	bench_progress 'tools: extractions'
 	engines --concurrency 1,2 >"$work/low"
 	engines --concurrency "$STREAMS" --no-sweep >"$work/top"
@@ -167,6 +166,10 @@ part_extraction() {
 		while read -r row subject value; do
 			bench_sample "$row" "$subject" "$value"
 		done
+}
+
+part_memory() {
+	bench_row memory 'Peak memory, to the tree and 8 MiB a stream' host MiB mdbench lower 1
 	rounds peak_memory mdbench
 }
 
@@ -207,7 +210,7 @@ part_counters() {
 		"$(result '.[0].samples[0].device.write_bytes')"
 }
 
-(($#)) || set -- random sequential extraction growth counters
+(($#)) || set -- random sequential extraction memory growth counters
 for part; do
 	"part_$part"
 done
