@@ -145,7 +145,7 @@ traced() {
 @test "levels and variants are interleaved across the repeats" {
 	measure exec --dir "$work" --concurrency 1,2 --repeat 2 --vary engine=sync,sync -- \
 		sh -c 'case $PWD in */0) ls .. | wc -l >>"$0";; esac' "$PWD/order"
-	is "$(head -n 8 order | xargs)" '1 1 2 2 1 1 2 2'
+	is "$(head -n 8 order | xargs)" '2 2 1 1 1 1 2 2'
 	shows '[.runs[].levels[].samples | length]' '[2,2,2,2]'
 }
 

@@ -77,15 +77,20 @@ static int record_sample(struct plan *plan, const struct variant *variant, unsig
 	return 0;
 }
 
-/* Every level and variant once. The variants take turns to go first, so drift favours none. */
+/*
+ * Every level and variant once. The variants take turns to go first, and the levels go down and up
+ * in turn, so drift favours none. Most samples of the top level then follow another, or the warm-up,
+ * before a virtual machine has handed that much memory back to its host.
+ */
 static int run_round(struct plan *plan, unsigned int round, struct error *err)
 {
 	const struct variants *variants = &plan->variants;
+	bool down = plan->repeat > 1 && round % 2 == 0;
 
 	for (size_t i = 0; i < plan->levels.count; i++) {
-		for (size_t turn = 0; turn < variants->count; turn++) {
-			unsigned int workers = plan->levels.values[i];
+		unsigned int workers = plan->levels.values[down ? plan->levels.count - 1 - i : i];
 
+		for (size_t turn = 0; turn < variants->count; turn++) {
 			progress_step("%s x %u, round %u of %u", plan->workload->name, workers,
 				      round + 1, plan->repeat);
 			if (record_sample(plan, &variants->items[(round + turn) % variants->count],
