@@ -7,6 +7,14 @@
 kernel_complaints='WARNING:|\bBUG\b|Oops|Kernel panic|UBSAN:|general protection fault'
 kernel_complaints+='|INFO: (task .* blocked|.*detected.* stall|trying to register)'
 kernel_complaints+='|page allocation failure|Out of memory:'
+# Under any heavy swapping, Linux 7.3 can fail to get a page for its swap table. It says so, and tries
+# again. The driver never allocates with these flags.
+harmless='page allocation failure: order:0.*GFP_KERNEL.__GFP_HIGH.*__GFP_NOMEMALLOC'
+
+# Prints the console's first complaint as NUMBER:LINE, if there is one.
+first_complaint() {
+	grep -anE "$kernel_complaints" "$job/console" | grep -avEm1 "$harmless" | tr -d '\r' || true
+}
 
 make_initramfs() {
 	local root=$job/initramfs.d file n=10
@@ -51,9 +59,9 @@ end_job() {
 fail_job() {
 	local first
 
-	first=$(grep -anEm1 "$kernel_complaints" "$job/console" | cut -d: -f1) || true
+	first=$(first_complaint)
 	if [[ $first ]]; then
-		sed -n "$first,+200p" "$job/console"
+		sed -n "${first%%:*},+200p" "$job/console"
 	else
 		tail -n 40 "$job/console"
 	fi | tr -d '\r' >&2
@@ -63,10 +71,13 @@ fail_job() {
 
 # judge_job MACHINE_STATUS
 judge_job() {
+	local complaint
+
+	complaint=$(first_complaint)
 	if (($1 == 124)); then
 		fail_job 124 "timed out after $timeout seconds"
-	elif grep -aqE "$kernel_complaints" "$job/console"; then
-		fail_job 125 "the kernel reported a problem"
+	elif [[ $complaint ]]; then
+		fail_job 125 "the kernel reported a problem: ${complaint#*:}"
 	elif [[ -s $job/fault ]]; then
 		fail_job 125 "$(<"$job/fault")"
 	elif [[ ! -s $job/status ]]; then
