@@ -1,19 +1,24 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
 #
-# summary.sh TAP_FILE...: lists the failed and skipped tests, and counts all. Fails if a test
-# failed or if none ran. cmocka writes a skip as "not ok", and bats as "ok".
+# summary.sh TAP_FILE...: lists the skipped tests, then the failed ones with their reasons, and
+# counts all. Fails if a test failed or if none ran. cmocka writes a skip as "not ok", and bats as
+# "ok". A test's comments follow it; the reason why a guest failed comes before.
 exec awk '
-	function show(word) {
+	function line(word) {
 		suite = FILENAME
 		gsub(/.*\/|\.tap$/, "", suite)
-		print word " in " suite ": " $0
+		return word " in " suite ": " $0 "\n"
 	}
-	/^(not )?ok .*# (skip|SKIP)/ { skipped++; show("Skipped"); next }
+	/^#/ && comments-- > 0 { failures = failures "    " $0 "\n"; next }
+	{ comments = 0 }
+	/^(not )?ok .*# (skip|SKIP)/ { skipped++; printf "%s", line("Skipped"); next }
 	/^ok / { passed++ }
-	/^not ok / { failed++; show("FAILED") }
+	/^not ok - guest / { failed++; failures = failures line("FAILED") reason; reason = ""; next }
+	/^not ok / { failed++; failures = failures line("FAILED"); comments = 8 }
+	/^run: / { reason = "    " $0 "\n" }
 	END {
-		printf "%d passed, %d failed, %d skipped\n", passed, failed, skipped
+		printf "%s%d passed, %d failed, %d skipped\n", failures, passed, failed, skipped
 		exit failed || !(passed + skipped)
 	}
 ' "$@" </dev/null
