@@ -20,10 +20,12 @@ mdbench - measure how storage scales, and name the limit
 
 Runs the same work in 1 to N workers at once, compares it with the raw device, and says whether
 the device, the CPUs, a lock or one helper thread is the limit. *compare* gives the ratios between
-saved results, and *report* shows one again. Both take only the output options.
+saved results, and *report* shows one again. Both take only the output options, and read
+standard input for *-*.
 
 With no target, it makes a scratch device: an *mdram*(4) device if the module is loaded, or else a
-loop device over memory. Without root it uses a temporary directory, and has no raw figures.
+loop device over memory. Without root, or if neither can be made, it uses a temporary directory, and
+has no raw figures.
 
 A _SIZE_ is in bytes, or has a suffix in either letter case: K, M, G, T and KiB, MiB, GiB, TiB are
 binary, and KB, MB, GB, TB decimal.
@@ -33,7 +35,8 @@ binary, and KB, MB, GB, TB decimal.
 *extract*
 	The default. Each worker extracts a tree into its own directory. Without *--tarball*, that
 	is a seeded tree of 5,664 entries and 127 MiB; *--count* and *--size* change it, and either
-	alone scales the other. The report includes the *dd* comparison.
+	alone scales the other. The report includes the *dd* comparison, which follows *--size* and
+	*--block-size* too.
 
 *raw*
 	Direct I/O, each worker in its own region of a device or file, or in its own file under
@@ -51,7 +54,7 @@ binary, and KB, MB, GB, TB decimal.
 	levels of *--sharing*.
 
 *read*
-	Each worker reads a cached file of 512 KiB 10,000 times.
+	Each worker reads a cached file of 512 KiB 10,000 times, in calls of at most 1 MiB.
 
 *files*
 	Each worker creates 10,000 files of 1 KiB, writes them again in place, syncs, lists that many
@@ -62,8 +65,9 @@ binary, and KB, MB, GB, TB decimal.
 	calls *msync*(2). Both phases are timed.
 
 *exec*
-	Each worker runs the command in its own directory, without a shell. Its output is shown only
-	if it fails, which fails the run.
+	Each worker runs the command in its own directory, without a shell and with no input. Its
+	output is shown only if it fails, which fails the run. When it ends, the rest of its process
+	group is killed.
 
 # OPTIONS
 
@@ -93,7 +97,7 @@ binary, and KB, MB, GB, TB decimal.
 
 *--test-verdict*
 	Reruns the top level with half of mdram's bandwidth, with added latency, and with half the
-	CPUs, to see which of them the throughput follows.
+	CPUs, to see which of them the throughput follows. Not for *dd*.
 
 *--dry-run*
 	Checks the input and the target, shows the plan, and writes nothing.
@@ -101,8 +105,9 @@ binary, and KB, MB, GB, TB decimal.
 ## Target
 
 *--device* _DEV_
-	A block device, which is *erased*, unless *raw* runs read patterns alone. It asks first. A
-	device that is mounted, swap or held is always refused, as is one with such a partition.
+	A block device, which is *erased*, unless *raw* runs read patterns alone. It asks first, and
+	with no terminal needs *--force*. It never erases a device that is mounted, swap or held, or
+	that has such a partition.
 
 *--dir* _DIR_
 	Works in a new directory under _DIR_.
@@ -114,7 +119,8 @@ binary, and KB, MB, GB, TB decimal.
 	The size of the scratch device. By default it suits the work.
 
 *--fs* _TYPE_
-	The filesystem to make on a device. The default is ext4.
+	The filesystem to make on a device. The default is ext4. This and the next two do not apply
+	to *raw* or with *--dir*.
 
 *--mkfs-options* _ARGS_
 	More arguments for mkfs, split at blanks. Quotes are honoured.
@@ -129,7 +135,8 @@ binary, and KB, MB, GB, TB decimal.
 	Overwrites the device or file without asking.
 
 *--keep*
-	Leaves the last sample's files, and prints the command that removes them.
+	Leaves the last sample's files, and prints the command that removes them. For *raw*, it needs
+	*--dir* or *--file*.
 
 ## Work
 
@@ -142,17 +149,18 @@ binary, and KB, MB, GB, TB decimal.
 	first two, and the other workloads always use *sync*.
 
 *--count* _N_
-	Each worker's entries, I/Os, calls, reads, files or pages.
+	Each worker's entries, I/Os, calls, reads, files or pages. Not with *--tarball*.
 
 *--size* _SIZE_
-	Each worker's bytes. For *files*, the size of each file.
+	Each worker's bytes. For *files*, the size of each file. *msync* takes this or *--count*.
 
 *--block-size* _SIZE_
-	The bytes of one I/O. For *raw*, 1 MiB in order and 4 KiB at random.
+	The bytes of one I/O of *raw*, *dd* or *read*. For *raw*, 1 MiB in order and 4 KiB at random.
 
 *--sharing* _LEVEL_,...
-	*shared*: all workers use one directory, or for *read* one file. *private*, the default: each
-	has its own, and uses bare names. *parent*, for *stat*: own directories, by absolute paths.
+	For *stat*, *read* and *files*. *shared*: all workers use one directory, or for *read* one
+	file. *private*, the default but for *stat*: each has its own. *parent*, for *stat* alone: each
+	has its own directory. *stat* uses bare names for *private*, and otherwise absolute paths.
 
 *--pattern* _NAME_,...
 	*write*, *read*, *randwrite* or *randread*. *raw* runs all four by default. *msync* takes the
@@ -162,13 +170,14 @@ binary, and KB, MB, GB, TB decimal.
 	Each *raw* worker's I/Os in flight: 4 in order, and 32 at random.
 
 *--duration* _SECONDS_
-	The length of a *raw* sample. The default is 1.
+	The length of a *raw* sample, which may have a unit, as in *500ms*. The default is 1.
 
 *--buffered*
 	Makes *raw* use the page cache. The flush is timed.
 
 *--sync-range* _SIZE_
-	The bytes of each *msync*(2) call. The default is the whole mapping.
+	The bytes of each *msync*(2) call, a multiple of the page size. The default is the whole
+	mapping.
 
 *--prepare* _COMMAND_
 	A line for *sh*(1), run in each *exec* worker's directory before the clock starts.
@@ -176,10 +185,12 @@ binary, and KB, MB, GB, TB decimal.
 ## Output
 
 *--json*
-	Prints the result as one JSON document. A failure is in its *error* key.
+	Prints the result as one JSON document. A run's failure is in its *error* key. There is no
+	document after wrong usage, or if a file of *--output*, *--html*, *compare* or *report* is
+	refused at the start.
 
 *--csv*
-	Prints one row for each sample.
+	Prints one row for each sample. Not with *--json*.
 
 *--output* _FILE_
 	Saves the result as JSON.

@@ -31,14 +31,15 @@ A device has one of three types:
 
 # PARAMETERS
 
-A size is a whole number of bytes, or has a suffix: K, M, G and T are binary, and KB, MB, GB and TB
-decimal. A wrong parameter fails the load with *EINVAL*, and the reason is in the kernel log.
+A size is a whole number of bytes, or has a suffix: K, M, G, T and KiB, MiB, GiB, TiB are binary,
+and KB, MB, GB, TB decimal. A wrong parameter fails the load with *EINVAL*, and the reason is in the
+kernel log.
 
 *nr_devices*
 	Devices to create at load, 0 to 256. Default: 1. There can be 1024 in all.
 
 *size*
-	The size of each of those, up to 16T. Default: half of RAM.
+	The size of each of those: a multiple of the sector size, up to 16T. Default: half of RAM.
 
 *sector_size*
 	512, 1024, 2048 or 4096; also the default for later devices. Default: 512.
@@ -47,7 +48,8 @@ decimal. A wrong parameter fails the load with *EINVAL*, and the reason is in th
 	Queues for each device. Default, and the most: one for each CPU.
 
 *poll_queues*
-	0 turns polled I/O off. With *queue_mode=mq*, the number of extra queues for it. Default: 1.
+	0 turns polled I/O off. With *queue_mode=mq*, the number of extra queues for it, at most one
+	for each CPU. Default: 1.
 
 *queue_mode*
 	*bio* carries out an I/O in the call that submits it. *mq* goes through blk-mq, which is
@@ -74,18 +76,21 @@ _/sys/block/mdramN/mdram/_
 Writing needs *CAP_SYS_ADMIN*. *mdramctl*(8) describes each under *set*.
 
 *bandwidth*, *latency*, *limit*
-	Bytes a second, nanoseconds and bytes. 0 is off.
+	Bytes a second, nanoseconds and bytes. The first and the last take a size's suffix. 0 is off.
 
 *locking*, *label*
 	Text. A new label sends a _change_ uevent.
 
 *readonly*
-	0 or 1. Writing 1 is refused while the device is mounted at all, even read-only.
+	0 or 1. Writing 1 is refused while the device is held or mounted at all, even read-only.
 
 ## Properties
 
-*type*, *queue_mode*, *size_bytes*, *sector_size*, *chunk_size*, *queues*
-	As above.
+*type*, *queue_mode*, *size_bytes*, *sector_size*, *chunk_size*
+	As above. Sizes are in bytes.
+
+*queues*
+	The number of queues, the poll queues of *queue_mode=mq* included.
 
 *reserve*, *compress*, *scratch*
 	0 or 1. A scratch device is destroyed when its creator and its last user have let go of it.
@@ -102,7 +107,7 @@ Writing needs *CAP_SYS_ADMIN*. *mdramctl*(8) describes each under *set*.
 	I/Os that failed for want of memory.
 
 *reads*, *read_bytes*, *writes*, *write_bytes*, *discards*, *discard_bytes*
-	I/Os and their bytes.
+	I/Os that succeeded, and their bytes. Write-zeroes counts as a discard.
 
 *lock_contentions*, *lock_wait_ns*
 	How often a queue's lock or the global lock was found taken, and the time spent waiting.
@@ -118,8 +123,9 @@ Writing needs *CAP_SYS_ADMIN*. *mdramctl*(8) describes each under *set*.
 	instead, and a filesystem may go read-only.
 
 *EAGAIN*
-	A first write with *RWF_NOWAIT* finds no memory at once. Where the I/O is batched, polled or
-	delayed, or with *queue_mode=mq*, a worker finishes it instead.
+	A write with *RWF_NOWAIT* needs memory and finds none at once. Where the I/O is polled, the
+	device is throttled or of the *swap* type, or with *queue_mode=mq*, a worker finishes it
+	instead.
 
 # SEE ALSO
 

@@ -30,11 +30,12 @@ the machine's RAM, such as *25%*.
 
 ## list [DEV...]
 
-Shows those devices, or all. This is the default command.
+Shows those devices, or all. This is the default command, but a _DEV_ needs the word *list*.
 
 *-J*, *--json*
-	Print one document, *{"devices": [...]}*. Each device has every column under its key, and
-	*queues*, with the counters of each queue. Bytes that are not UTF-8 are spelt _\\xNN_.
+	Print one document, *{"devices": [...]}*. Each device has every column but QUEUE under its
+	key, and *queues*, with the counters of each queue. *--output* narrows that to its columns,
+	and *--queues* then adds *queues*. Bytes that are not UTF-8 are spelt _\\xNN_.
 
 *-c*, *--counters*
 	Show the counters.
@@ -43,7 +44,8 @@ Shows those devices, or all. This is the default command.
 	Show the counters, on a line for each queue.
 
 *-o*, *--output* _LIST_
-	Show these columns, separated by commas. With a leading *+*, add them.
+	Show these columns, by name or JSON key in either letter case, separated by commas. With a
+	leading *+*, add them.
 
 *-b*, *--bytes*
 	Print sizes in bytes and times in nanoseconds.
@@ -58,11 +60,12 @@ command is killed, no device is left. It warns if the size exceeds the memory th
 use.
 
 *-s*, *--size* _SIZE_
-	A multiple of the sector size. Needed unless an image gives it.
+	A multiple of the sector size, up to 16T. Needed unless an image gives it, whose length is
+	then rounded up to a sector.
 
 *-t*, *--type* *ram*|*swap*|*null*
 	The default is *ram*. Only that type takes *--reserve*, *--compress*, *--limit* and *--node*,
-	and only it can be cloned and rolled back.
+	and only it can be cloned and rolled back. *null* takes no image and no filesystem.
 
 *-L*, *--label* _LABEL_
 	A unique name of up to 63 bytes, with no slash or control character. It cannot be a number
@@ -92,14 +95,14 @@ use.
 	*--size*. Zeros take no memory.
 
 *--fs* _TYPE_
-	Make this filesystem. With *--from*, nothing is made, and this is the type to mount.
+	Make this filesystem. With *--from*, nothing is made, and this is the type for *--mount*.
 
 *--mkfs-options* _ARGS_
 	More arguments for mkfs. Quotes group words, and nothing is expanded.
 
 *--mount* _DIR_
 	Mount the device there. The filesystem is ext4 unless *--fs* or *--from* says otherwise.
-	Unmounting destroys the device.
+	Unmounting destroys the device. The remaining options need this one.
 
 *--mount-options* _LIST_
 	As for *mount -o*. With *discard*, deleting files frees their memory.
@@ -123,32 +126,35 @@ Removes each device that is not in use, and frees its memory.
 ## resize DEV [+]SIZE
 
 Changes the size, or with *+* adds to it. A device can grow while it is mounted; grow the
-filesystem afterwards. New space reads as zeros.
+filesystem afterwards. New space reads as zeros. A read-only device is refused.
 
 *-f*, *--force*
 	Allow shrinking, which loses what is cut off. It is refused while the device is mounted or
-	held.
+	held, or a partition is open.
 
 ## set DEV KEY=VALUE...
 
-Changes all of these settings, or none. *0* or *off* ends a bandwidth, a latency or a limit.
+Changes all of these settings, or none. *0* or *off* ends a bandwidth, a latency or a limit. Setting
+a bandwidth or a latency ends at once the I/O that is waiting for the old one.
 
 *bandwidth*=_SIZE_
-	The most bytes a second, for reads and writes together. At least 4K.
+	The most bytes a second, for reads and writes together. At least 4K. After a pause, a burst
+	may use up to 5 ms of the idle time.
 
 *latency*=_TIME_
-	The time for an I/O, with a unit: *ns*, *us*, *ms* or *s*. At most 10s. One I/O may end up to
-	250 us early, to make up for others that woke late.
+	The least time for an I/O, with a unit: *ns*, *us*, *ms* or *s*. At most 10s. One I/O may end
+	up to 250 us early, to make up for others that woke late.
 
 *locking*=*queue*|*global*
 	With *global*, all queues share one lock, and hold it while they copy. This makes a known
 	bottleneck. Not for the *swap* type.
 
 *readonly*=*yes*|*no*
-	Refused while the device is mounted read-write or held.
+	*yes* is refused while the device is mounted read-write or held.
 
 *limit*=_SIZE_
-	As *--limit*. Below the present use, it stops growth and frees nothing.
+	As *--limit*. Below the present use, it stops growth and frees nothing; a reserved device
+	refuses that.
 
 *label*=_LABEL_
 	As *--label*. An empty one removes the label.
@@ -157,21 +163,22 @@ Changes all of these settings, or none. *0* or *off* ends a bandwidth, a latency
 
 Makes a writable copy, and prints its path. The two share memory until either writes, and either
 can be destroyed first. The clone inherits the sector size, limit, node, reserve and compress. It
-takes *--label* and *--readonly*.
+takes *--label* and *--readonly*. A reserved device shares nothing: its data is copied.
 
 ## rollback DEV SOURCE
 
 Gives _DEV_ the contents, size and partitions of _SOURCE_, sharing memory as a clone does. _DEV_
-must be unused and writable, and have the same sector size. It keeps its label and settings.
+must be unused and writable, and have the same sector size. It keeps its label and settings, and the
+data must fit its limit.
 
 ## save DEV FILE
 
 Writes a sparse raw image. _FILE_ is replaced only when the image is complete and flushed. It keeps
-its owner and mode; a new file has mode 0600.
+its owner and mode; a new file has mode 0600. It must be a regular file, and not on _DEV_ itself.
 
 The image is taken from a temporary clone, so writers go on meanwhile, and what they change needs
-new memory. A device that cannot be cloned stays frozen during the copy, and the save fails if
-anything writes to it.
+new memory. A device that cannot be cloned, for its type or for want of memory, stays frozen during
+the copy, and the save fails if anything writes to it.
 
 # CONSISTENCY
 

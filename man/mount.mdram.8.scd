@@ -41,7 +41,7 @@ These are the options of *create* in *mdramctl*(8). Any other goes to the filesy
 	Make the device itself read-only; keep it after it is unmounted.
 
 *mode*=_OCTAL_, *uid*=_USER_, *gid*=_GROUP_
-	The top directory. On FAT, the last two go to the filesystem.
+	The top directory. If *fs* names a FAT type, the last two go to the filesystem.
 
 # EXIT STATUS
 
