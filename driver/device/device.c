@@ -111,7 +111,10 @@ static int init_front(struct mdram_front *front, const struct mdram_config *conf
 	err = mdram_engine_init(&front->engine, nr_queues, name);
 	if (err)
 		return err;
-	err = config->mq ? mdram_mq_init(front, config->nr_poll_queues) : mdram_bio_init(front);
+	if (config->mq)
+		err = mdram_mq_init(front, config->nr_poll_queues);
+	else
+		err = mdram_bio_init(front, config->nr_poll_queues);
 	if (err)
 		mdram_engine_destroy(&front->engine);
 	return err;

@@ -16,17 +16,19 @@
  * struct mdram_front - an engine, and what its front end needs
  * @engine: the request queue's queuedata
  * @commands: bio front end: commands for the few bios that need one
+ * @polls: bio front end: whether the disk takes polled I/O
  * @tags: blk-mq front end: the tag set
  * @nr_poll_queues: blk-mq front end: how many of the engine's queues, the last, are for polling
  */
 struct mdram_front {
 	struct mdram_engine engine;
 	mempool_t commands;
+	bool polls;
 	struct blk_mq_tag_set tags;
 	unsigned int nr_poll_queues;
 };
 
-int mdram_bio_init(struct mdram_front *front);
+int mdram_bio_init(struct mdram_front *front, bool polls);
 void mdram_bio_destroy(struct mdram_front *front);
 void mdram_bio_submit(struct bio *bio);
 

@@ -44,8 +44,9 @@ struct batch {
 	struct work_struct work;
 };
 
-int mdram_bio_init(struct mdram_front *front)
+int mdram_bio_init(struct mdram_front *front, bool polls)
 {
+	front->polls = polls;
 	return mempool_init_kmalloc_pool(&front->commands, MIN_COMMANDS,
 					 sizeof(struct bio_command));
 }
@@ -84,7 +85,9 @@ static void end_command(struct mdram_command *command)
 	bool accounted = own->accounted;
 	struct bio *bio = own->bio;
 
-	bio->bi_status = command->status;
+	/* Success must not erase the error that a bio chained to this one has left in it. */
+	if (command->status)
+		bio->bi_status = command->status;
 	/* The device may be destroyed as soon as the bio ends. */
 	mempool_free(own, &front->commands);
 	end_bio(bio, accounted, start);
@@ -113,14 +116,22 @@ static void submit_command(struct mdram_front *front, struct bio *bio, bool acco
 		end_command(&own->command);
 }
 
+/*
+ * Linux 6.1 retries polled I/O with REQ_NOWAIT too, and so would never get its memory. On a disk
+ * that does not poll, it first clears REQ_POLLED, and any bio may be such a one.
+ */
+static bool may_refuse(const struct mdram_front *front, const struct bio *bio)
+{
+	return front->polls && (bio->bi_opf & (REQ_NOWAIT | REQ_POLLED)) == REQ_NOWAIT;
+}
+
 /* Ends the bio or gives it a command. May sleep, but only for that. */
 static noinline void submit_general(struct mdram_front *front, struct bio *bio, bool accounted,
 				    unsigned long start)
 {
 	int err = is_throttled(front) ? -EAGAIN : mdram_queue_try(local_queue(&front->engine), bio);
 
-	/* Linux 6.1 retries a polled bio with REQ_NOWAIT too, and so would never get its memory. */
-	if (err == -ENOMEM && (bio->bi_opf & (REQ_NOWAIT | REQ_POLLED)) == REQ_NOWAIT) {
+	if (err == -ENOMEM && may_refuse(front, bio)) {
 		bio->bi_status = BLK_STS_AGAIN;
 	} else if (err == -ENOMEM || err == -EAGAIN) {
 		submit_command(front, bio, accounted, start);

@@ -54,3 +54,11 @@ load common
 	has used_bytes 0
 	reads "$PARAMETERS/memory_used" "$empty"
 }
+
+@test "a discard fails if its first part does, though the kernel chains that to one that succeeds" {
+	for mode in bio mq; do
+		module queue_mode=$mode
+		new 64M --compress --limit 64K
+		io "$dev" 'write 0 64K uniform' 'write 32M 64K a' 'discard 4K 8M gives ENOSPC'
+	done
+}
