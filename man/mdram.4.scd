@@ -24,7 +24,8 @@ A device has one of three types:
 	zeros. A discard frees each chunk that it leaves all zero. *BLKZEROOUT* keeps the chunks.
 
 *swap*
-	Memory that the kernel may swap out. It does not count against *max_memory*.
+	Memory that the kernel may swap out. It does not count against *max_memory*. Such a
+	device cannot itself be swap space: it fails the writes, and the pages stay in memory.
 
 *null*
 	Drops what is written, and reads as zeros.
@@ -124,8 +125,8 @@ Writing needs *CAP_SYS_ADMIN*. *mdramctl*(8) describes each under *set*.
 
 *EAGAIN*
 	A write with *RWF_NOWAIT* needs memory and finds none at once. Where the I/O is polled, the
-	device is throttled or of the *swap* type, or with *queue_mode=mq*, a worker finishes it
-	instead.
+	device is throttled or of the *swap* type, or with *queue_mode=mq* or *poll_queues=0*, a
+	worker finishes it instead.
 
 # SEE ALSO
 

@@ -74,6 +74,16 @@ static int run_null(const struct mdram_span *span)
 	return 0;
 }
 
+/* Reclaim could send the device one of its own pages, whose write would then wait for itself. */
+static int run_swap(struct mdram_medium *medium, const struct bio *bio, struct mdram_span *span)
+{
+	if (bio->bi_opf & REQ_SWAP) {
+		pr_warn_ratelimited("%pg: the swap type cannot be swap space\n", bio->bi_bdev);
+		return -EIO;
+	}
+	return mdram_swap_run(medium->swap, span);
+}
+
 static int try_past_gate(struct mdram_medium *medium, struct bio *bio)
 {
 	struct mdram_span span;
@@ -123,7 +133,7 @@ int mdram_medium_run(struct mdram_medium *medium, struct bio *bio, spinlock_t *s
 	if (medium->type == MDRAM_TYPE_RAM)
 		err = mdram_store_run(&medium->store, &span, serial);
 	else if (medium->type == MDRAM_TYPE_SWAP)
-		err = mdram_swap_run(medium->swap, &span);
+		err = run_swap(medium, bio, &span);
 	else
 		err = run_null(&span);
 unlock:

@@ -6,6 +6,7 @@
 load common
 
 undo() {
+	swapoff /dev/mdram0 2>/dev/null || true
 	unload
 	swapoff -a
 }
@@ -25,4 +26,16 @@ undo() {
 	new 768M --type swap
 	io "$dev" 'flood 0 768M a gives ENOSPC' 'discard 0 768M'
 	is "$(grep oom_kill /proc/vmstat)" 'oom_kill 0'
+}
+
+@test "the swap type takes no swapped pages, which could be its own" {
+	new 64M --type swap
+	mkswap "$dev"
+	swapon "$dev"
+	io file buffered 'write 0 64K a'
+	echo 1G >/sys/fs/cgroup/memory.reclaim || true
+	io file buffered 'check 0 64K a'
+	value write_bytes
+	holds "$value < 64 * K"
+	contains "$(dmesg)" 'mdram0: the swap type cannot be swap space'
 }
