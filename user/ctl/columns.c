@@ -142,7 +142,7 @@ static void format_option(char *text, size_t size, const struct column *column,
 	else if (column->kind == COLUMN_BYTES && number)
 		snprintf(text, size, ",%s=%s", column->file, size_format_exact(number).text);
 	else if (column->kind == COLUMN_NS && number)
-		snprintf(text, size, ",%s=%gus", column->file, (double)number / NS_PER_US);
+		snprintf(text, size, ",%s=%.15gus", column->file, (double)number / NS_PER_US);
 	else if (column->kind == COLUMN_COUNT ||
 		 (column->kind == COLUMN_TEXT && strcmp(word, "queue") != 0))
 		snprintf(text, size, ",%s=%s", column->file, word);
