@@ -103,6 +103,8 @@ static int check_file(int dir_fd, const struct tree_entry *entry, const struct s
 	if (fd < 0)
 		return error_errno(err, "cannot open it");
 	restore_mode(dir_fd, entry, S_IRUSR);
+	/* Pages that have been written back are read from the device again. */
+	posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);
 	result = check_contents(fd, entry->inode, err);
 	close(fd);
 	return result;
