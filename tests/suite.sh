@@ -9,7 +9,8 @@
 #   suite.sh NAME command COMMAND...    one test, which passes if the command does
 #
 # A guest's file can hold "# vm: OPTION..." for tests/vm/run, and "# kernels: NAME..." to run on
-# those alone. Files with the same options can share a boot.
+# those alone. Files with the same options can share a boot. A guest has $CPUS virtual CPUs, or 2,
+# unless its options say otherwise.
 set -uo pipefail
 
 top=$(realpath "$(dirname "$0")/..")
@@ -48,7 +49,7 @@ header() {
 boot() {
 	local words files output
 
-	mapfile -t words < <(xargs printf '%s\n' <<<"--kernel $1 $2")
+	mapfile -t words < <(xargs printf '%s\n' <<<"--kernel $1${CPUS:+ --cpus $CPUS} $2")
 	mapfile -t files < <(printf %s "$3")
 	output=$(tap_command "guest ${words[*]}" "$top/tests/vm/run" --timeout 3000 \
 		--env CI="${CI-}" "${words[@]}" -- "${bats[@]}" "${files[@]}" 2>&1)

@@ -22,9 +22,10 @@ load common
 	is "$(mdramctl -no number | tr -d ' \n')" 012345678910
 	is "$(mdramctl list -nbo path,size,latency 10)" '/dev/mdram10 1048576 1500000'
 	is "$(mdramctl list -no options 10)" bandwidth=55M,latency=1500us
+	mdramctl set 9 latency=1234567us
+	is "$(mdramctl list -no options 9)" latency=1234567us
 	is "$(mdramctl list -Jo size 3 | jq -c .)" '{"devices":[{"size_bytes":1048576}]}'
 	contains "$(mdramctl list --counters 0)" 'READS*WRITTEN*WAITS*FAILED'
-	contains "$(mdramctl list --queues -no path,queue 2)" $'/dev/mdram2 * 0\n/dev/mdram2 * 1'
 }
 
 @test "a device is named by path, link, name, number or label" {

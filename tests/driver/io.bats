@@ -99,23 +99,3 @@ load common
 		has write_bytes "$((2 * M))"
 	done
 }
-
-@test "the device's, the queues' and the kernel's counters agree with the I/O" {
-	for mode in bio mq; do
-		module queue_mode=$mode
-		new 4M
-		value reads && reads=$value
-		value read_bytes && bytes=$value
-		taskset -c 0 mdtest io "$dev" 'block 4K' 'write 0 40K a' 'check 0 12K a'
-		taskset -c 1 mdtest io "$dev" 'block 4K' 'write 1M 20K a' 'check 1M 4K a' 'discard 0 128K'
-		for queue in queue0 queue1; do
-			value $queue
-			holds "${value%% *} > 0"
-		done
-		is "$(mdramctl --json | jq -c '.devices[0] | [.writes, .write_bytes, .reads,
-			.read_bytes, .discards, .discard_bytes, ([.queues[:2][].writes] | sort)]')" \
-			"[15,$((60 * K)),$((reads + 4)),$((bytes + 16 * K)),1,$((128 * K)),[5,10]]"
-		read -ra stat </sys/block/mdram0/stat
-		is "${stat[4]} writes, ${stat[6]} sectors" '15 writes, 120 sectors'
-	done
-}

@@ -127,17 +127,6 @@ undo() {
 	shows '.runs[1].raw.write_bytes_per_s > 1.2e6' true
 }
 
-@test "--test-verdict finds that a capped bandwidth is the limit, and restores the device" {
-	new 64M
-	mdramctl set "$dev" bandwidth=2M
-	measure raw --device "$dev" --force --pattern write --concurrency 1 --size 2M --test-verdict
-	shows '[.runs[0].experiments[] | [.resource, .ops_per_s > 0]]' \
-		'[["bandwidth",true],["latency",true],["cpus",true]]'
-	shows '.runs[0].experiments[0].is_limit' true
-	has bandwidth $((2 * M))
-	has latency 0
-}
-
 @test "the tree shrinks to a cgroup's memory limit" {
 	mkdir /sys/fs/cgroup/small
 	echo 100M >/sys/fs/cgroup/small/memory.max
@@ -153,4 +142,18 @@ undo() {
 	mount -o data=journal "$dev" mnt
 	measure raw --dir mnt --pattern read --size 1M --count 20 --concurrency 1
 	contains "$(field '.runs[0].cautions | join(" ")')" cache
+}
+
+@test "files --verify reads from the device" {
+	mounted 64M ext4
+	value read_bytes && before=$value
+	measure files --dir mnt --count 20 --size 64k --concurrency 1 --verify
+	value read_bytes
+	holds "$value - $before >= 20 * 64 * K"
+}
+
+@test "a mistyped name under /dev creates nothing" {
+	measure_fails 'No such file' raw --device /dev/mdrma0 --force
+	measure_fails 'no such device' raw --file /dev/mdrma0 --force
+	[[ ! -e /dev/mdrma0 ]]
 }

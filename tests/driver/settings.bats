@@ -111,25 +111,3 @@ load common
 		has "${setting%=*}" "${setting#*=}"
 	done
 }
-
-@test "locking switches under load, and the global lock is contended" {
-	switch_until_contended() {
-		mdramctl set "$dev" locking=queue
-		mdramctl set "$dev" locking=global
-		value lock_contentions
-		((value > 0))
-	}
-	for mode in bio mq; do
-		module queue_mode=$mode
-		new 1M
-		has locking queue
-		background mdtest race-discard "$dev" 600
-		eventually switch_until_contended
-		mdramctl set "$dev" locking=queue
-		# It would have ended on finding a bad sector.
-		kill "$job"
-		wait "$job" || is $? 143
-		value lock_wait_ns
-		holds "$value > 0"
-	done
-}

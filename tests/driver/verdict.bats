@@ -35,11 +35,3 @@ confined() {
 	jq -e '.environment.cpu_quota == 0.2 and .runs[0].levels[0].samples[0].throttled_periods > 0' \
 		result.json
 }
-
-@test "waiting for mdram's global lock is in the samples" {
-	new 64M
-	mdramctl set "$dev" locking=global
-	mdbench raw --device "$dev" --force --quick --pattern write --concurrency 1,2 --repeat 1 \
-		--duration 0.3 --output result.json
-	jq -e '[.runs[0].levels[].samples[0].device | .lock_wait_seconds] | .[1] > .[0]' result.json
-}

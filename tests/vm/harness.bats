@@ -62,8 +62,8 @@ plant() {
 }
 
 @test "a hang fails the run" {
-	run -124 vm --timeout 75 -- sh -c 'echo started; insmod "$MDRAM_KO" fault=hang'
-	[[ $output == *started*'timed out after 75 seconds'* ]]
+	run -124 vm --cpus 1 --timeout 40 -- sh -c 'echo started; insmod "$MDRAM_KO" fault=hang'
+	[[ $output == *started*'timed out after 40 seconds'* ]]
 }
 
 @test "debug: a clean module passes" {

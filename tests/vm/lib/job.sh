@@ -39,7 +39,7 @@ write_settings() {
 	local guest_path=$top:$top/build/tools:$PATH
 
 	[[ ! $root_image ]] || guest_path=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin
-	environment=(PATH="$guest_path" HOME=/root LANG=C.UTF-8 MDRAM_KERNEL="${kernel%-smp}"
+	environment=(PATH="$guest_path" HOME=/root MDRAM_KERNEL="${kernel%-smp}"
 		${module:+MDRAM_KO=/run/vm/mdram.ko} "${environment[@]}")
 	declare -p top kernel kernel_dir release guest_path command environment shares >"$job/settings"
 	[[ ! $module ]] || cp "$module" "$job/mdram.ko"
