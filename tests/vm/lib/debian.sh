@@ -23,8 +23,9 @@ apt_sources() {
 	echo "$deb $main $1 main"
 	if [[ $1 == trixie ]]; then
 		echo "$deb $main $1-backports main"
-	elif [[ $security ]]; then
-		echo "$deb $security $1-security main"
+	else
+		# Debian 12 has Linux 6.12 only there, and a minimal root does not list it.
+		echo "$deb ${security:-${main%/}-security} $1-security main"
 	fi
 }
 
@@ -54,12 +55,13 @@ update_lists() {
 		Acquire::Languages "none";
 		Acquire::Retries "3";
 	EOF
-	private_apt "$1" apt-get -qq --error-on=any update
+	private_apt "$1" apt-get -qq --error-on=any update ||
+		die "cannot read a mirror; MDRAM_MIRROR and MDRAM_SECURITY_MIRROR name others"
 }
 
 # Mirrors drop superseded packages, so the lists serve for one day.
 need_lists() {
-	refresh "$cache/apt-$1" "$(date +%F)" update_lists "$1"
+	refresh "$cache/apt-$1" "$(date +%F) ${MDRAM_MIRROR-} ${MDRAM_SECURITY_MIRROR-}" update_lists "$1"
 }
 
 # dependencies RELEASE PACKAGE PATTERN: the direct dependencies whose names match.
