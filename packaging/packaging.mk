@@ -37,6 +37,8 @@ man: $(MAN_PAGES)
 
 $(BUILD)/man/%: man/%.scd
 	@mkdir -p $(@D)
+	@command -v scdoc >/dev/null || \
+		{ echo "scdoc is missing; on Debian, 'make deps' installs it." >&2; exit 1; }
 	scdoc <$< >$@
 
 install-tools: tools man
