@@ -115,9 +115,19 @@ source_kernel() {
 	local fragment settings
 
 	settings=$(for fragment in common "${@:3}"; do
-		grep '^CONFIG_' "$top/tests/vm/config/$fragment.config"
+		grep -E '^(CONFIG_|SANITIZE=)' "$top/tests/vm/config/$fragment.config"
 	done)
 	refresh "$kernel_dir" "$(digest <<<"$2 $settings")" build_kernel "$1" "$2" "$settings"
+}
+
+# sanitize_only SETTINGS: limits KASAN and UBSAN to the directories on the SANITIZE lines. Set in the
+# environment, these give way to a kernel Makefile that opts out.
+sanitize_only() {
+	local directories
+
+	directories=$(sed -n 's/^SANITIZE=//p' <<<"$1" | xargs)
+	[[ $directories ]] || return 0
+	export {KASAN,UBSAN}_SANITIZE="\$(if \$(filter $directories,\$(obj)),,n)"
 }
 
 # build_kernel DEBIAN_RELEASE VERSION SETTINGS
@@ -128,7 +138,8 @@ build_kernel() {
 	need_source "$1" "$2"
 	make=("${kernel_make[@]}" -C "$source_dir" O="$PWD/headers" -j"$(nproc)")
 	say "building Linux $2 in $PWD; this takes several minutes, once"
-	echo "$3" >wanted.config
+	grep ^CONFIG_ <<<"$3" >wanted.config
+	sanitize_only "$3"
 	logged build.log "${make[@]}" KCONFIG_ALLCONFIG="$PWD/wanted.config" allnoconfig
 	# Kconfig silently drops a setting whose dependencies are not met.
 	if dropped=$(grep -vxFf headers/.config wanted.config); then
