@@ -146,6 +146,7 @@ static int walk_with_stat(struct worker *worker)
 
 static int verify_all(struct worker *worker)
 {
+	worker->ops = 0; /* it still holds the count of the phase before */
 	return worker->job->params->verify ? for_each_file(worker, verify_one) : 0;
 }
 
