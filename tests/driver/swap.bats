@@ -12,12 +12,16 @@ undo() {
 }
 
 @test "the swap type holds twice the machine's RAM" {
+	size=768
+	# The debug kernel swaps ten times slower, and leaves so little RAM that this much swaps too.
+	[[ $MDRAM_KERNEL != debug ]] || size=224
 	mkswap "$MDRAM_DISK"
 	swapon "$MDRAM_DISK"
-	new 768M --type swap
-	io "$dev" 'write 0 768M a' 'check 0 768M a'
-	has used_bytes "$((768 * M))"
-	io "$dev" 'discard 0 768M' 'check 0 1M zeros'
+	new ${size}M --type swap
+	io "$dev" "write 0 ${size}M a" "check 0 ${size}M a"
+	has used_bytes "$((size * M))"
+	holds "$(sed -n 's/^pswpin //p' /proc/vmstat) * 4 * K > size * M / 4"
+	io "$dev" "discard 0 ${size}M" 'check 0 1M zeros'
 	has used_bytes 0
 }
 
@@ -32,8 +36,10 @@ undo() {
 	new 64M --type swap
 	mkswap "$dev"
 	swapon "$dev"
-	io file buffered 'write 0 64K a'
-	echo 1G >/sys/fs/cgroup/memory.reclaim || true
+	mkdir /sys/fs/cgroup/owner
+	(echo "$BASHPID" >/sys/fs/cgroup/owner/cgroup.procs && io file buffered 'write 0 64K a')
+	echo 1M >/sys/fs/cgroup/owner/memory.reclaim || true
+	rmdir /sys/fs/cgroup/owner
 	io file buffered 'check 0 64K a'
 	value write_bytes
 	holds "$value < 64 * K"

@@ -10,7 +10,6 @@ GROUP=/sys/fs/cgroup/verdict
 
 undo() {
 	[[ ! -d $GROUP ]] || rmdir "$GROUP/inner" "$GROUP"
-	[[ ! -d /sys/module/brd ]] || rmmod brd
 }
 
 # confined FILE VALUE WORKLOAD ARGUMENT...: runs mdbench in a cgroup whose parent has that limit.
@@ -21,6 +20,7 @@ confined() {
 	(echo "$BASHPID" >"$GROUP/inner/cgroup.procs" && exec mdbench "$3" --output result.json "${@:4}")
 }
 
+# brd stays loaded, since Linux 6.12 leaks its throttling state when a disk that had a limit goes.
 @test "brd under io.max: the cgroup's counters and limit stand in for the driver's" {
 	modprobe brd rd_nr=1 rd_size=16384
 	confined io.max "$(</sys/block/ram0/dev) wiops=200" raw --device /dev/ram0 --force --quick \
