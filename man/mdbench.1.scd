@@ -81,7 +81,8 @@ binary, and KB, MB, GB, TB decimal.
 	Runs _N_ alone.
 
 *--repeat* _N_
-	The samples of each level: 5, or 3 for *extract*, *raw* and with *--quick*.
+	The samples of each level: 5, or 3 for *extract*, *raw* and with *--quick*. Without this
+	option, a short run takes more while noise leaves the verdict open.
 
 *--quick*
 	Makes the default amounts 8 to 32 times smaller.

@@ -39,9 +39,8 @@ plant_shared_directory() {
 	mdbench files --sharing=shared --concurrency=1,2 --quick --count 3000 "$@"
 }
 
-# A hypervisor may run two CPUs on one core for a while, which spoils short samples.
 plant_independent_reads() {
-	mdbench read --sharing=private --concurrency=1,2 --quick --repeat 5 --count 50000 "$@"
+	mdbench read --sharing=private --concurrency=1,2 "$@"
 }
 
 # in_cgroup FILE VALUE COMMAND...

@@ -163,6 +163,25 @@ static void only_the_control_picks_a_sample_to_take_again(void **state)
 	assert_ptr_equal(analysis_slowed_sample(level), &level->samples[2]);
 }
 
+static void only_a_noisy_open_verdict_wants_samples(void **state)
+{
+	struct run *run = run_of(state);
+	struct level *top = &run->levels[run->nr_levels - 1];
+
+	analysis_run(*state);
+	top->derived.spread = 0.3;
+	run->verdict.bottleneck = BOTTLENECK_CPU;
+	assert_false(analysis_wants_samples(run));
+	run->verdict.bottleneck = BOTTLENECK_INCONCLUSIVE;
+	assert_true(analysis_wants_samples(run));
+	top->derived.spread = run->levels[0].derived.spread = 0.01;
+	assert_false(analysis_wants_samples(run));
+	run->levels[0].derived.spread = 0.3;
+	assert_true(analysis_wants_samples(run));
+	top->derived.seconds = 0.01;
+	assert_false(analysis_wants_samples(run));
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -175,6 +194,7 @@ int main(void)
 		TEST(raw_bandwidth_is_interpolated),
 		TEST(an_outlier_is_marked_and_decides_nothing),
 		TEST(only_the_control_picks_a_sample_to_take_again),
+		TEST(only_a_noisy_open_verdict_wants_samples),
 		TEST(the_dirty_threshold_is_noted_only_between_levels),
 		TEST(a_parallel_single_stream_is_noted),
 		TEST(direct_io_that_misses_the_device_is_noted),

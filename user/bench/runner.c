@@ -10,6 +10,8 @@
 #include "bench/system/clock.h"
 
 #define RETAKE_SECONDS 10 /* for a whole run */
+#define EXTENDED_SECONDS 30 /* for all rounds, if some are added */
+#define MOST_ROUNDS 48
 
 typedef int variant_pass(struct plan *plan, const struct variant *variant, struct error *err);
 
@@ -82,7 +84,7 @@ static int record_sample(struct plan *plan, const struct variant *variant, unsig
  * in turn, so drift favours none. Most samples of the top level then follow another, or the warm-up,
  * before a virtual machine has handed that much memory back to its host.
  */
-static int run_round(struct plan *plan, unsigned int round, struct error *err)
+static int run_round(struct plan *plan, unsigned int round, unsigned int rounds, struct error *err)
 {
 	const struct variants *variants = &plan->variants;
 	bool down = plan->repeat > 1 && round % 2 == 0;
@@ -92,7 +94,7 @@ static int run_round(struct plan *plan, unsigned int round, struct error *err)
 
 		for (size_t turn = 0; turn < variants->count; turn++) {
 			progress_step("%s x %u, round %u of %u", plan->workload->name, workers,
-				      round + 1, plan->repeat);
+				      round + 1, rounds);
 			if (record_sample(plan, &variants->items[(round + turn) % variants->count],
 					  workers, err))
 				return -1;
@@ -129,11 +131,16 @@ static int retake_variant(struct plan *plan, const struct variant *variant, uint
 }
 
 /* An emulator has no steady speed, and a command runs only as often as the user asked. */
+static bool may_take_more(const struct plan *plan)
+{
+	return !plan->result->environment.emulated && !plan->options->params.command;
+}
+
 static int retake_slowed(struct plan *plan, struct error *err)
 {
 	uint64_t start_ns = clock_ns();
 
-	if (plan->result->environment.emulated || plan->options->params.command)
+	if (!may_take_more(plan))
 		return 0;
 	for (size_t i = 0; i < plan->variants.count; i++)
 		if (retake_variant(plan, &plan->variants.items[i], start_ns, err))
@@ -159,16 +166,53 @@ static int trace_locks(struct plan *plan, const struct variant *variant, struct 
 	return result;
 }
 
+static int run_rounds(struct plan *plan, unsigned int from, unsigned int to, struct error *err)
+{
+	for (unsigned int round = from; round < to; round++)
+		if (run_round(plan, round, to, err))
+			return -1;
+	return 0;
+}
+
+/*
+ * Doubles the rounds while noise keeps the verdict open. Looking after each round would give a
+ * lucky sample too many chances to decide, and a comparison of variants needs a count fixed ahead.
+ */
+static int extend_rounds(struct plan *plan, double seconds_a_round, struct error *err)
+{
+	struct run *run = plan_run(plan, plan->variants.items);
+	unsigned int rounds = plan->repeat;
+
+	if (plan->options->repeat || plan->variants.count > 1 || !may_take_more(plan))
+		return 0;
+	for (; 2 * rounds <= MOST_ROUNDS && 2 * rounds * seconds_a_round <= EXTENDED_SECONDS;
+	     rounds *= 2) {
+		analysis_run(plan->result);
+		if (!analysis_wants_samples(run))
+			break;
+		if (run_rounds(plan, rounds, 2 * rounds, err))
+			return -1;
+	}
+	if (rounds > plan->repeat)
+		strings_add(&run->notes, "Took %u rounds, as the first %u were noisy.", rounds,
+			    plan->repeat);
+	return 0;
+}
+
 static int run_workload(struct plan *plan, struct error *err)
 {
 	const char *verified = plan->workload->verified;
+	double seconds_a_round;
+	uint64_t start_ns;
 
 	if (for_each_variant(plan, warm_up, err))
 		return -1;
-	for (unsigned int round = 0; round < plan->repeat; round++)
-		if (run_round(plan, round, err))
-			return -1;
+	start_ns = clock_ns();
+	if (run_rounds(plan, 0, plan->repeat, err))
+		return -1;
+	seconds_a_round = clock_since(start_ns) / plan->repeat;
 	if (retake_slowed(plan, err) || for_each_variant(plan, trace_locks, err) ||
+	    extend_rounds(plan, seconds_a_round, err) ||
 	    (plan->options->test_verdict && for_each_variant(plan, experiments_run, err)))
 		return -1;
 	if (plan->options->params.verify && verified)

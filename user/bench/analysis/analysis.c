@@ -9,6 +9,7 @@
 
 /* A busy sibling thread costs less than this. Two virtual CPUs on one core cost more. */
 #define SLOWED 1.8
+#define UNSTEADY 0.05 /* spread */
 
 void analysis_run(struct result *result)
 {
@@ -48,4 +49,15 @@ struct sample *analysis_slowed_sample(struct level *level)
 		}
 	}
 	return most > SLOWED * least ? slowest : NULL;
+}
+
+bool analysis_wants_samples(const struct run *run)
+{
+	const struct level *one = run_baseline(run), *top;
+
+	if (run->verdict.bottleneck != BOTTLENECK_INCONCLUSIVE || !one)
+		return false;
+	top = &run->levels[run->nr_levels - 1];
+	return top != one && top->derived.seconds >= SHORTEST_SAMPLE_SECONDS &&
+	       fmax(top->derived.spread, one->derived.spread) > UNSTEADY;
 }

@@ -17,4 +17,7 @@ struct level *analysis_trace_level(const struct environment *environment, struct
  */
 struct sample *analysis_slowed_sample(struct level *level);
 
+/* After analysis_run(): whether the verdict is open, and the samples disagree enough to be why. */
+bool analysis_wants_samples(const struct run *run);
+
 #endif

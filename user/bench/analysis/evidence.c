@@ -264,17 +264,19 @@ static void gather_locks(struct evidence *evidence)
 }
 
 /*
- * The median of five samples or more does not hang on the fastest or the slowest. The range of the
- * others is about half of the whole, and so stands for the spread if it is less.
+ * The median of five samples or more does not hang on the fastest or the slowest quarter. The range
+ * of the others stands for the spread if it is less.
  */
 static double noise(const struct level *level)
 {
 	struct series rates = level_series(level, rate);
 	double spread = level->derived.spread;
+	size_t cut = rates.count / 4;
 
 	if (rates.count >= 5)
-		spread = fmin(spread, quotient(rates.values[rates.count - 2] - rates.values[1],
-					       series_median(&rates)));
+		spread = fmin(spread,
+			      quotient(rates.values[rates.count - 1 - cut] - rates.values[cut],
+				       series_median(&rates)));
 	series_release(&rates);
 	return spread;
 }
