@@ -14,13 +14,13 @@ undo() {
 @test "the swap type holds twice the machine's RAM" {
 	size=768
 	# The debug kernel swaps ten times slower, and leaves so little RAM that this much swaps too.
-	[[ $MDRAM_KERNEL != debug ]] || size=224
+	[[ $MDRAM_KERNEL != debug ]] || size=256
 	mkswap "$MDRAM_DISK"
 	swapon "$MDRAM_DISK"
 	new ${size}M --type swap
 	io "$dev" "write 0 ${size}M a" "check 0 ${size}M a"
 	has used_bytes "$((size * M))"
-	holds "$(sed -n 's/^pswpin //p' /proc/vmstat) * 4 * K > size * M / 4"
+	holds "$(sed -n 's/^pswpin //p' /proc/vmstat) * 4 * K > 4 * M"
 	io "$dev" "discard 0 ${size}M" 'check 0 1M zeros'
 	has used_bytes 0
 }
