@@ -2,7 +2,7 @@
 #
 # Static checks, and builds with other compilers. Each lint-* target also runs alone.
 
-sources = $(sort $(shell find $(1) -type f \( $(2) \)))
+sources = $(sort $(shell find $(wildcard $(1)) -type f \( $(2) \)))
 C_FILES = $(call sources,driver user tests,-name '*.[ch]')
 USER_C_FILES = $(filter-out driver/% tests/vm/% %.h,$(C_FILES))
 SHELL_FILES = $(sort $(call sources,driver tests packaging,-name '*.sh' -o -name '*.ba[st][hs]') \
