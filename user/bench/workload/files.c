@@ -46,7 +46,7 @@ static void files_describe(const struct material *material, const struct params 
 
 static int for_each_file(struct worker *worker, file_fn *action)
 {
-	for (; worker->ops < worker->job->material->count; worker->ops++) {
+	for (worker->ops = 0; worker->ops < worker->job->material->count; worker->ops++) {
 		char name[40];
 
 		snprintf(name, sizeof(name), "%u-%" PRIu64, worker->index, worker->ops);
@@ -146,7 +146,6 @@ static int walk_with_stat(struct worker *worker)
 
 static int verify_all(struct worker *worker)
 {
-	worker->ops = 0; /* it still holds the count of the phase before */
 	return worker->job->params->verify ? for_each_file(worker, verify_one) : 0;
 }
 
