@@ -35,3 +35,22 @@ modprobe_does() {
 @test "not being root is named as the cause" {
 	fails 'only root may load it' as_nobody mdramctl create --size 1M
 }
+
+# Making this many devices keeps the module loading for a while.
+start_slow_load() {
+	background insmod "$MDRAM_KO" nr_devices=64
+	until [[ -e /sys/module/mdram ]]; do
+		kill -0 "$job"
+	done
+}
+
+@test "create waits for a load that another program has begun" {
+	start_slow_load
+	is "$(mdramctl create --size 1M)" /dev/mdram64
+	wait "$job"
+}
+
+@test "create succeeds when its modprobe loses to another load" {
+	modprobe_does "insmod '$MDRAM_KO' nr_devices=0; echo 'Device or resource busy' >&2; exit 1"
+	is "$(mdramctl create --size 1M)" /dev/mdram0
+}

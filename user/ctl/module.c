@@ -11,6 +11,9 @@
 #include "lib/file.h"
 #include "lib/units.h"
 
+#define SETTLE_TRIES 6000
+#define SETTLE_PAUSE_US 10000
+
 #define NOT_BUILT \
 	"it is not built for this kernel; install the kernel's headers and run 'dkms autoinstall'"
 #define NOT_SIGNED \
@@ -58,18 +61,63 @@ static int run_modprobe(struct error *err)
 	return -1;
 }
 
+enum module_state {
+	MODULE_ABSENT,
+	MODULE_LIVE,
+	MODULE_CHANGING
+};
+
+/* The directory appears when a load begins, and goes when an unload ends. */
+static enum module_state read_state(void)
+{
+	char state[16];
+
+	if (!file_read(state, sizeof(state), CONTROL_MODULE_DIR "/initstate"))
+		return strcmp(state, "live") != 0 ? MODULE_CHANGING : MODULE_LIVE;
+	return access(CONTROL_MODULE_DIR, F_OK) ? MODULE_ABSENT : MODULE_CHANGING;
+}
+
+/* Waits for another program's load or unload to end. */
+static enum module_state settled_state(void)
+{
+	enum module_state state = read_state();
+
+	for (int tries = 0; state == MODULE_CHANGING && tries < SETTLE_TRIES; tries++) {
+		usleep(SETTLE_PAUSE_US);
+		state = read_state();
+	}
+	return state;
+}
+
 int module_require(struct error *err)
 {
 	struct utsname system = { 0 };
+	enum module_state state;
 
 	if (!control_check(NULL))
 		return 0;
-	if (access(CONTROL_MODULE_DIR, F_OK) && run_modprobe(err)) {
+	state = settled_state();
+	if (state == MODULE_CHANGING)
+		return error_set(
+			err, EBUSY,
+			"another program is still loading or unloading the mdram module; try again");
+	/* A modprobe that fails may only have lost a race with another load. */
+	if (state == MODULE_ABSENT && run_modprobe(err) && settled_state() != MODULE_LIVE) {
 		uname(&system);
 		return error_prefix(err, "cannot load the mdram module into Linux %s",
 				    system.release);
 	}
 	return control_check(err);
+}
+
+void module_announce(const struct control_device *device)
+{
+	/* The kernel takes arguments only after a UUID. udev sees SYNTH_ARG_MDRAM=complete. */
+	if (file_write("change 00000000-0000-0000-0000-000000000000 MDRAM=complete",
+		       "/sys/block/mdram%u/uevent", device->number) &&
+	    errno != EROFS)
+		error_warn("%s: cannot tell udev that it is ready: %s", device->path,
+			   strerror(errno));
 }
 
 void module_warn_of_limit(const struct control_device *device)

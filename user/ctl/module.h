@@ -7,6 +7,9 @@
 /* Loads the module unless it is loaded, or says why it cannot be. */
 int module_require(struct error *err);
 
+/* Tells udev that a new device has its contents, so that systemd may mount it. */
+void module_announce(const struct control_device *device);
+
 /* Warns if @device, once full, would need more memory than it may have. */
 void module_warn_of_limit(const struct control_device *device);
 
