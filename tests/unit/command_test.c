@@ -48,6 +48,37 @@ static void a_failure_quotes_the_cause(UNUSED_STATE)
 	assert_refused(command_run(ARGV("/dev/null"), &err), EACCES, "cannot run /dev/null");
 }
 
+static void our_own_programs_inherit_no_settings(UNUSED_STATE)
+{
+	setenv("TAR_OPTIONS", "-v", 1);
+	assert_string_equal(output_of((struct command){ .argv = SCRIPT("echo $TAR_OPTIONS") }),
+			    "-v\n");
+	assert_int_equal(command_run(SCRIPT("[ $TAR_OPTIONS$LC_ALL = C ]"), NULL), 0);
+}
+
+static void only_the_end_of_the_output_is_kept(UNUSED_STATE)
+{
+	const char *output = output_of((struct command){
+		.argv = SCRIPT("head -c 9999999 /dev/zero; echo a >/dev/stdout; printf 'b\\0c'") });
+
+	assert_string_equal(output + 56, "  a\nb c");
+}
+
+static void a_grandchild_that_goes_on_writing_is_not_waited_for(UNUSED_STATE)
+{
+	assert_int_equal(command_run(SCRIPT("yes & sleep 0.05"), NULL), 0);
+}
+
+static void a_flag_ends_the_wait(UNUSED_STATE)
+{
+	static const atomic_bool flag = true;
+	struct error err;
+
+	command_kill_when(&flag);
+	assert_refused(command_run(ARGV("sleep", "20"), &err), EINTR, "killed by signal 9");
+	command_kill_when(NULL);
+}
+
 static void ignored_and_blocked_signals_are_not_inherited(UNUSED_STATE)
 {
 	struct error err;
@@ -103,6 +134,10 @@ int main(void)
 		cmocka_unit_test(arguments_reach_the_program_as_they_are),
 		cmocka_unit_test(the_directory_and_the_locale_can_be_chosen),
 		cmocka_unit_test(a_failure_quotes_the_cause),
+		cmocka_unit_test(our_own_programs_inherit_no_settings),
+		cmocka_unit_test(only_the_end_of_the_output_is_kept),
+		cmocka_unit_test(a_grandchild_that_goes_on_writing_is_not_waited_for),
+		cmocka_unit_test(a_flag_ends_the_wait),
 		cmocka_unit_test(ignored_and_blocked_signals_are_not_inherited),
 		cmocka_unit_test(the_child_dies_with_its_parent),
 		cmocka_unit_test(sbin_is_searched_though_the_path_lacks_it),

@@ -3,20 +3,31 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
+#include <sys/ioctl.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #define DEFAULT_PATH "/usr/local/bin:/usr/bin:/bin"
 #define SBIN_PATH "/usr/local/sbin:/usr/sbin:/sbin"
-#define QUOTED_OUTPUT_SIZE 400
 #define BLANKS " \t\n"
+
+#define CHECK_MS 100
+#define READ_BYTES 16384
+/* Half of a new pipe. A child that writes this much at once gets a larger one. */
+#define FLOOD_BYTES 32768
+#define FLOODED_PIPE_BYTES (256 << 10)
+#define GATHER_MS 1
+
+static const atomic_bool *kill_flag;
 
 static bool search(const char *directories, const char *name, char path[PATH_MAX])
 {
@@ -49,8 +60,20 @@ int command_find(const char *name, char path[PATH_MAX], struct error *err)
 			 "%s: no such program; install it, or add its directory to PATH", name);
 }
 
+static bool sets(const char *variable, const char *name)
+{
+	return !strncmp(variable, name, strlen(name)) && variable[strlen(name)] == '=';
+}
+
+static bool is_inherited(const struct command *command, const char *variable)
+{
+	if (command->clean_environment)
+		return sets(variable, "PATH") || sets(variable, "LD_LIBRARY_PATH");
+	return !command->c_locale || !sets(variable, "LC_ALL");
+}
+
 /* Shares its strings with environ. Built before fork(), after which nothing may allocate. */
-static char **make_environment(bool c_locale)
+static char **make_environment(const struct command *command)
 {
 	size_t count = 0, used = 0;
 	char **copy;
@@ -61,16 +84,16 @@ static char **make_environment(bool c_locale)
 	if (!copy)
 		return NULL;
 	for (size_t i = 0; i < count; i++) {
-		if (!c_locale || strncmp(environ[i], "LC_ALL=", strlen("LC_ALL=")) != 0)
+		if (is_inherited(command, environ[i]))
 			copy[used++] = environ[i];
 	}
-	if (c_locale)
+	if (command->c_locale || command->clean_environment)
 		copy[used] = "LC_ALL=C";
 	return copy;
 }
 
 /* Runs in the child with every signal blocked, and returns only on failure. */
-static void execute(const struct command *command, const char *path, char **environment,
+static void execute(const struct command *command, const char *path, char **environment, int output,
 		    pid_t parent)
 {
 	sigset_t none;
@@ -81,8 +104,7 @@ static void execute(const struct command *command, const char *path, char **envi
 		return;
 	if ((command->own_group && setpgid(0, 0)) || (command->dir && chdir(command->dir)))
 		return;
-	if (dup2(command->capture_fd, STDOUT_FILENO) < 0 ||
-	    dup2(command->capture_fd, STDERR_FILENO) < 0)
+	if (dup2(output, STDOUT_FILENO) < 0 || dup2(output, STDERR_FILENO) < 0)
 		return;
 	close(STDIN_FILENO);
 	input = open("/dev/null", O_RDONLY);
@@ -96,7 +118,7 @@ static void execute(const struct command *command, const char *path, char **envi
 }
 
 /* Returns 0 once the program runs, or the errno value that kept it from running. */
-static int spawn(struct command *command, const char *path, char **environment)
+static int spawn(struct command *command, const char *path, char **environment, int output)
 {
 	pid_t parent = getpid();
 	sigset_t all, previous;
@@ -109,7 +131,7 @@ static int spawn(struct command *command, const char *path, char **environment)
 	pthread_sigmask(SIG_SETMASK, &all, &previous);
 	command->pid = fork();
 	if (!command->pid) {
-		execute(command, path, environment, parent);
+		execute(command, path, environment, output, parent);
 		code = errno;
 		_exit(write(report[1], &code, sizeof(code)) < 0 ? 126 : 127);
 	}
@@ -125,35 +147,101 @@ static int spawn(struct command *command, const char *path, char **environment)
 int command_start(struct command *command, struct error *err)
 {
 	char path[PATH_MAX], **environment;
-	int code;
+	int output[2], code;
 
 	if (command_find(command->argv[0], path, err))
 		return -1;
-	/* Unlike a pipe, a file never makes the child wait for a reader. */
-	command->capture_fd = memfd_create("output", MFD_CLOEXEC);
-	if (command->capture_fd < 0)
+	if (pipe2(output, O_CLOEXEC))
 		return error_errno(err, "cannot run %s", command->argv[0]);
-	/* A memfd does not lock its offset, so the child's own children could overwrite each other. */
-	fcntl(command->capture_fd, F_SETFL, O_APPEND);
-	environment = make_environment(command->c_locale);
-	code = environment ? spawn(command, path, environment) : ENOMEM;
+	environment = make_environment(command);
+	code = environment ? spawn(command, path, environment, output[1]) : ENOMEM;
 	free(environment);
-	if (!code)
+	close(output[1]);
+	if (!code) {
+		fcntl(output[0], F_SETFL, O_NONBLOCK);
+		command->capture = (struct command_capture){ .fd = output[0] };
+		command->pid_fd = (int)syscall(SYS_pidfd_open, command->pid, 0);
 		return 0;
-	close(command->capture_fd);
+	}
+	close(output[0]);
 	command->pid = 0;
 	return error_set(err, code, "cannot run %s%s%s: %s", command->argv[0],
 			 command->dir ? " in " : "", command->dir ? command->dir : "",
 			 strerror(code));
 }
 
-/* Reads the end or the beginning of the capture. */
-static void read_capture(int fd, bool end, char *buffer, size_t size)
+static void capture_keep(struct command_capture *capture, const char *bytes, size_t length)
 {
-	off_t length = lseek(fd, 0, SEEK_END), room = (off_t)size - 1;
-	ssize_t got = pread(fd, buffer, size - 1, end && length > room ? length - room : 0);
+	size_t first = MIN(length, sizeof(capture->head) - capture->head_length);
+	size_t last = MIN(length, sizeof(capture->tail));
+	size_t kept = MIN(capture->tail_length, sizeof(capture->tail) - last);
 
-	buffer[got > 0 ? got : 0] = '\0';
+	memcpy(capture->head + capture->head_length, bytes, first);
+	capture->head_length += first;
+	memmove(capture->tail, capture->tail + capture->tail_length - kept, kept);
+	memcpy(capture->tail + kept, bytes + length - last, last);
+	capture->tail_length = kept + last;
+}
+
+/* Takes what the pipe holds now and no more, as a writer may never stop. Returns the amount. */
+static int capture_drain(struct command_capture *capture)
+{
+	char bytes[READ_BYTES];
+	int waiting = 0;
+	ssize_t got;
+
+	if (capture->fd < 0 || ioctl(capture->fd, FIONREAD, &waiting))
+		return 0;
+	if (waiting >= FLOOD_BYTES && !capture->is_flooded) {
+		fcntl(capture->fd, F_SETPIPE_SZ, FLOODED_PIPE_BYTES);
+		capture->is_flooded = true;
+	}
+	for (ssize_t left = waiting; left > 0; left -= got) {
+		got = read(capture->fd, bytes, sizeof(bytes));
+		if (got <= 0)
+			break;
+		capture_keep(capture, bytes, got);
+	}
+	return waiting;
+}
+
+static void capture_close(struct command_capture *capture)
+{
+	if (capture->fd >= 0)
+		close(capture->fd);
+	capture->fd = -1;
+}
+
+/* Makes a string of as many of the last @length @bytes as fit. A NUL among them becomes a blank. */
+static void copy_end(char *buffer, size_t size, const char *bytes, size_t length)
+{
+	size_t count = MIN(length, size - 1);
+
+	memcpy(buffer, bytes + length - count, count);
+	for (size_t i = 0; i < count; i++)
+		if (!buffer[i])
+			buffer[i] = ' ';
+	buffer[count] = '\0';
+}
+
+/* The child's own children may hold the pipe for longer, so its closing is not waited for. */
+bool command_has_ended(struct command *command)
+{
+	struct pollfd events[] = { { .fd = command->pid_fd, .events = POLLIN },
+				   { .fd = command->capture.fd, .events = POLLIN } };
+	siginfo_t info = { 0 };
+
+	poll(events, 2, command->pid_fd < 0 ? 1 : CHECK_MS);
+	if (events[1].revents) {
+		int taken = capture_drain(&command->capture);
+
+		/* Waking up for each line would cost the child more than writing it does. */
+		if (taken && taken < READ_BYTES)
+			poll(events, 1, GATHER_MS);
+		else if (!taken && (events[1].revents & POLLHUP))
+			capture_close(&command->capture);
+	}
+	return waitid(P_PID, command->pid, &info, WEXITED | WNOHANG | WNOWAIT) || info.si_pid;
 }
 
 /* Replaces each run of white space with one blank, and drops it at either end. */
@@ -176,42 +264,56 @@ static void join_lines(char *text)
 
 static int describe_failure(const struct command *command, struct error *err)
 {
-	char output[QUOTED_OUTPUT_SIZE], *usage;
+	const struct command_capture *capture = &command->capture;
+	char output[COMMAND_QUOTE_SIZE + 1], *usage;
 
 	if (WIFSIGNALED(command->status))
 		return error_set(err, EINTR, "%s was killed by signal %d (%s)", command->argv[0],
 				 WTERMSIG(command->status), strsignal(WTERMSIG(command->status)));
 
 	/* The cause comes last, unless the program follows it with its usage. */
-	read_capture(command->capture_fd, false, output, sizeof(output));
+	copy_end(output, sizeof(output), capture->head, capture->head_length);
 	usage = strcasestr(output, "\nusage:");
 	if (usage)
 		*usage = '\0';
 	else
-		read_capture(command->capture_fd, true, output, sizeof(output));
+		copy_end(output, sizeof(output), capture->tail, capture->tail_length);
 	join_lines(output);
 	return error_set(err, EIO, "%s failed with status %d%s%s", command->argv[0],
 			 WEXITSTATUS(command->status), *output ? ": " : "", output);
 }
 
+void command_kill_when(const atomic_bool *flag)
+{
+	kill_flag = flag;
+}
+
 int command_wait(struct command *command, struct error *err)
 {
+	struct command_capture *capture = &command->capture;
 	int result = 0;
 
+	while (!command_has_ended(command))
+		if (kill_flag && atomic_load(kill_flag))
+			kill(command->pid, SIGKILL);
+	capture_drain(capture);
+	capture_close(capture);
+	if (command->pid_fd >= 0)
+		close(command->pid_fd);
 	if (TEMP_FAILURE_RETRY(wait4(command->pid, &command->status, 0, &command->usage)) < 0)
 		result = error_errno(err, "cannot wait for %s", command->argv[0]);
 	else if (command->status)
 		result = describe_failure(command, err);
 	if (command->output && command->output_size)
-		read_capture(command->capture_fd, true, command->output, command->output_size);
-	close(command->capture_fd);
+		copy_end(command->output, command->output_size, capture->tail,
+			 capture->tail_length);
 	command->pid = 0;
 	return result;
 }
 
 int command_run(const char *const *argv, struct error *err)
 {
-	struct command command = { .argv = argv };
+	struct command command = { .argv = argv, .clean_environment = true };
 
 	return command_start(&command, err) ? -1 : command_wait(&command, err);
 }
