@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Walks over a tree of our own making. They follow no link and enter no other filesystem. */
+/* Walks over a tree of our own making, of any depth. They follow no link and enter no mount. */
 #ifndef BENCH_SYSTEM_WALK_H
 #define BENCH_SYSTEM_WALK_H
 
