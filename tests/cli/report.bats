@@ -9,10 +9,17 @@ on_terminal() {
 		script -qec "mdbench report \"\$SAVED\"" /dev/null </dev/null
 }
 
+# leaves FILTER FILE: a sorted line for each value, with its path.
+leaves() {
+	jq -c "$1 | tostream | select(length == 2)" "$2" | sort
+}
+
 @test "a version 1 result gives the figures and the verdict that it was saved with" {
 	local facts='.runs[] | [.verdict.bottleneck, .raw, .dd, (.levels[] | del(.samples))]'
 	mdbench report "$SAVED" --json >again.json
-	diff <(jq -S "$facts" "$SAVED") <(jq -S "$facts" again.json)
+	# Keys may be added, so only the saved ones are compared.
+	diff /dev/null <(comm -23 <(leaves "$facts" "$SAVED") <(leaves "$facts" again.json))
+	[ "$(leaves "$facts" "$SAVED" | wc -l)" -gt 100 ]
 	mdbench report again.json --json | cmp - again.json
 }
 

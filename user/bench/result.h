@@ -187,6 +187,7 @@ struct dd_row {
 	char *unavailable; /* why it did not run, or failed */
 	uint64_t bytes;
 	double seconds;
+	bool includes_start; /* of the program, as it printed no time to go by */
 	double own_bytes_per_s; /* mdbench writing as much, to the same place, in the same mode */
 	struct {
 		double bytes_per_s;

@@ -90,6 +90,15 @@ static void note_cached_direct_io(const struct result *result, struct run *run)
 	}
 }
 
+static void note_other_dd(struct run *run)
+{
+	for (size_t i = 0; i < run->nr_dd; i++)
+		if (run->dd[i].includes_start)
+			strings_add(
+				&run->derived.notes,
+				"This dd is not GNU's, so its times include starting the program.");
+}
+
 static double dd_rate(const struct run *run, enum dd_destination destination, enum dd_mode mode)
 {
 	for (size_t i = 0; i < run->nr_dd; i++)
@@ -129,5 +138,6 @@ void notes_fill(const struct result *result, struct run *run)
 	note_scaling_traps(result, run);
 	note_cached_direct_io(result, run);
 	note_samples(run);
+	note_other_dd(run);
 	explain_dd(run);
 }

@@ -3,6 +3,7 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -109,7 +110,27 @@ static int write_archive(struct archive *writer, struct archive_entry *header,
 	return archive_write_close(writer);
 }
 
-int tar_pack(const struct tree *tree, struct error *err)
+/* Others take other options, and treat modes, times and holes in their own ways. */
+static int check_program(struct error *err)
+{
+	char output[COMMAND_TAIL_SIZE] = "";
+	struct command command = { .argv = (const char *const[]){ "tar", "--version", NULL },
+				   .clean_environment = true,
+				   .output = output,
+				   .output_size = sizeof(output) };
+	char path[PATH_MAX];
+
+	if (command_find("tar", path, err) || (child_run(&command, 0, err) && err->code != EIO))
+		return -1;
+	if (strstr(output, "(GNU tar)"))
+		return 0;
+	return error_set(
+		err, ENOTSUP,
+		"%s is not GNU tar, which the tar engine needs; put that first in PATH, or use another --engine",
+		path);
+}
+
+static int pack(const struct tree *tree, struct error *err)
 {
 	struct archive_entry *header = archive_entry_new();
 	struct archive *writer = archive_write_new();
@@ -129,12 +150,17 @@ int tar_pack(const struct tree *tree, struct error *err)
 	return cause ? -1 : fd;
 }
 
+int tar_pack(const struct tree *tree, struct error *err)
+{
+	return check_program(err) ? -1 : pack(tree, err);
+}
+
 int tar_unpack(int archive_fd, const char *dir, unsigned int slot, struct error *err)
 {
 	char archive[32];
 	const char *const argv[] = { "tar",  "--no-same-owner", "--warning=no-unknown-keyword",
 				     "-xpf", archive,		NULL };
-	struct command command = { .argv = argv, .dir = dir, .c_locale = true };
+	struct command command = { .argv = argv, .dir = dir, .clean_environment = true };
 
 	/* Opening it anew gives each process its own offset. */
 	snprintf(archive, sizeof(archive), "/proc/self/fd/%d", archive_fd);

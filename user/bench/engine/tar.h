@@ -8,7 +8,7 @@
 
 #include "bench/engine/tree.h"
 
-/* Returns a file in memory that children inherit, or -1. */
+/* Returns a file in memory that children inherit, or -1. Fails if tar is not GNU's. */
 int tar_pack(const struct tree *tree, struct error *err);
 
 /* @slot is as for child_run(). */

@@ -241,6 +241,7 @@ static const struct field dd_fields[] = {
 	{ FIELD(U64, bytes) },
 	{ FIELD(MEASURED, seconds) },
 	{ DERIVED(NUMBER, bytes_per_s) },
+	{ FIELD(BOOL, includes_start) },
 	{ FIELD(MEASURED, own_bytes_per_s) },
 	{ 0 },
 };

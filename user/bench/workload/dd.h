@@ -19,6 +19,7 @@ struct dd_task dd_task(const struct params *params);
 /* Sets the row's command, without running it. */
 void dd_describe(const struct dd_task *task, struct dd_row *row);
 
+/* Fails only for a stop. If dd fails, or does other work, the row is unavailable and says why. */
 int dd_run_real(const struct dd_task *task, struct dd_row *row, struct error *err);
 int dd_run_own(const struct dd_task *task, struct dd_row *row, struct error *err);
 
