@@ -63,20 +63,25 @@ int knob_check(const struct knob *knob, struct error *err)
 		return sysctl_path(after(SYSCTL_PREFIX, knob->key), path, err);
 	if (settings_parse(name, knob->value, &request, err))
 		return -1;
-	if (request.setting == MDRAM_SETTING_LABEL || request.setting == MDRAM_SETTING_READONLY)
+	if (request.setting != MDRAM_SETTING_BANDWIDTH &&
+	    request.setting != MDRAM_SETTING_LATENCY && request.setting != MDRAM_SETTING_LOCKING &&
+	    request.setting != MDRAM_SETTING_LIMIT)
 		return error_set(err, EINVAL,
 				 "only bandwidth, latency, locking and limit can vary");
 	return 0;
 }
 
-static int remember(struct knob_undo *undo, const char *path, const char *value, struct error *err)
+static int keep_handle(struct knob_undo *undo, int handle)
 {
-	int handle = undo_add(UNDO_WRITE, path, value, err);
-
 	if (handle < 0)
 		return -1;
 	undo->handles[undo->count++] = handle;
 	return 0;
+}
+
+static int remember(struct knob_undo *undo, const char *path, const char *value, struct error *err)
+{
+	return keep_handle(undo, undo_add(UNDO_WRITE, path, value, err));
 }
 
 static int remember_current(struct knob_undo *undo, const char *path, struct error *err)
@@ -113,6 +118,8 @@ static int apply_sysctl(const struct knob *knob, struct knob_undo *undo, struct 
 	for (size_t i = 0; i < ARRAY_SIZE(couplings); i++)
 		if (!strcmp(path, couplings[i].ratio) || !strcmp(path, couplings[i].amount))
 			pair = &couplings[i];
+	if (undo_lock(pair ? pair->ratio : path, err))
+		return error_prefix(err, "%s", knob->key);
 	if (pair ? remember_pair(undo, pair, err) : remember_current(undo, path, err))
 		return -1;
 	if (!file_write(knob->value, "%s", path))
@@ -127,17 +134,15 @@ static int apply_mdram(const struct knob *knob, const struct target *target, str
 		       struct error *err)
 {
 	const char *name = after(MDRAM_PREFIX, knob->key);
-	char path[PATH_MAX];
+	char path[PATH_MAX], value[SETTINGS_VALUE_SIZE];
 
 	if (!target->is_mdram)
 		return error_set(err, ENODEV, "%s: %s is not an mdram device; load the module",
 				 knob->key, target->path);
 	snprintf(path, sizeof(path), CONTROL_SYSFS_DIR "/%s", target->mdram.number, name);
-	if (remember_current(undo, path, err))
+	if (undo_lock(path, err) || settings_read(&target->mdram, name, value, err) ||
+	    keep_handle(undo, undo_add_setting(&target->mdram, name, value, err)))
 		return -1;
-	/* By the time the watcher acted, a scratch device's number could be another's. */
-	if (target->scratch)
-		undo_keep_from_watcher(undo->handles[undo->count - 1]);
 	return settings_write(&target->mdram, name, knob->value, err);
 }
 

@@ -26,7 +26,10 @@ bool knob_is_mdram(const char *key);
 /* Checks what can be checked without a device or privilege. */
 int knob_check(const struct knob *knob, struct error *err);
 
-/* knobs_restore() follows even a failure. @undo starts out zeroed. */
+/*
+ * knobs_restore() follows even a failure. @undo starts out zeroed. From its first use until this
+ * run ends, a setting is refused to other runs.
+ */
 int knobs_apply(const struct knobs *knobs, const struct target *target, struct knob_undo *undo,
 		struct error *err);
 int knobs_restore(struct knob_undo *undo, struct error *err);

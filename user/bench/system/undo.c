@@ -9,23 +9,28 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/mount.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "bench/system/walk.h"
 #include "lib/file.h"
+#include "lib/settings.h"
 
 #define MAX_CHANGES 128
+#define MAX_LOCKS 256
 #define WATCHER_TRIES 20
 #define WATCHER_PAUSE_US 100000
 
 struct change {
 	/* Stored last, so that the watcher never sees half a path. */
 	_Atomic(enum undo_kind) kind;
-	bool watched;
+	struct control_device device; /* for UNDO_SETTING, whose key is in @path */
 	char path[PATH_MAX];
 	char text[256];
 };
@@ -38,6 +43,44 @@ static struct undo_list {
 static pid_t watcher;
 static int lifeline = -1;
 
+/* The files that this process has locked. */
+static struct lock {
+	dev_t device;
+	ino_t inode;
+} locks[MAX_LOCKS];
+static size_t nr_locks;
+
+/* A message that carries one descriptor. */
+struct parcel {
+	struct msghdr header;
+	struct iovec data;
+	char byte;
+	_Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
+};
+
+static struct msghdr *parcel_init(struct parcel *parcel)
+{
+	*parcel = (struct parcel){
+		.header = { .msg_iov = &parcel->data,
+			    .msg_iovlen = 1,
+			    .msg_control = parcel->control,
+			    .msg_controllen = sizeof(parcel->control) },
+		.data = { &parcel->byte, 1 },
+	};
+	return &parcel->header;
+}
+
+static int restore_setting(const struct change *change, struct error *err)
+{
+	struct error why;
+
+	if (!settings_write(&change->device, change->path, change->text, &why) ||
+	    why.code == ENODEV)
+		return 0;
+	return error_set(err, why.code, "cannot restore %s to %s: %s", change->path, change->text,
+			 why.message);
+}
+
 static int carry_out(struct change *change, struct error *err)
 {
 	const char *path = change->path;
@@ -47,6 +90,8 @@ static int carry_out(struct change *change, struct error *err)
 		if (file_write(change->text, "%s", path))
 			return error_errno(err, "cannot restore %s to %s", path, change->text);
 		break;
+	case UNDO_SETTING:
+		return restore_setting(change, err);
 	case UNDO_UNLINK:
 		if (unlink(path) && errno != ENOENT)
 			return error_errno(err, "cannot remove %s", path);
@@ -71,8 +116,7 @@ static void clean_up_after_owner(void)
 		if (list->groups[i] > 0)
 			kill(-list->groups[i], SIGKILL);
 	for (size_t i = MAX_CHANGES; i-- > 0;)
-		for (int tries = 0; list->changes[i].watched && tries < WATCHER_TRIES &&
-				    carry_out(&list->changes[i], NULL);
+		for (int tries = 0; tries < WATCHER_TRIES && carry_out(&list->changes[i], NULL);
 		     tries++)
 			usleep(WATCHER_PAUSE_US);
 }
@@ -80,8 +124,9 @@ static void clean_up_after_owner(void)
 /* Its own session and name keep it clear of what is aimed at the benchmark. */
 static void watch(int fd)
 {
+	struct parcel parcel;
 	sigset_t all;
-	char byte;
+	ssize_t got;
 
 	sigfillset(&all);
 	sigprocmask(SIG_SETMASK, &all, NULL);
@@ -89,7 +134,11 @@ static void watch(int fd)
 	prctl(PR_SET_NAME, "mdbench-undo");
 	dup2(fd, STDIN_FILENO);
 	closefrom(STDOUT_FILENO);
-	if (!read(STDIN_FILENO, &byte, 1))
+	/* What arrives is a locked file, which stays open. */
+	do
+		got = recvmsg(STDIN_FILENO, parcel_init(&parcel), 0);
+	while (got > 0);
+	if (!got)
 		clean_up_after_owner();
 	_exit(0);
 }
@@ -100,7 +149,7 @@ int undo_start(struct error *err)
 			    -1, 0);
 	int ends[2];
 
-	if (memory == MAP_FAILED || pipe2(ends, O_CLOEXEC))
+	if (memory == MAP_FAILED || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
 		return error_errno(err, "cannot prepare the clean-up");
 	list = memory;
 	watcher = fork();
@@ -124,7 +173,8 @@ void undo_finish(void)
 	watcher = 0;
 }
 
-int undo_add(enum undo_kind kind, const char *path, const char *text, struct error *err)
+static int add(enum undo_kind kind, const struct control_device *device, const char *path,
+	       const char *text, struct error *err)
 {
 	size_t next = MAX_CHANGES;
 	struct change *change;
@@ -139,9 +189,71 @@ int undo_add(enum undo_kind kind, const char *path, const char *text, struct err
 		return error_set(err, ENAMETOOLONG, "%s: too long to keep track of", path);
 	snprintf(change->path, sizeof(change->path), "%s", path);
 	snprintf(change->text, sizeof(change->text), "%s", text ? text : "");
-	change->watched = true;
+	if (device)
+		change->device = *device;
 	change->kind = kind;
 	return (int)next + 1;
+}
+
+int undo_add(enum undo_kind kind, const char *path, const char *text, struct error *err)
+{
+	return add(kind, NULL, path, text, err);
+}
+
+int undo_add_setting(const struct control_device *device, const char *key, const char *value,
+		     struct error *err)
+{
+	return add(UNDO_SETTING, device, key, value, err);
+}
+
+static int send_to_watcher(int fd)
+{
+	struct parcel parcel;
+	struct msghdr *message = parcel_init(&parcel);
+	struct cmsghdr *rights = (struct cmsghdr *)parcel.control;
+
+	*rights = (struct cmsghdr){ .cmsg_len = CMSG_LEN(sizeof(fd)),
+				    .cmsg_level = SOL_SOCKET,
+				    .cmsg_type = SCM_RIGHTS };
+	memcpy(CMSG_DATA(rights), &fd, sizeof(fd));
+	return sendmsg(lifeline, message, MSG_NOSIGNAL) < 0 ? -1 : 0;
+}
+
+/* The lock belongs to the open file, which the watcher keeps, and the watcher ends last. */
+static int lock_once(int fd, const char *path, struct error *err)
+{
+	struct stat st;
+
+	if (fstat(fd, &st))
+		return error_errno(err, "%s", path);
+	for (size_t i = 0; i < nr_locks; i++)
+		if (locks[i].device == st.st_dev && locks[i].inode == st.st_ino)
+			return 0;
+	if (nr_locks == MAX_LOCKS)
+		return error_set(err, E2BIG, "%s: more than %d settings in one run", path,
+				 MAX_LOCKS);
+	if (flock(fd, LOCK_EX | LOCK_NB))
+		return errno == EWOULDBLOCK
+			       ? error_set(
+					 err, EBUSY,
+					 "%s: another mdbench is varying it; wait for that run to end",
+					 path)
+			       : error_errno(err, "cannot lock %s", path);
+	if (send_to_watcher(fd))
+		return error_errno(err, "%s: cannot reach the process that would restore it", path);
+	locks[nr_locks++] = (struct lock){ st.st_dev, st.st_ino };
+	return 0;
+}
+
+int undo_lock(const char *path, struct error *err)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC), result;
+
+	if (fd < 0)
+		return error_errno(err, "cannot read %s", path);
+	result = lock_once(fd, path, err);
+	close(fd);
+	return result;
 }
 
 int undo_now(int *handle, struct error *err)
@@ -160,11 +272,6 @@ void undo_forget(int *handle)
 	if (*handle > 0)
 		list->changes[*handle - 1].kind = UNDO_NOTHING;
 	*handle = 0;
-}
-
-void undo_keep_from_watcher(int handle)
-{
-	list->changes[handle - 1].watched = false;
 }
 
 void undo_set_group(unsigned int slot, pid_t group)

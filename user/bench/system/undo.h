@@ -11,6 +11,7 @@
 
 #include <sys/types.h>
 
+#include "lib/control.h"
 #include "lib/error.h"
 
 #define UNDO_MAX_GROUPS 4096
@@ -18,6 +19,7 @@
 enum undo_kind {
 	UNDO_NOTHING,
 	UNDO_WRITE, /* write the text to the path */
+	UNDO_SETTING, /* of an mdram device; see undo_add_setting() */
 	UNDO_UNLINK,
 	UNDO_REMOVE_TREE,
 	UNDO_MOUNT_POINT, /* unmount if need be, and remove the empty directory */
@@ -31,12 +33,19 @@ void undo_finish(void);
 /* Returns a handle, which is above 0, or -1. @text is for UNDO_WRITE. */
 int undo_add(enum undo_kind kind, const char *path, const char *text, struct error *err);
 
+/* The same for writing @value to a setting of @device, unless that very device is gone by then. */
+int undo_add_setting(const struct control_device *device, const char *key, const char *value,
+		     struct error *err);
+
+/*
+ * Locks the file at @path, in /proc or /sys, until this process and the watcher have both ended.
+ * Fails with EBUSY if another run holds it: that run's value would pass for the one to restore.
+ */
+int undo_lock(const char *path, struct error *err);
+
 /* Both zero *@handle, and ignore one of 0 or -1. A change that cannot be undone stays listed. */
 int undo_now(int *handle, struct error *err);
 void undo_forget(int *handle);
-
-/* For a change to something that itself ends with this process. */
-void undo_keep_from_watcher(int handle);
 
 /* Names a process group to kill, or 0 for none. Each thread has its own @slot. */
 void undo_set_group(unsigned int slot, pid_t group);
