@@ -21,6 +21,28 @@ load mdbench
 	diff before <(grep tracefs /proc/self/mounts)
 }
 
+# disguise CALL EVENT EDIT: in ./events, the lock event is really the entry to that system call.
+disguise() {
+	mkdir -p "events/lock/$2"
+	cp "$mnt/events/syscalls/sys_enter_$1/id" "events/lock/$2"
+	sed "$3" "$mnt/events/syscalls/sys_enter_$1/format" >"events/lock/$2/format"
+}
+
+# These entries have their arguments at offset 16, where a kernel with a longer header has the lock.
+@test "lock events are read at the offsets that their format gives" {
+	needs_root
+	grep -qw tracefs /proc/filesystems || skip 'the kernel has no tracefs'
+	mount_new -t tracefs -o ro tracefs
+	[[ -d $mnt/events/syscalls ]] || skip 'the kernel has no tracepoints for system calls'
+	disguise flock contention_begin 's/ fd;/ lock_addr;/; s/ cmd;/ flags;/'
+	disguise fsync contention_end 's/ fd;/ lock_addr;/'
+	# shellcheck disable=SC2034 # measure uses it
+	launcher=(unshare --mount sh -c 'mount --bind . /sys/kernel/tracing && exec "$@"' -)
+	measure exec --dir "$work" --concurrency 2 --no-sweep --repeat 2 -- perl -MIO::Handle -e \
+		'open F, ">file"; flock F, 2; select undef, undef, undef, 0.1; F->sync'
+	shows '.runs[0].levels[0].trace | [.unavailable, .sleep_seconds >= 0.2]' '[null,true]'
+}
+
 @test "without root the verdict says what it could not see" {
 	unprivileged
 	(($(</proc/sys/kernel/perf_event_paranoid) >= 2)) || skip 'anyone may trace the kernel here'

@@ -12,6 +12,7 @@
 #include "bench/probe/cpu.h"
 #include "bench/probe/device.h"
 #include "bench/probe/probe.h"
+#include "bench/probe/tracepoint.h"
 #include "lib/command.h"
 
 #define BURN_SECONDS 0.05
@@ -108,6 +109,32 @@ static void a_driver_that_counts_nothing_is_not_idle(void **state)
 	assert_near(totals.wait_seconds, 2.5, 0);
 }
 
+static void a_field_is_where_the_format_says(void **state)
+{
+	static const struct tracepoint longer_header = {
+		.format =
+			"\tfield:unsigned char common_flags;\toffset:2;\tsize:1;\tsigned:0;\n"
+			"\tfield:unsigned char common_preempt_lazy_count;\toffset:8;\tsize:1;\tsigned:0;\n\n"
+			"\tfield:void * lock_addr;\toffset:16;\tsize:8;\tsigned:0;\n"
+			"\tfield:unsigned int flags;\toffset:24;\tsize:4;\tsigned:0;\n"
+			"\tfield:long far;\toffset:124;\tsize:8;\tsigned:1;\n",
+	};
+	const struct {
+		char header[16];
+		uint64_t lock;
+		uint32_t flags, padding;
+	} entry = { .lock = 0xffff888012345678, .flags = 33, .padding = 7 };
+	struct tracepoint_field field;
+
+	(void)state;
+	assert_true(tracepoint_find_field(&longer_header, "lock_addr", &field));
+	assert_int_equal(tracepoint_read_field(field, &entry), entry.lock);
+	assert_true(tracepoint_find_field(&longer_header, "flags", &field));
+	assert_int_equal(tracepoint_read_field(field, &entry), 33);
+	assert_false(tracepoint_find_field(&longer_header, "addr", &field));
+	assert_false(tracepoint_find_field(&longer_header, "far", &field));
+}
+
 static void put_file(const char *root, const char *name, const char *text)
 {
 	char path[PATH_MAX];
@@ -178,6 +205,7 @@ int main(void)
 		cmocka_unit_test(threads_and_children_count_and_gaps_do_not),
 		cmocka_unit_test(another_program_is_neither_ours_nor_a_helper),
 		cmocka_unit_test(a_driver_that_counts_nothing_is_not_idle),
+		cmocka_unit_test(a_field_is_where_the_format_says),
 		cmocka_unit_test(the_tightest_quota_of_either_version_counts),
 		cmocka_unit_test(the_environment_follows_the_affinity),
 	};

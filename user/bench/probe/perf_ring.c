@@ -5,11 +5,8 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <sys/mount.h>
 #include <sys/syscall.h>
 #include <unistd.h>
-
-#include "lib/file.h"
 
 static size_t map_bytes(const struct perf_ring *ring)
 {
@@ -81,32 +78,4 @@ bool perf_ring_read(struct perf_ring *ring, void *record, size_t size)
 	memcpy((char *)record + first, data, size - first);
 	__atomic_store_n(&ring->map->data_tail, tail + header.size, __ATOMIC_RELEASE);
 	return true;
-}
-
-/* A mount that is attached nowhere, and goes away with its descriptor. */
-static int mount_private_tracefs(void)
-{
-	int context = fsopen("tracefs", FSOPEN_CLOEXEC), fd = -1;
-
-	if (context < 0)
-		return -1;
-	if (!fsconfig(context, FSCONFIG_CMD_CREATE, NULL, NULL, 0))
-		fd = fsmount(context, FSMOUNT_CLOEXEC, MOUNT_ATTR_RDONLY);
-	close(context);
-	return fd;
-}
-
-uint64_t perf_tracepoint_id(const char *name)
-{
-	uint64_t id = 0;
-
-	if (file_read_u64(&id, "/sys/kernel/tracing/events/%s/id", name)) {
-		int fd = mount_private_tracefs();
-
-		if (fd < 0)
-			return 0;
-		file_read_u64(&id, "/proc/self/fd/%d/events/%s/id", fd, name);
-		close(fd);
-	}
-	return id;
 }

@@ -27,7 +27,4 @@ void perf_ring_close(struct perf_ring *ring);
 /* Takes the oldest record, cut to @size bytes. False if the ring is empty. */
 bool perf_ring_read(struct perf_ring *ring, void *record, size_t size);
 
-/* The number of a tracepoint such as "lock/contention_end", or 0. */
-uint64_t perf_tracepoint_id(const char *name);
-
 #endif

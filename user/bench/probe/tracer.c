@@ -10,10 +10,12 @@
 
 #include "bench/probe/contention.h"
 #include "bench/probe/perf_ring.h"
+#include "bench/probe/tracepoint.h"
 
 #define PROFILE_PERIOD_NS 1009000 /* out of step with the tick */
 #define DRAIN_PERIOD_NS 10000000
 #define MAX_FRAMES 10
+#define MAX_CHAIN_WORDS (MAX_FRAMES + 8) /* with its length, and the markers of context */
 #define LCB_F_SPIN 1 /* include/trace/events/lock.h */
 
 /* In the order in which they are added to each ring. */
@@ -34,22 +36,16 @@ struct record {
 		};
 	};
 	uint64_t time_ns;
-	uint64_t rest[MAX_FRAMES +
-		      16]; /* a call chain, then the tracepoint's data; either or both */
+	/* A call chain, then the tracepoint's entry after its 32-bit size; either or both. */
+	uint64_t rest[MAX_CHAIN_WORDS + 1 + TRACEPOINT_DATA_BYTES / sizeof(uint64_t)];
 };
-
-struct tracepoint_data {
-	uint32_t size;
-	uint8_t common[8];
-	unsigned long lock;
-	uint32_t flags;
-} __attribute__((packed));
 
 struct tracer {
 	pthread_t thread;
 	pthread_mutex_t setup; /* held while the rings are opened, to keep the thread off them */
 	_Atomic bool done;
 	bool has_waits;
+	struct tracepoint_field begin_lock, begin_flags, end_lock;
 
 	/* From then on, these belong to the thread until it is joined. */
 	struct perf_ring *rings;
@@ -65,7 +61,7 @@ struct tracer {
 static const uint64_t *decode_chain(struct tracer *tracer, const uint64_t *words,
 				    struct lock_event *event)
 {
-	size_t depth = words[0] < MAX_FRAMES + 8 ? words[0] : 0;
+	size_t depth = words[0] < MAX_CHAIN_WORDS ? words[0] : 0;
 	const uint64_t *frames = words + 1;
 
 	for (; depth && *frames >= PERF_CONTEXT_MAX; depth--)
@@ -79,20 +75,21 @@ static void decode(struct tracer *tracer, const struct perf_ring *ring, const st
 	struct lock_event *event = RESULT_APPEND(tracer->pending, tracer->nr_pending);
 	bool is_end = tracer->has_waits && record->id == ring->ids[SOURCE_END];
 	const uint64_t *rest = is_end ? record->rest : decode_chain(tracer, record->rest, event);
-	struct tracepoint_data data;
+	const char *entry = (const char *)rest + sizeof(uint32_t);
 
 	event->time_ns = record->time_ns;
 	event->thread = record->thread;
 	if (record->id == ring->ids[SOURCE_PROFILE]) {
 		event->type = LOCK_EVENT_PROFILE;
-		return;
-	}
-	memcpy(&data, rest, sizeof(data));
-	event->lock = data.lock;
-	if (is_end)
+	} else if (is_end) {
 		event->type = LOCK_EVENT_END;
-	else
-		event->type = data.flags & LCB_F_SPIN ? LOCK_EVENT_SPIN : LOCK_EVENT_SLEEP;
+		event->lock = tracepoint_read_field(tracer->end_lock, entry);
+	} else {
+		bool spins = tracepoint_read_field(tracer->begin_flags, entry) & LCB_F_SPIN;
+
+		event->type = spins ? LOCK_EVENT_SPIN : LOCK_EVENT_SLEEP;
+		event->lock = tracepoint_read_field(tracer->begin_lock, entry);
+	}
 }
 
 static int by_time(const void *a, const void *b)
@@ -172,11 +169,14 @@ static int add_source(struct perf_ring *ring, enum source source, uint64_t confi
 
 static int open_rings(struct tracer *tracer, const struct cpu_mask *cpus)
 {
-	uint64_t begin = perf_tracepoint_id("lock/contention_begin");
-	uint64_t end = perf_tracepoint_id("lock/contention_end");
+	struct tracepoint begin, end;
 	int error = 0;
 
-	tracer->has_waits = begin && end;
+	tracer->has_waits = tracepoint_load(&begin, "lock/contention_begin") &&
+			    tracepoint_load(&end, "lock/contention_end") &&
+			    tracepoint_find_field(&begin, "lock_addr", &tracer->begin_lock) &&
+			    tracepoint_find_field(&begin, "flags", &tracer->begin_flags) &&
+			    tracepoint_find_field(&end, "lock_addr", &tracer->end_lock);
 	for (unsigned int cpu = 0; !error && cpu < 8 * sizeof(*cpus); cpu++) {
 		struct perf_ring *ring;
 
@@ -187,9 +187,9 @@ static int open_rings(struct tracer *tracer, const struct cpu_mask *cpus)
 		ring->data_bytes = 512 << 10;
 		error = add_source(ring, SOURCE_PROFILE, PERF_COUNT_SW_CPU_CLOCK);
 		if (!error && tracer->has_waits)
-			error = add_source(ring, SOURCE_BEGIN, begin);
+			error = add_source(ring, SOURCE_BEGIN, begin.id);
 		if (!error && tracer->has_waits)
-			error = add_source(ring, SOURCE_END, end);
+			error = add_source(ring, SOURCE_END, end.id);
 	}
 	return error;
 }
