@@ -15,7 +15,8 @@ leaves() {
 }
 
 @test "a version 1 result gives the figures and the verdict that it was saved with" {
-	local facts='.runs[] | [.verdict.bottleneck, .raw, .dd, (.levels[] | del(.samples))]'
+	local facts='.runs[] | [.verdict.bottleneck, .raw, .dd,
+		(.levels[] | del(.samples) | .share_of_raw |= (. * 100 | round))]'
 	mdbench report "$SAVED" --json >again.json
 	# Keys may be added, so only the saved ones are compared.
 	diff /dev/null <(comm -23 <(leaves "$facts" "$SAVED") <(leaves "$facts" again.json))
@@ -87,6 +88,16 @@ leaves() {
 	mdbench report blind.json --json |
 		jq -e 'all(.runs[].levels[]; .device_bytes_per_s == null and .share_of_raw == null)'
 	mdbench report blind.json | grep -E '^ *[*!]*10 .* n/a '
+}
+
+@test "reads are set against raw reads, in the table, the verdict and the chart" {
+	edited reads.json '.runs[0] |= (.raw.levels[] |= (.write_bytes_per_s = 1e9 | .read_bytes_per_s = 2e9) |
+		.levels[].samples[] |= (.device += {write_bytes: 0, writes: 0,
+			read_bytes: (.seconds * 1.2e9 | round), reads: (.seconds * 3e5 | round)}))'
+	mdbench report reads.json --html page.html | tr -s '\n ' ' ' >text
+	grep -F ' 60% of its raw bandwidth' text
+	grep -F 'raw read, N=10' page.html
+	mdbench report reads.json --json | jq -e 'all(.runs[0].levels[]; .share_of_raw * 100 | round == 60)'
 }
 
 @test "CSV has a row for each sample" {

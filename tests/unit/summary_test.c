@@ -96,6 +96,54 @@ static void raw_bandwidth_is_interpolated(void **state)
 	assert_near(raw_at(raw, 64).write_bytes_per_s, 1000e6, 1);
 }
 
+/* The top level does this I/O each second. Returns what the verdict says of the device. */
+static const char *judge_io(void **state, struct device_usage each_second)
+{
+	struct run *run = run_of(state);
+	struct level *ten = &run->levels[2];
+
+	for (size_t i = 0; i < ten->nr_samples; i++) {
+		ten->samples[i].seconds = 1;
+		ten->samples[i].usage.device = each_second;
+		ten->samples[i].usage.device.source = COUNTERS_DEVICE;
+	}
+	analysis_run(*state);
+	for (size_t i = 0; i < run->verdict.evidence.count; i++)
+		if (strcasestr(run->verdict.evidence.items[i], "device: "))
+			return run->verdict.evidence.items[i];
+	return "";
+}
+
+static void like_is_set_against_like_in_the_table_and_the_verdict(void **state)
+{
+	const struct level_summary *ten = &run_of(state)->levels[2].derived;
+	struct raw_level *raw = &run_of(state)->raw.levels[2];
+
+	*raw = (struct raw_level){ 10, 200e6, 400e6, 800e6, 5e5, 1e6 };
+	assert_mentions(judge_io(state, (struct device_usage){ .read_bytes = 360e6, .reads = 360 }),
+			"90% of its raw bandwidth");
+	assert_near(ten->share_of_raw, 0.9, 1e-9);
+	assert_mentions(
+		judge_io(state, (struct device_usage){ .write_bytes = 400e6, .writes = 400 }),
+		"50% of its raw bandwidth");
+	assert_near(ten->share_of_raw, 0.5, 1e-9);
+	assert_mentions(judge_io(state, (struct device_usage){ .read_bytes = 2e8, .reads = 7e5 }),
+			"70% of its raw I/O rate");
+	assert_near(ten->share_of_raw, 0.7, 1e-9);
+	assert_mentions(judge_io(state, (struct device_usage){ .write_bytes = 2e8, .writes = 3e5 }),
+			"60% of its raw I/O rate");
+	assert_near(ten->share_of_raw, 0.6, 1e-9);
+}
+
+static void a_raw_test_that_was_outrun_gives_no_share(void **state)
+{
+	assert_null(
+		strstr(judge_io(state, (struct device_usage){ .write_bytes = 1e8, .writes = 4e5 }),
+		       "of its raw"));
+	assert_true(isnan(run_of(state)->levels[2].derived.share_of_raw));
+	assert_true(has_note(state, "ahead of the raw test"));
+}
+
 static void an_outlier_is_marked_and_decides_nothing(void **state)
 {
 	struct level *one = &run_of(state)->levels[0];
@@ -192,6 +240,8 @@ int main(void)
 		TEST(huge_totals_do_not_overflow),
 		TEST(what_was_not_measured_is_unknown),
 		TEST(raw_bandwidth_is_interpolated),
+		TEST(like_is_set_against_like_in_the_table_and_the_verdict),
+		TEST(a_raw_test_that_was_outrun_gives_no_share),
 		TEST(an_outlier_is_marked_and_decides_nothing),
 		TEST(only_the_control_picks_a_sample_to_take_again),
 		TEST(only_a_noisy_open_verdict_wants_samples),

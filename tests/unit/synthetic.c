@@ -104,9 +104,11 @@ struct run *synthetic_run(struct result *result, const struct synthetic *machine
 		if (spec->traced)
 			add_trace(level, spec);
 		if (machine->raw_megabytes > 0)
-			*RESULT_APPEND(run->raw.levels, run->raw.nr_levels) =
-				(struct raw_level){ spec->n, machine->raw_megabytes * 1e6,
-						    machine->raw_megabytes * 2e6 };
+			*RESULT_APPEND(run->raw.levels, run->raw.nr_levels) = (struct raw_level){
+				.concurrency = spec->n,
+				.write_bytes_per_s = machine->raw_megabytes * 1e6,
+				.read_bytes_per_s = machine->raw_megabytes * 2e6,
+			};
 	}
 	return run;
 }

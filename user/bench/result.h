@@ -42,6 +42,7 @@ enum counter_source {
 	COUNTERS_UNAVAILABLE,
 	COUNTERS_DEVICE,
 	COUNTERS_CGROUP, /* bytes and I/Os only, for a driver that counts nothing */
+	COUNTERS_MDRAM, /* the same from mdram itself, while the block layer counts nothing */
 };
 
 /* What the cgroup's io.max allows, each second. */
@@ -137,6 +138,8 @@ struct level_summary {
 	double ops_per_s, path_components_per_s;
 	double effective_concurrency, work_effective_concurrency, slowdown_per_worker;
 	double busy_cpus, cpu_seconds_per_op, share_of_raw, spread;
+	/* share_of_raw is the larger of these, if the device counted it and it is plausible. */
+	double share_of_raw_bandwidth, share_of_raw_ios;
 	struct latency latency;
 	struct phase_summary *phases;
 	size_t nr_phases;
@@ -155,16 +158,20 @@ struct raw_level {
 	unsigned int concurrency;
 	double write_bytes_per_s; /* first writes, to an emptied device */
 	double read_bytes_per_s;
+	/* Measured only for the raw workload. The first, only if that overwrites too. */
+	double overwrite_bytes_per_s;
+	double write_ios_per_s, read_ios_per_s; /* small and random, with a deep queue */
 };
 
 /* The device without a filesystem. It was measured if there are levels. */
 struct raw {
 	struct raw_level *levels;
 	size_t nr_levels;
-	double ios_per_s; /* small random writes, with a deep queue */
+	double ios_per_s; /* small random writes, by one worker with a deep queue */
 	struct latency latency; /* small writes, one at a time */
 	struct {
 		double write_bytes_per_s, read_bytes_per_s; /* of the best level */
+		double overwrite_bytes_per_s, write_ios_per_s, read_ios_per_s;
 		double latency_seconds;
 	} derived;
 };

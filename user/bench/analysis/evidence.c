@@ -44,26 +44,8 @@ METRIC(device_queue, s->usage.device.wait_seconds, s->seconds)
 METRIC(write_ios, s->usage.device.writes, s->seconds)
 METRIC(read_ios, s->usage.device.reads, s->seconds)
 METRIC(driver_lock, s->usage.device.lock_wait_seconds, own_cpu(s) + s->usage.helper_seconds)
-
-/* Where the driver counts nothing, what the process was charged for is a lower bound. */
-static double device_rate(const struct sample *sample, uint64_t counted, uint64_t charged)
-{
-	if (sample->usage.device.source != COUNTERS_DEVICE && charged > counted)
-		counted = charged;
-	return quotient((double)counted, sample->seconds);
-}
-
-static double write_rate(const struct sample *sample)
-{
-	return device_rate(sample, sample->usage.device.write_bytes,
-			   sample->usage.submitted_write_bytes);
-}
-
-static double read_rate(const struct sample *sample)
-{
-	return device_rate(sample, sample->usage.device.read_bytes,
-			   sample->usage.submitted_read_bytes);
-}
+METRIC(write_rate, sample_written_bytes(s), s->seconds)
+METRIC(read_rate, sample_read_bytes(s), s->seconds)
 
 double evidence_usable_cpus(const struct environment *environment)
 {
@@ -136,7 +118,6 @@ static void gather_device(struct evidence *evidence, const struct run *run)
 {
 	const struct level *level = evidence->level;
 	enum counter_source source = level->samples[0].usage.device.source;
-	struct raw_level raw = raw_at(&run->raw, level->concurrency);
 	double writes = level_median(level, write_rate), reads = level_median(level, read_rate);
 	double ios = level->derived.device_ios_per_s;
 
@@ -144,11 +125,8 @@ static void gather_device(struct evidence *evidence, const struct run *run)
 	/* A journal's idle commits are not the workload's I/O. */
 	evidence->touches_device = evidence->has_counters ? ios > 10 || writes + reads > 1e6
 							  : !is_memory_filesystem(run->target.fs);
-	evidence->bandwidth_use = NAN;
-	if (evidence->has_counters || writes + reads > 0)
-		evidence->bandwidth_use =
-			writes / raw.write_bytes_per_s + fmax(reads / raw.read_bytes_per_s, 0);
-	evidence->iops_use = quotient(ios, run->raw.ios_per_s);
+	evidence->bandwidth_use = level->derived.share_of_raw_bandwidth;
+	evidence->iops_use = level->derived.share_of_raw_ios;
 	/* Some kernels undercount busy time, so I/Os times their latency is a second estimate. */
 	evidence->occupancy = ios * run->raw.derived.latency_seconds;
 	if (source == COUNTERS_DEVICE)

@@ -90,6 +90,19 @@ static void note_cached_direct_io(const struct result *result, struct run *run)
 	}
 }
 
+static void note_outrun_raw_test(struct run *run)
+{
+	for (size_t i = 0; i < run->nr_levels; i++) {
+		const struct level_summary *level = &run->levels[i].derived;
+
+		if (fmax(level->share_of_raw_bandwidth, level->share_of_raw_ios) >
+		    LARGEST_SHARE_OF_RAW)
+			strings_add(
+				&run->derived.notes,
+				"Where the work ran well ahead of the raw test, \"of raw\" is left out.");
+	}
+}
+
 static void note_other_dd(struct run *run)
 {
 	for (size_t i = 0; i < run->nr_dd; i++)
@@ -138,6 +151,7 @@ void notes_fill(const struct result *result, struct run *run)
 	note_scaling_traps(result, run);
 	note_cached_direct_io(result, run);
 	note_samples(run);
+	note_outrun_raw_test(run);
 	note_other_dd(run);
 	explain_dd(run);
 }

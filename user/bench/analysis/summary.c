@@ -43,6 +43,11 @@ const struct level *run_baseline(const struct run *run)
 	return found ? &run->levels[0] : NULL;
 }
 
+static double interpolate(double below, double above, double part)
+{
+	return measured(measured(below) * (1 - part) + measured(above) * part);
+}
+
 struct raw_level raw_at(const struct raw *raw, unsigned int concurrency)
 {
 	const struct raw_level *below = NULL, *above = NULL;
@@ -60,15 +65,55 @@ struct raw_level raw_at(const struct raw *raw, unsigned int concurrency)
 	below = below ? below : above;
 	above = above ? above : below;
 	if (!below)
-		return (struct raw_level){ concurrency, NAN, NAN };
+		return (struct raw_level){ concurrency, NAN, NAN, NAN, NAN, NAN };
 	if (above->concurrency > below->concurrency)
 		part = (double)(concurrency - below->concurrency) /
 		       (above->concurrency - below->concurrency);
 	return (struct raw_level){
 		concurrency,
-		measured(below->write_bytes_per_s * (1 - part) + above->write_bytes_per_s * part),
-		measured(below->read_bytes_per_s * (1 - part) + above->read_bytes_per_s * part),
+		interpolate(below->write_bytes_per_s, above->write_bytes_per_s, part),
+		interpolate(below->read_bytes_per_s, above->read_bytes_per_s, part),
+		interpolate(below->overwrite_bytes_per_s, above->overwrite_bytes_per_s, part),
+		interpolate(below->write_ios_per_s, above->write_ios_per_s, part),
+		interpolate(below->read_ios_per_s, above->read_ios_per_s, part),
 	};
+}
+
+/* Where the driver counts nothing, what the process was charged for is a lower bound. */
+static double device_bytes(const struct sample *sample, uint64_t counted, uint64_t charged)
+{
+	enum counter_source source = sample->usage.device.source;
+	bool by_driver = source == COUNTERS_DEVICE || source == COUNTERS_MDRAM;
+
+	return (double)(by_driver || counted > charged ? counted : charged);
+}
+
+double sample_written_bytes(const struct sample *sample)
+{
+	return device_bytes(sample, sample->usage.device.write_bytes,
+			    sample->usage.submitted_write_bytes);
+}
+
+double sample_read_bytes(const struct sample *sample)
+{
+	return device_bytes(sample, sample->usage.device.read_bytes,
+			    sample->usage.submitted_read_bytes);
+}
+
+static struct raw_pass raw_writes(const struct raw_level *raw)
+{
+	if (raw->overwrite_bytes_per_s > 0)
+		return (struct raw_pass){ "overwrite", raw->overwrite_bytes_per_s };
+	return (struct raw_pass){ "write", raw->write_bytes_per_s };
+}
+
+struct raw_pass raw_pass_like(const struct raw *raw, const struct level *level)
+{
+	struct raw_level at = raw_at(raw, level->concurrency);
+
+	if (level_median(level, sample_read_bytes) > level_median(level, sample_written_bytes))
+		return (struct raw_pass){ "read", at.read_bytes_per_s };
+	return raw_writes(&at);
 }
 
 bool sample_phase(const struct sample *sample, const char *name, struct phase *phase)
@@ -109,7 +154,7 @@ double phase_ops_per_s(const struct phase *phase)
 	return quotient((double)phase->ops, phase->seconds);
 }
 
-static double phase_payload_bytes_per_s(const struct phase *phase)
+double phase_payload_bytes_per_s(const struct phase *phase)
 {
 	return quotient((double)phase->payload_bytes, phase->seconds);
 }
@@ -205,7 +250,8 @@ static double cpu_seconds_per_op(const struct sample *sample)
 
 struct totals {
 	double samples, seconds, work_seconds, flush_seconds;
-	double ops, payload_bytes, path_components, device_bytes, device_ios;
+	double ops, payload_bytes, path_components, device_bytes;
+	double read_bytes, written_bytes, reads, writes;
 };
 
 static void totals_add(struct totals *totals, const struct sample *sample)
@@ -221,7 +267,10 @@ static void totals_add(struct totals *totals, const struct sample *sample)
 	totals->payload_bytes += (double)sample->payload_bytes;
 	totals->path_components += (double)sample->path_components;
 	totals->device_bytes += known * ((double)device->read_bytes + (double)device->write_bytes);
-	totals->device_ios += known * ((double)device->reads + (double)device->writes);
+	totals->read_bytes += sample_read_bytes(sample);
+	totals->written_bytes += sample_written_bytes(sample);
+	totals->reads += known * (double)device->reads;
+	totals->writes += known * (double)device->writes;
 }
 
 /* Times and rates all come from the median sample, or the middle two, so that they add up. */
@@ -262,6 +311,34 @@ static void mark_samples(struct level *level)
 			quotient(ordinary.high - ordinary.low, 2 * level_median(level, pace));
 }
 
+/* Reads are set against reads, and writes against writes. The lesser kind may lack a figure. */
+static double share_of_rates(double seconds, double reads, double read_rate, double writes,
+			     double write_rate)
+{
+	double reading = quotient(quotient(reads, seconds), read_rate);
+	double writing = quotient(quotient(writes, seconds), write_rate);
+
+	return reads > writes ? reading + fmax(writing, 0) : writing + fmax(reading, 0);
+}
+
+/* The table and the verdict both show these, and no other ratio to the raw test. */
+static void compare_with_raw(const struct raw *raw, struct level *level, const struct totals *own)
+{
+	struct raw_level at = raw_at(raw, level->concurrency);
+	struct level_summary *summary = &level->derived;
+	double write_ios = at.write_ios_per_s > 0 ? at.write_ios_per_s : raw->ios_per_s;
+	bool counted = isfinite(own->device_bytes);
+	double bandwidth = share_of_rates(own->seconds, own->read_bytes, at.read_bytes_per_s,
+					  own->written_bytes, raw_writes(&at).bytes_per_s);
+	double ios =
+		share_of_rates(own->seconds, own->reads, at.read_ios_per_s, own->writes, write_ios);
+	double share = fmax(bandwidth, ios);
+
+	summary->share_of_raw_bandwidth = counted ? bandwidth : measured(bandwidth);
+	summary->share_of_raw_ios = ios;
+	summary->share_of_raw = counted && share <= LARGEST_SHARE_OF_RAW ? share : NAN;
+}
+
 static void summarise_level(const struct run *run, struct level *level, const struct totals *one)
 {
 	struct totals own = middle_totals(level);
@@ -275,9 +352,8 @@ static void summarise_level(const struct run *run, struct level *level, const st
 	summary->payload_bytes_per_s = quotient(own.payload_bytes, own.seconds);
 	summary->path_components_per_s = quotient(measured(own.path_components), own.seconds);
 	summary->device_bytes_per_s = quotient(own.device_bytes, own.seconds);
-	summary->device_ios_per_s = quotient(own.device_ios, own.seconds);
-	summary->share_of_raw = quotient(summary->device_bytes_per_s,
-					 raw_at(&run->raw, level->concurrency).write_bytes_per_s);
+	summary->device_ios_per_s = quotient(own.reads + own.writes, own.seconds);
+	compare_with_raw(&run->raw, level, &own);
 	summary->effective_concurrency =
 		quotient(summary->ops_per_s, quotient(one->ops, one->seconds));
 	summary->work_effective_concurrency = quotient(quotient(own.ops, own.work_seconds),
@@ -290,14 +366,24 @@ static void summarise_level(const struct run *run, struct level *level, const st
 	summarise_latency(level);
 }
 
+static void keep_best(double *best, double value)
+{
+	*best = fmax(*best, measured(value));
+}
+
 static void summarise_raw(struct raw *raw)
 {
 	raw->derived.write_bytes_per_s = raw->derived.read_bytes_per_s = NAN;
+	raw->derived.overwrite_bytes_per_s = NAN;
+	raw->derived.write_ios_per_s = raw->derived.read_ios_per_s = NAN;
 	for (size_t i = 0; i < raw->nr_levels; i++) {
-		raw->derived.write_bytes_per_s = fmax(raw->derived.write_bytes_per_s,
-						      measured(raw->levels[i].write_bytes_per_s));
-		raw->derived.read_bytes_per_s = fmax(raw->derived.read_bytes_per_s,
-						     measured(raw->levels[i].read_bytes_per_s));
+		const struct raw_level *level = &raw->levels[i];
+
+		keep_best(&raw->derived.write_bytes_per_s, level->write_bytes_per_s);
+		keep_best(&raw->derived.read_bytes_per_s, level->read_bytes_per_s);
+		keep_best(&raw->derived.overwrite_bytes_per_s, level->overwrite_bytes_per_s);
+		keep_best(&raw->derived.write_ios_per_s, level->write_ios_per_s);
+		keep_best(&raw->derived.read_ios_per_s, level->read_ios_per_s);
 	}
 	raw->derived.latency_seconds = measured(raw->latency.p50);
 }

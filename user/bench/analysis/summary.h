@@ -9,6 +9,9 @@
 /* Below this, starting and stopping the workers is a visible part of the time. */
 #define SHORTEST_SAMPLE_SECONDS 0.05
 
+/* Work that passes the raw test by more than noise shows that the test found no limit. */
+#define LARGEST_SHARE_OF_RAW 1.25
+
 typedef double sample_metric(const struct sample *sample);
 
 struct series level_series(const struct level *level, sample_metric *metric);
@@ -18,8 +21,20 @@ struct range level_range(const struct level *level, sample_metric *metric);
 /* The level with one worker, if it has samples. */
 const struct level *run_baseline(const struct run *run);
 
-/* The raw bandwidth at a concurrency, interpolated between the measured ones. */
+/* The raw figures at a concurrency, interpolated between the measured ones. */
 struct raw_level raw_at(const struct raw *raw, unsigned int concurrency);
+
+struct raw_pass {
+	const char *name; /* "write", "overwrite" or "read" */
+	double bytes_per_s;
+};
+
+/* The pass of the raw test, at @level's concurrency, that is like most of @level's I/O. */
+struct raw_pass raw_pass_like(const struct raw *raw, const struct level *level);
+
+/* The bytes that reached the device; where the driver counts nothing, a lower bound. */
+double sample_written_bytes(const struct sample *sample);
+double sample_read_bytes(const struct sample *sample);
 
 /* A phase by name, or with NULL the whole sample as if it were one. False if there is none. */
 bool sample_phase(const struct sample *sample, const char *name, struct phase *phase);
@@ -30,6 +45,7 @@ double phase_seconds(const struct phase *phase);
 double phase_user_seconds(const struct phase *phase);
 double phase_system_seconds(const struct phase *phase);
 double phase_ops_per_s(const struct phase *phase);
+double phase_payload_bytes_per_s(const struct phase *phase);
 
 struct series phase_series(const struct level *level, const char *name, phase_metric *metric);
 

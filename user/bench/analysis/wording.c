@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "bench/analysis/summary.h"
 #include "lib/array.h"
 
 static const struct {
@@ -100,9 +101,9 @@ static const char *lead_in(const struct verdict *verdict, enum bottleneck own, b
 static void describe_device(const struct judgement *j, struct verdict *verdict)
 {
 	const struct evidence *e = j->decisive;
+	double use = fmax(e->bandwidth_use, e->iops_use);
 	const char *lead =
-		lead_in(verdict, BOTTLENECK_DEVICE, !(fmax(e->bandwidth_use, e->iops_use) >= 0.8),
-			"Not the device", "Device");
+		lead_in(verdict, BOTTLENECK_DEVICE, !(use >= 0.8), "Not the device", "Device");
 	struct strings *out = &verdict->evidence;
 
 	if (j->finding == FINDING_FLUSH)
@@ -110,13 +111,14 @@ static void describe_device(const struct judgement *j, struct verdict *verdict)
 	if (!e->touches_device)
 		strings_add(out, "%s: no I/O to speak of.", lead);
 	else if (e->under_io_limit)
-		strings_add(out, "%s: %.0f%% of the cgroup's io.max is used.", lead,
-			    100 * fmax(e->bandwidth_use, e->iops_use));
+		strings_add(out, "%s: %.0f%% of the cgroup's io.max is used.", lead, 100 * use);
 	else if (j->finding == FINDING_LATENCY ||
-		 (!(e->bandwidth_use <= 1.25) && isfinite(e->occupancy)))
+		 (!(use <= LARGEST_SHARE_OF_RAW) && isfinite(e->occupancy)))
 		strings_add(out, "%s: busy %.0f%% of the time, with %.0f I/Os a second.", lead,
 			    percent(e->occupancy), e->level->derived.device_ios_per_s);
-	else if (e->iops_use > e->bandwidth_use)
+	else if (use > LARGEST_SHARE_OF_RAW)
+		strings_add(out, "%s: it ran faster than in the raw test.", lead);
+	else if (e->iops_use == use && e->iops_use != e->bandwidth_use)
 		strings_add(out, "%s: %.0f%% of its raw I/O rate is used.", lead,
 			    100 * e->iops_use);
 	else if (isfinite(e->bandwidth_use))

@@ -38,13 +38,11 @@ bool device_counters_parse(const char *text, struct device_usage *totals)
 	return true;
 }
 
-/* Bio-based drivers ignore the switch, and have no "mq" directory. */
-static bool accounting_is_off(const char *disk)
+static bool iostats_are_off(const char *disk)
 {
-	char text[16];
+	uint64_t on;
 
-	return !file_read(text, sizeof(text), "%s/queue/iostats", disk) && text[0] == '0' &&
-	       !file_read(text, sizeof(text), "%s/mq/0/nr_tags", disk);
+	return !file_read_u64(&on, "%s/queue/iostats", disk) && !on;
 }
 
 /* 0 if the key is absent, or its value is "max". */
@@ -102,6 +100,18 @@ static void read_lock_counters(const char *disk, struct device_usage *totals)
 	totals->has_lock_counters = true;
 }
 
+/* A partition has none. */
+static bool read_mdram_counters(const char *own, struct device_usage *totals)
+{
+	if (file_read_u64(&totals->reads, "%s/mdram/reads", own) ||
+	    file_read_u64(&totals->writes, "%s/mdram/writes", own) ||
+	    file_read_u64(&totals->read_bytes, "%s/mdram/read_bytes", own) ||
+	    file_read_u64(&totals->write_bytes, "%s/mdram/write_bytes", own))
+		return false;
+	totals->source = COUNTERS_MDRAM;
+	return true;
+}
+
 /* The sysfs directories of a device, and of the whole disk if that is a partition. */
 struct device_paths {
 	char own[64], disk[80];
@@ -119,14 +129,20 @@ static struct device_paths paths_of(dev_t device)
 	return paths;
 }
 
-void device_counters_read(dev_t device, struct device_usage *totals)
+/* Totals since the device appeared. */
+static void read_totals(struct device_meter *meter, struct device_usage *totals)
 {
-	struct device_paths paths = paths_of(device);
+	struct device_paths paths = paths_of(meter->device);
+	bool off = iostats_are_off(paths.disk);
 	char text[512];
 
+	if (!meter->has_started)
+		meter->iostats_off = off;
+	meter->has_started = true;
+	meter->has_switched |= off != meter->iostats_off;
 	*totals = (struct device_usage){ 0 };
 	read_lock_counters(paths.disk, totals);
-	if (accounting_is_off(paths.disk))
+	if (off && read_mdram_counters(paths.own, totals))
 		return;
 	if (!file_read(text, sizeof(text), "%s/stat", paths.own) &&
 	    !device_counters_parse(text, totals))
@@ -162,8 +178,8 @@ void device_limits_read(dev_t device, struct device_limits *limits)
 	}
 }
 
-void device_counters_add(struct device_usage *usage, const struct device_usage *before,
-			 const struct device_usage *after)
+static void add_growth(struct device_usage *usage, const struct device_usage *before,
+		       const struct device_usage *after)
 {
 	usage->source = after->source;
 	usage->reads += counter_growth(before->reads, after->reads);
@@ -176,4 +192,25 @@ void device_counters_add(struct device_usage *usage, const struct device_usage *
 	usage->lock_contentions +=
 		counter_growth(before->lock_contentions, after->lock_contentions);
 	usage->lock_wait_seconds += fmax(after->lock_wait_seconds - before->lock_wait_seconds, 0);
+}
+
+void device_meter_start(struct device_meter *meter)
+{
+	read_totals(meter, &meter->start);
+}
+
+void device_meter_stop(struct device_meter *meter, struct device_usage *usage)
+{
+	struct device_usage end;
+	bool frozen;
+
+	read_totals(meter, &end);
+	add_growth(usage, &meter->start, &end);
+	/* Some drivers, such as zram, count whatever the switch says. Only movement shows that. */
+	frozen = meter->iostats_off && usage->source == COUNTERS_DEVICE && !usage->reads &&
+		 !usage->writes;
+	if (frozen || meter->has_switched)
+		*usage = (struct device_usage){ .has_lock_counters = usage->has_lock_counters,
+						.lock_contentions = usage->lock_contentions,
+						.lock_wait_seconds = usage->lock_wait_seconds };
 }

@@ -7,16 +7,23 @@
 
 #include "bench/result.h"
 
-/* Totals since the device appeared. */
-void device_counters_read(dev_t device, struct device_usage *totals);
+/* Follows a device through the timed parts of one sample. Zero-initialise it, and set @device. */
+struct device_meter {
+	dev_t device;
+	bool has_started;
+	bool iostats_off; /* at the first start */
+	bool has_switched; /* since then */
+	struct device_usage start;
+};
+
+/* Stopping adds to @usage, which is the same each time. */
+void device_meter_start(struct device_meter *meter);
+void device_meter_stop(struct device_meter *meter, struct device_usage *usage);
 
 /* The tightest of this process's version 2 cgroup and its ancestors. */
 void device_limits_read(dev_t device, struct device_limits *limits);
 
 /* Parses a sysfs "stat" file. False if the driver has never counted anything. */
 bool device_counters_parse(const char *text, struct device_usage *totals);
-
-void device_counters_add(struct device_usage *usage, const struct device_usage *before,
-			 const struct device_usage *after);
 
 #endif

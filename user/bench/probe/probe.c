@@ -24,11 +24,10 @@ struct snapshot {
 	struct own_usage own;
 	struct cpu_idle idle;
 	uint64_t quota_periods, throttled_periods;
-	struct device_usage device;
 };
 
 struct probe {
-	dev_t device;
+	struct device_meter meter;
 	struct device_limits limits;
 	struct cpu_mask cpus;
 	unsigned int nr_cpus;
@@ -87,7 +86,7 @@ struct probe *probe_open(dev_t device)
 {
 	struct probe *probe = result_grow(NULL, 0, sizeof(*probe));
 
-	probe->device = device;
+	probe->meter.device = device;
 	device_limits_read(device, &probe->limits);
 	probe->nr_cpus = cpu_mask_get(&probe->cpus);
 	probe->has_quota = cgroup_cpu_quota(&probe->quota_group) > 0;
@@ -105,11 +104,10 @@ void probe_close(struct probe *probe)
 	free(probe);
 }
 
-static void read_counters(const struct probe *probe, struct snapshot *snapshot)
+static void read_quota(const struct probe *probe, struct snapshot *snapshot)
 {
 	const char *group = probe->quota_group.path;
 
-	device_counters_read(probe->device, &snapshot->device);
 	if (!probe->has_quota)
 		return;
 	file_read_field(&snapshot->quota_periods, "nr_periods", "%s/cpu.stat", group);
@@ -120,7 +118,8 @@ static void read_counters(const struct probe *probe, struct snapshot *snapshot)
 void probe_start(struct probe *probe)
 {
 	probe->flush_cpu_seconds = 0;
-	read_counters(probe, &probe->start);
+	device_meter_start(&probe->meter);
+	read_quota(probe, &probe->start);
 	process_clocks_read(&probe->processes);
 	if (probe->tracer)
 		tracer_enable(probe->tracer, true);
@@ -173,11 +172,11 @@ void probe_stop(struct probe *probe, struct usage *usage)
 		probe->trace->cpu_seconds += own_seconds;
 	}
 	helper_seconds = helpers_add(usage, &probe->processes);
-	read_counters(probe, &end);
+	read_quota(probe, &end);
+	device_meter_stop(&probe->meter, &usage->device);
 
 	add_own(usage, &start->own, &end.own);
 	add_machine(usage, probe, &end, own_seconds + helper_seconds);
-	device_counters_add(&usage->device, &start->device, &end.device);
 	usage->limits = probe->limits;
 	usage->flush_cpu_seconds += probe->flush_cpu_seconds;
 	usage->runnable_seconds += (double)atomic_exchange(&probe->runnable_ns, 0) / 1e9;

@@ -75,9 +75,16 @@ char *describe_raw(const struct run *run)
 	}
 	if (isfinite(raw->derived.write_bytes_per_s))
 		ADD(&line, "write %s MB/s", figure_megabytes(raw->derived.write_bytes_per_s).text);
+	if (isfinite(raw->derived.overwrite_bytes_per_s))
+		ADD(&line, "overwrite %s MB/s",
+		    figure_megabytes(raw->derived.overwrite_bytes_per_s).text);
 	if (isfinite(raw->derived.read_bytes_per_s))
 		ADD(&line, "read %s MB/s", figure_megabytes(raw->derived.read_bytes_per_s).text);
-	if (raw->ios_per_s > 0)
+	if (isfinite(raw->derived.write_ios_per_s) && isfinite(raw->derived.read_ios_per_s))
+		ADD(&line, "%s random writes/s, %s random reads/s",
+		    figure_count(round(raw->derived.write_ios_per_s)).text,
+		    figure_count(round(raw->derived.read_ios_per_s)).text);
+	else if (raw->ios_per_s > 0)
 		ADD(&line, "%s I/Os/s", figure_count(round(raw->ios_per_s)).text);
 	if (isfinite(raw->derived.latency_seconds))
 		ADD(&line, "latency %s", figure_duration(raw->derived.latency_seconds).text);

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "bench/analysis/summary.h"
 #include "bench/report/document.h"
 #include "bench/report/markup.h"
 #include "lib/array.h"
@@ -62,16 +63,26 @@ static char *label_of(const char *what, unsigned int concurrency)
 	return label;
 }
 
+static void add_raw_rate(struct chart_bars *bars, const struct run *run, const struct level *level)
+{
+	struct raw_pass pass = raw_pass_like(&run->raw, level);
+	char *label = NULL;
+
+	result_set(&label, "raw %s, N=%u", pass.name, level->concurrency);
+	add_rate(bars, "raw", label, pass.bytes_per_s);
+}
+
 /* The lowest and the highest level stand for the rest, which the table has. */
 static void write_bandwidth(FILE *out, const struct result *result, const struct run *run)
 {
 	struct chart_bars bars = { 0 };
 
-	for (size_t i = 0; i < run->raw.nr_levels; i++)
-		if (!i || i + 1 == run->raw.nr_levels)
-			add_rate(&bars, "raw",
-				 label_of("raw write", run->raw.levels[i].concurrency),
-				 run->raw.levels[i].write_bytes_per_s);
+	/* dd has no levels, and is one writer. */
+	if (!run->nr_levels)
+		add_raw_rate(&bars, run, &(struct level){ .concurrency = 1 });
+	for (size_t i = 0; i < run->nr_levels; i++)
+		if (!i || i + 1 == run->nr_levels)
+			add_raw_rate(&bars, run, &run->levels[i]);
 	for (size_t i = 0; i < run->nr_levels; i++)
 		if (!i || i + 1 == run->nr_levels)
 			add_rate(&bars, "fs",

@@ -25,7 +25,7 @@ const char *const bottleneck_names[] = {
 const char *const resource_names[] = { "bandwidth", "latency", "cpus", NULL };
 const char *const dd_destination_names[] = { "device", "file", NULL };
 const char *const dd_mode_names[] = { "buffered", "flushed", "direct", NULL };
-static const char *const source_names[] = { "unavailable", "device", "cgroup", NULL };
+static const char *const source_names[] = { "unavailable", "device", "cgroup", "mdram", NULL };
 
 static bool has_counts(const void *device)
 {
@@ -216,6 +216,9 @@ static const struct field raw_level_fields[] = {
 	{ FIELD(UINT, concurrency), .required = true },
 	{ FIELD(MEASURED, write_bytes_per_s) },
 	{ FIELD(MEASURED, read_bytes_per_s) },
+	{ FIELD(MEASURED, overwrite_bytes_per_s) },
+	{ FIELD(MEASURED, write_ios_per_s) },
+	{ FIELD(MEASURED, read_ios_per_s) },
 	{ 0 },
 };
 #undef OWNER

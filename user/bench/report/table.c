@@ -85,7 +85,9 @@ static bool is_shown(const struct run *run, const struct level_column *column)
 {
 	bool flushed = any_above(run, LEVEL(flush_seconds), 0.0005);
 	bool moves_bytes = any_above(run, LEVEL(payload_bytes_per_s), 0);
-	bool on_device = flushed || any_above(run, LEVEL(share_of_raw), 0.005);
+	bool on_device = flushed || any_above(run, LEVEL(share_of_raw), 0.005) ||
+			 any_above(run, LEVEL(share_of_raw_bandwidth), 1) ||
+			 any_above(run, LEVEL(share_of_raw_ios), 1);
 
 	switch (column->shown) {
 	case IF_NONZERO:
