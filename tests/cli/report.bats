@@ -139,6 +139,37 @@ leaves() {
 	refused 'also an input' mdbench report out/real.json --html out/link.json
 }
 
+# one_document WORDS ARGUMENT...: mdbench fails, and prints one document whose error has the words.
+one_document() {
+	local status=0
+	mdbench --json "${@:2}" >out.json 2>stderr || status=$?
+	[ "$status" -eq 1 ]
+	grep -F -- "$1" stderr
+	jq -es --arg words "$1" 'length == 1 and (.[0].error | contains($words))' out.json
+}
+
+@test "with --json, an output or input that fails gives one document with the error" {
+	local run=(stat --dir . --repeat 1 --count 10 --concurrency 1)
+	for option in --output --html; do
+		one_document 'absent/file: cannot create' "${run[@]}" $option absent/file
+		one_document '/dev/full: cannot write' report "$SAVED" $option /dev/full
+		one_document '/dev/full: cannot write' compare "$SAVED" "$SAVED" $option /dev/full
+	done
+	one_document 'absent: No such file' report absent
+	one_document 'absent: No such file' compare "$SAVED" absent
+	one_document '/dev/full: cannot write' "${run[@]}" --output /dev/full
+	# That document is the only copy of the measurements.
+	mdbench compare out.json out.json
+}
+
+@test "an output replaces neither the other output nor the archive" {
+	one_document 'also the --output' report "$SAVED" --output both --html ./both
+	jq -e .runs both >/dev/null
+	tar -cf input.tar both
+	one_document 'also an input' --dir . --quick --repeat 1 --tarball input.tar --output input.tar
+	tar -tf input.tar
+}
+
 @test "every key of a result is documented" {
 	mdbench report "$SAVED" --json >result.json
 	edited variants.json '.runs += .runs | .runs[0].experiments = [{resource: "cpus"}]'

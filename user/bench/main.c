@@ -42,7 +42,9 @@ static void measure(struct plan *plan)
 	const struct options *options = plan->options;
 	struct error err;
 
-	if (undo_start(&err)) {
+	if (report_check(&options->report, &err) ||
+	    report_spares(&options->report, options->params.tarball, &err) ||
+	    report_spares(&options->report, options->target.file, &err) || undo_start(&err)) {
 		record_failure(plan->result, &err);
 		return;
 	}
@@ -77,16 +79,14 @@ static int report(struct result *result, const struct options *options)
 static int run_benchmark(const struct options *options)
 {
 	static struct plan plan;
+	int status = EXIT_SUCCESS;
 	struct error err;
-	int status;
 
 	plan.options = options;
 	plan.workload = options->workload;
-	if (variants_expand(options, &plan.variants, &err))
+	if (variants_expand(options, &plan.variants, &err)) {
 		status = wrong_usage(&err);
-	else
-		status = report_check(&options->report);
-	if (!status) {
+	} else {
 		plan.result = result_new(plan.workload->name);
 		measure(&plan);
 		if (report(plan.result, options) || plan.result->error)

@@ -263,6 +263,7 @@ void result_free(struct result *result)
 	free(result->version);
 	free(result->started);
 	free(result->error);
+	free(result->output_error);
 	free(result->kept);
 	pairs_release(&result->settings);
 	free(result->input.description);

@@ -310,7 +310,8 @@ struct result {
 	char *workload;
 	char *version; /* of mdbench */
 	char *started; /* ISO 8601, UTC */
-	char *error; /* why the measurements are incomplete */
+	char *error; /* why the measurements are incomplete; else a copy of @output_error */
+	char *output_error; /* why a file of the report could not be written */
 	char *kept;
 	struct pairs settings;
 	struct input input;

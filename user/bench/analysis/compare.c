@@ -109,6 +109,24 @@ static bool same_variant(const struct pairs *a, const struct pairs *b)
 	return a->count == b->count;
 }
 
+/* A variant may have been given twice. Each copy then meets only the copy with its rank. */
+static size_t rank_among_equals(const struct result *result, size_t index)
+{
+	size_t rank = 0;
+
+	for (size_t i = 0; i < index; i++)
+		rank += same_variant(&result->runs[i].variant, &result->runs[index].variant);
+	return rank;
+}
+
+static bool are_paired(const struct result *a, size_t i, const struct result *b, size_t j)
+{
+	if (a->nr_runs == 1 && b->nr_runs == 1)
+		return true;
+	return same_variant(&a->runs[i].variant, &b->runs[j].variant) &&
+	       rank_among_equals(a, i) == rank_among_equals(b, j);
+}
+
 static const char *or_unknown(const char *text)
 {
 	return text ? text : "unknown";
@@ -149,8 +167,7 @@ int compare_results(struct contrast *contrast, const struct named_result *baseli
 	contrast->workload = a->workload;
 	for (size_t i = 0; i < a->nr_runs; i++)
 		for (size_t j = 0; j < b->nr_runs; j++)
-			if (same_variant(&a->runs[i].variant, &b->runs[j].variant) ||
-			    (a->nr_runs == 1 && b->nr_runs == 1))
+			if (are_paired(a, i, b, j))
 				compare_runs(&contrast->comparisons, row, &a->runs[i], &b->runs[j]);
 	if (contrast->comparisons.count == before)
 		return error_set(err, EINVAL,
@@ -196,6 +213,7 @@ void contrast_release(struct contrast *contrast)
 		free(contrast->differences[i].candidate_value);
 	}
 	free(contrast->differences);
+	free(contrast->error);
 	free(contrast->comparisons.items);
 	*contrast = (struct contrast){ 0 };
 }

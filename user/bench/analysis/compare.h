@@ -19,6 +19,7 @@ struct difference {
 
 /* Refers to the results, which must outlive it. */
 struct contrast {
+	char *error; /* why a file of the report could not be written */
 	const char *workload;
 	struct comparisons comparisons;
 	struct difference *differences;

@@ -2,6 +2,7 @@
 #include "bench/analysis/stats.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "bench/result.h"
 #include "lib/array.h"
@@ -15,14 +16,22 @@
 
 void series_add(struct series *series, double value)
 {
-	double *at;
+	size_t low = 0, high = series->count;
 
 	if (!isfinite(value))
 		return;
-	at = RESULT_APPEND(series->values, series->count);
-	for (; at > series->values && at[-1] > value; at--)
-		at[0] = at[-1];
-	*at = value;
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (series->values[middle] > value)
+			high = middle;
+		else
+			low = middle + 1;
+	}
+	series->values = result_grow(series->values, series->count, sizeof(value));
+	memmove(series->values + low + 1, series->values + low,
+		(series->count++ - low) * sizeof(value));
+	series->values[low] = value;
 }
 
 void series_release(struct series *series)

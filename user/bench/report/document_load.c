@@ -8,10 +8,16 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
+#include <sys/stat.h>
 
+#include "bench/report/json_budget.h"
+#include "bench/system/memory.h"
 #include "lib/units.h"
 
 #define LARGEST_FILE (256 * MIB)
+#define MOST_NOTES 256
+#define MOST_PAIRS 64
 #define LARGEST_NUMBER 1e19 /* within 64 bits */
 
 static int load_fields(struct json_object *json, const struct field *fields, void *object,
@@ -21,6 +27,20 @@ static int expect(struct json_object *json, enum json_type type, const char *wha
 		  struct error *err)
 {
 	return json_object_is_type(json, type) ? 0 : error_set(err, EINVAL, "must be %s", what);
+}
+
+static int expect_at_most(size_t count, size_t most, struct error *err)
+{
+	if (count > most)
+		return error_set(err, E2BIG, "has %zu items, and the limit is %zu", count, most);
+	return 0;
+}
+
+static int expect_array(struct json_object *json, size_t most, struct error *err)
+{
+	if (expect(json, json_type_array, "an array", err))
+		return -1;
+	return expect_at_most(json_object_array_length(json), most, err);
 }
 
 static int load_number(struct json_object *json, double *value, struct error *err)
@@ -75,7 +95,7 @@ static int load_text(struct json_object *json, const struct field *field, void *
 
 static int load_strings(struct json_object *json, struct strings *list, struct error *err)
 {
-	if (expect(json, json_type_array, "an array", err))
+	if (expect_array(json, MOST_NOTES, err))
 		return -1;
 	for (size_t i = 0; i < json_object_array_length(json); i++) {
 		struct json_object *item = json_object_array_get_idx(json, i);
@@ -90,7 +110,8 @@ static int load_strings(struct json_object *json, struct strings *list, struct e
 
 static int load_pairs(struct json_object *json, struct pairs *pairs, struct error *err)
 {
-	if (expect(json, json_type_object, "an object", err))
+	if (expect(json, json_type_object, "an object", err) ||
+	    expect_at_most(json_object_object_length(json), MOST_PAIRS, err))
 		return -1;
 	json_object_object_foreach(json, key, value) {
 		if (json_object_is_type(value, json_type_boolean))
@@ -111,7 +132,7 @@ static int load_array(struct json_object *json, const struct field *field, char 
 	size_t *count = (size_t *)(parent + field->count_offset);
 	char **elements = (char **)(parent + field->offset);
 
-	if (expect(json, json_type_array, "an array", err))
+	if (expect_array(json, field->most, err))
 		return -1;
 	for (size_t i = 0; i < json_object_array_length(json); i++) {
 		*elements = result_grow(*elements, (*count)++, field->size);
@@ -210,6 +231,17 @@ static int check_levels(const struct result *result, struct error *err)
 	return 0;
 }
 
+/* A file that could not be written then says nothing against the measurements now. */
+static void forget_output_error(struct result *result)
+{
+	if (result->error && result->output_error && !strcmp(result->error, result->output_error)) {
+		free(result->error);
+		result->error = NULL;
+	}
+	free(result->output_error);
+	result->output_error = NULL;
+}
+
 static size_t line_at(const char *text, size_t offset)
 {
 	size_t line = 1;
@@ -238,6 +270,8 @@ static struct json_object *parse_json(const char *text, size_t length, struct er
 			     end == length ? "the file is empty" : "not an mdbench result");
 		return NULL;
 	}
+	if (json_budget_check(text, length, err))
+		return NULL;
 	tokener = json_tokener_new();
 	if (!tokener) {
 		error_format(err, ENOMEM, "out of memory");
@@ -263,18 +297,22 @@ static struct json_object *parse_json(const char *text, size_t length, struct er
 static struct json_object *parse_utf16(const char *text, size_t length, struct error *err)
 {
 	iconv_t converter = iconv_open("UTF-8", "UTF-16");
-	size_t room = 2 * length;
+	size_t room = length / 2 * 3;
 	char *utf8, *in = (char *)text, *out;
-	struct json_object *json;
+	struct json_object *json = NULL;
 
 	if ((intptr_t)converter == -1) {
 		error_format(err, EINVAL, "the file is in UTF-16; save it as UTF-8");
 		return NULL;
 	}
-	out = utf8 = result_grow(NULL, 0, room);
-	iconv(converter, &in, &length, &out, &room);
+	out = utf8 = malloc(room);
+	if (utf8) {
+		iconv(converter, &in, &length, &out, &room);
+		json = parse_json(utf8, out - utf8, err);
+	} else {
+		error_format_errno(err, "cannot convert from UTF-16");
+	}
 	iconv_close(converter);
-	json = parse_json(utf8, out - utf8, err);
 	free(utf8);
 	return json;
 }
@@ -301,17 +339,27 @@ struct result *document_parse(const char *text, size_t length, struct error *err
 	    check_levels(result, err)) {
 		result_free(result);
 		result = NULL;
+	} else {
+		forget_output_error(result);
 	}
 	json_object_put(json);
 	return result;
 }
 
-/* @file may be a pipe, so its size is found by reading. */
+/* @file may be a pipe, whose size is found by reading. */
 static int read_all(FILE *file, char **text, size_t *length, struct error *err)
 {
-	for (size_t size = 64 * KIB; size <= LARGEST_FILE; size *= 2) {
-		char *larger = realloc(*text, size);
+	struct stat st = { 0 };
 
+	fstat(fileno(file), &st);
+	for (size_t size = 64 * KIB;;
+	     size = MIN(MAX(2 * size, (size_t)st.st_size + 1), LARGEST_FILE + 1)) {
+		char *larger;
+
+		if (size > MIB && size - *length > memory_available())
+			return error_set(err, ENOMEM, "not enough memory to read %s",
+					 size_format(size).text);
+		larger = realloc(*text, size);
 		if (!larger)
 			return error_errno(err, "cannot read");
 		*text = larger;
@@ -320,9 +368,10 @@ static int read_all(FILE *file, char **text, size_t *length, struct error *err)
 			return error_errno(err, "cannot read");
 		if (*length < size || !memchr(*text, '{', size))
 			return 0;
+		if (MAX(size, (uint64_t)st.st_size) > LARGEST_FILE)
+			return error_set(err, EFBIG, "larger than %s, the limit for a result",
+					 size_format(LARGEST_FILE).text);
 	}
-	return error_set(err, EFBIG, "larger than %s, the limit for a result",
-			 size_format(LARGEST_FILE).text);
 }
 
 struct result *document_load(const char *path, struct error *err)

@@ -9,8 +9,10 @@
 
 #include "lib/text.h"
 
-static struct json_object *add_fields(struct json_object *json, const struct field *fields,
-				      const void *object);
+#define INDENT 2
+
+static void write_fields(FILE *out, int depth, size_t count, const struct field *fields,
+			 const void *object);
 
 /* The fewest digits that give the same double back, so that a saved result is judged the same. */
 static struct json_object *number_json(double value)
@@ -27,54 +29,11 @@ static struct json_object *number_json(double value)
 	return json_object_new_double_s(value, text);
 }
 
-static struct json_object *strings_json(const struct strings *list)
-{
-	struct json_object *json = json_object_new_array();
-
-	for (size_t i = 0; i < list->count; i++)
-		json_object_array_add(json, text_json(list->items[i]));
-	return json;
-}
-
-static struct json_object *pairs_json(const struct pairs *pairs)
-{
-	struct json_object *json = json_object_new_object();
-
-	for (size_t i = 0; i < pairs->count; i++) {
-		const struct pair *pair = &pairs->items[i];
-		char *key = text_to_utf8(pair->key);
-
-		if (key)
-			json_object_object_add(json, key,
-					       pair->literal ? json_tokener_parse(pair->value)
-							     : text_json(pair->value));
-		free(key);
-	}
-	return json;
-}
-
-static struct json_object *object_json(const struct field *fields, const void *object)
-{
-	return object ? add_fields(json_object_new_object(), fields, object) : NULL;
-}
-
-static struct json_object *array_json(const struct field *field, const char *parent)
-{
-	const char *elements = *(char *const *)(parent + field->offset);
-	size_t count = *(const size_t *)(parent + field->count_offset);
-	struct json_object *json = json_object_new_array();
-
-	for (size_t i = 0; i < count; i++)
-		json_object_array_add(json, object_json(field->fields, elements + i * field->size));
-	return json;
-}
-
-static struct json_object *field_json(const struct field *field, const void *parent)
+/* NULL for null, and for a field that holds others. */
+static struct json_object *scalar_json(const struct field *field, const void *parent)
 {
 	const void *at = (const char *)parent + field->offset;
 
-	if (field->known && !field->known(parent))
-		return NULL;
 	switch (field->type) {
 	case FIELD_NUMBER:
 		return number_json(*(const double *)at);
@@ -90,49 +49,125 @@ static struct json_object *field_json(const struct field *field, const void *par
 		return text_json(*(char *const *)at);
 	case FIELD_ENUM:
 		return json_object_new_string(field->names[*(const unsigned int *)at]);
-	case FIELD_STRINGS:
-		return strings_json(at);
-	case FIELD_PAIRS:
-		return pairs_json(at);
-	case FIELD_PAIRS_POINTER:
-		return pairs_json(*(const struct pairs *const *)at);
-	case FIELD_OBJECT:
-		return object_json(field->fields, at);
-	case FIELD_POINTER:
-		return object_json(field->fields, *(void *const *)at);
-	case FIELD_ARRAY:
-		return array_json(field, parent);
+	default:
+		return NULL;
 	}
-	return NULL;
 }
 
-static struct json_object *add_fields(struct json_object *json, const struct field *fields,
-				      const void *object)
+/* Takes over @json. json-c sees one value at a time, as a whole result would fill the memory. */
+static void write_scalar(FILE *out, struct json_object *json)
 {
-	for (const struct field *field = fields; field->name; field++)
-		json_object_object_add(json, field->name, field_json(field, object));
-	return json;
+	const char *text = json_object_to_json_string_ext(json, JSON_C_TO_STRING_NOSLASHESCAPE);
+
+	if (!text)
+		errx(EXIT_FAILURE, "out of memory");
+	fputs(text, out);
+	json_object_put(json);
+}
+
+/* Starts the line of an item, which follows @index others within brackets at @depth. */
+static void begin_item(FILE *out, int depth, size_t index)
+{
+	fprintf(out, "%s\n%*s", index ? "," : "", INDENT * (depth + 1), "");
+}
+
+static void end_items(FILE *out, int depth, char bracket)
+{
+	fprintf(out, "\n%*s%c", INDENT * depth, "", bracket);
+}
+
+static void write_strings(FILE *out, int depth, const struct strings *list)
+{
+	fputc('[', out);
+	for (size_t i = 0; i < list->count; i++) {
+		begin_item(out, depth, i);
+		write_scalar(out, text_json(list->items[i]));
+	}
+	end_items(out, depth, ']');
+}
+
+static void write_pairs(FILE *out, int depth, const struct pairs *pairs)
+{
+	fputc('{', out);
+	for (size_t i = 0; i < pairs->count; i++) {
+		const struct pair *pair = &pairs->items[i];
+
+		begin_item(out, depth, i);
+		write_scalar(out, text_json(pair->key));
+		fputs(": ", out);
+		write_scalar(out, pair->literal ? json_tokener_parse(pair->value)
+						: text_json(pair->value));
+	}
+	end_items(out, depth, '}');
+}
+
+static void write_object(FILE *out, int depth, const struct field *fields, const void *object)
+{
+	fputs(object ? "{" : "null", out);
+	if (object)
+		write_fields(out, depth, 0, fields, object);
+}
+
+static void write_array(FILE *out, int depth, const struct field *field, const char *parent)
+{
+	const char *elements = *(char *const *)(parent + field->offset);
+	size_t count = *(const size_t *)(parent + field->count_offset);
+
+	fputc('[', out);
+	for (size_t i = 0; i < count; i++) {
+		begin_item(out, depth, i);
+		write_object(out, depth + 1, field->fields, elements + i * field->size);
+	}
+	end_items(out, depth, ']');
+}
+
+static void write_field(FILE *out, int depth, const struct field *field, const void *parent)
+{
+	const void *at = (const char *)parent + field->offset;
+
+	if (field->known && !field->known(parent))
+		write_scalar(out, NULL);
+	else if (field->type == FIELD_STRINGS)
+		write_strings(out, depth, at);
+	else if (field->type == FIELD_PAIRS)
+		write_pairs(out, depth, at);
+	else if (field->type == FIELD_PAIRS_POINTER)
+		write_pairs(out, depth, *(const struct pairs *const *)at);
+	else if (field->type == FIELD_OBJECT)
+		write_object(out, depth, field->fields, at);
+	else if (field->type == FIELD_POINTER)
+		write_object(out, depth, field->fields, *(void *const *)at);
+	else if (field->type == FIELD_ARRAY)
+		write_array(out, depth, field, parent);
+	else
+		write_scalar(out, scalar_json(field, parent));
+}
+
+/* Completes an object that has @count members so far. */
+static void write_fields(FILE *out, int depth, size_t count, const struct field *fields,
+			 const void *object)
+{
+	for (const struct field *field = fields; field->name; field++) {
+		begin_item(out, depth, count++);
+		fprintf(out, "\"%s\": ", field->name);
+		write_field(out, depth + 1, field, object);
+	}
+	end_items(out, depth, '}');
 }
 
 void document_write(FILE *out, const struct field *fields, const void *object)
 {
-	struct json_object *json = json_object_new_object();
-	const char *text;
-
-	json_object_object_add(json, "schema_version", json_object_new_int(RESULT_SCHEMA_VERSION));
-	text = json_object_to_json_string_ext(add_fields(json, fields, object),
-					      JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED |
-						      JSON_C_TO_STRING_NOSLASHESCAPE);
-	if (!text)
-		errx(EXIT_FAILURE, "out of memory");
-	fprintf(out, "%s\n", text);
-	json_object_put(json);
+	fputc('{', out);
+	begin_item(out, 0, 0);
+	fprintf(out, "\"schema_version\": %d", RESULT_SCHEMA_VERSION);
+	write_fields(out, 0, 1, fields, object);
+	fputc('\n', out);
 }
 
 void document_describe(const struct result *result, struct pairs *description)
 {
 	for (const struct field *field = environment_fields; field->name; field++) {
-		struct json_object *json = field_json(field, &result->environment);
+		struct json_object *json = scalar_json(field, &result->environment);
 
 		pairs_set(description, field->name, json_object_get_string(json));
 		json_object_put(json);

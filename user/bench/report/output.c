@@ -91,7 +91,7 @@ int output_spares(const char *path, const char *input, struct error *err)
 {
 	struct stat a, b;
 
-	if (path && !stat(path, &a) && !stat(input, &b) && S_ISREG(a.st_mode) &&
+	if (path && input && !stat(path, &a) && !stat(input, &b) && S_ISREG(a.st_mode) &&
 	    a.st_dev == b.st_dev && a.st_ino == b.st_ino)
 		return error_set(err, EINVAL, "%s: is also an input; name another file", path);
 	return 0;

@@ -16,7 +16,7 @@ struct output {
 /* Whether output_open() would work. Leaves nothing behind, and does not open a pipe. */
 int output_check(const char *path, struct error *err);
 
-/* Fails if writing @path, which may be NULL, would replace @input. */
+/* Fails if writing @path would replace @input. Either may be NULL. */
 int output_spares(const char *path, const char *input, struct error *err);
 
 int output_open(struct output *output, const char *path, struct error *err);

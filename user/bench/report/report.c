@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "bench/report/report.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 #include "bench/analysis/analysis.h"
@@ -10,8 +11,8 @@
 
 /* What is reported: one of the two. */
 struct subject {
-	const struct result *result;
-	const struct contrast *contrast;
+	struct result *result;
+	struct contrast *contrast;
 };
 
 static void write_result_json(FILE *out, const struct result *result)
@@ -41,46 +42,92 @@ static void write_subject(FILE *out, const struct writer *writer, struct subject
 		writer->contrast(out, subject.contrast);
 }
 
-static int fail(const struct error *err)
+/* There is nothing to report, but a program that asked for JSON still gets a document. */
+static int fail(const struct error *err, const struct report_options *options)
 {
+	const char *message = err->message;
+
 	error_print(err);
+	if (options->format == REPORT_JSON)
+		document_write(stdout, failure_fields, &message);
 	return EXIT_FAILURE;
 }
 
-static int write_file(const char *path, const struct writer *writer, struct subject subject)
+static int write_file(const char *path, const struct writer *writer, struct subject subject,
+		      struct error *err)
 {
 	struct output output;
-	struct error err;
 
 	if (!path)
-		return EXIT_SUCCESS;
-	if (output_open(&output, path, &err))
-		return fail(&err);
+		return 0;
+	if (output_open(&output, path, err))
+		return -1;
 	write_subject(output.stream, writer, subject);
-	return output_commit(&output, &err) ? fail(&err) : EXIT_SUCCESS;
+	return output_commit(&output, err);
+}
+
+static int check_distinct(const struct report_options *options, struct error *err)
+{
+	if (output_spares(options->html_path, options->json_path, NULL))
+		return error_set(err, EINVAL,
+				 "%s: is also the --output; name another file for --html",
+				 options->html_path);
+	return 0;
+}
+
+static void add_failure(char **failures, const struct error *err)
+{
+	error_print(err);
+	result_set(failures, "%s%s%s", *failures ?: "", *failures ? "; " : "", err->message);
+}
+
+static void record_failures(struct subject subject, const char *failures)
+{
+	if (subject.contrast) {
+		result_set(&subject.contrast->error, "%s", failures);
+		return;
+	}
+	result_set(&subject.result->output_error, "%s", failures);
+	if (!subject.result->error)
+		result_set(&subject.result->error, "%s", failures);
 }
 
 /* The files come first: a closed pipe may end the process. Its errors are reported at exit. */
 static int emit(struct subject subject, const struct report_options *options)
 {
-	int status = write_file(options->json_path, &writers[REPORT_JSON], subject);
+	char *failures = NULL;
+	struct error err;
+	int status;
 
-	status |= write_file(options->html_path, &html_writer, subject);
+	if (write_file(options->json_path, &writers[REPORT_JSON], subject, &err))
+		add_failure(&failures, &err);
+	if (check_distinct(options, &err) ||
+	    write_file(options->html_path, &html_writer, subject, &err))
+		add_failure(&failures, &err);
+	if (failures && options->format == REPORT_JSON)
+		record_failures(subject, failures);
+	status = failures ? EXIT_FAILURE : EXIT_SUCCESS;
+	free(failures);
 	write_subject(stdout, &writers[options->format], subject);
 	return status;
 }
 
-int report_check(const struct report_options *options)
+int report_check(const struct report_options *options, struct error *err)
 {
-	struct error err;
-
-	if ((options->json_path && output_check(options->json_path, &err)) ||
-	    (options->html_path && output_check(options->html_path, &err)))
-		return fail(&err);
-	return EXIT_SUCCESS;
+	if ((options->json_path && output_check(options->json_path, err)) ||
+	    (options->html_path && output_check(options->html_path, err)))
+		return -1;
+	return check_distinct(options, err);
 }
 
-int report_emit(const struct result *result, const struct report_options *options)
+int report_spares(const struct report_options *options, const char *input, struct error *err)
+{
+	if (output_spares(options->json_path, input, err))
+		return -1;
+	return output_spares(options->html_path, input, err);
+}
+
+int report_emit(struct result *result, const struct report_options *options)
 {
 	return emit((struct subject){ .result = result }, options);
 }
@@ -90,8 +137,7 @@ static struct result *load(const char *path, const struct report_options *option
 {
 	struct result *result;
 
-	if (output_spares(options->json_path, path, err) ||
-	    output_spares(options->html_path, path, err))
+	if (report_spares(options, path, err))
 		return NULL;
 	result = document_load(path, err);
 	if (result)
@@ -103,7 +149,7 @@ int report_saved(const char *path, const struct report_options *options)
 {
 	struct error err;
 	struct result *result = load(path, options, &err);
-	int status = result ? report_emit(result, options) : fail(&err);
+	int status = result ? report_emit(result, options) : fail(&err, options);
 
 	result_free(result);
 	return status;
@@ -137,7 +183,7 @@ int report_compare(char *const *paths, size_t count, const struct report_options
 
 		*next = (struct named_result){ paths[i], load(paths[i], options, &err) };
 		if (!next->result || (i && add_candidate(&contrast, loaded, next, &err)))
-			status = fail(&err);
+			status = fail(&err, options);
 	}
 	if (status == EXIT_SUCCESS)
 		status = emit((struct subject){ .contrast = &contrast }, options);

@@ -4,6 +4,7 @@
 #define BENCH_REPORT_REPORT_H
 
 #include "bench/result.h"
+#include "lib/error.h"
 
 enum report_format {
 	REPORT_TEXT,
@@ -17,16 +18,18 @@ struct report_options {
 	const char *html_path; /* --html */
 };
 
+/* Ask before measuring: whether the files can be written, and leave @input, or NULL, alone. */
+int report_check(const struct report_options *options, struct error *err);
+int report_spares(const struct report_options *options, const char *input, struct error *err);
+
 /*
  * Each of these prints its own errors and returns an exit status. An output that fails does not
- * stop the others, and a file is replaced only by a complete one.
+ * stop the others, and a file is replaced only by a complete one. JSON on standard output is always
+ * one document, which holds the error.
  */
 
-/* Whether the files can be written: ask before measuring. */
-int report_check(const struct report_options *options);
-
-/* @result->error is recorded, but neither printed to standard error nor counted as a failure. */
-int report_emit(const struct result *result, const struct report_options *options);
+/* An earlier @result->error is neither printed to standard error nor counted as a failure. */
+int report_emit(struct result *result, const struct report_options *options);
 
 /* mdbench report */
 int report_saved(const char *path, const struct report_options *options);

@@ -11,7 +11,13 @@
 #define ELEMENTS(member, count, table)                               \
 	.fields = (table), .size = sizeof(*((OWNER *)NULL)->member), \
 	.count_offset = offsetof(OWNER, count)
-#define ARRAY(member, table) FIELD(ARRAY, member), ELEMENTS(member, nr_##member, table)
+#define ARRAY(member, table, limit) \
+	FIELD(ARRAY, member), ELEMENTS(member, nr_##member, table), .most = (limit)
+
+/* No run makes more. The analysis takes time with the square of some of these. */
+#define MOST_SAMPLES 10000
+#define MOST_PHASES 16
+#define MOST_ITEMS 64 /* variants, levels, and the rest */
 
 const char *const bottleneck_names[] = {
 	[BOTTLENECK_INCONCLUSIVE] = "inconclusive",
@@ -127,7 +133,7 @@ static const struct field sample_fields[] = {
 	{ DERIVED(BOOL, outlier) },
 	{ DERIVED(BOOL, too_short) },
 	{ FIELD(OBJECT, latency), .fields = latency_fields, .known = sample_has_latency },
-	{ ARRAY(phases, phase_fields) },
+	{ ARRAY(phases, phase_fields, MOST_PHASES) },
 	{ USAGE(NUMBER, user_seconds) },
 	{ USAGE(NUMBER, system_seconds) },
 	{ USAGE(NUMBER, flush_cpu_seconds) },
@@ -160,12 +166,18 @@ static const struct field site_fields[] = {
 
 #define OWNER struct trace
 static const struct field trace_fields[] = {
-	{ FIELD(STRING, unavailable) },	       { FIELD(NUMBER, seconds) },
-	{ FIELD(NUMBER, cpu_seconds) },	       { FIELD(BOOL, has_waits) },
-	{ FIELD(NUMBER, sleep_seconds) },      { FIELD(NUMBER, spin_seconds) },
-	{ FIELD(U64, profile_samples) },       { FIELD(NUMBER, profile_spin_share) },
-	{ FIELD(NUMBER, profile_lock_share) }, { FIELD(U64, lost_events) },
-	{ ARRAY(sites, site_fields) },	       { 0 },
+	{ FIELD(STRING, unavailable) },
+	{ FIELD(NUMBER, seconds) },
+	{ FIELD(NUMBER, cpu_seconds) },
+	{ FIELD(BOOL, has_waits) },
+	{ FIELD(NUMBER, sleep_seconds) },
+	{ FIELD(NUMBER, spin_seconds) },
+	{ FIELD(U64, profile_samples) },
+	{ FIELD(NUMBER, profile_spin_share) },
+	{ FIELD(NUMBER, profile_lock_share) },
+	{ FIELD(U64, lost_events) },
+	{ ARRAY(sites, site_fields, MOST_ITEMS) },
+	{ 0 },
 };
 #undef OWNER
 
@@ -206,7 +218,7 @@ static const struct field level_fields[] = {
 	{ DERIVED(ARRAY, phases),
 	  ELEMENTS(derived.phases, derived.nr_phases, phase_summary_fields) },
 	{ FIELD(POINTER, trace), .fields = trace_fields, .size = sizeof(struct trace) },
-	{ ARRAY(samples, sample_fields), .required = true },
+	{ ARRAY(samples, sample_fields, MOST_SAMPLES), .required = true },
 	{ 0 },
 };
 #undef OWNER
@@ -230,7 +242,7 @@ static const struct field raw_fields[] = {
 	{ DERIVED(NUMBER, latency_seconds) },
 	{ FIELD(MEASURED, ios_per_s) },
 	{ FIELD(OBJECT, latency), .fields = latency_fields },
-	{ ARRAY(levels, raw_level_fields) },
+	{ ARRAY(levels, raw_level_fields, MOST_ITEMS) },
 	{ 0 },
 };
 #undef OWNER
@@ -300,10 +312,10 @@ static const struct field run_fields[] = {
 	{ NAMED("cautions", STRINGS, derived.notes), .derived = true },
 	{ FIELD(OBJECT, raw), .fields = raw_fields, .known = has_raw },
 	{ FIELD(STRING, raw_unavailable) },
-	{ ARRAY(dd, dd_fields) },
+	{ ARRAY(dd, dd_fields, MOST_ITEMS) },
 	{ DERIVED(STRING, dd_explanation) },
-	{ ARRAY(experiments, experiment_fields) },
-	{ ARRAY(levels, level_fields), .required = true },
+	{ ARRAY(experiments, experiment_fields, MOST_ITEMS) },
+	{ ARRAY(levels, level_fields, MOST_ITEMS), .required = true },
 	{ 0 },
 };
 #undef OWNER
@@ -353,12 +365,13 @@ const struct field result_fields[] = {
 	{ FIELD(STRING, version) },
 	{ FIELD(STRING, started) },
 	{ FIELD(STRING, error) },
+	{ FIELD(STRING, output_error) },
 	{ FIELD(STRING, kept) },
 	{ FIELD(PAIRS, settings) },
 	{ FIELD(OBJECT, input), .fields = input_fields },
 	{ FIELD(OBJECT, environment), .fields = environment_fields },
 	{ FIELD(STRINGS, notes) },
-	{ ARRAY(runs, run_fields), .required = true },
+	{ ARRAY(runs, run_fields, MOST_ITEMS), .required = true },
 	{ DERIVED(ARRAY, comparisons),
 	  ELEMENTS(derived.comparisons.items, derived.comparisons.count, comparison_fields) },
 	{ 0 },
@@ -378,8 +391,15 @@ static const struct field difference_fields[] = {
 #define OWNER struct contrast
 const struct field contrast_fields[] = {
 	{ FIELD(STRING, workload) },
+	{ FIELD(STRING, error) },
 	{ FIELD(ARRAY, comparisons),
 	  ELEMENTS(comparisons.items, comparisons.count, comparison_fields) },
-	{ ARRAY(differences, difference_fields) },
+	{ FIELD(ARRAY, differences), ELEMENTS(differences, nr_differences, difference_fields) },
+	{ 0 },
+};
+#undef OWNER
+
+const struct field failure_fields[] = {
+	{ .name = "error", .type = FIELD_STRING },
 	{ 0 },
 };

@@ -32,9 +32,12 @@ struct field {
 	const struct field *fields; /* of an object, or of an array's elements */
 	size_t size; /* of what a pointer or an array holds */
 	size_t count_offset;
+	size_t most; /* elements that an array may have when it is loaded */
 };
 
 extern const struct field result_fields[], environment_fields[], contrast_fields[];
+/* Describes a pointer to a message. */
+extern const struct field failure_fields[];
 extern const char *const bottleneck_names[], *const resource_names[];
 extern const char *const dd_destination_names[], *const dd_mode_names[];
 
