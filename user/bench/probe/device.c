@@ -69,14 +69,16 @@ static const char *find_line(char *text, const char *disk)
 	return NULL;
 }
 
-/* The root group merely repeats the device's own counters, so its line is absent or empty. */
+/* The root group, which alone has no cgroup.events, merely repeats the disk's own counters. */
 static void read_cgroup_counters(const char *disk, struct device_usage *totals)
 {
 	struct cgroup group;
 	const char *line;
 	char text[16384];
 
-	if (!cgroup_find(NULL, &group) || file_read(text, sizeof(text), "%s/io.stat", group.path))
+	if (!cgroup_find(NULL, &group) ||
+	    file_read(text, sizeof(text), "%s/cgroup.events", group.path) ||
+	    file_read(text, sizeof(text), "%s/io.stat", group.path))
 		return;
 	line = find_line(text, disk);
 	if (!line)
@@ -194,6 +196,13 @@ static void add_growth(struct device_usage *usage, const struct device_usage *be
 	usage->lock_wait_seconds += fmax(after->lock_wait_seconds - before->lock_wait_seconds, 0);
 }
 
+static void clear_io_counters(struct device_usage *usage)
+{
+	*usage = (struct device_usage){ .has_lock_counters = usage->has_lock_counters,
+					.lock_contentions = usage->lock_contentions,
+					.lock_wait_seconds = usage->lock_wait_seconds };
+}
+
 void device_meter_start(struct device_meter *meter)
 {
 	read_totals(meter, &meter->start);
@@ -205,12 +214,13 @@ void device_meter_stop(struct device_meter *meter, struct device_usage *usage)
 	bool frozen;
 
 	read_totals(meter, &end);
+	/* A new partition had counted nothing, and the cgroup's figures were for the whole disk. */
+	if (meter->start.source != end.source)
+		clear_io_counters(&meter->start);
 	add_growth(usage, &meter->start, &end);
 	/* Some drivers, such as zram, count whatever the switch says. Only movement shows that. */
 	frozen = meter->iostats_off && usage->source == COUNTERS_DEVICE && !usage->reads &&
 		 !usage->writes;
 	if (frozen || meter->has_switched)
-		*usage = (struct device_usage){ .has_lock_counters = usage->has_lock_counters,
-						.lock_contentions = usage->lock_contentions,
-						.lock_wait_seconds = usage->lock_wait_seconds };
+		clear_io_counters(usage);
 }

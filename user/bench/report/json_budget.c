@@ -20,7 +20,7 @@
 #define STRING_COPIES 8
 
 #define ALWAYS_ALLOWED (16 * MIB)
-/* For each byte that is not white space. A result needs up to 16. */
+/* For each byte that is not white space. A result needs up to 18. */
 #define LARGEST_FACTOR 20
 
 struct census {
