@@ -14,8 +14,8 @@
 /* What json-c 0.16 allocates, rounded up. An object starts with a table of 16 entries. */
 #define OBJECT_BYTES 720
 #define ARRAY_BYTES 320
-#define VALUE_BYTES 96
-#define KEY_BYTES 96
+#define VALUE_BYTES 112
+#define KEY_BYTES 80
 /* A string is in the parser's buffer, the document and the result; a report may escape it. */
 #define STRING_COPIES 8
 
