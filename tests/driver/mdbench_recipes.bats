@@ -10,14 +10,14 @@ load common
 	printf '#!/bin/sh\necho "all: ; true" >Makefile\n' >source/configure
 	chmod +x source/configure
 	tar -cJf source.tar.xz source
-	# One small sample each, as the point here is that the commands are right.
+	# One small sample of two workers each, as the point here is that the commands are right.
 	cat >recipes <<-'EOF'
 		mdbench() {
 			case $1 in
 			compare) command mdbench "$@" ;;
-			exec) command mdbench exec --quick --repeat=1 --concurrency=1 "${@:2}" ;;
-			files) command mdbench "$@" --quick --repeat=1 --concurrency=1 --count=10 ;;
-			*) command mdbench "$@" --quick --repeat=1 --concurrency=1 --size=1M ;;
+			exec) command mdbench exec --quick --repeat=1 --concurrency=2 --no-sweep "${@:2}" ;;
+			files) command mdbench "$@" --quick --repeat=1 --concurrency=2 --no-sweep --count=10 ;;
+			*) command mdbench "$@" --quick --repeat=1 --concurrency=2 --no-sweep --size=1M ;;
 			esac
 		}
 	EOF

@@ -124,6 +124,12 @@ void crew_stop(struct crew *crew)
 	free(crew);
 }
 
+static int do_nothing(struct worker *worker, void *argument)
+{
+	(void)worker, (void)argument;
+	return 0;
+}
+
 struct crew *crew_start(struct worker *workers, unsigned int count, struct error *err)
 {
 	struct crew *crew = calloc(1, sizeof(*crew) + count * sizeof(struct member));
@@ -147,8 +153,11 @@ struct crew *crew_start(struct worker *workers, unsigned int count, struct error
 		crew->count += !code;
 	}
 	pthread_attr_destroy(&attributes);
-	if (!code)
+	if (!code) {
+		/* A thread that had yet to copy the descriptors would keep what the caller opens next. */
+		crew_run(crew, do_nothing, NULL, NULL);
 		return crew;
+	}
 	error_format(err, code,
 		     "cannot start worker %u of %u: %s; see ulimit -u, or lower --concurrency",
 		     crew->count + 1, count, strerror(code));
