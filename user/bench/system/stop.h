@@ -14,8 +14,22 @@
 
 extern atomic_bool stop_requested;
 
-/* Turns the signals that end a program into the request, but for those that are being ignored. */
+/*
+ * Turns the signals that end a program into the request, but for those that are being ignored. Call
+ * it once, from the main thread, before there are others. Children must clear their signal mask.
+ */
 void stop_catch_signals(void);
+
+/* Ends waits that cannot look at the request. After a signal, another thread runs it every 50 ms. */
+struct stop_helper {
+	void (*run)(void *argument);
+	void *argument;
+	struct stop_helper *next;
+};
+
+void stop_add_helper(struct stop_helper *helper);
+/* On return it is not running. Harmless if it was never added. */
+void stop_remove_helper(struct stop_helper *helper);
 
 /* The signal that was caught, or 0. */
 int stop_signal(void);
