@@ -36,13 +36,15 @@ binary, and KB, MB, GB, TB decimal.
 	The default. Each worker extracts a tree into its own directory. Without *--tarball*, that
 	is a seeded tree of 5,664 entries and 127 MiB; *--count* and *--size* change it, and either
 	alone scales the other. The report includes the *dd* comparison, which follows *--size* and
-	*--block-size* too.
+	*--block-size* too. Where a filesystem has no links or refuses a name, the tree is changed to
+	suit it, and the report says how.
 
 *raw*
 	Direct I/O, each worker in its own region of a device or file, or in its own file under
 	*--dir*. The regions share 512 MiB. A sample lasts *--duration*, and overwrites or reads
 	regions that were filled beforehand. With *--size* or *--count* and no *--duration*, it is
-	one pass or that many I/Os, and writes go to an emptied target.
+	one pass or that many I/Os, and writes go to an emptied target. On a filesystem without direct
+	I/O it runs buffered, and says so.
 
 *dd*
 	Runs *dd*(1) with *bs=1024k count=500* to the device and to a file on it: buffered, flushed
@@ -101,7 +103,7 @@ binary, and KB, MB, GB, TB decimal.
 	CPUs, to see which of them the throughput follows. Not for *dd*.
 
 *--dry-run*
-	Checks the input and the target, shows the plan, and writes nothing.
+	Checks the input, the memory and the target, shows the plan, and writes nothing.
 
 ## Target
 
@@ -186,9 +188,8 @@ binary, and KB, MB, GB, TB decimal.
 ## Output
 
 *--json*
-	Prints the result as one JSON document. A run's failure is in its *error* key. There is no
-	document after wrong usage, or if a file of *--output*, *--html*, *compare* or *report* is
-	refused at the start.
+	Prints the result as one JSON document. A failure is in its *error* key. There is no document
+	after wrong usage.
 
 *--csv*
 	Prints one row for each sample. Not with *--json*.

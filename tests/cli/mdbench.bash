@@ -65,6 +65,16 @@ unprivileged() {
 	launcher=(setpriv --reuid 65534 --regid 65534 --clear-groups env -C / "PATH=$copies:$PATH")
 }
 
+# with_memory MIB: makes mdbench see that much available memory, and fail if it maps much more.
+with_memory() {
+	needs_root
+	echo "MemAvailable: $(($1 * 1024)) kB" >meminfo
+	# shellcheck disable=SC2016 # for the inner shell
+	launcher=(unshare --mount sh -c 'mount --bind meminfo /proc/meminfo && exec "$@"' -)
+	# A sanitizer maps terabytes.
+	[[ ${MDRAM_SANITIZER-} ]] || launcher+=(prlimit --as=$((($1 + 150) << 20)))
+}
+
 nothing_left() {
 	is "$(find "$work" -mindepth 1 -name 'mdbench.*')" ''
 }

@@ -120,6 +120,21 @@ rich_source() {
 	done
 }
 
+@test "an archive whose closing blocks are cut short or missing is extracted as tar does" {
+	mkdir source
+	head -c 1024 /dev/zero >source/zeros
+	tar -cf whole.tar -C source zeros
+	for length in 1536 1537 2047 2048 2300; do
+		head -c "$length" whole.tar >cut.tar
+		like_tar cut.tar
+	done
+	unpack <(head -c 1700 whole.tar | gzip)
+	cmp source/zeros "$kept/zeros"
+	# These zeros are the file's own.
+	head -c 1400 whole.tar >cut.tar
+	measure_fails 'truncated: it ends at byte 1400, inside zeros' --tarball cut.tar
+}
+
 @test "a bad archive is refused with its cause" {
 	plain_source
 	tar -cf whole.tar -C source .
@@ -128,8 +143,17 @@ rich_source() {
 	: >nothing.tar
 	tar -cf empty.tar -T /dev/null
 	seq 1000 >text.tar
-	measure_fails 'cut.tar: the archive is truncated' --tarball cut.tar
-	measure_fails 'cut.tar.gz: *truncated' --tarball cut.tar.gz
+	measure_fails 'cut.tar: the archive is truncated: it ends at byte 100000, inside ./' --tarball cut.tar
+	measure_fails 'cut.tar.gz: the compressed data is truncated' --tarball cut.tar.gz
+	head -c 700 whole.tar >header.tar
+	measure_fails 'truncated: it ends at byte 700, inside a header' --tarball header.tar
+	cp whole.tar sum.tar
+	printf XXXX | dd of=sum.tar bs=1 seek=512 conv=notrunc status=none
+	measure_fails 'damaged: the member at byte 512 cannot be read' --tarball sum.tar
+	xz <whole.tar >bad.tar.xz
+	printf XXXX | dd of=bad.tar.xz bs=1 seek=14 conv=notrunc status=none
+	measure_fails 'the compressed data is damaged' --tarball bad.tar.xz
+	measure_fails 'mem: cannot read it: Input/output error' --tarball /proc/self/mem
 	measure_fails 'nothing.tar: the archive is empty' --tarball nothing.tar
 	measure_fails 'empty.tar: the archive is empty' --tarball empty.tar
 	measure_fails 'text.tar: not a tar archive' --tarball text.tar

@@ -114,6 +114,8 @@ static void the_generated_tree_is_exact_seeded_and_mostly_small_files(UNUSED_STA
 	tree_free(&tree);
 	assert_int_equal(tree_init(&tree, 0, &err), 0);
 	assert_int_equal(generate_tree(&tree, 5664, 127 * MIB, &err), 0);
+	assert_true(tree.memory_used < 5664 * GENERATE_ENTRY_BYTES);
+	assert_int_equal(tree_fill(&tree, &err), 0);
 	assert_int_equal(tree_fingerprint(&tree), fingerprint);
 }
 

@@ -31,6 +31,9 @@ static inline struct run *plan_run(const struct plan *plan, const struct variant
 	return &plan->result->runs[variant - plan->variants.items];
 }
 
+/* One material serves every variant. It is cut for the largest blocks, which sequential I/O has. */
+const struct params *plan_material_params(const struct plan *plan);
+
 /* The caller has set the first four members. plan_close() follows even a failure. */
 int plan_open(struct plan *plan, struct error *err);
 int plan_close(struct plan *plan, struct error *err);

@@ -86,6 +86,10 @@ static void record_target(const struct plan *plan, const struct variant *variant
 	if (target->cannot_empty)
 		strings_add(notes, "%s cannot discard, so it is not emptied between samples.",
 			    target->path);
+	if (target->hides_free_space)
+		strings_add(notes, "%s does not report its free space, so %s.", target->path,
+			    target->backing ? "the work was fitted to the memory"
+					    : "that was not checked");
 	if (target->kind == TARGET_DIRECTORY && variant->params.cold)
 		strings_add(notes,
 			    "In a directory, --cache=cold drops pages, but not names or inodes.");

@@ -131,12 +131,17 @@ static int time_phase(struct sampler *sampler, const struct phase_plan *plan, st
 		probe_flush_end(sampler->probe);
 	end = clock_ns();
 	worked = only_flushes(plan) ? start : end;
+	if (!result)
+		result = stop_check(sampler->err);
 	if (!result && ends_with_flush(plan, sampler->job.params)) {
 		probe_flush_begin(sampler->probe);
 		result = target_flush(sampler->order->target, sampler->err);
 		probe_flush_end(sampler->probe);
 		end = clock_ns();
 	}
+	/* A signal hurries the target, so the time would be false. */
+	if (!result)
+		result = stop_check(sampler->err);
 	probe_cpu_time(&phase->user_seconds, &phase->system_seconds);
 	phase->user_seconds -= user;
 	phase->system_seconds -= system;

@@ -187,7 +187,7 @@ int survey_raw(struct plan *plan, const struct variant *variant, struct error *e
 	}
 	if (!why) {
 		if (plan_switch(plan, variant, err) || target_reset(variant->target, NULL, err) ||
-		    target_room(variant->target, &room, err))
+		    target_room(variant->target, 0, &room, err))
 			return -1;
 		bytes = MIN(bytes, room.bytes);
 		if (bytes / plan_top_level(plan) < SMALL_BLOCK)
@@ -213,7 +213,7 @@ static int limit_dd(const struct plan *plan, const struct variant *variant, stru
 	struct room room;
 
 	if (target_reset(variant->target, &variant->fs, err) ||
-	    target_room(variant->target, &room, err))
+	    target_room(variant->target, 0, &room, err))
 		return -1;
 	task->count = MIN(count, room.bytes / task->block_size);
 	if (!variant->params.size && raw->nr_levels) {
@@ -222,10 +222,7 @@ static int limit_dd(const struct plan *plan, const struct variant *variant, stru
 
 		task->count = MIN(task->count, (uint64_t)(DD_SECONDS / each) + 1);
 	}
-	if (!task->count)
-		return error_set(err, ENOSPC, "%s: not enough space for one block of %s for dd",
-				 variant->target->path, size_format(task->block_size).text);
-	if (task->count < count)
+	if (task->count && task->count < count)
 		strings_add(&run->notes,
 			    "dd was shrunk to %s, to suit the target's size and speed.",
 			    size_format(task->count * task->block_size).text);
@@ -247,7 +244,7 @@ static int run_dd_row(const struct variant *variant, const struct dd_task *task,
 
 		if (target_reset(target, task->dir ? &variant->fs : NULL, err) ||
 		    knobs_apply(&variant->knobs, target, &undo, err) ||
-		    (own ? dd_run_own : dd_run_real)(task, row, err))
+		    (own ? dd_run_own : dd_run_real)(task, row, err) || stop_check(err))
 			result = -1;
 		if (knobs_restore(&undo, result ? NULL : err))
 			result = -1;
@@ -265,12 +262,20 @@ int survey_dd(struct plan *plan, const struct variant *variant, struct error *er
 	const struct target *target = variant->target;
 	struct dd_task task = dd_task(&variant->params);
 	struct run *run = plan_run(plan, variant);
+	/* Beside other work, dd is only a comparison, and its failure ends nothing. */
+	bool is_main_job = !plan->workload->phases;
 
 	if (!wants_dd(plan, variant))
 		return 0;
 	if (plan_switch(plan, variant, err) || limit_dd(plan, variant, &task, err))
 		return -1;
-	for (int i = 0; i < DD_ROWS; i++) {
+	if (!task.count && is_main_job)
+		return error_set(err, ENOSPC, "%s: not enough space for one block of %s for dd",
+				 target->path, size_format(task.block_size).text);
+	if (!task.count)
+		strings_add(&run->notes, "dd was left out, as one block of %s does not fit.",
+			    size_format(task.block_size).text);
+	for (int i = 0; i < DD_ROWS && task.count; i++) {
 		struct dd_row row = { .destination = i / 3, .mode = i % 3 };
 		bool to_file = row.destination == DD_FILE;
 		int result;
@@ -286,7 +291,7 @@ int survey_dd(struct plan *plan, const struct variant *variant, struct error *er
 		if (result)
 			result_set(&row.unavailable, "%s", err->message);
 		*RESULT_APPEND(run->dd, run->nr_dd) = row;
-		if (result)
+		if (result && (is_main_job || stop_check(NULL)))
 			return -1;
 	}
 	return 0;

@@ -14,7 +14,10 @@ struct variant {
 	const char *device;
 	struct knobs knobs;
 	char *mount_options; /* what @fs points to, if it varies */
-	struct target *target; /* set by the plan */
+
+	/* Set by the plan. */
+	struct target *target;
+	struct fs_traits traits;
 };
 
 struct variants {

@@ -18,6 +18,8 @@
 #define MIN_PATTERN_BYTES (256 * KIB)
 #define HUGE_PAGE_BYTES (2 * MIB)
 #define MAX_REGISTERED_BYTES GIB
+/* Its slot, its entries in the ring, and the kernel's request. */
+#define BYTES_PER_IO_IN_FLIGHT 512
 
 struct slot {
 	uint64_t submitted_ns;
@@ -43,17 +45,26 @@ static unsigned int real_depth(const struct io_plan *plan)
 }
 
 /* Writes only read their buffer, so those in flight can share it. */
-uint64_t io_buffer_bytes(const struct io_plan *plan)
+static uint64_t io_buffer_bytes(const struct io_plan *plan)
 {
 	if (plan->write)
 		return roundup(MIN_PATTERN_BYTES, plan->block_size);
 	return (uint64_t)plan->block_size * real_depth(plan);
 }
 
+uint64_t io_memory_bytes(const struct io_plan *plan)
+{
+	uint64_t bytes = io_buffer_bytes(plan);
+
+	if (bytes >= HUGE_PAGE_BYTES / 2)
+		bytes = roundup(bytes, HUGE_PAGE_BYTES);
+	return bytes + sizeof(struct io_stream) + real_depth(plan) * BYTES_PER_IO_IN_FLIGHT;
+}
+
 /* In a huge page, a large block is one segment for the block layer. */
 static int map_buffers(struct io_stream *stream, struct error *err)
 {
-	uint64_t bytes = io_buffer_bytes(&stream->plan), seed = ~stream->plan.seed;
+	uint64_t bytes = io_buffer_bytes(&stream->plan);
 	bool huge = bytes >= HUGE_PAGE_BYTES / 2;
 	char *mapping;
 
@@ -68,8 +79,7 @@ static int map_buffers(struct io_stream *stream, struct error *err)
 		stream->buffers += -(uintptr_t)mapping % HUGE_PAGE_BYTES;
 		madvise(stream->buffers, roundup(bytes, HUGE_PAGE_BYTES), MADV_HUGEPAGE);
 	}
-	random_fill(&seed, stream->buffers, bytes);
-	return 0;
+	return random_fill_large(~stream->plan.seed, stream->buffers, bytes, err);
 }
 
 /* Rings count against the same limit, so buffers must leave room for every stream's. */
@@ -259,8 +269,14 @@ bool io_is_unregistered(const struct io_stream *stream)
 int io_write_all(int fd, const char *data, uint64_t length, uint64_t offset)
 {
 	for (uint64_t done = 0; done < length;) {
-		ssize_t moved = pwrite(fd, data + done, length - done, (off_t)(offset + done));
+		ssize_t moved;
 
+		if (stop_check(NULL)) {
+			errno = EINTR;
+			return -1;
+		}
+		moved = pwrite(fd, data + done, MIN(length - done, IO_PIECE_BYTES),
+			       (off_t)(offset + done));
 		if (moved < 0)
 			return -1;
 		done += moved;

@@ -11,6 +11,8 @@
 
 #define IO_MAX_DEPTH 4096U
 #define IO_MAX_BLOCK_BYTES (1U << 30)
+/* No signal ends a write early, so a file is written in pieces that are soon done. */
+#define IO_PIECE_BYTES (64U << 20)
 
 struct io_plan {
 	enum engine engine;
@@ -40,8 +42,8 @@ const struct histogram *io_latencies(const struct io_stream *stream);
 /* Whether io_uring had to do without registered buffers. */
 bool io_is_unregistered(const struct io_stream *stream);
 
-/* The memory that a stream's buffers take. */
-uint64_t io_buffer_bytes(const struct io_plan *plan);
+/* The memory that a stream takes. */
+uint64_t io_memory_bytes(const struct io_plan *plan);
 
 /* These return 0, or -1 with errno set. The second keeps errno, and fails, if @failed. */
 int io_write_all(int fd, const char *data, uint64_t length, uint64_t offset);

@@ -16,8 +16,6 @@
 /* Two requests each at most, and one to close. */
 #define BATCH_ENTRIES (ENGINE_UNPACK_ENTRIES / 2 - 1)
 #define FILE_SLOT 0
-/* Well below what one write can take. */
-#define MAX_RING_FILE_BYTES (1ULL << 30)
 
 struct unpack {
 	enum engine engine;
@@ -56,10 +54,17 @@ static int fail(const struct unpack *unpack, const struct tree_entry *entry)
 	return error_errno(unpack->err, "cannot extract %s", entry->path);
 }
 
+static bool has_time(const struct tree_entry *entry)
+{
+	return entry->inode->mtime.tv_nsec != UTIME_OMIT;
+}
+
 static int set_time(const struct unpack *unpack, const struct tree_entry *entry)
 {
 	const struct timespec times[2] = { { .tv_nsec = UTIME_OMIT }, entry->inode->mtime };
 
+	if (!has_time(entry))
+		return 0;
 	return utimensat(unpack->dir_fd, entry->path, times, AT_SYMLINK_NOFOLLOW);
 }
 
@@ -83,14 +88,15 @@ static int create_file(const struct unpack *unpack, const struct tree_entry *ent
 
 	if (fd < 0)
 		return -1;
-	return io_close_after(fd, write_contents(fd, entry->inode) || futimens(fd, times));
+	return io_close_after(fd, write_contents(fd, entry->inode) ||
+					  (has_time(entry) && futimens(fd, times)));
 }
 
 static bool goes_on_ring(const struct unpack *unpack, const struct tree_entry *entry)
 {
 	return unpack->engine == ENGINE_URING && entry->inode->type == TREE_FILE &&
 	       !tree_is_hard_link(entry) && !entry->inode->sparse &&
-	       entry->inode->size <= MAX_RING_FILE_BYTES;
+	       entry->inode->size <= IO_PIECE_BYTES;
 }
 
 static void link_request(struct io_uring_sqe *sqe, size_t index, unsigned int flags)
@@ -200,6 +206,8 @@ static int finish_directories(const struct unpack *unpack)
 
 		if (entry->inode->type != TREE_DIRECTORY)
 			continue;
+		if (stop_check(unpack->err))
+			return -1;
 		if (set_time(unpack, entry) ||
 		    ((mode & S_IRWXU) != S_IRWXU && fchmodat(unpack->dir_fd, entry->path, mode, 0)))
 			return fail(unpack, entry);
@@ -207,14 +215,25 @@ static int finish_directories(const struct unpack *unpack)
 	return 0;
 }
 
+/* A chain cannot be stopped, so a batch is bounded in bytes as well. */
+static size_t batch_end(const struct tree *tree, size_t first)
+{
+	size_t end = first, last = MIN(first + BATCH_ENTRIES, tree->count);
+
+	for (uint64_t bytes = 0; end < last && bytes < IO_PIECE_BYTES; end++)
+		bytes += tree->entries[end].inode->size;
+	return end;
+}
+
 int unpack_run(struct unpack *unpack, const struct tree *tree, int dir_fd, struct error *err)
 {
 	unpack->tree = tree;
 	unpack->dir_fd = dir_fd;
 	unpack->err = err;
-	for (size_t first = 0; first < tree->count; first += BATCH_ENTRIES)
-		if (stop_check(err) ||
-		    unpack_batch(unpack, first, MIN(first + BATCH_ENTRIES, tree->count)))
+	for (size_t first = 0, end; first < tree->count; first = end) {
+		end = batch_end(tree, first);
+		if (stop_check(err) || unpack_batch(unpack, first, end))
 			return -1;
+	}
 	return finish_directories(unpack);
 }

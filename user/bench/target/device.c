@@ -3,24 +3,22 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/fs.h>
-#include <linux/magic.h>
-#include <linux/major.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/param.h>
 #include <sys/stat.h>
-#include <sys/statfs.h>
-#include <sys/sysmacros.h>
 #include <unistd.h>
 
+#include "bench/system/stop.h"
 #include "bench/target/kinds.h"
 #include "lib/blockdev.h"
-#include "lib/file.h"
 #include "lib/units.h"
 
 #define CLAIM_TRIES 100
 #define CLAIM_PAUSE_US 20000
+#define MAX_DISCARDS 256
 
 int device_attach(struct target *target, struct error *err)
 {
@@ -47,6 +45,8 @@ int device_claim(struct target *target, struct error *err)
 			break;
 		if (errno != EBUSY || tries == CLAIM_TRIES)
 			return error_errno(err, "cannot claim %s", target->path);
+		if (stop_check(err))
+			return -1;
 		usleep(CLAIM_PAUSE_US);
 	}
 	return 0;
@@ -59,38 +59,27 @@ void device_unclaim(struct target *target)
 	target->claim_fd = -1;
 }
 
+/* A large device is discarded in pieces, between which it can stop. */
 int device_empty(struct target *target, struct error *err)
 {
-	const uint64_t range[2] = { 0, target->size - target->size % target->sector_size };
+	uint64_t end = target->size - target->size % target->sector_size;
+	uint64_t piece = (end / MAX_DISCARDS / GIB + 1) * GIB;
 
-	target->cannot_empty = ioctl(target->claim_fd, BLKDISCARD, range) != 0;
-	if (target->cannot_empty && errno != EOPNOTSUPP)
-		return error_errno(err, "cannot empty %s", target->path);
+	target->cannot_empty = false;
+	for (uint64_t start = 0; start < end && !target->cannot_empty; start += piece) {
+		const uint64_t range[2] = { start, MIN(piece, end - start) };
+
+		if (stop_check(err))
+			return -1;
+		target->cannot_empty = ioctl(target->claim_fd, BLKDISCARD, range) != 0;
+		if (target->cannot_empty && errno != EOPNOTSUPP)
+			return error_errno(err, "cannot empty %s", target->path);
+	}
 	if (target->cannot_empty) {
 		fsync(target->claim_fd);
 		posix_fadvise(target->claim_fd, 0, 0, POSIX_FADV_DONTNEED);
 	}
 	return 0;
-}
-
-/* Whether filling it uses this machine's memory up. */
-static bool is_in_memory(const struct target *target)
-{
-	unsigned int high = major(target->devno), low = minor(target->devno);
-	char text[PATH_MAX];
-	struct statfs st;
-
-	if (target->is_mdram) {
-		uint64_t reserved = 0;
-
-		control_read(&target->mdram, "type", text, sizeof(text));
-		control_read_u64(&target->mdram, "reserve", &reserved);
-		return !strcmp(text, "ram") && !reserved;
-	}
-	if (!file_read(text, sizeof(text), "/sys/dev/block/%u:%u/loop/backing_file", high, low))
-		return !statfs(text, &st) && st.f_type == TMPFS_MAGIC;
-	return high == RAMDISK_MAJOR ||
-	       !file_read(text, sizeof(text), "/sys/dev/block/%u:%u/comp_algorithm", high, low);
 }
 
 static void find_contents(struct target *target)
@@ -150,7 +139,7 @@ static int check_writable(struct target *target, const struct target_request *re
 	if (request->force || request->dry_run)
 		return 0;
 	/* The answer may have been long in coming. */
-	return confirm(target, err) || check_unused(target, err) ? -1 : 0;
+	return stop_check(err) || confirm(target, err) || check_unused(target, err) ? -1 : 0;
 }
 
 int device_open(struct target *target, const struct target_request *request, struct error *err)
@@ -174,6 +163,6 @@ int device_open(struct target *target, const struct target_request *request, str
 	target->is_mdram = control_identify(target->devno, &target->mdram);
 	if (target->is_mdram)
 		target->kind = TARGET_MDRAM;
-	target->in_memory = is_in_memory(target);
+	target->backing = backing_of_device(target->devno);
 	return target->read_only ? 0 : check_writable(target, request, err);
 }

@@ -18,6 +18,25 @@ int device_empty(struct target *target, struct error *err);
 int directory_open(struct target *target, const char *path, bool dry_run, struct error *err);
 int file_open(struct target *target, const struct target_request *request, struct error *err);
 
+enum backing backing_of_device(dev_t devno);
+enum backing backing_of_path(const char *path);
+/* The bytes that a target in memory may take. @promised is as for target_room(). */
+uint64_t backing_room(const struct target *target, uint64_t promised);
+
+/* For metadata, and for what a filesystem reserves while it writes. */
+static inline uint64_t with_margin(uint64_t bytes)
+{
+	return bytes / 10 * 9;
+}
+
+/*
+ * Between these, a signal lifts an mdram device's throttles, and if @may_abandon shuts down the
+ * filesystem that we make on @target->dir. The last puts the throttles back.
+ */
+void hurry_begin(struct target *target, bool may_abandon);
+void hurry_before_unmount(const struct target *target);
+int hurry_end(struct target *target, struct error *err);
+
 /* TMPDIR, or /tmp. */
 const char *directory_for_temporaries(void);
 

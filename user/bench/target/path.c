@@ -5,7 +5,6 @@
 #include <glob.h>
 #include <inttypes.h>
 #include <libgen.h>
-#include <linux/magic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -65,8 +64,8 @@ static void note_filesystem(struct target *target, const char *path, const struc
 	struct statfs fs;
 
 	target->devno = st->st_dev;
-	target->in_memory =
-		!statfs(path, &fs) && (fs.f_type == TMPFS_MAGIC || fs.f_type == RAMFS_MAGIC);
+	target->backing = backing_of_path(path);
+	target->hides_free_space = !statfs(path, &fs) && !fs.f_blocks;
 }
 
 int directory_open(struct target *target, const char *path, bool dry_run, struct error *err)
@@ -74,7 +73,7 @@ int directory_open(struct target *target, const char *path, bool dry_run, struct
 	struct stat st;
 
 	target->kind = TARGET_DIRECTORY;
-	target->size = 0;
+	target->size = target->sector_size = 0;
 	if (!realpath(path, target->path) || stat(target->path, &st))
 		return error_errno(err, "%s", path);
 	if (!S_ISDIR(st.st_mode))
@@ -83,7 +82,11 @@ int directory_open(struct target *target, const char *path, bool dry_run, struct
 	if (is_among_devices(target->path, &st))
 		return error_set(err, EINVAL, "%s: this is where devices are; see --device", path);
 	note_filesystem(target, target->path, &st);
-	return dry_run ? 0 : directory_make_own(target, target->path, false, err);
+	if (!dry_run)
+		return directory_make_own(target, target->path, false, err);
+	if (access(target->path, W_OK | X_OK))
+		return error_errno(err, "cannot create a directory in %s", target->path);
+	return 0;
 }
 
 static int check_not_looped(const struct target *target, const struct stat *st, struct error *err)
@@ -123,6 +126,8 @@ static int open_existing(struct target *target, const struct target_request *req
 		snprintf(target->contents, sizeof(target->contents), "data");
 		if (check_not_looped(target, st, err))
 			return -1;
+		if (request->dry_run && access(target->path, W_OK))
+			return error_errno(err, "%s", request->file);
 		if (!request->force && !request->dry_run)
 			return error_set(
 				err, EEXIST,
@@ -153,7 +158,9 @@ static int create_new(struct target *target, const struct target_request *reques
 	note_filesystem(target, dir, &st);
 	snprintf(target->dir, sizeof(target->dir), "%s", dir);
 	if (request->dry_run)
-		return 0;
+		return access(dir, W_OK | X_OK)
+			       ? error_errno(err, "cannot create %s", request->file)
+			       : 0;
 	/* Listed only once it is known to be ours. */
 	target->fd = open(target->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
 	if (target->fd < 0)

@@ -16,6 +16,7 @@
 
 #define LOOP_CONTROL "/dev/loop-control"
 #define LOOP_TRIES 64
+#define SECTOR_BYTES 512
 #define CAP_SYS_ADMIN_BIT (1ULL << 21)
 
 /* Root in a container may lack the right to mount. */
@@ -98,7 +99,8 @@ int scratch_open(struct target *target, const struct target_request *request)
 	struct error *why = &target->fallback;
 
 	target->size = request->scratch_bytes;
-	target->in_memory = true;
+	target->sector_size = SECTOR_BYTES;
+	target->backing = BACKING_MEMORY;
 	if (check_privilege(why))
 		return -1;
 	return open_mdram(target, request, why) ? open_loop(target, request, why) : 0;

@@ -14,15 +14,20 @@
 #include <unistd.h>
 
 #include "bench/engine/io.h"
-#include "bench/system/memory.h"
 #include "bench/system/quote.h"
 #include "bench/system/undo.h"
 #include "bench/system/walk.h"
 #include "bench/target/kinds.h"
-#include "lib/file.h"
 #include "lib/filesystem.h"
 
 const char *const target_kind_names[] = { "mdram", "loop", "device", "directory", "file" };
+
+const char *target_name(const struct target *target)
+{
+	if (target->path[0])
+		return target->path;
+	return target->is_mdram ? "the scratch mdram device" : "the scratch loop device";
+}
 
 /*
  * In a namespace of our own, mounts end with the process. Where there can be none, as in a
@@ -51,25 +56,38 @@ static int open_kind(struct target *target, const struct target_request *request
 	return request->dry_run ? 0 : device_attach(target, err);
 }
 
+static int make_mount_point(struct target *target, const struct target_request *request,
+			    struct error *err)
+{
+	if (geteuid())
+		return error_set(err, EPERM, "%s: mounting it needs root; use sudo, or --dir",
+				 target->path);
+	if (request->dry_run)
+		return 0;
+	if (!request->keep)
+		hide_mounts();
+	return directory_make_own(target, directory_for_temporaries(), true, err);
+}
+
 int target_open(struct target *target, const struct target_request *request, struct error *err)
 {
 	*target = (struct target){ .fd = -1, .claim_fd = -1, .mdram.scratch_fd = -1 };
 	if (open_kind(target, request, err))
 		return -1;
-	if (!target_is_device(target) || !request->needs_filesystem || request->dry_run)
+	if (!target_is_device(target))
 		return 0;
-	if (geteuid())
-		return error_set(err, EPERM, "%s: mounting it needs root; use sudo, or --dir",
-				 target->path);
-	if (!request->keep)
-		hide_mounts();
-	return directory_make_own(target, directory_for_temporaries(), true, err);
+	if (request->needs_filesystem && make_mount_point(target, request, err))
+		return -1;
+	if (!request->dry_run)
+		hurry_begin(target, request->needs_filesystem);
+	return 0;
 }
 
 static int unmount(struct target *target, struct error *err)
 {
 	if (!target->mounted)
 		return 0;
+	hurry_before_unmount(target);
 	if (filesystem_unmount(target->dir, err))
 		return -1;
 	target->mounted = false;
@@ -86,6 +104,8 @@ int target_close(struct target *target, struct error *err)
 	if (target->fd >= 0)
 		close(target->fd);
 	target->fd = -1;
+	if (hurry_end(target, result ? NULL : err))
+		result = -1;
 	control_release(&target->mdram);
 	return result;
 }
@@ -109,7 +129,7 @@ static int reset_device(struct target *target, const struct fs_spec *fs, struct 
 		return 0;
 	device_unclaim(target);
 	target->fs = *fs;
-	if (filesystem_make(target->path, fs->type, fs->mkfs_options, err))
+	if (filesystem_make(target->path, fs->type, fs->mkfs_options, err) || stop_check(err))
 		return -1;
 	return mount_filesystem(target, err);
 }
@@ -138,18 +158,13 @@ int target_let_go(struct target *target, struct error *err)
 	return result;
 }
 
-static bool has_filesystem(const struct target *target)
-{
-	return target->mounted || target->kind == TARGET_DIRECTORY;
-}
-
 int target_flush(const struct target *target, struct error *err)
 {
 	int status, fd;
 
 	if (target->read_only)
 		return 0;
-	if (has_filesystem(target)) {
+	if (target_has_filesystem(target)) {
 		fd = open(target->dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 		status = fd < 0 ? -1 : io_close_after(fd, syncfs(fd));
 	} else {
@@ -172,52 +187,28 @@ int target_drop_caches(struct target *target, struct error *err)
 	return remount ? mount_filesystem(target, err) : 0;
 }
 
-/* The rest is for the page cache, which holds the same data a second time until it is flushed. */
-uint64_t target_memory_budget(void)
-{
-	return memory_available() / 5 * 3;
-}
-
-/* For metadata, and for what a filesystem reserves while it writes. */
-static uint64_t with_margin(uint64_t bytes)
-{
-	return bytes / 10 * 9;
-}
-
-static uint64_t memory_room(const struct target *target)
-{
-	uint64_t room = target_memory_budget(), own = 0, limit, used;
-
-	if (!target->is_mdram)
-		return room;
-	if (!file_read_u64(&limit, CONTROL_MODULE_DIR "/parameters/max_memory") && limit &&
-	    !file_read_u64(&used, CONTROL_MODULE_DIR "/parameters/memory_used"))
-		room = MIN(room, with_margin(limit - MIN(used, limit)));
-	control_read_u64(&target->mdram, "used_bytes", &own);
-	if (!control_read_u64(&target->mdram, "limit", &limit) && limit)
-		room = MIN(room, with_margin(limit - MIN(own, limit)));
-	/* Without our filesystem on it, what it holds is about to be discarded. */
-	return target->mounted ? room : room + own;
-}
-
-int target_room(const struct target *target, struct room *room, struct error *err)
+int target_room(const struct target *target, uint64_t promised, struct room *room,
+		struct error *err)
 {
 	struct statvfs st;
 
 	*room = (struct room){ target->size, UINT64_MAX };
 	if (target->read_only)
 		return 0;
-	if (has_filesystem(target) || target->kind == TARGET_FILE) {
+	if (target_has_filesystem(target) || target->kind == TARGET_FILE) {
 		if (statvfs(target->dir[0] ? target->dir : target->path, &st))
 			return error_errno(err, "cannot find the free space of %s", target->path);
-		room->bytes = with_margin((uint64_t)st.f_bavail * st.f_frsize);
-		if (target->kind == TARGET_FILE)
-			room->bytes += target->size;
-		else if (st.f_files)
+		/* A total of 0 means that the filesystem keeps no count. */
+		if (st.f_blocks)
+			room->bytes = with_margin((uint64_t)st.f_bavail * st.f_frsize) +
+				      (target->kind == TARGET_FILE ? target->size : 0);
+		else
+			room->bytes = UINT64_MAX;
+		if (st.f_files && target->kind != TARGET_FILE)
 			room->inodes = st.f_favail;
 	}
-	if (target->in_memory) {
-		uint64_t memory = memory_room(target);
+	if (target->backing) {
+		uint64_t memory = backing_room(target, promised);
 
 		room->bytes = MIN(room->bytes, memory);
 	}
@@ -229,6 +220,8 @@ char *target_keep(struct target *target)
 	const char *path = target->kind == TARGET_FILE ? target->path : target->dir;
 	char *word = quote_words((const char *const[]){ path, NULL }), *command = NULL;
 
+	/* What is kept must not be shut down. */
+	stop_remove_helper(&target->hurry.helper);
 	/* A scratch device lasts as long as its mount does. */
 	if (target->mounted)
 		result_set(&command, "umount %s && rmdir %s", word, word);

@@ -11,8 +11,11 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+#include "bench/system/stop.h"
 #include "bench/workload/workload.h"
-#include "lib/control.h"
+#include "lib/settings.h"
+
+#define TARGET_THROTTLES 2
 
 enum target_kind {
 	TARGET_MDRAM,
@@ -20,6 +23,13 @@ enum target_kind {
 	TARGET_DEVICE,
 	TARGET_DIRECTORY,
 	TARGET_FILE,
+};
+
+/* Where the data ends up. */
+enum backing {
+	BACKING_STORAGE, /* or in memory that it has already */
+	BACKING_MEMORY,
+	BACKING_SWAP, /* in memory or in swap space */
 };
 
 struct target_request {
@@ -38,7 +48,9 @@ struct fs_spec {
 struct target {
 	enum target_kind kind;
 	char path[PATH_MAX];
-	bool scratch, read_only, in_memory;
+	enum backing backing;
+	bool scratch, read_only;
+	bool hides_free_space; /* its filesystem reports no size, as ramfs does */
 	bool cannot_empty; /* it has no discard; known after the first target_reset() */
 	dev_t devno;
 	uint64_t size, sector_size; /* of a device or a file */
@@ -56,6 +68,15 @@ struct target {
 	int undo;
 	bool mounted;
 	struct fs_spec fs;
+
+	/* Between hurry_begin() and hurry_end(), only the helper's thread touches this. */
+	struct {
+		struct stop_helper helper;
+		unsigned int calls;
+		char found[TARGET_THROTTLES][SETTINGS_VALUE_SIZE];
+		bool lifted[TARGET_THROTTLES];
+		bool may_abandon;
+	} hurry;
 };
 
 extern const char *const target_kind_names[];
@@ -65,7 +86,15 @@ static inline bool target_is_device(const struct target *target)
 	return target->kind != TARGET_DIRECTORY && target->kind != TARGET_FILE;
 }
 
-/* Call before any thread exists. target_close() follows even a failure. */
+static inline bool target_has_filesystem(const struct target *target)
+{
+	return target->mounted || target->kind == TARGET_DIRECTORY;
+}
+
+/* For messages. It is the path, unless that is of a scratch device that a dry run has not made. */
+const char *target_name(const struct target *target);
+
+/* Call in the main thread, before any worker exists. target_close() follows even a failure. */
 int target_open(struct target *target, const struct target_request *request, struct error *err);
 int target_close(struct target *target, struct error *err);
 
@@ -80,11 +109,16 @@ int target_flush(const struct target *target, struct error *err);
 /* Flushes, then drops what is cached of it. On a filesystem of ours, that is an unmount. */
 int target_drop_caches(struct target *target, struct error *err);
 
-/* What it can take as it is now, memory allowing. */
-int target_room(const struct target *target, struct room *room, struct error *err);
+/* What it can take as it is now, memory allowing. @promised is memory that is about to be taken. */
+int target_room(const struct target *target, uint64_t promised, struct room *room,
+		struct error *err);
 
 /* The bytes that devices in memory may be given. */
-uint64_t target_memory_budget(void);
+uint64_t target_memory_budget(uint64_t promised);
+
+/* Follows target_reset(). Links, names and the like are tried only @for_tree. @traits starts zeroed. */
+int target_find_traits(const struct target *target, bool for_tree, struct fs_traits *traits,
+		       struct error *err);
 
 /* Gives up what it holds now to the user. Returns the command that removes it, to be freed. */
 char *target_keep(struct target *target);

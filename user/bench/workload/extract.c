@@ -22,15 +22,18 @@ static int generate(struct material *material, double factor, struct error *err)
 			      MIN(material->count, MIN_SHRUNK_ENTRIES));
 	material->size = (uint64_t)((double)material->size * factor);
 	material->shrunk |= factor < 1;
-	if (material_reset_tree(material, err))
+	material->is_generated = true;
+	if (material_reset_tree(material, err) ||
+	    generate_tree(&material->tree, material->count, material->size, err))
 		return -1;
-	return generate_tree(&material->tree, material->count, material->size, err);
+	return material_adapt(material, err);
 }
 
 static int extract_load(struct material *material, const struct params *params, struct error *err)
 {
 	const uint64_t mean = FULL_BYTES / FULL_ENTRIES;
 	uint64_t count, size;
+	double need, share;
 
 	if (params->tarball)
 		return material_load_tarball(material, params->tarball, err);
@@ -42,8 +45,9 @@ static int extract_load(struct material *material, const struct params *params, 
 	size = params->size ? params->size : MIN(params->count * mean, TREE_MAX_BYTES);
 	material->count = amount(params, count, FULL_ENTRIES, FULL_ENTRIES / QUICK_DIVISOR);
 	material->size = amount(params, size, FULL_BYTES, FULL_BYTES / QUICK_DIVISOR);
-	return generate(material, MIN((double)memory_available() / 4 / (double)material->size, 1),
-			err);
+	need = (double)(material->size + material->count * GENERATE_ENTRY_BYTES);
+	share = (double)memory_available() / 4 / need;
+	return generate(material, MIN(share, 1), err);
 }
 
 static struct room extract_need(const struct material *material, const struct params *params)

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -14,15 +13,17 @@
 
 #define INODE_BYTES 512
 /* The second write starts this far into the data, so that it changes the file. */
-#define REWRITE_OFFSET 64
+#define REWRITE_OFFSET MATERIAL_SLACK
 
 typedef int file_fn(struct worker *worker, const char *name);
 
 static int files_load(struct material *material, const struct params *params, struct error *err)
 {
+	(void)err;
 	material->count = amount(params, params->count, 10000, 500);
 	material->size = params->size ? params->size : KIB;
-	return material_make_data(material, material->size + REWRITE_OFFSET, err);
+	material->wants_data = true;
+	return 0;
 }
 
 static struct room files_need(const struct material *material, const struct params *params)
@@ -30,8 +31,8 @@ static struct room files_need(const struct material *material, const struct para
 	uint64_t bytes;
 
 	(void)params;
-	if (__builtin_mul_overflow(roundup(material->size, 4 * KIB) + INODE_BYTES, material->count,
-				   &bytes))
+	if (__builtin_mul_overflow(material_disk_bytes(material, material->size) + INODE_BYTES,
+				   material->count, &bytes))
 		bytes = UINT64_MAX;
 	return (struct room){ bytes, material->count };
 }

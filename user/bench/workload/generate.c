@@ -83,14 +83,12 @@ static int add_directory(struct generator *generator)
 
 static int add_file(struct generator *generator, uint64_t size)
 {
-	char *data = tree_alloc(generator->tree, size);
 	const struct tree_inode inode = {
-		.type = TREE_FILE, .mode = 0644, .size = size, .data = data
+		.type = TREE_FILE, .mode = 0644, .size = size, .seed = generator->random
 	};
 
-	if (!data)
-		return error_set(generator->err, ENOMEM, "not enough memory for the tree");
-	random_fill(&generator->random, data, size);
+	/* The file's bytes are the numbers that are passed over. */
+	random_skip(&generator->random, size / sizeof(uint64_t) + 1);
 	make_name(generator, pick_directory(generator), generator->last_file);
 	return add(generator, generator->last_file, inode);
 }

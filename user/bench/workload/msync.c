@@ -18,7 +18,7 @@
 
 #define FILE_NAME "file"
 /* The file starts out with the data from this far in, so that every page changes. */
-#define OLD_OFFSET 64
+#define OLD_OFFSET MATERIAL_SLACK
 
 struct mapping {
 	char *start;
@@ -64,13 +64,20 @@ static int msync_load(struct material *material, const struct params *params, st
 	if (material->count > UINT32_MAX)
 		return error_set(err, EFBIG, "a mapping is limited to %u pages", UINT32_MAX);
 	signal(SIGBUS, leave_fault);
-	return material_make_data(material, material->size + OLD_OFFSET, err);
+	material->wants_data = true;
+	return 0;
 }
 
 static struct room msync_need(const struct material *material, const struct params *params)
 {
 	(void)params;
 	return (struct room){ material->size, 1 };
+}
+
+static uint64_t msync_memory(const struct material *material, const struct params *params)
+{
+	(void)params;
+	return sizeof(struct mapping) + material->count * sizeof(uint32_t);
 }
 
 static int msync_shrink(struct material *material, const struct params *params, double factor,
@@ -101,7 +108,7 @@ static int msync_setup(struct worker *worker)
 	const struct material *material = worker->job->material;
 	bool shuffle = pattern_is_random(worker->job->params->pattern);
 	struct mapping *mapping =
-		worker_alloc_state(worker, sizeof(*mapping) + material->count * sizeof(uint32_t));
+		worker_alloc_state(worker, msync_memory(material, worker->job->params));
 	uint64_t seed = worker->index;
 
 	if (!mapping)
@@ -214,6 +221,7 @@ const struct workload msync_workload = {
 	.default_patterns = "randwrite",
 	.load = msync_load,
 	.need = msync_need,
+	.worker_memory = msync_memory,
 	.shrink = msync_shrink,
 	.describe = msync_describe,
 	.setup = msync_setup,

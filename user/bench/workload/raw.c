@@ -5,12 +5,12 @@
 #include <stdio.h>
 #include <sys/param.h>
 
-#include "bench/system/memory.h"
 #include "bench/workload/region.h"
 #include "lib/units.h"
 
 #define SEQUENTIAL_BLOCK MIB
 #define SEQUENTIAL_DEPTH 4
+#define FILL_DEPTH 2
 #define RANDOM_BLOCK (4 * KIB)
 #define RANDOM_DEPTH 32
 /* For all workers together. */
@@ -50,7 +50,7 @@ static void set_size(struct material *material, const struct params *params, uin
 
 static int raw_load(struct material *material, const struct params *params, struct error *err)
 {
-	uint64_t block = raw_block_size(params), buffers = block * raw_depth(params);
+	uint64_t block = raw_block_size(params);
 	uint64_t share = amount(params, 0, FULL_BYTES, QUICK_BYTES) / material->most_workers;
 
 	material->count = params->count;
@@ -58,11 +58,6 @@ static int raw_load(struct material *material, const struct params *params, stru
 	if (!material->size)
 		return error_set(err, EINVAL, "--size is less than one block of %s",
 				 size_format(block).text);
-	if (buffers > memory_available() / 2 / material->most_workers)
-		return error_set(
-			err, ENOMEM,
-			"not enough memory for %s of buffers a worker; lower --depth or --block-size",
-			size_format(buffers).text);
 	return 0;
 }
 
@@ -70,6 +65,23 @@ static struct room raw_need(const struct material *material, const struct params
 {
 	(void)params;
 	return (struct room){ material->size, 1 };
+}
+
+/* That of the timed I/O, or of the pass that comes before it. */
+static uint64_t raw_memory(const struct material *material, const struct params *params)
+{
+	const struct io_plan timed = { .engine = params->engine,
+				       .write = pattern_writes(params->pattern),
+				       .block_size = raw_block_size(params),
+				       .depth = raw_depth(params) };
+	const struct io_plan fill = {
+		.engine = params->engine,
+		.write = !params->buffered,
+		.block_size = MIN(MAX(timed.block_size, SEQUENTIAL_BLOCK), material->size),
+		.depth = FILL_DEPTH,
+	};
+
+	return MAX(io_memory_bytes(&timed), io_memory_bytes(&fill));
 }
 
 static int raw_shrink(struct material *material, const struct params *params, double factor,
@@ -110,7 +122,7 @@ static int pass_over(struct worker *worker, struct io_plan *plan, bool write, ui
 {
 	size_t large =
 		MAX(SEQUENTIAL_BLOCK - SEQUENTIAL_BLOCK % plan->block_size, plan->block_size);
-	struct io_plan pass = region_plan(worker, write, MIN(large, plan->span), 2);
+	struct io_plan pass = region_plan(worker, write, MIN(large, plan->span), FILL_DEPTH);
 
 	pass.max_ns = max_ns;
 	if (region_prepare(worker, &pass) || region_run(worker))
@@ -166,6 +178,7 @@ const struct workload raw_workload = {
 	.long_samples = true,
 	.load = raw_load,
 	.need = raw_need,
+	.worker_memory = raw_memory,
 	.shrink = raw_shrink,
 	.describe = raw_describe,
 	.setup = raw_setup,

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
 #include <inttypes.h>
-#include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "bench/system/random.h"
 #include "bench/system/stop.h"
 #include "bench/workload/verify.h"
 #include "bench/workload/workload.h"
@@ -20,15 +20,22 @@ static size_t block_size(const struct material *material, const struct params *p
 
 static int read_load(struct material *material, const struct params *params, struct error *err)
 {
+	(void)err;
 	material->count = amount(params, params->count, 10000, 500);
 	material->size = params->size ? params->size : 512 * KIB;
-	return material_make_data(material, material->size, err);
+	material->wants_data = true;
+	return 0;
 }
 
 static struct room read_need(const struct material *material, const struct params *params)
 {
 	(void)params;
-	return (struct room){ roundup(material->size, 4 * KIB), 1 };
+	return (struct room){ material_disk_bytes(material, material->size), 1 };
+}
+
+static uint64_t read_memory(const struct material *material, const struct params *params)
+{
+	return block_size(material, params) + BUFFER_ALIGNMENT;
 }
 
 static void read_describe(const struct material *material, const struct params *params,
@@ -43,11 +50,12 @@ static void read_describe(const struct material *material, const struct params *
 static int read_setup(struct worker *worker)
 {
 	const struct job *job = worker->job;
-	size_t size = block_size(job->material, job->params) + BUFFER_ALIGNMENT;
+	size_t size = read_memory(job->material, job->params);
 
-	if (!worker_alloc_state(worker, size))
+	/* The buffer is filled so that its page faults are not timed. */
+	if (!worker_alloc_state(worker, size) ||
+	    random_fill_large(0, worker->state, size, &worker->err))
 		return -1;
-	explicit_bzero(worker->state, size);
 	if (job->params->sharing == SHARING_SHARED && worker->index)
 		return 0;
 	return worker_write_file(worker, FILE_NAME, O_CREAT | O_EXCL, job->material->data,
@@ -109,6 +117,7 @@ const struct workload read_workload = {
 	.sharings = CHOICE(SHARING_SHARED) | CHOICE(SHARING_PRIVATE),
 	.load = read_load,
 	.need = read_need,
+	.worker_memory = read_memory,
 	.describe = read_describe,
 	.setup = read_setup,
 	.phases = phases,

@@ -152,7 +152,7 @@ static int verify_entry(int dir_fd, const struct tree_entry *entry, struct error
 int verify_tree(const struct tree *tree, int dir_fd, struct error *err)
 {
 	for (size_t i = 0; i < tree->count; i++)
-		if (verify_entry(dir_fd, &tree->entries[i], err))
+		if (stop_check(err) || verify_entry(dir_fd, &tree->entries[i], err))
 			return -1;
 	for (size_t i = tree->count; i-- > 0;)
 		if (tree->entries[i].inode->type == TREE_DIRECTORY)
@@ -162,7 +162,7 @@ int verify_tree(const struct tree *tree, int dir_fd, struct error *err)
 
 int verify_file(int dir_fd, const char *name, const char *data, uint64_t size, struct error *err)
 {
-	const struct tree_inode inode = {
+	struct tree_inode inode = {
 		.type = TREE_FILE, .mode = S_IRUSR, .size = size, .data = data, .first_path = name
 	};
 	const struct tree_entry entry = { name, &inode };

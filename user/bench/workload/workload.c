@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -15,6 +16,7 @@
 #include "bench/engine/io.h"
 #include "bench/system/memory.h"
 #include "bench/system/random.h"
+#include "bench/system/stop.h"
 #include "bench/workload/tarball.h"
 #include "lib/units.h"
 
@@ -34,32 +36,63 @@ uint64_t amount(const struct params *params, uint64_t given, uint64_t full, uint
 	return params->quick ? quick : full;
 }
 
-int material_make_data(struct material *material, uint64_t size, struct error *err)
-{
-	uint64_t seed = 0;
-
-	material->data = size <= memory_available() / 2 ? malloc(size) : NULL;
-	if (!material->data)
-		return error_set(err, ENOMEM, "not enough memory for %s of data; lower --size",
-				 size_format(size).text);
-	random_fill(&seed, material->data, size);
-	return 0;
-}
-
 int material_reset_tree(struct material *material, struct error *err)
 {
 	mode_t mask = umask(0);
 
 	umask(mask);
 	tree_free(&material->tree);
+	material->adaptation = (struct adaptation){ 0 };
 	return tree_init(&material->tree, geteuid() ? mask : 0, err);
+}
+
+static int read_tarball(struct material *material, const char *path, bool outline,
+			struct error *err)
+{
+	if (material_reset_tree(material, err))
+		return -1;
+	material->tree.memory_limit = memory_available() / 2;
+	if (tarball_load(&material->tree, path, &outline, err))
+		return -1;
+	material->tarball = outline ? path : NULL;
+	return material_adapt(material, err);
 }
 
 int material_load_tarball(struct material *material, const char *path, struct error *err)
 {
-	if (material_reset_tree(material, err))
-		return -1;
-	return tarball_load(&material->tree, path, memory_available() / 2, err);
+	return read_tarball(material, path, true, err);
+}
+
+int material_adapt(struct material *material, struct error *err)
+{
+	return adapt_tree(&material->tree, &material->traits, &material->adaptation, err);
+}
+
+uint64_t material_disk_bytes(const struct material *material, uint64_t size)
+{
+	uint64_t block = MAX(material->traits.block_size, 4 * KIB);
+
+	return roundup(size, block);
+}
+
+uint64_t material_unfilled_bytes(const struct material *material)
+{
+	if (material->wants_data)
+		return material->size;
+	return material->tarball || material->is_generated ? material->tree.bytes : 0;
+}
+
+int material_fill(struct material *material, struct error *err)
+{
+	if (material->tarball)
+		return read_tarball(material, material->tarball, false, err);
+	if (!material->wants_data)
+		return tree_fill(&material->tree, err);
+	material->data = malloc(material->size + MATERIAL_SLACK);
+	if (!material->data)
+		return error_set(err, ENOMEM, "not enough memory for %s of data; lower --size",
+				 size_format(material->size).text);
+	return random_fill_large(0, material->data, material->size + MATERIAL_SLACK, err);
 }
 
 void material_release(struct material *material)
@@ -79,6 +112,9 @@ void material_describe(const struct material *material, struct result *result, c
 	struct input *input = &result->input;
 	va_list arguments;
 
+	/* The hash is then unfinished. */
+	if (stop_check(NULL))
+		return;
 	free(input->description);
 	va_start(arguments, format);
 	if (vasprintf(&input->description, format, arguments) < 0)
@@ -90,6 +126,7 @@ void material_describe(const struct material *material, struct result *result, c
 	input->entries = tree->count;
 	input->bytes = tree->bytes;
 	input->skipped = tree->skipped_special + tree->skipped_unsafe;
+	adapt_describe(&material->adaptation, &result->notes);
 	if (tree->skipped_special)
 		strings_add(&result->notes, "Devices and FIFOs skipped: %" PRIu64 ".",
 			    tree->skipped_special);

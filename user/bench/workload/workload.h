@@ -13,6 +13,7 @@
 #include "bench/engine/histogram.h"
 #include "bench/engine/tree.h"
 #include "bench/result.h"
+#include "bench/workload/adapt.h"
 
 enum sharing {
 	SHARING_PRIVATE,
@@ -39,14 +40,25 @@ struct params {
 	char **command;
 };
 
-/* What each worker is given: made once, before any target is touched, and then only read. */
+/* How much longer than its size a material's data is, so that a second write can differ. */
+#define MATERIAL_SLACK 64
+
+/*
+ * What each worker is given. A workload's load() only lays it out. The bulk of it is made once, by
+ * material_fill(), when it is known to fit the targets. From then on it is only read.
+ */
 struct material {
 	uint64_t count, size;
 	bool shrunk;
 	unsigned int most_workers;
 	struct tree tree;
 	int archive_fd; /* the tree as tar_pack() gives it, or -1 */
-	char *data;
+	bool is_generated; /* the tree is, so its files have only seeds at first */
+	bool wants_data;
+	char *data; /* @size and MATERIAL_SLACK incompressible bytes, if it @wants_data */
+	const char *tarball; /* the archive that the tree's data has yet to be read from */
+	struct fs_traits traits; /* of all the filesystems together */
+	struct adaptation adaptation;
 };
 
 struct room {
@@ -129,6 +141,8 @@ struct workload {
 	int (*load)(struct material *material, const struct params *params, struct error *err);
 	/* For one worker. */
 	struct room (*need)(const struct material *material, const struct params *params);
+	/* The buffers of one worker, in bytes. */
+	uint64_t (*worker_memory)(const struct material *material, const struct params *params);
 	/* Scales the need by @factor. Returns 1 if the amounts are the user's to change. */
 	int (*shrink)(struct material *material, const struct params *params, double factor,
 		      struct error *err);
@@ -168,12 +182,17 @@ static inline bool pattern_is_random(enum pattern pattern)
 /* @given if it is not 0, else the default for a full or a quick run. */
 uint64_t amount(const struct params *params, uint64_t given, uint64_t full, uint64_t quick);
 
-/* Fills @material->data with incompressible bytes. */
-int material_make_data(struct material *material, uint64_t size, struct error *err);
-/* Decodes --tarball into @material->tree. */
+/* Checks --tarball, and lays it out in @material->tree. */
 int material_load_tarball(struct material *material, const char *path, struct error *err);
 /* Makes @material->tree empty, with the modes that tar would give this user. */
 int material_reset_tree(struct material *material, struct error *err);
+/* Suits the tree to @material->traits. */
+int material_adapt(struct material *material, struct error *err);
+/* The space that a file of @size takes on any of the filesystems. */
+uint64_t material_disk_bytes(const struct material *material, uint64_t size);
+/* The memory that material_fill() will take. */
+uint64_t material_unfilled_bytes(const struct material *material);
+int material_fill(struct material *material, struct error *err);
 void material_release(struct material *material);
 
 /* Sets the input's description, and a fingerprint of that text, the amounts and the tree. */

@@ -1,0 +1,12 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck disable=SC2154 # variables of the helpers
+
+load common
+
+load ../cli/combinations
+
+@test "every workload runs with every option on a scratch mdram device" {
+	module
+	TMPDIR=$PWD run_combinations scratch mdram
+	eventually devices
+}

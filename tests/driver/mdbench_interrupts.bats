@@ -1,0 +1,66 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck disable=SC2016,SC2030,SC2031,SC2034,SC2154 # quoted programs; variables of the helpers
+#
+# Ctrl-C while a slow device is waited for. Left alone, each wait would last minutes.
+
+load common
+
+start() {
+	background env --default-signal mdbench --quick --concurrency 1 "$@" >report 2>errors
+}
+
+has_ended() {
+	! grep -qs '^State:.[^Z]' "/proc/$job/status"
+}
+
+# is_waited_for DEVICE
+is_waited_for() {
+	local reads writes
+
+	read -r reads writes <"/sys/block/${1##*/}/inflight"
+	((reads + writes))
+}
+
+interrupt() {
+	local status=0
+
+	kill -INT "$job"
+	eventually has_ended
+	wait "$job" || status=$?
+	is "$status" 130
+	reads errors 'mdbench: interrupted by SIGINT'
+}
+
+undo() {
+	[[ ! -e /dev/mdram0 ]] || mdramctl set mdram0 bandwidth=0 latency=0
+}
+
+@test "Ctrl-C ends the wait for a scratch device that --vary has slowed" {
+	module
+	start --size 64k --vary mdram.bandwidth=4K
+	eventually grep -qx 4096 /sys/block/mdram0/mdram/bandwidth
+	eventually is_waited_for mdram0
+	interrupt
+	eventually devices
+}
+
+@test "Ctrl-C ends a flush to a slow mdram device, which stays as slow as it was" {
+	new 16M
+	mdramctl set "$dev" bandwidth=1G
+	start exec --device "$dev" --force -- sh -c \
+		'head -c 4M /dev/zero >file && mdramctl set "$0" bandwidth=4K && : >"$1"' "$dev" "$PWD/slowed"
+	eventually test -e slowed
+	eventually is_waited_for "$dev"
+	interrupt
+	has bandwidth $((1024 * M))
+}
+
+@test "Ctrl-C does not wait for dirty data to reach any other slow device" {
+	new 64M
+	loops=("$(losetup --find --show --direct-io=on "$dev")")
+	start exec --device "${loops[0]}" --force -- sh -c \
+		'head -c 30M /dev/zero >file && mdramctl set "$0" bandwidth=64K && : >"$1" && sleep 600' \
+		"$dev" "$PWD/slowed"
+	eventually test -e slowed
+	interrupt
+}

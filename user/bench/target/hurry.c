@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: GPL-2.0
+/* After a signal, gets a device's I/O over with, as no signal ends a flush or an unmount. */
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "bench/target/kinds.h"
+#include "lib/array.h"
+
+/* ext4, XFS, F2FS and exFAT share this call and its flag, each under a name of its own. */
+#define FS_SHUTDOWN _IOR('X', 125, uint32_t)
+#define FS_SHUTDOWN_WITHOUT_FLUSH 2
+/* A shutdown is logged as an alert, so a fast device gets this many calls to finish without one. */
+#define PATIENCE 4
+
+static const char *const throttles[TARGET_THROTTLES] = { "bandwidth", "latency" };
+
+/* Again at each call, as the end of a sample puts back the setting that it found. */
+static void lift_throttles(struct target *target)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(throttles); i++) {
+		uint64_t value;
+
+		if (!control_read_u64(&target->mdram, throttles[i], &value) && value &&
+		    !settings_write(&target->mdram, throttles[i], "0", NULL))
+			target->hurry.lifted[i] = true;
+	}
+}
+
+/* What it holds is about to be thrown away, so it need not reach the device. */
+static void abandon_filesystem(const struct target *target)
+{
+	uint32_t flag = FS_SHUTDOWN_WITHOUT_FLUSH;
+	char path[PATH_MAX + 32];
+	struct stat st;
+	int fd;
+
+	/* Only the main thread is in the mount namespace that has it. */
+	snprintf(path, sizeof(path), "/proc/self/root%s", target->dir);
+	fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	if (fd < 0)
+		return;
+	/* While ours is not mounted, the directory belongs to one of the machine's own. */
+	if (!fstat(fd, &st) && st.st_dev == target->devno)
+		ioctl(fd, FS_SHUTDOWN, &flag);
+	close(fd);
+}
+
+static bool is_fast(const struct target *target)
+{
+	return target->scratch || target->is_mdram;
+}
+
+static void hurry(void *opaque)
+{
+	struct target *target = opaque;
+
+	if (target->is_mdram)
+		lift_throttles(target);
+	if (target->hurry.may_abandon && (++target->hurry.calls > PATIENCE || !is_fast(target)))
+		abandon_filesystem(target);
+}
+
+void hurry_begin(struct target *target, bool may_abandon)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(throttles) && target->is_mdram; i++)
+		settings_read(&target->mdram, throttles[i], target->hurry.found[i], NULL);
+	target->hurry.may_abandon = may_abandon;
+	target->hurry.helper = (struct stop_helper){ .run = hurry, .argument = target };
+	stop_add_helper(&target->hurry.helper);
+}
+
+/* An unmount flushes too, but by then the filesystem cannot be reached to be shut down. */
+void hurry_before_unmount(const struct target *target)
+{
+	if (!stop_signal())
+		return;
+	if (is_fast(target))
+		target_flush(target, NULL);
+	else
+		abandon_filesystem(target);
+}
+
+int hurry_end(struct target *target, struct error *err)
+{
+	int result = 0;
+
+	stop_remove_helper(&target->hurry.helper);
+	for (size_t i = 0; i < ARRAY_SIZE(throttles); i++)
+		if (target->hurry.lifted[i] &&
+		    settings_write(&target->mdram, throttles[i], target->hurry.found[i], err))
+			result = -1;
+	return result;
+}
