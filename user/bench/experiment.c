@@ -6,6 +6,7 @@
 #include <sched.h>
 #include <sys/param.h>
 
+#include "bench/analysis/summary.h"
 #include "bench/progress.h"
 #include "bench/survey.h"
 #include "lib/units.h"
@@ -46,10 +47,10 @@ static int rerun_with_knob(struct plan *plan, const struct variant *variant, str
 static int halve_bandwidth(struct plan *plan, const struct variant *variant,
 			   struct experiment *experiment, struct error *err)
 {
-	const struct raw *raw = &plan_run(plan, variant)->raw;
+	const struct run *run = plan_run(plan, variant);
 	char value[32];
 
-	experiment->before = raw->levels[raw->nr_levels - 1].write_bytes_per_s;
+	experiment->before = raw_pass_like(&run->raw, &run->levels[run->nr_levels - 1]).bytes_per_s;
 	experiment->after = MAX(experiment->before / 2, MDRAM_MIN_BANDWIDTH);
 	snprintf(value, sizeof(value), "%.0f", experiment->after);
 	return rerun_with_knob(plan, variant, (struct knob){ "mdram.bandwidth", value }, experiment,

@@ -7,6 +7,7 @@
 
 #include "bench/progress.h"
 #include "bench/system/stop.h"
+#include "bench/workload/baseline.h"
 #include "bench/workload/dd.h"
 #include "bench/workload/region.h"
 #include "lib/units.h"
@@ -90,9 +91,9 @@ static int take_raw(const struct plan *plan, const struct variant *variant, stru
 	return sample_take(&order, sample, err) ? error_prefix(err, "raw test") : 0;
 }
 
-/* Gives the rates of first writes and of reads, with @bytes divided between the workers. */
+/* One sample of the raw test, with @bytes divided between the workers. */
 static int measure_bandwidth(const struct plan *plan, const struct variant *variant,
-			     unsigned int workers, uint64_t bytes, double *write, double *read,
+			     unsigned int workers, uint64_t bytes, struct sample *sample,
 			     struct error *err)
 {
 	struct params params = {
@@ -100,44 +101,40 @@ static int measure_bandwidth(const struct plan *plan, const struct variant *vari
 		.block_size = MIB,
 		.duration_ns = amount(&variant->params, 0, NS_PER_S / 4, NS_PER_S / 16),
 	};
-	const struct job job = { .workload = &baseline_workload,
+	const struct job job = { .workload = baseline_for(plan->workload, &variant->params),
 				 .params = &params,
 				 .workers = workers };
-	struct sample sample;
-	int result;
 
 	/* Several blocks for each worker, so that the buffers of many stay small. */
 	while (params.block_size > SMALL_BLOCK && params.block_size * 4 > bytes / workers)
 		params.block_size /= 2;
-	result = take_raw(plan, variant, job, bytes / workers, &sample, err);
-	if (!result) {
-		*write = (double)sample.phases[0].payload_bytes / sample.phases[0].seconds;
-		*read = (double)sample.phases[1].payload_bytes / sample.phases[1].seconds;
-	}
-	sample_release(&sample);
-	return result;
+	return take_raw(plan, variant, job, bytes / workers, sample, err);
 }
 
 static int measure_levels(const struct plan *plan, const struct variant *variant, uint64_t bytes,
 			  struct raw *raw, struct error *err)
 {
-	double writes[MAX_LEVELS][RAW_ROUNDS], reads[MAX_LEVELS][RAW_ROUNDS];
+	struct sample samples[MAX_LEVELS][RAW_ROUNDS] = { 0 };
 	const struct levels *levels = &plan->levels;
+	int result = 0;
 
-	for (int round = 0; round < RAW_ROUNDS; round++) {
+	for (int round = 0; round < RAW_ROUNDS && !result; round++) {
 		progress_step("raw device");
-		for (size_t i = 0; i < levels->count; i++)
-			if (measure_bandwidth(plan, variant, levels->values[i], bytes,
-					      &writes[i][round], &reads[i][round], err))
-				return -1;
+		for (size_t i = 0; i < levels->count && !result; i++)
+			result = measure_bandwidth(plan, variant, levels->values[i], bytes,
+						   &samples[i][round], err);
 	}
-	for (size_t i = 0; i < levels->count; i++)
-		*RESULT_APPEND(raw->levels, raw->nr_levels) = (struct raw_level){
-			.concurrency = levels->values[i],
-			.write_bytes_per_s = survey_median(writes[i], RAW_ROUNDS),
-			.read_bytes_per_s = survey_median(reads[i], RAW_ROUNDS),
-		};
-	return 0;
+	for (size_t i = 0; i < levels->count; i++) {
+		const struct level level = { .concurrency = levels->values[i],
+					     .samples = samples[i],
+					     .nr_samples = RAW_ROUNDS };
+
+		if (!result)
+			*RESULT_APPEND(raw->levels, raw->nr_levels) = baseline_rates(&level);
+		for (int round = 0; round < RAW_ROUNDS; round++)
+			sample_release(&samples[i][round]);
+	}
+	return result;
 }
 
 static int measure_small_writes(const struct plan *plan, const struct variant *variant,
