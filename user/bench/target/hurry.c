@@ -6,8 +6,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "bench/system/undo.h"
 #include "bench/target/kinds.h"
 #include "lib/array.h"
+#include "lib/settings.h"
 
 /* ext4, XFS, F2FS and exFAT share this call and its flag, each under a name of its own. */
 #define FS_SHUTDOWN _IOR('X', 125, uint32_t)
@@ -63,13 +65,28 @@ static void hurry(void *opaque)
 		abandon_filesystem(target);
 }
 
-void hurry_begin(struct target *target, bool may_abandon)
+static int remember_throttle(struct target *target, size_t index, struct error *err)
+{
+	char text[SETTINGS_VALUE_SIZE];
+	uint64_t value;
+
+	if (control_read_u64(&target->mdram, throttles[index], &value) || !value)
+		return 0;
+	if (settings_read(&target->mdram, throttles[index], text, err))
+		return -1;
+	target->hurry.undo[index] = undo_add_setting(&target->mdram, throttles[index], text, err);
+	return target->hurry.undo[index] < 0 ? -1 : 0;
+}
+
+int hurry_begin(struct target *target, bool may_abandon, struct error *err)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(throttles) && target->is_mdram; i++)
-		settings_read(&target->mdram, throttles[i], target->hurry.found[i], NULL);
+		if (remember_throttle(target, i, err))
+			return -1;
 	target->hurry.may_abandon = may_abandon;
 	target->hurry.helper = (struct stop_helper){ .run = hurry, .argument = target };
 	stop_add_helper(&target->hurry.helper);
+	return 0;
 }
 
 /* An unmount flushes too, but by then the filesystem cannot be reached to be shut down. */
@@ -88,9 +105,11 @@ int hurry_end(struct target *target, struct error *err)
 	int result = 0;
 
 	stop_remove_helper(&target->hurry.helper);
-	for (size_t i = 0; i < ARRAY_SIZE(throttles); i++)
-		if (target->hurry.lifted[i] &&
-		    settings_write(&target->mdram, throttles[i], target->hurry.found[i], err))
+	for (size_t i = 0; i < ARRAY_SIZE(throttles); i++) {
+		if (!target->hurry.lifted[i])
+			undo_forget(&target->hurry.undo[i]);
+		else if (undo_now(&target->hurry.undo[i], err))
 			result = -1;
+	}
 	return result;
 }

@@ -13,7 +13,7 @@
 
 #include "bench/system/stop.h"
 #include "bench/workload/workload.h"
-#include "lib/settings.h"
+#include "lib/control.h"
 
 #define TARGET_THROTTLES 2
 
@@ -73,7 +73,7 @@ struct target {
 	struct {
 		struct stop_helper helper;
 		unsigned int calls;
-		char found[TARGET_THROTTLES][SETTINGS_VALUE_SIZE];
+		int undo[TARGET_THROTTLES];
 		bool lifted[TARGET_THROTTLES];
 		bool may_abandon;
 	} hurry;
