@@ -3,30 +3,44 @@
 #
 # Usage: probe.sh COMPILER [FLAG...]
 # Prints a header that defines MDRAM_HAVE_NAME for each probes/name.c that compiles.
+# It uses only what POSIX defines, since it runs wherever the module is built.
 set -eu
+export LC_ALL=C
 
 probes=$(dirname "$0")/probes
 
-compiles() {
-	source=$1
-	shift
-	"$@" -Werror=implicit-function-declaration -Werror=incompatible-pointer-types \
-		-Werror=int-conversion -fsyntax-only "$source"
+die() {
+	printf '%s\n' "$output" "mdram: $*" >&2
+	exit 1
 }
 
-if ! compiles "$probes/must_pass.c" "$@"; then
-	echo "mdram: this compiler cannot build against these kernel headers" >&2
-	exit 1
-fi
-if compiles "$probes/must_fail.c" "$@" 2>/dev/null; then
-	echo "mdram: this compiler accepts wrong code, so kernel features cannot be probed" >&2
-	exit 1
-fi
+# compiles NAME COMPILER [FLAG...]: false only if the compiler rejects a line of the probe. Any other
+# failure, such as a killed compiler or a missing header, says nothing about the kernel.
+compiles() {
+	file=$1.c
+	shift
+	status=0
+	output=$("$@" -Wno-error -Werror=implicit-function-declaration \
+		-Werror=incompatible-pointer-types -Werror=int-conversion \
+		-fsyntax-only "$probes/$file" 2>&1) || status=$?
+	case $status:$output in
+	0:*) return 0 ;;
+	*'fatal error: '* | *'internal compiler error'*) ;;
+	1:*"/$file:"[0-9]*:[0-9]*': error: '*) return 1 ;;
+	esac
+	die "the compiler failed on $probes/$file (exit status $status), so kernel features cannot be probed"
+}
+
+compiles must_pass "$@" || die "this compiler cannot build against these kernel headers"
+! compiles must_fail "$@" || die "this compiler accepts wrong code, so kernel features cannot be probed"
 
 for probe in "$probes"/*.c; do
-	name=$(basename "$probe" .c)
+	name=${probe##*/}
+	name=${name%.c}
 	case $name in must_*) continue ;; esac
-	if compiles "$probe" "$@" 2>/dev/null; then
-		echo "#define MDRAM_HAVE_$name 1" | sed 's/HAVE_.*/\U&/'
+	if compiles "$name" "$@"; then
+		# shellcheck disable=SC2018,SC2019 # BusyBox's tr can be built without classes
+		macro=$(echo "$name" | tr a-z A-Z)
+		echo "#define MDRAM_HAVE_$macro 1"
 	fi
 done
