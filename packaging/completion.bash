@@ -38,6 +38,7 @@ _mdram_values() {
 	--sharing) printf '%s\n' shared parent private ;;
 	locking) printf '%s\n' queue global ;;
 	readonly) printf '%s\n' 0 1 ;;
+	keep) printf '%s\n' yes no ;;
 	esac
 }
 
@@ -64,7 +65,7 @@ _mdram_complete() {
 		return
 	elif [[ $command == set && $COMP_CWORD -gt 2 ]]; then
 		compopt -o nospace 2>/dev/null
-		_mdram_offer "$word" < <(printf '%s=\n' bandwidth latency locking readonly limit label)
+		_mdram_offer "$word" < <(printf '%s=\n' bandwidth latency locking readonly limit label keep)
 	elif [[ $command != save || $COMP_CWORD == 2 ]]; then
 		_mdram_offer "$word" < <(_mdram_devices "$program")
 	fi
