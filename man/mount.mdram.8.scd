@@ -20,6 +20,8 @@ If an mdram device is already mounted on _DIR_, the helper says so and succeeds,
 *mount -a* hides no files. A remount changes the filesystem's options and leaves the device as it
 is.
 
+The helper loads the module if need be. Several mounts may do that at once.
+
 It takes the flags that *mount*(8) passes to helpers: *-f* checks the options and does no more, *-v*
 names the device, *-N* enters a mount namespace, and *-n*, *-s* and *-t* are ignored.
 
@@ -38,7 +40,8 @@ These are the options of *create* in *mdramctl*(8). Any other goes to the filesy
 	Its contents; an empty ext4 by default. Put a value that has a comma in double quotes.
 
 *readonly*, *keep*
-	Make the device itself read-only; keep it after it is unmounted.
+	Make the device itself read-only; keep it after it is unmounted. For a disk that is already
+	mounted, *mdramctl set* _DEV_ *keep=yes* does the latter.
 
 *mode*=_OCTAL_, *uid*=_USER_, *gid*=_GROUP_
 	The top directory. If *fs* names a FAT type, the last two go to the filesystem.

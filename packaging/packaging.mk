@@ -14,13 +14,15 @@ COMPLETIONS := share/bash-completion/completions
 
 # SOURCE:DESTINATION, below PREFIX.
 PROGRAMS := $(BINOUT)/mdbench:bin/mdbench $(BINOUT)/mdramctl:sbin/mdramctl \
-	packaging/mdram-unit:libexec/mdram/mdram-unit
-DATA := packaging/66-mdram.rules:lib/udev/rules.d/66-mdram.rules \
+	$(foreach name,mdram-unit mdram-generator,packaging/$(name):libexec/mdram/$(name))
+DATA := $(foreach name,66-mdram 99-zz-mdram,packaging/$(name).rules:lib/udev/rules.d/$(name).rules) \
+	$(foreach name,settings.bash mounts.bash,packaging/$(name):libexec/mdram/$(name)) \
 	packaging/example.conf:share/mdram/example.conf \
 	packaging/completion.bash:$(COMPLETIONS)/mdbench \
 	packaging/completion.bash:$(COMPLETIONS)/mdramctl \
 	$(foreach page,$(MAN_PAGES),$(page):share/man/man$(subst .,,$(suffix $(page)))/$(notdir $(page)))
 UNIT = $(DESTDIR)$(SYSTEMD_PREFIX)/lib/systemd/system/mdram@.service
+GENERATORS = $(DESTDIR)$(SYSTEMD_PREFIX)/lib/systemd/system-generators
 MOUNT_HELPER = $(DESTDIR)/sbin/mount.mdram
 
 source = $(firstword $(subst :, ,$(1)))
@@ -32,7 +34,7 @@ endef
 
 MODULE_INSTALLER = DESTDIR='$(DESTDIR)' KDIR='$(KDIR)' packaging/install-module
 
-.PHONY: man install install-tools uninstall deb test-install
+.PHONY: man install install-tools uninstall deb test-install test-boot
 man: $(MAN_PAGES)
 
 $(BUILD)/man/%: man/%.scd
@@ -46,6 +48,8 @@ install-tools: tools man
 	$(foreach file,$(DATA),$(call install_file,644,$(file)))
 	install -D -m 644 packaging/mdram@.service '$(UNIT)'
 	sed -i 's|@PREFIX@|$(PREFIX)|' '$(UNIT)'
+	mkdir -p '$(GENERATORS)'
+	ln -sfn '$(PREFIX)/libexec/mdram/mdram-generator' '$(GENERATORS)/mdram-generator'
 ifeq ($(SYSTEM_WIDE),yes)
 	mkdir -p '$(DESTDIR)/sbin' && ln -sfn '$(PREFIX)/sbin/mdramctl' '$(MOUNT_HELPER)'
 endif
@@ -59,9 +63,13 @@ endif
 
 uninstall:
 	rm -f $(foreach file,$(PROGRAMS) $(DATA),$(call destination,$(file))) '$(UNIT)'
-	rm -df $(call destination,libexec/mdram) $(call destination,share/mdram)
+	rm -f '$(GENERATORS)/mdram-generator'
+	for dir in $(call destination,libexec/mdram) $(call destination,share/mdram); do \
+		[ ! -d "$$dir" ] || rmdir "$$dir" || exit; \
+	done
 ifeq ($(SYSTEM_WIDE),yes)
-	rm -f '$(MOUNT_HELPER)'
+	rm -f '$(MOUNT_HELPER)' '$(DESTDIR)'/var/lib/mdram/*.place
+	rmdir '$(DESTDIR)/var/lib/mdram' 2>/dev/null || true
 	@$(MODULE_INSTALLER) uninstall
 endif
 
@@ -72,3 +80,7 @@ deb:
 test-install: deb
 	@scripts/install-deps vm test install-test
 	@$(SUITE) install bats $(or $(FILES),$(wildcard tests/install/*.bats))
+
+test-boot: tools man
+	@scripts/install-deps vm test install-test
+	@$(SUITE) boot bats tests/install/boot.bats

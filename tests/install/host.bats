@@ -47,6 +47,7 @@ completions() {
 	grep -qx 'ExecStart=/opt/ram/libexec/mdram/mdram-unit start %i' \
 		"$root/opt/ram/lib/systemd/system/mdram@.service"
 	[ -x "$root/opt/ram/libexec/mdram/mdram-unit" ]
+	[ -x "$root$(readlink "$root/opt/ram/lib/systemd/system-generators/mdram-generator")" ]
 }
 
 @test "a wrong KDIR is an error" {
@@ -59,6 +60,8 @@ completions() {
 	[ "$(completions mdramctl create --re)" = '--readonly --reserve' ]
 	[ "$(completions mdramctl resize --re)" = '' ]
 	[ "$(completions mdramctl set 0 lo)" = 'locking=' ]
+	[ "$(completions mdramctl set 0 k)" = 'keep=' ]
+	[ "$(completions mdramctl set 0 keep = y)" = 'yes' ]
 	[ "$(completions mdbench ex)" = 'extract exec' ]
 	[ "$(completions mdbench --conc)" = '--concurrency' ]
 	[ "$(completions mdbench raw --pattern = rand)" = 'randread randwrite' ]

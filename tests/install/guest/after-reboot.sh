@@ -14,17 +14,15 @@ systemctl stop mdram@broken
 cmp /srv/broken.img /srv/broken.original
 fails mdramctl list broken
 
-# A disk that cannot be unmounted is not saved, and the next start takes it over.
-cp /srv/kept.img /srv/kept.original
+# A disk that cannot be unmounted is saved as it is, and the next start takes it over.
 exec 3>/srv/kept/file
 echo 'after the reboot' >&3
 systemctl stop mdram@kept
 systemctl is-failed mdram@kept
-cmp /srv/kept.img /srv/kept.original
+[[ $(debugfs -R 'cat file' /srv/kept.img) == 'after the reboot' ]]
 exec 3>&-
 systemctl start mdram@kept
 systemctl restart mdram@kept
-fails cmp -s /srv/kept.img /srv/kept.original
 [[ $(</srv/kept/file) == 'after the reboot' ]]
 
 # An image that turns up after an empty start is not replaced.
@@ -39,6 +37,7 @@ umount /srv/fstab
 [[ $(mdramctl list --noheadings --output PATH) == /dev/mdram0 ]]
 : >/etc/fstab
 rm -r /etc/mdram
+mkdir /var/lib/mdram && touch /var/lib/mdram/kept.place
 rmmod mdram
 
 dpkg --purge mdram-tools mdram-dkms
