@@ -9,7 +9,7 @@ setup() {
 	share=$BATS_TEST_TMPDIR/share
 	image=$BATS_TEST_TMPDIR/root.img
 	cp -r "$BATS_TEST_DIRNAME/guest" "$share"
-	"$BATS_TEST_DIRNAME/make-root" "$image"
+	"$BATS_TEST_DIRNAME/make-root" dkms "$image"
 }
 
 boot() {
