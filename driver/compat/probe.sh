@@ -26,7 +26,12 @@ compiles() {
 	case $status:$output in
 	0:*) return 0 ;;
 	*'fatal error: '* | *'internal compiler error'*) ;;
-	1:*"/$file:"[0-9]*:[0-9]*': error: '*) return 1 ;;
+	1:*)
+		# For an error inside a macro, the probe's line is in a note.
+		if printf '%s\n' "$output" | grep -Eq "/$file:[0-9]+:[0-9]+: (error|note): "; then
+			return 1
+		fi
+		;;
 	esac
 	die "the compiler failed on $probes/$file (exit status $status), so kernel features cannot be probed"
 }

@@ -69,6 +69,7 @@ compiler() {
 	# shellcheck disable=SC2016
 	for failure in 'kill -KILL $$' 'exit 1' 'echo "cc1: out of memory" >&2; exit 1' \
 		'echo "$file:4:10: fatal error: linux/workqueue.h: No such file" >&2; exit 1' \
+		'echo "In file included from $file:4:"; echo "workqueue.h:9:1: error: damaged"; exit 1' \
 		'echo "$file:8:1: internal compiler error: Segmentation fault" >&2; exit 4'; do
 		compiler "$failure"
 		run -1 driver/compat/probe.sh "$tmp/cc"
