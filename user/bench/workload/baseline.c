@@ -116,14 +116,13 @@ static const struct phase_plan timed_passes[] = {
 		.teardown = region_close                                            \
 	}
 
-const struct workload baseline_workload = BASELINE(first_passes);
-
 const struct workload *baseline_for(const struct workload *workload, const struct params *params)
 {
+	static const struct workload first = BASELINE(first_passes);
 	static const struct workload fixed = BASELINE(fixed_passes), timed = BASELINE(timed_passes);
 
 	if (workload != &raw_workload)
-		return &baseline_workload;
+		return &first;
 	return params->duration_ns || !(params->size || params->count) ? &timed : &fixed;
 }
 

@@ -163,9 +163,6 @@ extern const struct workload *const workloads[];
 extern const struct workload extract_workload, raw_workload, dd_workload, stat_workload,
 	read_workload, files_workload, msync_workload, exec_workload;
 
-/* First writes to an emptied device, then reads of them: the measure for the others. */
-extern const struct workload baseline_workload;
-
 /* Each is indexed by its enum, and ends with NULL. */
 extern const char *const engine_names[], *const sharing_names[], *const pattern_names[];
 
