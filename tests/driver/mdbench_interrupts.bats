@@ -64,3 +64,20 @@ undo() {
 	eventually test -e slowed
 	interrupt
 }
+
+@test "Ctrl-C leaves a throttle that another run has set to that run" {
+	new 16M
+	reading=(raw --device "$dev" --pattern read --size 64k --duration 600)
+	start "${reading[@]}" --vary mdram.latency=1ms
+	first=$job
+	eventually is_waited_for "$dev"
+	start "${reading[@]}"
+	eventually bash -c 'readlink /proc/"$0"/task/*/fd/* | grep -q io_uring' "$job"
+	second=$job job=$first
+	interrupt
+	has latency 0
+	mdramctl set "$dev" latency=2ms
+	job=$second
+	interrupt
+	has latency 2000000
+}

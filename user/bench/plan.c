@@ -66,6 +66,14 @@ static bool only_reads(const struct plan *plan)
 	return plan->workload->takes & TAKES_VOLUME;
 }
 
+static const char *first_mdram_knob(const struct variant *variant)
+{
+	for (size_t i = 0; i < variant->knobs.count; i++)
+		if (knob_is_mdram(variant->knobs.items[i].key))
+			return variant->knobs.items[i].key;
+	return NULL;
+}
+
 static int open_target(struct plan *plan, struct variant *variant, struct error *err)
 {
 	struct target_request request = plan->options->target;
@@ -79,6 +87,7 @@ static int open_target(struct plan *plan, struct variant *variant, struct error 
 	request.device = variant->device;
 	request.needs_filesystem = !(plan->workload->takes & TAKES_VOLUME);
 	request.only_reads = only_reads(plan);
+	request.changes_settings = first_mdram_knob(variant);
 	request.scratch_bytes = request.scratch_bytes ? roundup(request.scratch_bytes, 4 * KIB)
 						      : fit_scratch_size(plan);
 	variant->target = &plan->targets[plan->target_count++];
@@ -114,11 +123,10 @@ static int check_variant(const struct plan *plan, const struct variant *variant,
 					  target->sector_size, err)) {
 		return error_hint(err, "change --block-size, or use --buffered");
 	}
-	for (size_t i = 0; i < variant->knobs.count && !target->is_mdram; i++)
-		if (knob_is_mdram(variant->knobs.items[i].key))
-			return error_set(err, ENODEV, "%s: %s is not an mdram device%s",
-					 variant->knobs.items[i].key, target_name(target),
-					 target->scratch ? "; load the module" : "");
+	if (first_mdram_knob(variant) && !target->is_mdram)
+		return error_set(err, ENODEV, "%s: %s is not an mdram device%s",
+				 first_mdram_knob(variant), target_name(target),
+				 target->scratch ? "; load the module" : "");
 	if (plan->options->target.dry_run)
 		return 0;
 	result = knobs_apply(&variant->knobs, target, &undo, err);

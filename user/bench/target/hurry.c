@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* After a signal, gets a device's I/O over with, as no signal ends a flush or an unmount. */
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
@@ -25,7 +26,8 @@ static void lift_throttles(struct target *target)
 	for (size_t i = 0; i < ARRAY_SIZE(throttles); i++) {
 		uint64_t value;
 
-		if (!control_read_u64(&target->mdram, throttles[i], &value) && value &&
+		if (target->hurry.may_lift[i] &&
+		    !control_read_u64(&target->mdram, throttles[i], &value) && value &&
 		    !settings_write(&target->mdram, throttles[i], "0", NULL))
 			target->hurry.lifted[i] = true;
 	}
@@ -59,31 +61,40 @@ static void hurry(void *opaque)
 {
 	struct target *target = opaque;
 
-	if (target->is_mdram)
-		lift_throttles(target);
+	lift_throttles(target);
 	if (target->hurry.may_abandon && (++target->hurry.calls > PATIENCE || !is_fast(target)))
 		abandon_filesystem(target);
 }
 
-static int remember_throttle(struct target *target, size_t index, struct error *err)
+/* A device that is only read may have other users, and a throttle that comes later may be theirs. */
+static int remember_throttle(struct target *target, size_t index,
+			     const struct target_request *request, struct error *err)
 {
-	char text[SETTINGS_VALUE_SIZE];
+	char text[SETTINGS_VALUE_SIZE], path[PATH_MAX];
 	uint64_t value;
 
-	if (control_read_u64(&target->mdram, throttles[index], &value) || !value)
+	if (control_read_u64(&target->mdram, throttles[index], &value) || !value) {
+		target->hurry.may_lift[index] = !target->read_only || request->changes_settings;
 		return 0;
+	}
+	snprintf(path, sizeof(path), CONTROL_SYSFS_DIR "/%s", target->mdram.number,
+		 throttles[index]);
+	/* The value of another run is that run's to restore. */
+	if (undo_lock(path, err))
+		return err->code == EBUSY ? 0 : -1;
+	target->hurry.may_lift[index] = true;
 	if (settings_read(&target->mdram, throttles[index], text, err))
 		return -1;
 	target->hurry.undo[index] = undo_add_setting(&target->mdram, throttles[index], text, err);
 	return target->hurry.undo[index] < 0 ? -1 : 0;
 }
 
-int hurry_begin(struct target *target, bool may_abandon, struct error *err)
+int hurry_begin(struct target *target, const struct target_request *request, struct error *err)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(throttles) && target->is_mdram; i++)
-		if (remember_throttle(target, i, err))
+	for (size_t i = 0; i < ARRAY_SIZE(throttles) && target->is_mdram && !geteuid(); i++)
+		if (remember_throttle(target, i, request, err))
 			return -1;
-	target->hurry.may_abandon = may_abandon;
+	target->hurry.may_abandon = request->needs_filesystem;
 	target->hurry.helper = (struct stop_helper){ .run = hurry, .argument = target };
 	stop_add_helper(&target->hurry.helper);
 	return 0;

@@ -30,10 +30,10 @@ static inline uint64_t with_margin(uint64_t bytes)
 }
 
 /*
- * Between these, a signal lifts an mdram device's throttles, and if @may_abandon shuts down the
+ * Between these, a signal lifts an mdram device's throttles, and shuts down any
  * filesystem that we make on @target->dir. The last puts the throttles back.
  */
-int hurry_begin(struct target *target, bool may_abandon, struct error *err);
+int hurry_begin(struct target *target, const struct target_request *request, struct error *err);
 void hurry_before_unmount(const struct target *target);
 int hurry_end(struct target *target, struct error *err);
 

@@ -78,7 +78,7 @@ int target_open(struct target *target, const struct target_request *request, str
 		return 0;
 	if (request->needs_filesystem && make_mount_point(target, request, err))
 		return -1;
-	return request->dry_run ? 0 : hurry_begin(target, request->needs_filesystem, err);
+	return request->dry_run ? 0 : hurry_begin(target, request, err);
 }
 
 static int unmount(struct target *target, struct error *err)

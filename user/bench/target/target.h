@@ -38,6 +38,7 @@ struct target_request {
 	uint64_t scratch_bytes;
 	bool needs_filesystem;
 	bool only_reads; /* leave a device or file that the user named as it is */
+	bool changes_settings; /* of an mdram device */
 	bool force, keep, dry_run;
 };
 
@@ -74,7 +75,7 @@ struct target {
 		struct stop_helper helper;
 		unsigned int calls;
 		int undo[TARGET_THROTTLES];
-		bool lifted[TARGET_THROTTLES];
+		bool may_lift[TARGET_THROTTLES], lifted[TARGET_THROTTLES];
 		bool may_abandon;
 	} hurry;
 };
