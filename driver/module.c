@@ -9,6 +9,7 @@
 #include "control/registry.h"
 #include "device/reason.h"
 #include "device/size.h"
+#include "store/machine.h"
 #include "store/memory.h"
 
 #define MAX_INITIAL_DEVICES 256
@@ -82,7 +83,7 @@ module_param(queue_mode, charp, 0444);
 MODULE_PARM_DESC(queue_mode, "bio, or mq for blk-mq with its I/O schedulers (default: bio)");
 
 module_param_cb(max_memory, &max_ops, NULL, 0644);
-MODULE_PARM_DESC(max_memory, "Most memory for all ram devices together (default: 3/4 of RAM)");
+MODULE_PARM_DESC(max_memory, "Most memory for all ram devices (default: 3/4 of usable RAM)");
 
 module_param_cb(memory_used, &used_ops, NULL, 0444);
 MODULE_PARM_DESC(memory_used, "Bytes that count against max_memory now (read-only)");
@@ -106,7 +107,7 @@ static int __init settle_parameters(char *why)
 	if (!size)
 		size = min(round_down(ram / 2, SZ_1M), MDRAM_MAX_SIZE);
 	if (!mdram_memory_max())
-		mdram_memory_set_max(ram / 4 * 3);
+		mdram_memory_set_max(mdram_machine_usable_bytes() / 4 * 3);
 	return mdram_size_check(size, sector_size, why);
 }
 
@@ -123,17 +124,17 @@ static int __init start(char *why)
 		.nr_poll_queues = poll_queues,
 	};
 	unsigned int i;
-	int err;
 
-	err = mdram_registry_lock();
-	if (err)
-		return err;
-	for (i = 0; i < nr_devices && !err; i++)
-		err = PTR_ERR_OR_ZERO(mdram_registry_create(&config, why));
-	mdram_registry_unlock();
+	for (i = 0; i < nr_devices; i++) {
+		struct mdram_device *dev = mdram_registry_create(&config, why);
+
+		if (IS_ERR(dev))
+			return PTR_ERR(dev);
+		mdram_device_put(dev);
+	}
 
 	/* Last, since an open control device could not be taken back if the load failed. */
-	return err ?: mdram_control_init(&config);
+	return mdram_control_init(&config);
 }
 
 /* A last close drops its reference to the module only after the disk counts as unused. */

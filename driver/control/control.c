@@ -16,7 +16,10 @@
 /**
  * struct call - one ioctl, from start to end
  * @arg: its argument; every kind starts with the reason
- * @created: the device that it made, which goes again if the caller cannot be told
+ * @size: how much of @arg the caller knows
+ * @dev: a reference to the device that it acts on, if any
+ * @source: a reference to the device that it copies, if any
+ * @created: a reference to the device that it made, which goes again if the caller cannot be told
  * @file: the file that holds @created, if that is a scratch device
  * @fd: the number reserved for @file
  */
@@ -31,6 +34,9 @@ struct call {
 		struct mdram_set set;
 		struct mdram_seek seek;
 	} arg;
+	size_t size;
+	struct mdram_device *dev;
+	struct mdram_device *source;
 	struct mdram_device *created;
 	struct file *file;
 	int fd;
@@ -44,6 +50,16 @@ static int check_flags(struct call *call, u32 flags, u32 known, u32 reserved)
 		return mdram_refuse(call->arg.reason, -EINVAL, "unknown flags %#x", flags & ~known);
 	if (reserved)
 		return mdram_refuse(call->arg.reason, -EINVAL, "a reserved field is not zero");
+	return 0;
+}
+
+static int find(struct call *call, u32 number, u64 id, struct mdram_device **found)
+{
+	struct mdram_device *dev = mdram_registry_find(number, id, call->arg.reason);
+
+	if (IS_ERR(dev))
+		return PTR_ERR(dev);
+	*found = dev;
 	return 0;
 }
 
@@ -64,7 +80,7 @@ static int hold(struct call *call)
 }
 
 static int make_device(struct call *call, struct mdram_config *config, u32 flags, u32 *number,
-		       s32 *fd)
+		       u64 *id, s32 *fd)
 {
 	struct mdram_device *dev;
 	int err;
@@ -78,6 +94,7 @@ static int make_device(struct call *call, struct mdram_config *config, u32 flags
 	call->created = dev;
 	err = config->scratch ? hold(call) : 0;
 	*number = dev->number;
+	*id = mdram_device_id(dev);
 	*fd = call->file ? call->fd : -1;
 	return err;
 }
@@ -108,7 +125,7 @@ static int do_create(struct call *call)
 	config.policy.node = placed ? arg->node : NUMA_NO_NODE;
 	config.policy.reserve = arg->flags & MDRAM_CREATE_RESERVE;
 	config.policy.compress = arg->flags & MDRAM_CREATE_COMPRESS;
-	return make_device(call, &config, arg->flags, &arg->number, &arg->fd);
+	return make_device(call, &config, arg->flags, &arg->number, &arg->id, &arg->fd);
 }
 
 static int do_clone(struct call *call)
@@ -120,93 +137,105 @@ static int do_clone(struct call *call)
 
 	err = check_flags(call, arg->flags,
 			  MDRAM_CREATE_SCRATCH | MDRAM_CREATE_READONLY | MDRAM_CLONE_SPARSE, 0);
+	if (!err)
+		err = find(call, arg->source, arg->source_id, &call->source);
 	if (err)
 		return err;
-	config.source = mdram_registry_find(arg->source, arg->reason);
-	if (IS_ERR(config.source))
-		return PTR_ERR(config.source);
-	medium = mdram_device_medium(config.source);
+	medium = mdram_device_medium(call->source);
 	if (medium->type != MDRAM_TYPE_RAM)
 		return mdram_refuse(arg->reason, -EOPNOTSUPP, "only the ram type can be cloned");
 
-	config.size = medium->size;
-	config.sector_size = bdev_logical_block_size(config.source->disk->part0);
+	config.source = call->source;
+	config.size = READ_ONCE(medium->size);
+	config.sector_size = bdev_logical_block_size(call->source->disk->part0);
 	config.label = arg->label;
-	mutex_lock(&config.source->lock);
-	config.policy = medium->store.policy;
-	mutex_unlock(&config.source->lock);
-	if (arg->flags & MDRAM_CLONE_SPARSE)
-		config.policy.reserve = false;
-	return make_device(call, &config, arg->flags, &arg->number, &arg->fd);
+	config.policy = (struct mdram_policy){
+		.limit = READ_ONCE(medium->store.policy.limit),
+		.node = medium->store.policy.node,
+		.reserve = medium->store.policy.reserve && !(arg->flags & MDRAM_CLONE_SPARSE),
+		.compress = medium->store.policy.compress,
+	};
+	return make_device(call, &config, arg->flags, &arg->number, &arg->id, &arg->fd);
 }
 
 static int do_destroy(struct call *call)
 {
 	struct mdram_destroy *arg = &call->arg.destroy;
-	struct mdram_device *dev = mdram_registry_find(arg->number, arg->reason);
-	int err = check_flags(call, arg->flags, 0, 0) ?: PTR_ERR_OR_ZERO(dev);
+	int err = check_flags(call, arg->flags, 0, 0);
 
-	return err ?: mdram_registry_destroy(dev, arg->reason);
+	if (!err)
+		err = find(call, arg->number, arg->id, &call->dev);
+	return err ?: mdram_registry_destroy(call->dev, arg->reason);
 }
 
 static int do_resize(struct call *call)
 {
 	struct mdram_resize *arg = &call->arg.resize;
-	struct mdram_device *dev = mdram_registry_find(arg->number, arg->reason);
-	int err = check_flags(call, arg->flags, MDRAM_RESIZE_SHRINK, 0) ?: PTR_ERR_OR_ZERO(dev);
+	bool may_shrink = arg->flags & MDRAM_RESIZE_SHRINK;
+	int err = check_flags(call, arg->flags, MDRAM_RESIZE_SHRINK, 0);
 
-	if (err)
-		return err;
-	return mdram_contents_resize(dev, arg->size, arg->flags & MDRAM_RESIZE_SHRINK, arg->reason);
+	if (!err)
+		err = find(call, arg->number, arg->id, &call->dev);
+	return err ?: mdram_contents_resize(call->dev, arg->size, may_shrink, arg->reason);
 }
 
 static int do_rollback(struct call *call)
 {
 	struct mdram_rollback *arg = &call->arg.rollback;
-	struct mdram_device *source = mdram_registry_find(arg->source, arg->reason);
-	struct mdram_device *dev = mdram_registry_find(arg->number, arg->reason);
 	int err = check_flags(call, arg->flags, 0, arg->reserved);
 
 	if (!err)
-		err = PTR_ERR_OR_ZERO(dev) ?: PTR_ERR_OR_ZERO(source);
-	return err ?: mdram_contents_rollback(dev, source, arg->reason);
+		err = find(call, arg->number, arg->id, &call->dev);
+	if (!err)
+		err = find(call, arg->source, arg->source_id, &call->source);
+	return err ?: mdram_contents_rollback(call->dev, call->source, arg->reason);
 }
 
 static int do_set(struct call *call)
 {
 	struct mdram_set *arg = &call->arg.set;
-	struct mdram_device *dev = mdram_registry_find(arg->number, arg->reason);
 	int err = check_flags(call, arg->flags, MDRAM_SET_HOLDERS_READ_ONLY, arg->reserved);
 
 	if (!err)
-		err = PTR_ERR_OR_ZERO(dev);
-	return err ?: mdram_settings_apply(dev, arg);
+		err = find(call, arg->number, arg->id, &call->dev);
+	return err ?: mdram_settings_apply(call->dev, arg);
 }
 
 static int do_seek(struct call *call)
 {
 	struct mdram_seek *arg = &call->arg.seek;
-	struct mdram_device *dev = mdram_registry_find(arg->number, arg->reason);
-	int err = check_flags(call, arg->flags, 0, 0) ?: PTR_ERR_OR_ZERO(dev);
+	struct mdram_medium *medium;
+	int err = check_flags(call, arg->flags, 0, 0);
 
 	if (!err)
-		arg->offset = mdram_medium_next_data(mdram_device_medium(dev), arg->offset);
-	return err;
+		err = find(call, arg->number, arg->id, &call->dev);
+	if (!err)
+		err = mdram_device_lock(call->dev, &call->dev->contents_lock, arg->reason);
+	if (err)
+		return err;
+	medium = mdram_device_medium(call->dev);
+	arg->offset = mdram_medium_seek(medium, arg->offset, SEEK_DATA);
+	/* A caller that cannot be told the end asks again and again, and must not pay for it. */
+	if (call->size >= offsetofend(struct mdram_seek, end))
+		arg->end = mdram_medium_seek(medium, arg->offset, SEEK_HOLE);
+	mutex_unlock(&call->dev->contents_lock);
+	return 0;
 }
 
-/* No struct has grown yet, so the size in each number is also the least that a caller may give. */
+/* @least is the size that the struct was first released with. */
 static const struct handler {
 	unsigned int command;
+	size_t least;
 	int (*run)(struct call *call);
 	bool answers;
 } handlers[] = {
-	{ .command = MDRAM_IOC_CREATE, .run = do_create, .answers = true },
-	{ .command = MDRAM_IOC_DESTROY, .run = do_destroy },
-	{ .command = MDRAM_IOC_RESIZE, .run = do_resize },
-	{ .command = MDRAM_IOC_CLONE, .run = do_clone, .answers = true },
-	{ .command = MDRAM_IOC_ROLLBACK, .run = do_rollback },
-	{ .command = MDRAM_IOC_SET, .run = do_set },
-	{ .command = MDRAM_IOC_SEEK, .run = do_seek, .answers = true },
+	{ MDRAM_IOC_CREATE, offsetof(struct mdram_create, id), do_create, true },
+	{ MDRAM_IOC_DESTROY, offsetof(struct mdram_destroy, id), do_destroy, false },
+	{ MDRAM_IOC_RESIZE, offsetof(struct mdram_resize, id), do_resize, false },
+	{ MDRAM_IOC_CLONE, offsetof(struct mdram_clone, source_id), do_clone, true },
+	{ MDRAM_IOC_ROLLBACK, offsetof(struct mdram_rollback, id), do_rollback, false },
+	{ MDRAM_IOC_SET, offsetof(struct mdram_set, id), do_set, false },
+	{ MDRAM_IOC_SEEK, offsetof(struct mdram_seek, id), do_seek, true },
 };
 
 static const struct handler *find_handler(unsigned int command)
@@ -225,15 +254,17 @@ static void conclude(struct call *call, int err)
 {
 	if (call->file && !err) {
 		fd_install(call->fd, call->file);
-		return;
-	}
-	if (call->file) {
-		call->file->private_data = NULL;
+	} else if (call->file) {
 		fput(call->file);
 		put_unused_fd(call->fd);
 	}
-	if (call->created && err)
-		mdram_registry_orphan(call->created);
+	if (call->created && err) {
+		mdram_device_disown(call->created);
+		mdram_registry_let_go(call->created);
+	}
+	mdram_device_put(call->created);
+	mdram_device_put(call->source);
+	mdram_device_put(call->dev);
 }
 
 static long control_ioctl(struct file *file, unsigned int command, unsigned long argument)
@@ -248,21 +279,19 @@ static long control_ioctl(struct file *file, unsigned int command, unsigned long
 		return -EPERM;
 	if (!handler)
 		return -ENOTTY;
-	size = min_t(size_t, _IOC_SIZE(handler->command), sizeof(call.arg));
-	if (_IOC_SIZE(command) < size)
+	if (_IOC_SIZE(command) < handler->least)
 		return -EINVAL;
+	size = min_t(size_t, _IOC_SIZE(handler->command), sizeof(call.arg));
 	err = copy_struct_from_user(&call.arg, size, user, _IOC_SIZE(command));
 	if (err)
 		return err;
 	memset(call.arg.reason, 0, sizeof(call.arg.reason));
 
-	if (mdram_registry_lock())
-		return -EINTR;
+	call.size = min_t(size_t, size, _IOC_SIZE(command));
 	err = handler->run(&call);
-	if ((err || handler->answers) && copy_to_user(user, &call.arg, size))
+	if ((err || handler->answers) && copy_to_user(user, &call.arg, call.size))
 		err = err ?: -EFAULT;
 	conclude(&call, err);
-	mdram_registry_unlock();
 	return err;
 }
 

@@ -1,98 +1,126 @@
 // SPDX-License-Identifier: GPL-2.0
 
+#include <linux/xarray.h>
+
 #include "control/registry.h"
 #include "device/reason.h"
 
-/* Covers @devices, and serialises creating, destroying, resizing, cloning and rolling back. */
-static DEFINE_MUTEX(registry_lock);
-static struct mdram_device *devices[MDRAM_MAX_DEVICES];
+/* An entry holds a reference. A number is taken from the start of a creation to the end of removal. */
+static DEFINE_XARRAY_ALLOC(devices);
 
-static bool destroy_if_unused(struct mdram_device *dev)
+/* Returns the first device from *@number to @last, with a reference, or NULL. */
+static struct mdram_device *get_next(unsigned long *number, unsigned long last)
 {
-	lockdep_assert_held(&registry_lock);
-	if (!mdram_device_condemn(dev))
-		return false;
-	devices[dev->number] = NULL;
-	mdram_device_destroy(dev);
-	return true;
+	struct mdram_device *dev;
+
+	xa_lock(&devices);
+	dev = xa_find(&devices, number, last, XA_PRESENT);
+	if (dev)
+		mdram_device_get(dev);
+	xa_unlock(&devices);
+	return dev;
+}
+
+static void forget(struct mdram_device *dev)
+{
+	xa_erase(&devices, dev->number);
+	mdram_device_put(dev);
+}
+
+static int destroy(struct mdram_device *dev, bool only_orphan, char *why)
+{
+	int err = mdram_device_remove(dev, only_orphan, why);
+
+	if (!err)
+		forget(dev);
+	return err;
+}
+
+static void destroy_unused(bool only_orphans)
+{
+	char why[MDRAM_REASON_SIZE];
+	struct mdram_device *dev;
+	unsigned long number;
+
+	for (number = 0; (dev = get_next(&number, ULONG_MAX)); number++) {
+		destroy(dev, only_orphans, why);
+		mdram_device_put(dev);
+	}
 }
 
 /* A last close holds the disk's open_mutex, so it leaves the removal to this. */
 static void orphan_work_fn(struct work_struct *work)
 {
-	unsigned int i;
-
-	mutex_lock(&registry_lock);
-	for (i = 0; i < MDRAM_MAX_DEVICES; i++) {
-		if (devices[i] && devices[i]->state == MDRAM_STATE_ORPHAN)
-			destroy_if_unused(devices[i]);
-	}
-	mutex_unlock(&registry_lock);
+	destroy_unused(true);
 }
 
 static DECLARE_WORK(orphan_work, orphan_work_fn);
-
-/* Reserving many gigabytes holds the lock for seconds, so the wait can be killed. */
-int mdram_registry_lock(void)
-{
-	return mutex_lock_killable(&registry_lock);
-}
-
-void mdram_registry_unlock(void)
-{
-	mutex_unlock(&registry_lock);
-}
 
 /* Makes a device with the lowest free number. */
 struct mdram_device *mdram_registry_create(const struct mdram_config *config, char *why)
 {
 	struct mdram_device *dev;
-	unsigned int number = 0;
+	u32 number;
+	int err;
 
-	lockdep_assert_held(&registry_lock);
-	while (number < MDRAM_MAX_DEVICES && devices[number])
-		number++;
-	if (number == MDRAM_MAX_DEVICES)
-		return ERR_PTR(mdram_refuse(why, -ENOSPC, "there are %d devices, which is the most",
-					    MDRAM_MAX_DEVICES));
+	err = xa_alloc(&devices, &number, NULL, XA_LIMIT(0, MDRAM_MAX_DEVICES - 1), GFP_KERNEL);
+	if (err == -EBUSY)
+		err = mdram_refuse(why, -ENOSPC, "there are %d devices, which is the most",
+				   MDRAM_MAX_DEVICES);
+	if (err)
+		return ERR_PTR(err);
 
 	dev = mdram_device_create(config, number, &orphan_work, why);
-	if (!IS_ERR(dev))
-		devices[number] = dev;
-	return dev;
+	if (IS_ERR(dev)) {
+		xa_erase(&devices, number);
+		return dev;
+	}
+
+	/* Listed first, so that whoever sees the disk can find it. A reserved entry needs no memory. */
+	mdram_device_get(dev);
+	xa_store(&devices, number, dev, GFP_KERNEL);
+	err = mdram_device_publish(dev, config->source);
+	if (!err)
+		return dev;
+	forget(dev);
+	mdram_device_put(dev);
+	return ERR_PTR(err);
 }
 
-struct mdram_device *mdram_registry_find(unsigned int number, char *why)
+/* An @id of 0 matches any device. */
+struct mdram_device *mdram_registry_find(unsigned int number, u64 id, char *why)
 {
-	lockdep_assert_held(&registry_lock);
-	if (number >= MDRAM_MAX_DEVICES || !devices[number])
+	unsigned long index = number;
+	struct mdram_device *dev = get_next(&index, number);
+	int err = 0;
+
+	if (!dev)
 		return ERR_PTR(mdram_refuse(why, -ENODEV, "there is no device mdram%u", number));
-	return devices[number];
+	if (id && id != mdram_device_id(dev))
+		err = mdram_refuse(why, -ENODEV,
+				   "mdram%u was destroyed, and a newer device has its number",
+				   number);
+	else if (wait_for_completion_killable(&dev->published))
+		err = -EINTR;
+	if (!err)
+		return dev;
+	mdram_device_put(dev);
+	return ERR_PTR(err);
 }
 
 int mdram_registry_destroy(struct mdram_device *dev, char *why)
 {
-	if (dev->state == MDRAM_STATE_HELD)
-		return mdram_refuse(why, -EBUSY,
-				    "in use: a running program holds it as a scratch device");
-	if (!destroy_if_unused(dev))
-		return mdram_refuse(why, -EBUSY, "in use: it or a partition is mounted or open");
-	return 0;
+	return destroy(dev, false, why);
 }
 
-/* Destroys the device now if it is unused, and otherwise after its last close. */
-void mdram_registry_orphan(struct mdram_device *dev)
-{
-	mdram_device_set_state(dev, MDRAM_STATE_ORPHAN);
-	destroy_if_unused(dev);
-}
-
-/* For the closing of a scratch descriptor, which cannot fail. */
+/* Ends the hold on a scratch device. Unless it is kept, it goes now or after its last close. */
 void mdram_registry_let_go(struct mdram_device *dev)
 {
-	mutex_lock(&registry_lock);
-	mdram_registry_orphan(dev);
-	mutex_unlock(&registry_lock);
+	char why[MDRAM_REASON_SIZE];
+
+	mdram_device_let_go(dev);
+	if (destroy(dev, true, why) == -EINTR)
+		schedule_work(&orphan_work);
 }
 
 /*
@@ -101,13 +129,7 @@ void mdram_registry_let_go(struct mdram_device *dev)
  */
 void mdram_registry_exit(void)
 {
-	unsigned int i;
-
-	mutex_lock(&registry_lock);
-	for (i = 0; i < MDRAM_MAX_DEVICES; i++) {
-		while (devices[i] && !destroy_if_unused(devices[i]))
-			schedule_timeout_uninterruptible(HZ / 10);
-	}
-	mutex_unlock(&registry_lock);
 	cancel_work_sync(&orphan_work);
+	for (destroy_unused(false); !xa_empty(&devices); destroy_unused(false))
+		schedule_timeout_uninterruptible(HZ / 10);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The file's private data is its device, or NULL once that is kept. */
+/* The file's private data is a reference to its device. */
 
 #include <linux/anon_inodes.h>
 #include <linux/capability.h>
@@ -7,26 +7,23 @@
 
 #include "control/registry.h"
 #include "control/scratch.h"
+#include "uapi/mdram.h"
 
 static long scratch_ioctl(struct file *file, unsigned int command, unsigned long argument)
 {
+	char why[MDRAM_REASON_SIZE];
+
 	if (command != MDRAM_IOC_KEEP)
 		return -ENOTTY;
 	if (!capable(CAP_SYS_ADMIN))
 		return -EPERM;
-	if (mdram_registry_lock())
-		return -EINTR;
-	if (file->private_data)
-		mdram_device_set_state(file->private_data, MDRAM_STATE_KEPT);
-	file->private_data = NULL;
-	mdram_registry_unlock();
-	return 0;
+	return mdram_device_set_keep(file->private_data, true, why);
 }
 
 static int scratch_release(struct inode *inode, struct file *file)
 {
-	if (file->private_data)
-		mdram_registry_let_go(file->private_data);
+	mdram_registry_let_go(file->private_data);
+	mdram_device_put(file->private_data);
 	return 0;
 }
 
@@ -37,8 +34,13 @@ static const struct file_operations scratch_operations = {
 	.release = scratch_release,
 };
 
-/* @dev is in MDRAM_STATE_HELD, and on success the file's last fput() ends that. */
+/* @dev is held, and on success the file's last fput() ends that. */
 struct file *mdram_scratch_open(struct mdram_device *dev)
 {
-	return anon_inode_getfile("[mdram-scratch]", &scratch_operations, dev, O_RDONLY);
+	struct file *file =
+		anon_inode_getfile("[mdram-scratch]", &scratch_operations, dev, O_RDONLY);
+
+	if (!IS_ERR(file))
+		mdram_device_get(dev);
+	return file;
 }

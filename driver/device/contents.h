@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Changes to a device's size or contents from outside its I/O. The registry's lock is held. */
+/* Changes to a device's size or contents from outside its I/O. The caller has references. */
 #ifndef MDRAM_DEVICE_CONTENTS_H
 #define MDRAM_DEVICE_CONTENTS_H
 

@@ -9,23 +9,20 @@
 #include "device/reason.h"
 #include "device/size.h"
 #include "device/sysfs.h"
+#include "store/machine.h"
 #include "store/memory.h"
 
+/* The block layer calls these two in pairs, for partitions too. */
 static int mdram_open(MDRAM_COMPAT_OPEN_ARGS)
 {
-	struct mdram_device *dev = MDRAM_COMPAT_OPEN_DISK->private_data;
+	char why[MDRAM_REASON_SIZE];
 
-	lockdep_assert_held(&dev->disk->open_mutex);
-	return dev->state == MDRAM_STATE_DYING ? -ENXIO : 0;
+	return mdram_device_use(MDRAM_COMPAT_OPEN_DISK->private_data, why) ? -ENXIO : 0;
 }
 
 static void mdram_release(MDRAM_COMPAT_RELEASE_ARGS)
 {
-	struct mdram_device *dev = disk->private_data;
-
-	lockdep_assert_held(&disk->open_mutex);
-	if (dev->state == MDRAM_STATE_ORPHAN)
-		schedule_work(dev->orphan_work);
+	mdram_device_unuse(disk->private_data);
 }
 
 static const struct block_device_operations bio_operations = {
@@ -71,9 +68,23 @@ int mdram_device_no_memory(char *why, int err, u64 limit)
 		snprintf(own, sizeof(own), ", and the device's limit is %llu MiB", limit >> 20);
 	return mdram_refuse(
 		why, err,
-		"not enough memory: %llu MiB is available, max_memory is %llu MiB with %llu in use%s",
-		(u64)si_mem_available() >> (20 - PAGE_SHIFT), mdram_memory_max() >> 20,
-		mdram_memory_used() >> 20, own);
+		"not enough memory: %llu MiB is available, max_memory is %llu MiB with %llu free%s",
+		mdram_machine_spare_bytes() >> 20, mdram_memory_max() >> 20,
+		mdram_memory_room(MDRAM_FOR_DATA) >> 20, own);
+}
+
+static int copy_source(struct mdram_medium *medium, const struct mdram_config *config, char *why)
+{
+	int err = mdram_device_lock(config->source, &config->source->contents_lock, why);
+
+	if (err)
+		return err;
+	/* Like its source, a clone may be over a limit that was lowered. */
+	medium->store.policy.limit = 0;
+	err = mdram_medium_copy(medium, mdram_device_medium(config->source));
+	medium->store.policy.limit = config->policy.limit;
+	mutex_unlock(&config->source->contents_lock);
+	return err;
 }
 
 static int init_medium(struct mdram_device *dev, const struct mdram_config *config, char *why)
@@ -85,21 +96,15 @@ static int init_medium(struct mdram_device *dev, const struct mdram_config *conf
 	if (err)
 		return err;
 
-	if (config->source) {
-		/* Like its source, a clone may be over a limit that was lowered. */
-		medium->store.policy.limit = 0;
-		err = mdram_medium_copy(medium, mdram_device_medium(config->source));
-		medium->store.policy.limit = config->policy.limit;
-	} else {
+	if (config->source)
+		err = copy_source(medium, config, why);
+	else
 		err = mdram_medium_resize(medium, config->size);
-	}
-	if (err) {
+	if (!err && config->readonly)
+		err = mdram_medium_set_readonly(medium, true);
+	if (err)
 		mdram_medium_destroy(medium);
-		return mdram_device_no_memory(why, err, config->policy.limit);
-	}
-	if (config->readonly)
-		mdram_medium_set_readonly(medium, true);
-	return 0;
+	return mdram_device_no_memory(why, err, config->policy.limit);
 }
 
 static int init_front(struct mdram_front *front, const struct mdram_config *config,
@@ -154,53 +159,59 @@ static int init_disk(struct mdram_device *dev, const struct mdram_config *config
 	disk->private_data = dev;
 	disk->queue->queuedata = &dev->front;
 	blk_queue_flag_set(QUEUE_FLAG_NOMERGES, disk->queue);
-	set_capacity(disk, config->size >> SECTOR_SHIFT);
+	set_capacity(disk, mdram_device_medium(dev)->size >> SECTOR_SHIFT);
 	if (config->readonly)
 		set_disk_ro(disk, true);
 	dev->disk = disk;
 	return 0;
 }
 
-/*
- * A scan for partitions opens the disk, and the close waits for the caller's return to user space.
- * A load that fails later could not wait for that, so a disk of zeros is not scanned.
- */
-static int publish(struct mdram_device *dev, bool has_data)
+static struct mdram_device *alloc_device(const struct mdram_config *config, unsigned int number,
+					 struct work_struct *orphan_work)
 {
-	int err;
+	struct mdram_device *dev = kzalloc(sizeof(*dev), GFP_KERNEL);
 
-	assign_bit(GD_SUPPRESS_PART_SCAN, &dev->disk->state, !has_data);
-	err = device_add_disk(NULL, dev->disk, mdram_sysfs_groups(dev));
-	clear_bit(GD_SUPPRESS_PART_SCAN, &dev->disk->state);
-	return err;
+	if (!dev)
+		return NULL;
+	dev->number = number;
+	kref_init(&dev->ref);
+	init_completion(&dev->published);
+	spin_lock_init(&dev->state_lock);
+	dev->held = config->scratch;
+	dev->keep = !config->scratch;
+	dev->orphan_work = orphan_work;
+	mutex_init(&dev->readonly_lock);
+	mutex_init(&dev->contents_lock);
+	mutex_init(&dev->settings_lock);
+	return dev;
 }
 
 /**
- * mdram_device_create() - make a device, and publish it once nothing else can fail
+ * mdram_device_create() - make a device, for mdram_device_publish()
  * @config: the device
  * @number: an unused N for mdramN
  * @orphan_work: see struct mdram_device
  * @why: takes the reason for a refusal
  *
- * Return: the device, or an error pointer.
+ * Return: the first reference to the device, or an error pointer.
  */
 struct mdram_device *mdram_device_create(const struct mdram_config *config, unsigned int number,
 					 struct work_struct *orphan_work, char *why)
 {
+	const struct mdram_want own = { .node = NUMA_NO_NODE, .gfp = GFP_KERNEL };
 	char name[DISK_NAME_LEN];
 	struct mdram_device *dev;
 	int err;
 
 	err = check_config(config, why);
+	/* The block layer would invoke the OOM killer for a disk's own structures. */
+	if (!err && !mdram_machine_admit(&own, 0))
+		err = mdram_device_no_memory(why, -ENOSPC, 0);
 	if (err)
 		return ERR_PTR(err);
-	dev = kzalloc(sizeof(*dev), GFP_KERNEL);
+	dev = alloc_device(config, number, orphan_work);
 	if (!dev)
 		return ERR_PTR(-ENOMEM);
-	dev->number = number;
-	dev->state = config->scratch ? MDRAM_STATE_HELD : MDRAM_STATE_KEPT;
-	dev->orphan_work = orphan_work;
-	mutex_init(&dev->lock);
 	snprintf(name, sizeof(name), "mdram%u", number);
 
 	err = mdram_label_set(&dev->label, config->label, why);
@@ -218,13 +229,8 @@ struct mdram_device *mdram_device_create(const struct mdram_config *config, unsi
 	err = init_disk(dev, config, name);
 	if (err)
 		goto destroy_sysfs;
-	err = publish(dev, config->source);
-	if (err)
-		goto put_disk;
 	return dev;
 
-put_disk:
-	put_disk(dev->disk);
 destroy_sysfs:
 	mdram_sysfs_destroy(dev);
 destroy_front:
@@ -238,39 +244,73 @@ free_device:
 	return ERR_PTR(err);
 }
 
-void mdram_device_set_state(struct mdram_device *dev, enum mdram_state state)
+/* The device is marked as removed, so this waits out the last change to a setting. */
+static void end_settings(struct mdram_device *dev)
 {
-	mutex_lock(&dev->disk->open_mutex);
-	WRITE_ONCE(dev->state, state);
-	mutex_unlock(&dev->disk->open_mutex);
+	mutex_lock(&dev->settings_lock);
+	mdram_label_clear(&dev->label);
+	mutex_unlock(&dev->settings_lock);
 }
 
-/* If nobody has the disk or a partition open, shuts all openers out for good and returns true. */
-bool mdram_device_condemn(struct mdram_device *dev)
+/*
+ * Adds the disk. After a failure the device counts as removed.
+ *
+ * A scan for partitions opens the disk, and the close waits for the caller's return to user space.
+ * A load that fails later could not wait for that, so a disk of zeros is not scanned.
+ */
+int mdram_device_publish(struct mdram_device *dev, bool has_data)
 {
-	bool unused;
+	int err;
 
-	mutex_lock(&dev->disk->open_mutex);
-	unused = !disk_openers(dev->disk);
-	if (unused)
-		WRITE_ONCE(dev->state, MDRAM_STATE_DYING);
-	mutex_unlock(&dev->disk->open_mutex);
-	return unused;
+	assign_bit(GD_SUPPRESS_PART_SCAN, &dev->disk->state, !has_data);
+	err = device_add_disk(NULL, dev->disk, mdram_sysfs_groups(dev));
+	clear_bit(GD_SUPPRESS_PART_SCAN, &dev->disk->state);
+	if (err) {
+		WRITE_ONCE(dev->removed, true);
+		end_settings(dev);
+		mdram_medium_destroy(mdram_device_medium(dev));
+	}
+	complete_all(&dev->published);
+	return err;
 }
 
-/* The device is condemned, so it has no I/O. Its memory is back when this returns. */
-void mdram_device_destroy(struct mdram_device *dev)
+/* Takes the disk away unless it is in use. Its memory and its label are free when this returns. */
+int mdram_device_remove(struct mdram_device *dev, bool only_orphan, char *why)
 {
-	bool mq = queue_is_mq(dev->disk->queue);
+	int err = mdram_device_condemn(dev, only_orphan, why);
 
+	if (err)
+		return err;
+	end_settings(dev);
 	del_gendisk(dev->disk);
 	/* A plug's callback that ended the last bio may still be on its way out. */
 	synchronize_rcu_expedited();
+	mdram_medium_destroy(mdram_device_medium(dev));
+	return 0;
+}
+
+static void free_device(struct kref *ref)
+{
+	struct mdram_device *dev = container_of(ref, struct mdram_device, ref);
+	bool mq = queue_is_mq(dev->disk->queue);
+
 	put_disk(dev->disk);
 	mdram_sysfs_destroy(dev);
 	destroy_front(&dev->front, mq);
-	mdram_medium_destroy(mdram_device_medium(dev));
-	mdram_label_clear(&dev->label);
-	mutex_destroy(&dev->lock);
+	mutex_destroy(&dev->settings_lock);
+	mutex_destroy(&dev->contents_lock);
+	mutex_destroy(&dev->readonly_lock);
 	kfree(dev);
+}
+
+void mdram_device_get(struct mdram_device *dev)
+{
+	kref_get(&dev->ref);
+}
+
+/* May sleep. NULL is fine. */
+void mdram_device_put(struct mdram_device *dev)
+{
+	if (dev)
+		kref_put(&dev->ref, free_device);
 }

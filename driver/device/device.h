@@ -2,35 +2,32 @@
 /*
  * One disk. Locks are taken in this order:
  *
- *   the registry's lock          which devices exist; held for a whole ioctl
- *   mdram_device.lock            settings and size
+ *   mdram_device.readonly_lock   one change to read-only at a time
  *   the block layer's claim      keeps mounts away
- *   gendisk.open_mutex           openers, and @state
+ *   gendisk.open_mutex           keeps openers away
+ *   mdram_device.contents_lock   size and table; of two devices, the lower address first
+ *   mdram_device.settings_lock
  *   mdram_medium.gate            stops I/O; never two at once
  *   collect_lock
  *   mdram_engine.global_lock     or mdram_queue.lock, never both
  *   mdram_slot.lock              one chunk; never two at once
  *   retired_lock
  *
- * labels_lock and mdram_queue.list_lock are taken last, with nothing of the driver's inside them.
- * Removing a disk waits for its sysfs files, so those never take the registry's lock.
+ * The registry's lock, labels_lock, mdram_device.state_lock and mdram_queue.list_lock are taken
+ * last, with nothing of the driver's inside them.
+ *
+ * Whoever holds one of the first three may be waiting for I/O that never ends. Only a proxy takes
+ * the block layer's two; see proxy.h. Nothing further down is held while an I/O has yet to end,
+ * but for the swap type, which waits at the gate for the machine's swap space.
  */
 #ifndef MDRAM_DEVICE_DEVICE_H
 #define MDRAM_DEVICE_DEVICE_H
 
+#include <linux/completion.h>
+#include <linux/kref.h>
+
 #include "device/label.h"
 #include "queue/front.h"
-
-enum mdram_state {
-	/* Stays until it is destroyed. */
-	MDRAM_STATE_KEPT,
-	/* A scratch device, held by its descriptor. */
-	MDRAM_STATE_HELD,
-	/* A scratch device whose descriptor is closed. It goes with its last opener. */
-	MDRAM_STATE_ORPHAN,
-	/* It has no opener, and takes none. */
-	MDRAM_STATE_DYING,
-};
 
 /**
  * struct mdram_config - all that it takes to make a device
@@ -39,7 +36,7 @@ enum mdram_state {
  * @sector_size: bytes
  * @policy: for MDRAM_TYPE_RAM
  * @readonly: refuse writes
- * @scratch: start in MDRAM_STATE_HELD
+ * @scratch: start as held, and not kept
  * @label: see mdram_label_set()
  * @source: a device whose contents it starts with, or NULL
  * @mq: use the blk-mq front end
@@ -65,10 +62,18 @@ struct mdram_config {
  * @front: its I/O path
  * @disk: its disk
  * @number: the N of mdramN
- * @state: written under the registry's lock and the disk's open_mutex; either is enough to read it
- * @orphan_work: queued when an orphan may have lost its last opener
- * @lock: serialises changes to the settings, the size and the table as a whole. Whoever waits for
- *        I/O with it held lifts the throttle, since nobody else then could.
+ * @ref: keeps the struct, the disk and the engine. The contents go earlier, at the removal.
+ * @published: done once the disk is added, or has failed to be
+ * @state_lock: covers the next four
+ * @users: openers and proxies, which keep it from being removed
+ * @held: its scratch descriptor is open, which does the same unless @keep is set
+ * @keep: it stays when nothing uses or holds it. Otherwise it is then an orphan, and goes.
+ * @removed: it takes no more users, and no call acts on it. Set under @contents_lock too.
+ * @orphan_work: queued when the device has become an orphan
+ * @readonly_lock: held from the first flush to the moment that the device is read-only
+ * @contents_lock: covers the size, the limit, the read-only state and the table as a whole
+ * @settings_lock: covers changes to the other settings, and the lifting of the throttle
+ * @stale_caches: shrinks whose cached pages beyond the new end are yet to be dropped
  * @label: its label
  * @sysfs: its files
  */
@@ -76,9 +81,18 @@ struct mdram_device {
 	struct mdram_front front;
 	struct gendisk *disk;
 	unsigned int number;
-	enum mdram_state state;
+	struct kref ref;
+	struct completion published;
+	spinlock_t state_lock; /* users, held, keep, removed */
+	unsigned int users;
+	bool held;
+	bool keep;
+	bool removed;
 	struct work_struct *orphan_work;
-	struct mutex lock; /* settings and size */
+	struct mutex readonly_lock; /* one change to read-only at a time */
+	struct mutex contents_lock; /* size, limit, read-only, table */
+	struct mutex settings_lock; /* the other settings */
+	atomic_t stale_caches;
 	struct mdram_label label;
 	struct mdram_sysfs *sysfs;
 };
@@ -88,11 +102,29 @@ static inline struct mdram_medium *mdram_device_medium(struct mdram_device *dev)
 	return &dev->front.engine.medium;
 }
 
+/* Unlike the number, no other device has this, before or after. */
+static inline u64 mdram_device_id(const struct mdram_device *dev)
+{
+	return dev->disk->diskseq;
+}
+
+/* device.c: making and freeing it. */
 struct mdram_device *mdram_device_create(const struct mdram_config *config, unsigned int number,
 					 struct work_struct *orphan_work, char *why);
-void mdram_device_set_state(struct mdram_device *dev, enum mdram_state state);
-bool mdram_device_condemn(struct mdram_device *dev);
-void mdram_device_destroy(struct mdram_device *dev);
+int mdram_device_publish(struct mdram_device *dev, bool has_data);
+int mdram_device_remove(struct mdram_device *dev, bool only_orphan, char *why);
+void mdram_device_get(struct mdram_device *dev);
+void mdram_device_put(struct mdram_device *dev);
 int mdram_device_no_memory(char *why, int err, u64 limit);
+
+/* state.c: who uses it, and when it may go. */
+int mdram_device_use(struct mdram_device *dev, char *why);
+void mdram_device_unuse(struct mdram_device *dev);
+int mdram_device_set_keep(struct mdram_device *dev, bool keep, char *why);
+void mdram_device_disown(struct mdram_device *dev);
+void mdram_device_let_go(struct mdram_device *dev);
+int mdram_device_condemn(struct mdram_device *dev, bool only_orphan, char *why);
+int mdram_device_lock(struct mdram_device *dev, struct mutex *lock, char *why);
+int mdram_device_lock_pair(struct mdram_device *first, struct mdram_device *second, char *why);
 
 #endif

@@ -38,6 +38,7 @@ enum fact {
 	FACT_NODE,
 	FACT_QUEUES,
 	FACT_USED,
+	FACT_TABLE,
 	FACT_FAILED_ALLOCATIONS,
 };
 
@@ -78,13 +79,15 @@ static s64 fact(struct mdram_device *dev, enum fact which)
 	case FACT_COMPRESS:
 		return medium->store.policy.compress;
 	case FACT_SCRATCH:
-		return READ_ONCE(dev->state) != MDRAM_STATE_KEPT;
+		return !READ_ONCE(dev->keep);
 	case FACT_NODE:
 		return medium->store.policy.node;
 	case FACT_QUEUES:
 		return dev->front.engine.nr_queues;
 	case FACT_USED:
 		return mdram_medium_used_bytes(medium);
+	case FACT_TABLE:
+		return atomic64_read(&medium->store.table.bytes);
 	case FACT_FAILED_ALLOCATIONS:
 		return atomic64_read(&dev->front.engine.failed_allocations);
 	}
@@ -109,12 +112,18 @@ static ssize_t queue_mode_show(struct device *disk, struct device_attribute *att
 static ssize_t shared_bytes_show(struct device *disk, struct device_attribute *attr, char *page)
 {
 	struct mdram_device *dev = device_of(disk);
+	struct mdram_medium *medium = mdram_device_medium(dev);
+	char why[MDRAM_REASON_SIZE];
 	u64 bytes;
+	int err;
 
-	if (mutex_lock_killable(&dev->lock))
-		return -EINTR;
-	bytes = mdram_medium_shared_bytes(mdram_device_medium(dev));
-	mutex_unlock(&dev->lock);
+	if (medium->type != MDRAM_TYPE_RAM)
+		return sysfs_emit(page, "0\n");
+	err = mdram_device_lock(dev, &dev->contents_lock, why);
+	if (err)
+		return err;
+	bytes = mdram_medium_shared_bytes(medium);
+	mutex_unlock(&dev->contents_lock);
 	return sysfs_emit(page, "%llu\n", bytes);
 }
 
@@ -156,6 +165,8 @@ static ssize_t setting_show(struct device *disk, struct device_attribute *attr, 
 		return sysfs_emit(page, "%llu\n", READ_ONCE(engine->medium.store.policy.limit));
 	case MDRAM_SETTING_LABEL:
 		return mdram_label_show(&dev->label, page);
+	case MDRAM_SETTING_KEEP:
+		return sysfs_emit(page, "%d\n", READ_ONCE(dev->keep));
 	}
 	return -EINVAL;
 }
@@ -207,6 +218,7 @@ static struct entry entries[] = {
 	{ __ATTR(readonly, 0644, setting_show, setting_store), MDRAM_SETTING_READONLY },
 	{ __ATTR(limit, 0644, setting_show, setting_store), MDRAM_SETTING_LIMIT },
 	{ __ATTR(label, 0644, setting_show, setting_store), MDRAM_SETTING_LABEL },
+	{ __ATTR(keep, 0644, setting_show, setting_store), MDRAM_SETTING_KEEP },
 	{ __ATTR_RO(type) },
 	{ __ATTR_RO(queue_mode) },
 	{ __ATTR_RO(shared_bytes) },
@@ -219,6 +231,7 @@ static struct entry entries[] = {
 	{ __ATTR(node, 0444, fact_show, NULL), FACT_NODE },
 	{ __ATTR(queues, 0444, fact_show, NULL), FACT_QUEUES },
 	{ __ATTR(used_bytes, 0444, fact_show, NULL), FACT_USED },
+	{ __ATTR(table_bytes, 0444, fact_show, NULL), FACT_TABLE },
 	{ __ATTR(failed_allocations, 0444, fact_show, NULL), FACT_FAILED_ALLOCATIONS },
 	{ __ATTR(reads, 0444, counter_show, NULL), MDRAM_READS },
 	{ __ATTR(read_bytes, 0444, counter_show, NULL), MDRAM_READ_BYTES },

@@ -6,6 +6,8 @@
 #include "queue/delay.h"
 #include "queue/engine.h"
 
+#define COMPLAINT_INTERVAL (30 * HZ)
+
 /* Sets up all but the medium. */
 int mdram_engine_init(struct mdram_engine *engine, unsigned int nr_queues, const char *name)
 {
@@ -22,6 +24,8 @@ int mdram_engine_init(struct mdram_engine *engine, unsigned int nr_queues, const
 
 	engine->nr_queues = nr_queues;
 	spin_lock_init(&engine->global_lock);
+	ratelimit_state_init(&engine->complaints, COMPLAINT_INTERVAL, 1);
+	ratelimit_set_flags(&engine->complaints, RATELIMIT_MSG_ON_RELEASE);
 	for (i = 0; i < nr_queues; i++) {
 		struct mdram_queue *queue = &engine->queues[i];
 
@@ -47,12 +51,13 @@ void mdram_engine_destroy(struct mdram_engine *engine)
 
 /*
  * Lets I/O run at full speed until mdram_engine_throttle(), and ends the I/O that is waiting: at a
- * low bandwidth that could have hours to go. The caller serialises the two.
+ * low bandwidth that could have hours to go. The two nest, and the caller serialises them.
  */
 void mdram_engine_unthrottle(struct mdram_engine *engine)
 {
 	unsigned int i;
 
+	engine->lifts++;
 	if (!test_and_clear_bit(MDRAM_DETOUR_THROTTLED, &engine->medium.detours))
 		return;
 	/* A command is booked and listed inside RCU. */
@@ -65,6 +70,8 @@ void mdram_engine_unthrottle(struct mdram_engine *engine)
 /* Puts the throttle's settings in force, if it has any. */
 void mdram_engine_throttle(struct mdram_engine *engine)
 {
+	if (--engine->lifts)
+		return;
 	/* Pairs with mdram_delay_add(), which must not book a command at the old speed. */
 	smp_mb__before_atomic();
 	if (engine->throttle.bandwidth || engine->throttle.latency)

@@ -4,6 +4,7 @@
 #define MDRAM_QUEUE_ENGINE_H
 
 #include <linux/hrtimer.h>
+#include <linux/ratelimit.h>
 #include <linux/workqueue.h>
 
 #include "queue/medium.h"
@@ -52,9 +53,11 @@ struct mdram_queue {
  * @workers: for I/O that has to sleep. Each device has its own, so one can swap to another.
  * @medium: the contents
  * @throttle: the speed
+ * @lifts: callers that keep the throttle out of force
  * @global_lock: with MDRAM_DETOUR_SERIAL, every queue holds it across each copy. It protects
  *               nothing, being there to be a bottleneck, so a switch needs no care.
  * @failed_allocations: I/Os that ended for want of memory
+ * @complaints: spaces out the log messages about those
  */
 struct mdram_engine {
 	struct mdram_queue *queues;
@@ -62,8 +65,10 @@ struct mdram_engine {
 	struct workqueue_struct *workers;
 	struct mdram_medium medium;
 	struct mdram_throttle throttle;
+	unsigned int lifts;
 	spinlock_t global_lock ____cacheline_aligned_in_smp;
 	atomic64_t failed_allocations;
+	struct ratelimit_state complaints;
 };
 
 int mdram_engine_init(struct mdram_engine *engine, unsigned int nr_queues, const char *name);

@@ -40,6 +40,13 @@ void mdram_medium_destroy(struct mdram_medium *medium)
 	}
 }
 
+static enum mdram_purpose purpose_of(const struct bio *bio)
+{
+	if (bio->bi_opf & REQ_SWAP)
+		return MDRAM_FOR_SWAP;
+	return bio->bi_opf & REQ_META ? MDRAM_FOR_METADATA : MDRAM_FOR_DATA;
+}
+
 /*
  * The caller has passed the gate. The block layer only warns of a write to a read-only disk, and
  * lets it through. It has checked the range, but a shrink may have come since.
@@ -50,6 +57,7 @@ static int span_of(const struct mdram_medium *medium, const struct bio *bio,
 	span->pos = bio->bi_iter.bi_sector << SECTOR_SHIFT;
 	span->end = span->pos + bio->bi_iter.bi_size;
 	span->cursor = mdram_medium_cursor(bio);
+	span->purpose = purpose_of(bio);
 
 	if (bio_op(bio) == REQ_OP_READ)
 		span->op = MDRAM_OP_READ;
@@ -119,8 +127,9 @@ int mdram_medium_try(struct mdram_medium *medium, struct bio *bio)
 	return err;
 }
 
-/* Carries out any bio, sleeping as it must. @serial is a lock to hold across each copy, or NULL. */
-int mdram_medium_run(struct mdram_medium *medium, struct bio *bio, spinlock_t *serial)
+/* Carries out any bio, sleeping as it must. The last two are as for mdram_store_run(). */
+int mdram_medium_run(struct mdram_medium *medium, struct bio *bio, spinlock_t *serial,
+		     struct mdram_waits *waits)
 {
 	struct mdram_span span;
 	int err;
@@ -131,7 +140,7 @@ int mdram_medium_run(struct mdram_medium *medium, struct bio *bio, spinlock_t *s
 		goto unlock;
 
 	if (medium->type == MDRAM_TYPE_RAM)
-		err = mdram_store_run(&medium->store, &span, serial);
+		err = mdram_store_run(&medium->store, &span, serial, waits);
 	else if (medium->type == MDRAM_TYPE_SWAP)
 		err = run_swap(medium, bio, &span);
 	else
@@ -139,6 +148,14 @@ int mdram_medium_run(struct mdram_medium *medium, struct bio *bio, spinlock_t *s
 unlock:
 	up_read(&medium->gate);
 	return err;
+}
+
+/* Says in a phrase why @bio has just failed with -ENOSPC. */
+const char *mdram_medium_shortage(const struct mdram_medium *medium, const struct bio *bio)
+{
+	if (medium->type == MDRAM_TYPE_RAM)
+		return mdram_store_shortage(&medium->store, purpose_of(bio));
+	return "the machine's memory and swap space are nearly full";
 }
 
 /* A hint that @bio is about to be carried out. Only a read gains, as writes bypass the caches. */
@@ -155,15 +172,30 @@ void mdram_medium_prefetch(struct mdram_medium *medium, struct bio *bio)
 	rcu_read_unlock();
 }
 
+static void shut_out_readers(struct mdram_medium *medium)
+{
+	lockdep_assert_held_write(&medium->gate);
+	set_bit(MDRAM_DETOUR_PAUSED, &medium->detours);
+	synchronize_rcu_expedited();
+}
+
 /*
- * Waits for the I/O under way; what comes next waits in the workers. Reclaim may be waiting for
+ * Waits for the copies under way; what comes next waits in the workers. Reclaim may be waiting for
  * that I/O, so until resume() the caller allocates only with GFP_NOIO.
  */
 static void pause(struct mdram_medium *medium)
 {
 	down_write(&medium->gate);
-	set_bit(MDRAM_DETOUR_PAUSED, &medium->detours);
-	synchronize_rcu_expedited();
+	shut_out_readers(medium);
+}
+
+/* For a medium that may be of the swap type, whose copies wait for the swap device. */
+static int pause_killable(struct mdram_medium *medium)
+{
+	if (down_write_killable(&medium->gate))
+		return -EINTR;
+	shut_out_readers(medium);
+	return 0;
 }
 
 static void resume(struct mdram_medium *medium)
@@ -171,6 +203,14 @@ static void resume(struct mdram_medium *medium)
 	lockdep_assert_held_write(&medium->gate);
 	clear_bit_unlock(MDRAM_DETOUR_PAUSED, &medium->detours);
 	up_write(&medium->gate);
+}
+
+/* During a pause. */
+static void set_size(struct mdram_medium *medium, u64 size)
+{
+	WRITE_ONCE(medium->size, size);
+	if (medium->type == MDRAM_TYPE_RAM)
+		mdram_store_note_size(&medium->store, size);
 }
 
 /* Changes the size, or nothing. The caller serialises this with every other change to @medium. */
@@ -185,13 +225,16 @@ int mdram_medium_resize(struct mdram_medium *medium, u64 size)
 			return err;
 	}
 
-	pause(medium);
+	if (medium->type == MDRAM_TYPE_RAM)
+		pause(medium);
+	else if (pause_killable(medium))
+		return -EINTR;
 	if (size < old && medium->type == MDRAM_TYPE_RAM)
 		err = mdram_store_shrink(&medium->store, old, size);
 	else if (size < old && medium->type == MDRAM_TYPE_SWAP)
 		err = discard_swap(medium, size, round_up(old, PAGE_SIZE));
 	if (!err)
-		WRITE_ONCE(medium->size, size);
+		set_size(medium, size);
 	resume(medium);
 	return err;
 }
@@ -230,13 +273,13 @@ static int copy_aside(struct mdram_medium *to, struct mdram_medium *from)
 	if (err)
 		return err;
 	err = duplicate(&store, from);
-	if (!err && store.policy.limit && atomic64_read(&store.used) > store.policy.limit)
+	if (!err && !mdram_store_has_room(&store, MDRAM_FOR_DATA, 0))
 		err = -ENOSPC;
 	if (!err) {
 		pause(to);
 		swap(to->store.table, store.table);
 		atomic64_set(&to->store.used, atomic64_read(&store.used));
-		WRITE_ONCE(to->size, from->size);
+		set_size(to, from->size);
 		resume(to);
 	}
 	mdram_store_destroy(&store);
@@ -253,11 +296,13 @@ int mdram_medium_copy(struct mdram_medium *to, struct mdram_medium *from)
 }
 
 /* Once this has made a medium read-only, no write is under way. */
-void mdram_medium_set_readonly(struct mdram_medium *medium, bool readonly)
+int mdram_medium_set_readonly(struct mdram_medium *medium, bool readonly)
 {
-	pause(medium);
+	if (pause_killable(medium))
+		return -EINTR;
 	assign_bit(MDRAM_DETOUR_READONLY, &medium->detours, readonly);
 	resume(medium);
+	return 0;
 }
 
 u64 mdram_medium_used_bytes(struct mdram_medium *medium)
@@ -267,20 +312,20 @@ u64 mdram_medium_used_bytes(struct mdram_medium *medium)
 	return atomic64_read(&medium->store.used);
 }
 
-/* Walks the table, so the caller keeps mdram_medium_copy() from replacing that. */
+/* For MDRAM_TYPE_RAM. Walks the table, so the caller keeps mdram_medium_copy() from replacing it. */
 u64 mdram_medium_shared_bytes(struct mdram_medium *medium)
 {
-	if (medium->type != MDRAM_TYPE_RAM)
-		return 0;
 	return mdram_store_shared_bytes(&medium->store, medium->size);
 }
 
-/* Returns the first byte from @pos on that is not in a hole, or the size. Also walks the table. */
-u64 mdram_medium_next_data(struct mdram_medium *medium, u64 pos)
+/* As lseek() with SEEK_DATA or SEEK_HOLE, but gives the size if there is none. Walks the table. */
+u64 mdram_medium_seek(struct mdram_medium *medium, u64 pos, int whence)
 {
-	if (pos >= medium->size || medium->type == MDRAM_TYPE_NULL)
+	if (pos >= medium->size)
 		return medium->size;
+	if (medium->type == MDRAM_TYPE_NULL)
+		return whence == SEEK_HOLE ? pos : medium->size;
 	if (medium->type == MDRAM_TYPE_SWAP)
-		return min(mdram_swap_next_data(medium->swap, pos), medium->size);
-	return mdram_store_next_data(&medium->store, pos, medium->size);
+		return min(mdram_swap_seek(medium->swap, pos, whence), medium->size);
+	return mdram_store_seek(&medium->store, pos, medium->size, whence);
 }

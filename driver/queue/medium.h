@@ -53,15 +53,17 @@ int mdram_medium_init(struct mdram_medium *medium, enum mdram_type type,
 void mdram_medium_destroy(struct mdram_medium *medium);
 
 int mdram_medium_try(struct mdram_medium *medium, struct bio *bio);
-int mdram_medium_run(struct mdram_medium *medium, struct bio *bio, spinlock_t *serial);
+int mdram_medium_run(struct mdram_medium *medium, struct bio *bio, spinlock_t *serial,
+		     struct mdram_waits *waits);
+const char *mdram_medium_shortage(const struct mdram_medium *medium, const struct bio *bio);
 void mdram_medium_prefetch(struct mdram_medium *medium, struct bio *bio);
 
 int mdram_medium_resize(struct mdram_medium *medium, u64 size);
 int mdram_medium_copy(struct mdram_medium *to, struct mdram_medium *from);
-void mdram_medium_set_readonly(struct mdram_medium *medium, bool readonly);
+int mdram_medium_set_readonly(struct mdram_medium *medium, bool readonly);
 u64 mdram_medium_used_bytes(struct mdram_medium *medium);
 u64 mdram_medium_shared_bytes(struct mdram_medium *medium);
-u64 mdram_medium_next_data(struct mdram_medium *medium, u64 pos);
+u64 mdram_medium_seek(struct mdram_medium *medium, u64 pos, int whence);
 
 static inline bool mdram_medium_is(const struct mdram_medium *medium, enum mdram_detour detour)
 {

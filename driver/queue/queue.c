@@ -1,29 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
 
-#include <linux/ktime.h>
-
 #include "queue/queue.h"
 
-/* Takes @lock, and returns the nanoseconds that it had to wait. */
-static u64 lock_timed(spinlock_t *lock) __acquires(lock)
+/* A buffered writer learns of this late or never, so the log says it too. */
+static void complain(struct mdram_engine *engine, const struct bio *bio)
 {
-	u64 start;
-
-	if (likely(spin_trylock(lock)))
-		return 0;
-	start = ktime_get_ns();
-	spin_lock(lock);
-	return max(ktime_get_ns() - start, 1ULL);
+	atomic64_inc(&engine->failed_allocations);
+	if (__ratelimit(&engine->complaints))
+		pr_warn("%s: a write failed for want of memory: %s\n",
+			bio->bi_bdev->bd_disk->disk_name,
+			mdram_medium_shortage(&engine->medium, bio));
 }
 
-/* Counts a bio by its result, and returns that. It spent @waited on the global lock. */
-static int count(struct mdram_queue *queue, const struct bio *bio, int err, u64 waited)
+/* Counts a bio by its result, and returns that. Its @waits count whatever the result. */
+static int count(struct mdram_queue *queue, const struct bio *bio, int err,
+		 struct mdram_waits *waits)
 {
 	enum mdram_counter ios = MDRAM_DISCARDS;
 
 	if (err == -ENOSPC)
-		atomic64_inc(&queue->engine->failed_allocations);
-	if (err)
+		complain(queue->engine, bio);
+	if (err && !waits->count)
 		return err;
 
 	if (bio_op(bio) == REQ_OP_READ)
@@ -31,12 +28,13 @@ static int count(struct mdram_queue *queue, const struct bio *bio, int err, u64 
 	else if (bio_op(bio) == REQ_OP_WRITE)
 		ios = MDRAM_WRITES;
 
-	waited += lock_timed(&queue->lock);
-	mdram_queue_count(queue, ios, bio->bi_iter.bi_size);
-	if (waited)
-		mdram_queue_count(queue, MDRAM_LOCK_CONTENTIONS, waited);
+	mdram_timed_lock(&queue->lock, waits);
+	if (!err)
+		mdram_queue_count(queue, ios, 1, bio->bi_iter.bi_size);
+	if (waits->count)
+		mdram_queue_count(queue, MDRAM_LOCK_CONTENTIONS, waits->count, waits->ns);
 	spin_unlock(&queue->lock);
-	return 0;
+	return err;
 }
 
 static bool is_serial(const struct mdram_engine *engine)
@@ -48,17 +46,17 @@ static bool is_serial(const struct mdram_engine *engine)
 int mdram_queue_try(struct mdram_queue *queue, struct bio *bio)
 {
 	struct mdram_engine *engine = queue->engine;
-	u64 waited = 0;
+	struct mdram_waits waits = {};
 	int err;
 
 	if (is_serial(engine)) {
-		waited = lock_timed(&engine->global_lock);
+		mdram_timed_lock(&engine->global_lock, &waits);
 		err = mdram_medium_try(&engine->medium, bio);
 		spin_unlock(&engine->global_lock);
 	} else {
 		err = mdram_medium_try(&engine->medium, bio);
 	}
-	return count(queue, bio, err, waited);
+	return count(queue, bio, err, &waits);
 }
 
 /* May sleep, and its result is final. */
@@ -66,6 +64,7 @@ int mdram_queue_run(struct mdram_queue *queue, struct bio *bio)
 {
 	struct mdram_engine *engine = queue->engine;
 	spinlock_t *serial = is_serial(engine) ? &engine->global_lock : NULL;
+	struct mdram_waits waits = {};
 
-	return count(queue, bio, mdram_medium_run(&engine->medium, bio, serial), 0);
+	return count(queue, bio, mdram_medium_run(&engine->medium, bio, serial, &waits), &waits);
 }

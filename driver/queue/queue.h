@@ -8,12 +8,12 @@
 int mdram_queue_try(struct mdram_queue *queue, struct bio *bio);
 int mdram_queue_run(struct mdram_queue *queue, struct bio *bio);
 
-/* Adds one to the counter @events, and @amount to the next. sysfs reads them with no lock. */
+/* Adds @times to the counter @events, and @amount to the next. sysfs reads them with no lock. */
 static __always_inline void mdram_queue_count(struct mdram_queue *queue, enum mdram_counter events,
-					      u64 amount)
+					      u64 times, u64 amount)
 {
 	lockdep_assert_held(&queue->lock);
-	WRITE_ONCE(queue->counters[events], queue->counters[events] + 1);
+	WRITE_ONCE(queue->counters[events], queue->counters[events] + times);
 	WRITE_ONCE(queue->counters[events + 1], queue->counters[events + 1] + amount);
 }
 
@@ -26,7 +26,8 @@ static __always_inline bool __mdram_queue_try_direct(struct mdram_queue *queue, 
 		return false;
 	done = mdram_medium_try_direct(&queue->engine->medium, bio, write);
 	if (likely(done))
-		mdram_queue_count(queue, write ? MDRAM_WRITES : MDRAM_READS, bio->bi_iter.bi_size);
+		mdram_queue_count(queue, write ? MDRAM_WRITES : MDRAM_READS, 1,
+				  bio->bi_iter.bi_size);
 	spin_unlock(&queue->lock);
 	return done;
 }
@@ -34,9 +35,12 @@ static __always_inline bool __mdram_queue_try_direct(struct mdram_queue *queue, 
 /* The short way for a small read or write. Returns false where it takes mdram_queue_try(). */
 static __always_inline bool mdram_queue_try_direct(struct mdram_queue *queue, struct bio *bio)
 {
-	if (bio_op(bio) == REQ_OP_READ)
+	/* Metadata goes the long way, where the store learns that it holds a filesystem. */
+	blk_opf_t op = bio->bi_opf & (REQ_OP_MASK | REQ_META);
+
+	if (op == REQ_OP_READ)
 		return __mdram_queue_try_direct(queue, bio, false);
-	return bio_op(bio) == REQ_OP_WRITE && __mdram_queue_try_direct(queue, bio, true);
+	return op == REQ_OP_WRITE && __mdram_queue_try_direct(queue, bio, true);
 }
 
 #endif

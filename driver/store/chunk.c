@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 
 #include <linux/refcount.h>
-#include <linux/slab.h>
 
 #include "store/chunk.h"
 #include "store/memory.h"
@@ -35,16 +34,25 @@ static unsigned int nr_parts(unsigned int order)
 	return 1U << (CHUNK_ORDER - order);
 }
 
-static struct parts *parts_alloc(unsigned int order, gfp_t gfp)
+static size_t parts_size(unsigned int order)
 {
-	struct parts *parts;
+	return struct_size((struct parts *)NULL, data, nr_parts(order));
+}
 
-	parts = kzalloc(struct_size(parts, data, nr_parts(order)), gfp);
+static struct parts *parts_alloc(const struct mdram_want *want, unsigned int order)
+{
+	struct parts *parts = mdram_memory_alloc_small(want, parts_size(order));
+
 	if (!parts)
 		return NULL;
 	refcount_set(&parts->owners, 1);
 	parts->order = order;
 	return parts;
+}
+
+static void parts_free(struct parts *parts)
+{
+	mdram_memory_free_small(parts, parts_size(parts->order));
 }
 
 static void parts_put(struct parts *parts)
@@ -55,18 +63,18 @@ static void parts_put(struct parts *parts)
 		return;
 	for (i = 0; i < nr_parts(parts->order) && parts->data[i]; i++)
 		mdram_memory_free(parts->data[i], parts->order);
-	kfree(parts);
+	parts_free(parts);
 }
 
-static unsigned long alloc_scattered(int node, gfp_t gfp)
+static unsigned long alloc_scattered(const struct mdram_want *want)
 {
-	struct parts *parts = parts_alloc(0, gfp);
+	struct parts *parts = parts_alloc(want, 0);
 	unsigned int i;
 
 	if (!parts)
 		return MDRAM_CHUNK_HOLE;
 	for (i = 0; i < nr_parts(0); i++) {
-		parts->data[i] = mdram_memory_alloc(0, node, gfp);
+		parts->data[i] = mdram_memory_alloc(want, 0);
 		if (!parts->data[i]) {
 			parts_put(parts);
 			return MDRAM_CHUNK_HOLE;
@@ -76,13 +84,15 @@ static unsigned long alloc_scattered(int node, gfp_t gfp)
 }
 
 /* Returns a new chunk, or a hole if there is no memory. It is zeroed only with __GFP_ZERO. */
-unsigned long mdram_chunk_alloc(int node, gfp_t gfp)
+unsigned long mdram_chunk_alloc(const struct mdram_want *want)
 {
-	/* Single pages will do, so contiguous ones are not worth much reclaim or compaction. */
-	gfp_t brief = (gfp & ~__GFP_RETRY_MAYFAIL) | __GFP_NORETRY;
-	void *data = mdram_memory_alloc(CHUNK_ORDER, node, brief);
+	struct mdram_want brief = *want;
+	void *data;
 
-	return data ? (unsigned long)data : alloc_scattered(node, gfp);
+	/* Single pages will do, so contiguous ones are not worth much reclaim or compaction. */
+	brief.gfp = (brief.gfp & ~__GFP_RETRY_MAYFAIL) | __GFP_NORETRY;
+	data = mdram_memory_alloc(&brief, CHUNK_ORDER);
+	return data ? (unsigned long)data : alloc_scattered(want);
 }
 
 bool mdram_chunk_is_shared(unsigned long entry)
@@ -98,12 +108,12 @@ bool mdram_chunk_is_shared(unsigned long entry)
 
 /*
  * Adds an owner to a chunk that holds memory, and returns the entry that both owners must now use,
- * or a hole if there is no memory. The first owner has no I/O under way. Sleeps.
+ * or a hole if there is no memory. The first owner has no I/O under way.
  */
-unsigned long mdram_chunk_share(unsigned long entry)
+unsigned long mdram_chunk_share(unsigned long entry, const struct mdram_want *want)
 {
 	if (mdram_chunk_is_direct(entry)) {
-		struct parts *parts = parts_alloc(CHUNK_ORDER, MDRAM_GFP_SLEEP);
+		struct parts *parts = parts_alloc(want, CHUNK_ORDER);
 
 		if (!parts)
 			return MDRAM_CHUNK_HOLE;
@@ -122,7 +132,7 @@ unsigned long mdram_chunk_simplify(unsigned long entry)
 	if (mdram_chunk_is_direct(entry) || parts->order != CHUNK_ORDER)
 		return entry;
 	entry = (unsigned long)parts->data[0];
-	kfree(parts);
+	parts_free(parts);
 	return entry;
 }
 

@@ -13,6 +13,7 @@
 #define MDRAM_STORE_CHUNK_H
 
 #include "store/cursor.h"
+#include "store/want.h"
 
 #define MDRAM_CHUNK_SHIFT (PAGE_SHIFT > 16 ? PAGE_SHIFT : 16)
 #define MDRAM_CHUNK_SIZE (1UL << MDRAM_CHUNK_SHIFT)
@@ -38,8 +39,8 @@ static inline void *mdram_chunk_address(unsigned long entry)
 
 bool mdram_chunk_is_shared(unsigned long entry);
 
-unsigned long mdram_chunk_alloc(int node, gfp_t gfp);
-unsigned long mdram_chunk_share(unsigned long entry);
+unsigned long mdram_chunk_alloc(const struct mdram_want *want);
+unsigned long mdram_chunk_share(unsigned long entry, const struct mdram_want *want);
 unsigned long mdram_chunk_simplify(unsigned long entry);
 void mdram_chunk_retire(unsigned long entry);
 void mdram_chunk_prefetch_free(unsigned long entry);

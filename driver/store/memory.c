@@ -1,20 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
 
-#include <linux/delay.h>
 #include <linux/mm.h>
 #include <linux/sizes.h>
-#include <linux/swap.h>
+#include <linux/slab.h>
 #include <linux/workqueue.h>
 
+#include "store/machine.h"
 #include "store/memory.h"
 
 /* Small discards share one grace period, at most this often. */
 #define COLLECT_DELAY (HZ / 10)
 
-#define SWAP_WAIT_MS 10
-#define MAX_SWAP_WAITS 500
-
 static u64 max_bytes __read_mostly;
+static atomic_t filesystems __read_mostly;
+/* The sizes of all stores together. */
+static atomic64_t promised_bytes __read_mostly;
 static atomic64_t used_bytes ____cacheline_aligned_in_smp;
 
 /* Covers the list of pages that no table refers to, but that a reader may still hold. */
@@ -46,6 +46,45 @@ u64 mdram_memory_used(void)
 	return atomic64_read(&used_bytes);
 }
 
+/* Returns how much of @cap file data may take under a filesystem. The rest is for metadata. */
+u64 mdram_memory_for_data(u64 cap)
+{
+	return cap - min_t(u64, cap / 8, SZ_256M);
+}
+
+void mdram_memory_promise(s64 change)
+{
+	atomic64_add(change, &promised_bytes);
+}
+
+/* Nothing is kept back from a maximum that covers all devices in full. */
+static u64 max_for(enum mdram_purpose purpose)
+{
+	u64 max = mdram_memory_max();
+
+	if (purpose == MDRAM_FOR_METADATA || !atomic_read(&filesystems) ||
+	    atomic64_read(&promised_bytes) <= max)
+		return max;
+	return mdram_memory_for_data(max);
+}
+
+/* Returns how much more max_memory allows for @purpose. */
+u64 mdram_memory_room(enum mdram_purpose purpose)
+{
+	u64 max = max_for(purpose);
+
+	return max - min(max, mdram_memory_used());
+}
+
+/* Adds @change to the number of sparse stores that are in use for @purpose. */
+void mdram_memory_count_stores(enum mdram_purpose purpose, int change)
+{
+	if (purpose == MDRAM_FOR_METADATA)
+		atomic_add(change, &filesystems);
+	else if (purpose == MDRAM_FOR_SWAP)
+		mdram_machine_count_swap_devices(change);
+}
+
 /* Adds @bytes to @used unless that passes @max. A refusal never makes another caller fail. */
 bool mdram_memory_charge(atomic64_t *used, u64 bytes, u64 max)
 {
@@ -58,78 +97,41 @@ bool mdram_memory_charge(atomic64_t *used, u64 bytes, u64 max)
 	return true;
 }
 
-/* Pages that swapping could still free. */
-static long swappable_pages(void)
+/* Returns @size zeroed bytes from any node, or NULL. */
+void *mdram_memory_alloc_small(const struct mdram_want *want, size_t size)
 {
-	long room = get_nr_swap_pages();
+	void *data;
 
-	if (room <= 0)
-		return 0;
-	return min_t(long, room,
-		     global_node_page_state(NR_INACTIVE_ANON) +
-			     global_node_page_state(NR_ACTIVE_ANON));
+	if (!mdram_memory_charge(&used_bytes, kmalloc_size_roundup(size), max_for(want->purpose)))
+		return NULL;
+	data = kzalloc(size, want->gfp);
+	if (!data)
+		atomic64_sub(kmalloc_size_roundup(size), &used_bytes);
+	return data;
 }
 
-/*
- * At any moment fragmentation can boost a zone's watermarks, by default by up to 1.5 times the high
- * one, and si_mem_available() knows nothing of that.
- */
-static long boost_pages(void)
+void mdram_memory_free_small(void *data, size_t size)
 {
-	long pages = 0;
-	int node, i;
-
-	for_each_online_node(node) {
-		for (i = 0; i < MAX_NR_ZONES; i++) {
-			const struct zone *zone = &NODE_DATA(node)->node_zones[i];
-
-			pages += max(READ_ONCE(zone->watermark_boost),
-				     READ_ONCE(zone->_watermark[WMARK_HIGH]) * 3 / 2);
-		}
-	}
-	return pages;
+	kfree(data);
+	atomic64_sub(kmalloc_size_roundup(size), &used_bytes);
 }
 
-/*
- * The allocator would let a disk take everything down to the minimum watermark, and the next page
- * fault in any process would then invoke the OOM killer. So the driver stops earlier.
- */
-bool mdram_memory_is_short(void)
+/* Returns 2^@order pages, or NULL. */
+void *mdram_memory_alloc(const struct mdram_want *want, unsigned int order)
 {
-	long floor = min(totalram_pages() / 32, (unsigned long)SZ_128M >> PAGE_SHIFT);
-
-	return si_mem_available() + swappable_pages() < floor + boost_pages();
-}
-
-/*
- * The driver's own reclaim cannot swap pages out; kswapd can. After a failed allocation, gives it
- * a moment and returns true if another try is worthwhile. @waits starts at 0.
- */
-bool mdram_memory_wait_for_swap(unsigned int *waits)
-{
-	if (!swappable_pages() || mdram_memory_is_short() || ++*waits > MAX_SWAP_WAITS)
-		return false;
-	msleep(SWAP_WAIT_MS);
-	return true;
-}
-
-/* Returns 2^@order pages from @node, or from any node for NUMA_NO_NODE, or NULL. */
-void *mdram_memory_alloc(unsigned int order, int node, gfp_t gfp)
-{
+	gfp_t placed = want->node == NUMA_NO_NODE ? 0 : __GFP_THISNODE;
 	struct page *page;
 
-	if (mdram_memory_is_short() ||
-	    !mdram_memory_charge(&used_bytes, PAGE_SIZE << order, mdram_memory_max()))
+	if (!mdram_memory_charge(&used_bytes, PAGE_SIZE << order, max_for(want->purpose)))
 		return NULL;
-
-	if (node != NUMA_NO_NODE)
-		gfp |= __GFP_THISNODE;
-	page = alloc_pages_node(node, gfp, order);
-	if (!page) {
-		atomic64_sub(PAGE_SIZE << order, &used_bytes);
-		return NULL;
+	if (mdram_machine_admit(want, order)) {
+		page = alloc_pages_node(want->node, want->gfp | placed, order);
+		if (page)
+			return page_address(page);
+		mdram_machine_refund(want, order);
 	}
-	return page_address(page);
+	atomic64_sub(PAGE_SIZE << order, &used_bytes);
+	return NULL;
 }
 
 /* For memory that no reader can hold. */

@@ -3,6 +3,7 @@
 #define MDRAM_STORE_SPAN_H
 
 #include "store/cursor.h"
+#include "store/want.h"
 
 enum mdram_op {
 	MDRAM_OP_READ,
@@ -18,12 +19,14 @@ enum mdram_op {
 /**
  * struct mdram_span - the part of an operation that is still to do
  * @op: what to do
+ * @purpose: what any memory that it needs is for
  * @pos: the next byte of the device
  * @end: the byte after the last
  * @cursor: the caller's pages, for a read or a write
  */
 struct mdram_span {
 	enum mdram_op op;
+	enum mdram_purpose purpose;
 	u64 pos;
 	u64 end;
 	struct mdram_cursor cursor;

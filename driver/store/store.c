@@ -3,6 +3,7 @@
 #include <linux/sched/signal.h>
 #include <linux/sizes.h>
 
+#include "store/machine.h"
 #include "store/memory.h"
 #include "store/store.h"
 
@@ -13,6 +14,7 @@
 /**
  * struct piece - a change to one chunk, made under its slot's lock
  * @store: the store
+ * @purpose: what any new memory is for
  * @slot: the chunk's slot
  * @offset: first byte, within the chunk
  * @len: bytes
@@ -20,6 +22,7 @@
  */
 struct piece {
 	struct mdram_store *store;
+	enum mdram_purpose purpose;
 	struct mdram_slot *slot;
 	size_t offset;
 	size_t len;
@@ -29,14 +32,23 @@ struct piece {
 int mdram_store_init(struct mdram_store *store, const struct mdram_policy *policy)
 {
 	store->policy = *policy;
+	store->size = 0;
+	store->purposes = 0;
 	atomic64_set(&store->used, 0);
 	return mdram_table_init(&store->table);
 }
 
 void mdram_store_destroy(struct mdram_store *store)
 {
+	mdram_store_note_size(store, 0);
 	mdram_table_destroy(&store->table);
 	mdram_memory_collect();
+}
+
+static struct mdram_want want_for(const struct mdram_store *store, enum mdram_purpose purpose,
+				  gfp_t gfp)
+{
+	return (struct mdram_want){ .node = store->policy.node, .gfp = gfp, .purpose = purpose };
 }
 
 /*
@@ -49,7 +61,8 @@ static int get_writable(const struct piece *piece, bool replaces_all, unsigned l
 	unsigned long old = piece->slot->entry;
 	bool grows = mdram_chunk_is_fill(old);
 	bool zeroed = old == MDRAM_CHUNK_HOLE && !replaces_all;
-	gfp_t gfp = MDRAM_GFP_ATOMIC | (zeroed ? __GFP_ZERO : 0);
+	struct mdram_want want =
+		want_for(store, piece->purpose, MDRAM_GFP_ATOMIC | (zeroed ? __GFP_ZERO : 0));
 	unsigned long entry = *piece->spare;
 
 	if (!grows && !mdram_chunk_is_shared(old)) {
@@ -59,11 +72,11 @@ static int get_writable(const struct piece *piece, bool replaces_all, unsigned l
 	}
 
 	if (grows && !mdram_memory_charge(&store->used, MDRAM_CHUNK_SIZE,
-					  READ_ONCE(store->policy.limit) ?: U64_MAX))
+					  mdram_store_max_chunk_bytes(store, piece->purpose)))
 		return -ENOSPC;
 	*piece->spare = MDRAM_CHUNK_HOLE;
 	if (!entry)
-		entry = mdram_chunk_alloc(store->policy.node, gfp);
+		entry = mdram_chunk_alloc(&want);
 	if (!entry) {
 		if (grows)
 			atomic64_sub(MDRAM_CHUNK_SIZE, &store->used);
@@ -166,6 +179,43 @@ static int reserve_locked(const struct piece *piece)
 	return err;
 }
 
+/* Gets a zeroed chunk into @spare, and only then the table's pages: a failure adds none. */
+static int add_slot(struct mdram_store *store, const struct mdram_span *span, gfp_t gfp,
+		    unsigned long *spare)
+{
+	struct mdram_want want = want_for(store, span->purpose, gfp | __GFP_ZERO);
+	u64 more = spare ? MDRAM_CHUNK_SIZE : 0;
+
+	if (spare && !*spare)
+		*spare = mdram_chunk_alloc(&want);
+	if (spare && !*spare)
+		return -ENOMEM;
+	return mdram_table_populate(&store->table, span->pos >> MDRAM_CHUNK_SHIFT, &want,
+				    mdram_store_max_table_bytes(store, span->purpose, more));
+}
+
+/* For a piece that has no slot. Returns 0 once it has one, 1 if it is done without, or an error. */
+static int change_without_slot(const struct piece *piece, struct mdram_span *span)
+{
+	struct mdram_store *store = piece->store;
+	struct mdram_cursor after = span->cursor;
+	int byte = -1;
+
+	if (span->op == MDRAM_OP_DISCARD || span->op == MDRAM_OP_ZERO)
+		return 1;
+	if (span->op == MDRAM_OP_WRITE && store->policy.compress)
+		byte = mdram_cursor_uniform(&after, piece->len);
+	if (!byte) {
+		span->cursor = after;
+		return 1;
+	}
+	if (byte > 0 && piece->len == MDRAM_CHUNK_SIZE)
+		return add_slot(store, span, MDRAM_GFP_ATOMIC, NULL);
+	if (!mdram_store_has_room(store, span->purpose, MDRAM_CHUNK_SIZE))
+		return -ENOSPC;
+	return add_slot(store, span, MDRAM_GFP_ATOMIC, piece->spare);
+}
+
 /* Any change to the span's next @len bytes, in any state of their chunk. */
 static int change_piece(struct mdram_store *store, struct mdram_span *span, size_t len,
 			unsigned long *spare)
@@ -173,6 +223,7 @@ static int change_piece(struct mdram_store *store, struct mdram_span *span, size
 	unsigned long index = span->pos >> MDRAM_CHUNK_SHIFT;
 	struct piece piece = {
 		.store = store,
+		.purpose = span->purpose,
 		.offset = span->pos % MDRAM_CHUNK_SIZE,
 		.len = len,
 		.spare = spare,
@@ -180,11 +231,9 @@ static int change_piece(struct mdram_store *store, struct mdram_span *span, size
 	int err;
 
 	while (!(piece.slot = mdram_table_find(&store->table, index))) {
-		if (span->op == MDRAM_OP_DISCARD || span->op == MDRAM_OP_ZERO)
-			return 0;
-		err = mdram_table_populate(&store->table, index, MDRAM_GFP_ATOMIC);
+		err = change_without_slot(&piece, span);
 		if (err)
-			return err;
+			return min(err, 0);
 	}
 
 	write_seqlock(&piece.slot->lock);
@@ -235,7 +284,8 @@ static int step(struct mdram_store *store, struct mdram_span *span, unsigned lon
 		err = change_piece(store, span, len, spare);
 	if (!err)
 		span->pos += len;
-	return err;
+	/* Waiting for memory would be waiting for the reclaim that has sent this write. */
+	return err == -ENOMEM && span->purpose == MDRAM_FOR_SWAP ? -ENOSPC : err;
 }
 
 /**
@@ -252,8 +302,11 @@ int mdram_store_try(struct mdram_store *store, struct mdram_span *span)
 	int err = 0;
 
 	RCU_LOCKDEP_WARN(!rcu_read_lock_held(), "mdram: store used outside RCU");
+	mdram_store_note_purpose(store, span->purpose);
 	while (span->pos < span->end && !err)
 		err = step(store, span, &spare);
+	if (unlikely(spare))
+		mdram_chunk_free(spare);
 	return err;
 }
 
@@ -268,34 +321,29 @@ static int step_rcu(struct mdram_store *store, struct mdram_span *span, unsigned
 }
 
 static int step_serial(struct mdram_store *store, struct mdram_span *span, unsigned long *spare,
-		       spinlock_t *serial)
+		       spinlock_t *serial, struct mdram_waits *waits)
 {
 	int err;
 
-	spin_lock(serial);
+	mdram_timed_lock(serial, waits);
 	err = step_rcu(store, span, spare);
 	spin_unlock(serial);
 	return err;
 }
 
-/* Sleeps for all that a change at @pos can need: its table pages, and a chunk in @spare. */
-static bool provide(struct mdram_store *store, u64 pos, unsigned long *spare)
+/* Sleeps for all that the span's next piece can need: a chunk in @spare, and its table pages. */
+static bool provide(struct mdram_store *store, const struct mdram_span *span, unsigned long *spare)
 {
-	int node = store->policy.node;
+	struct mdram_want want = want_for(store, span->purpose, MDRAM_GFP_SLEEP);
 	unsigned int waits = 0;
+	int err;
 
 	mdram_memory_collect();
 	do {
-		if (!mdram_table_populate(&store->table, pos >> MDRAM_CHUNK_SHIFT,
-					  MDRAM_GFP_SLEEP)) {
-			if (!*spare)
-				*spare = mdram_chunk_alloc(node, MDRAM_GFP_SLEEP | __GFP_ZERO);
-			if (*spare)
-				return true;
-		}
-	} while (mdram_memory_used() + MDRAM_CHUNK_SIZE <= mdram_memory_max() &&
-		 node == NUMA_NO_NODE && mdram_memory_wait_for_swap(&waits));
-	return false;
+		err = add_slot(store, span, MDRAM_GFP_SLEEP, spare);
+	} while (err == -ENOMEM && mdram_memory_room(span->purpose) >= MDRAM_CHUNK_SIZE &&
+		 mdram_machine_wait(&want, &waits));
+	return !err;
 }
 
 static void prune(struct mdram_store *store, const struct mdram_span *span)
@@ -321,27 +369,30 @@ static bool skip_holes(const struct mdram_store *store, struct mdram_span *span)
  * @store: the store
  * @span: the operation; on failure, what is left of it
  * @serial: a lock to hold across each copy, or NULL
+ * @waits: takes the waits for @serial
  *
  * When a discard returns, its memory is back with the system.
  *
  * Return: 0, -ENOSPC, or -EINTR if the caller is killed while it reserves.
  */
-int mdram_store_run(struct mdram_store *store, struct mdram_span *span, spinlock_t *serial)
+int mdram_store_run(struct mdram_store *store, struct mdram_span *span, spinlock_t *serial,
+		    struct mdram_waits *waits)
 {
 	bool zeroes = span->op == MDRAM_OP_DISCARD || span->op == MDRAM_OP_ZERO;
 	unsigned long spare = MDRAM_CHUNK_HOLE;
 	bool exhausted = false;
 	int err = 0;
 
+	mdram_store_note_purpose(store, span->purpose);
 	if (span->op == MDRAM_OP_DISCARD)
 		prune(store, span);
 	while (!err && (zeroes ? skip_holes(store, span) : span->pos < span->end)) {
-		err = serial ? step_serial(store, span, &spare, serial)
+		err = serial ? step_serial(store, span, &spare, serial, waits)
 			     : step_rcu(store, span, &spare);
 		/* Even a failure earns one more try: another writer may have filled the hole. */
 		if (err == -ENOMEM) {
 			err = exhausted ? -ENOSPC : 0;
-			exhausted = exhausted || !provide(store, span->pos, &spare);
+			exhausted = exhausted || !provide(store, span, &spare);
 		} else {
 			exhausted = false;
 		}

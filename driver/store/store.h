@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The bytes of a RAM device: a sparse table of chunks. It knows offsets, never requests, and not
- * the device's size either; its caller keeps within that.
+ * The bytes of a RAM device: a sparse table of chunks. It knows offsets, never requests. Its
+ * caller keeps within the device's size.
  *
  * Any number of CPUs may read, write and discard any ranges at once. The piece of an operation
  * that falls in one chunk is atomic. Pieces in different chunks are not ordered.
@@ -13,10 +13,12 @@
 
 #include "store/span.h"
 #include "store/table.h"
+#include "store/timed_lock.h"
 
 /**
  * struct mdram_policy - how a store gets and keeps its memory
  * @limit: most bytes of chunks to refer to, or 0 for no limit. It may change at any time.
+ *         It bounds the table too; see budget.c.
  * @node: the NUMA node for chunks, or NUMA_NO_NODE
  * @reserve: every chunk has memory of its own at all times
  * @compress: a chunk of one repeated byte has none
@@ -32,11 +34,15 @@ struct mdram_policy {
  * struct mdram_store - a table, and what it holds
  * @table: the chunks
  * @policy: fixed, but for the limit
+ * @size: the most that its chunks can come to. Only the budget looks at this.
+ * @purposes: a bit for each enum mdram_purpose that its present users have shown
  * @used: bytes of the chunks with memory, shared ones too. Overwrites do not touch its cache line.
  */
 struct mdram_store {
 	struct mdram_table table;
 	struct mdram_policy policy;
+	u64 size;
+	unsigned long purposes;
 	atomic64_t used ____cacheline_aligned_in_smp;
 };
 
@@ -44,8 +50,19 @@ int mdram_store_init(struct mdram_store *store, const struct mdram_policy *polic
 void mdram_store_destroy(struct mdram_store *store);
 
 int mdram_store_try(struct mdram_store *store, struct mdram_span *span);
-int mdram_store_run(struct mdram_store *store, struct mdram_span *span, spinlock_t *serial);
+int mdram_store_run(struct mdram_store *store, struct mdram_span *span, spinlock_t *serial,
+		    struct mdram_waits *waits);
 void mdram_store_prefetch(struct mdram_store *store, u64 pos, size_t len);
+
+/* budget.c: what the store's limit allows. */
+void mdram_store_note_size(struct mdram_store *store, u64 size);
+void mdram_store_note_purpose(struct mdram_store *store, enum mdram_purpose purpose);
+void mdram_store_forget_purposes(struct mdram_store *store);
+u64 mdram_store_max_chunk_bytes(const struct mdram_store *store, enum mdram_purpose purpose);
+u64 mdram_store_max_table_bytes(const struct mdram_store *store, enum mdram_purpose purpose,
+				u64 more);
+bool mdram_store_has_room(const struct mdram_store *store, enum mdram_purpose purpose, u64 more);
+const char *mdram_store_shortage(const struct mdram_store *store, enum mdram_purpose purpose);
 
 /*
  * The common small I/O: one copy, within a direct chunk and one of the caller's segments.

@@ -5,7 +5,7 @@
 #include <linux/shmem_fs.h>
 
 #include "compat/compat.h"
-#include "store/memory.h"
+#include "store/machine.h"
 #include "store/swap.h"
 #include "uapi/mdram.h"
 
@@ -29,13 +29,14 @@ u64 mdram_swap_used_bytes(struct file *file)
 	return (u64)READ_ONCE(file_inode(file)->i_blocks) << SECTOR_SHIFT;
 }
 
-u64 mdram_swap_next_data(struct file *file, u64 pos)
+/* As lseek() with SEEK_DATA or SEEK_HOLE. Where in doubt, all is data. */
+u64 mdram_swap_seek(struct file *file, u64 pos, int whence)
 {
-	loff_t found = vfs_llseek(file, pos, SEEK_DATA);
+	loff_t found = vfs_llseek(file, pos, whence);
 
-	if (found == -ENXIO)
-		return MDRAM_MAX_SIZE;
-	return found < 0 ? pos : found;
+	if (found >= 0)
+		return found;
+	return found == -ENXIO || whence == SEEK_HOLE ? MDRAM_MAX_SIZE : pos;
 }
 
 /* A page that is swapped out leaves a value in the index, so only a hole has no entry. */
@@ -45,14 +46,18 @@ static bool is_hole(struct address_space *mapping, u64 pos)
 }
 
 /* Returns the page at @pos, locked: that makes each sector atomic, and keeps a discard away. */
-static struct page *get_locked_page(struct address_space *mapping, u64 pos)
+static struct page *get_locked_page(struct address_space *mapping, u64 pos,
+				    enum mdram_purpose purpose)
 {
+	const struct mdram_want want = { .node = NUMA_NO_NODE,
+					 .gfp = SWAP_GFP,
+					 .purpose = purpose };
 	unsigned int waits = 0;
 
 	for (;;) {
 		struct page *page;
 
-		if (is_hole(mapping, pos) && mdram_memory_is_short())
+		if (is_hole(mapping, pos) && !mdram_machine_admit(&want, 0))
 			return ERR_PTR(-ENOSPC);
 		page = shmem_read_mapping_page_gfp(mapping, pos >> PAGE_SHIFT, SWAP_GFP);
 		if (!IS_ERR(page)) {
@@ -63,8 +68,10 @@ static struct page *get_locked_page(struct address_space *mapping, u64 pos)
 			put_page(page);
 		} else if (PTR_ERR(page) != -ENOMEM) {
 			return page;
-		} else if (!mdram_memory_wait_for_swap(&waits)) {
-			return ERR_PTR(-ENOSPC);
+		} else {
+			mdram_machine_refund(&want, 0);
+			if (!mdram_machine_wait(&want, &waits))
+				return ERR_PTR(-ENOSPC);
 		}
 	}
 }
@@ -83,7 +90,7 @@ static int step(struct address_space *mapping, struct mdram_span *span)
 		return 0;
 	}
 
-	page = get_locked_page(mapping, span->pos);
+	page = get_locked_page(mapping, span->pos, span->purpose);
 	if (IS_ERR(page))
 		return PTR_ERR(page);
 	data = page_address(page) + offset_in_page(span->pos);

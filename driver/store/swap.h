@@ -10,6 +10,6 @@
 struct file *mdram_swap_create(void);
 int mdram_swap_run(struct file *file, struct mdram_span *span);
 u64 mdram_swap_used_bytes(struct file *file);
-u64 mdram_swap_next_data(struct file *file, u64 pos);
+u64 mdram_swap_seek(struct file *file, u64 pos, int whence);
 
 #endif

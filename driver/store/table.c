@@ -17,13 +17,37 @@
 
 int mdram_table_init(struct mdram_table *table)
 {
+	atomic64_set(&table->bytes, 0);
 	table->root = kvcalloc(ROOT_BRANCHES, sizeof(*table->root),
 			       GFP_KERNEL | __GFP_RETRY_MAYFAIL | __GFP_NOWARN);
 	return table->root ? 0 : -ENOMEM;
 }
 
+/* Returns a zeroed page for the table, or an error pointer. */
+static void *page_alloc(struct mdram_table *table, const struct mdram_want *want, u64 max_bytes)
+{
+	const struct mdram_want anywhere = { .node = NUMA_NO_NODE,
+					     .gfp = want->gfp | __GFP_ZERO,
+					     .purpose = want->purpose };
+	void *page;
+
+	if (!mdram_memory_charge(&table->bytes, PAGE_SIZE, max_bytes))
+		return ERR_PTR(-ENOSPC);
+	page = mdram_memory_alloc(&anywhere, 0);
+	if (page)
+		return page;
+	atomic64_sub(PAGE_SIZE, &table->bytes);
+	return ERR_PTR(-ENOMEM);
+}
+
+static void page_free(struct mdram_table *table, void *page)
+{
+	mdram_memory_free(page, 0);
+	atomic64_sub(PAGE_SIZE, &table->bytes);
+}
+
 /* Returns how many of the leaf's chunks held memory. */
-static unsigned long leaf_free(struct mdram_leaf *leaf)
+static unsigned long leaf_free(struct mdram_table *table, struct mdram_leaf *leaf)
 {
 	unsigned long chunks = 0;
 	unsigned int i;
@@ -34,7 +58,7 @@ static unsigned long leaf_free(struct mdram_leaf *leaf)
 		chunks += !mdram_chunk_is_fill(leaf->slot[i].entry);
 		mdram_chunk_free(leaf->slot[i].entry);
 	}
-	mdram_memory_free(leaf, 0);
+	page_free(table, leaf);
 	cond_resched();
 	return chunks;
 }
@@ -51,9 +75,9 @@ void mdram_table_destroy(struct mdram_table *table)
 			continue;
 		for (j = 0; j < MDRAM_BRANCH_LEAVES; j++) {
 			if (branch->leaf[j])
-				leaf_free(branch->leaf[j]);
+				leaf_free(table, branch->leaf[j]);
 		}
-		mdram_memory_free(branch, 0);
+		page_free(table, branch);
 	}
 	kvfree(table->root);
 }
@@ -66,31 +90,38 @@ static struct mdram_leaf **leaf_link(const struct mdram_table *table, unsigned l
 	return &branch->leaf[index / MDRAM_LEAF_SLOTS % MDRAM_BRANCH_LEAVES];
 }
 
-/* Adds the branch and the leaf that @index lacks. Of two that race, the loser frees its page. */
-int mdram_table_populate(struct mdram_table *table, unsigned long index, gfp_t gfp)
+/*
+ * Adds the branch and the leaf that @index lacks, or neither. Of two that race, the loser frees its
+ * page. Returns 0, -ENOSPC if the table would outgrow @max_bytes, or -ENOMEM.
+ */
+int mdram_table_populate(struct mdram_table *table, unsigned long index,
+			 const struct mdram_want *want, u64 max_bytes)
 {
 	struct mdram_branch **link = &table->root[index / MDRAM_BRANCH_SLOTS];
 	struct mdram_branch *branch;
 	struct mdram_leaf *leaf;
 	unsigned int i;
 
-	if (!READ_ONCE(*link)) {
-		branch = mdram_memory_alloc(0, NUMA_NO_NODE, gfp | __GFP_ZERO);
-		if (!branch)
-			return -ENOMEM;
-		if (cmpxchg(link, NULL, branch))
-			mdram_memory_free(branch, 0);
-	}
-	if (READ_ONCE(*leaf_link(table, index)))
+	if (READ_ONCE(*link) && READ_ONCE(*leaf_link(table, index)))
 		return 0;
+	leaf = page_alloc(table, want, max_bytes);
+	if (IS_ERR(leaf))
+		return PTR_ERR(leaf);
 
-	leaf = mdram_memory_alloc(0, NUMA_NO_NODE, gfp | __GFP_ZERO);
-	if (!leaf)
-		return -ENOMEM;
+	if (!READ_ONCE(*link)) {
+		branch = page_alloc(table, want, max_bytes);
+		if (IS_ERR(branch)) {
+			page_free(table, leaf);
+			return PTR_ERR(branch);
+		}
+		if (cmpxchg(link, NULL, branch))
+			page_free(table, branch);
+	}
+
 	for (i = 0; i < MDRAM_LEAF_SLOTS; i++)
 		seqlock_init(&leaf->slot[i].lock);
 	if (cmpxchg(leaf_link(table, index), NULL, leaf))
-		mdram_memory_free(leaf, 0);
+		page_free(table, leaf);
 	return 0;
 }
 
@@ -133,7 +164,7 @@ unsigned long mdram_table_prune(struct mdram_table *table, unsigned long index, 
 		}
 		synchronize_rcu_expedited();
 		while (count)
-			chunks += leaf_free(batch[--count]);
+			chunks += leaf_free(table, batch[--count]);
 	}
 	return chunks;
 }

@@ -39,8 +39,14 @@ struct mdram_branch {
 	struct mdram_leaf *leaf[MDRAM_BRANCH_LEAVES];
 };
 
+/**
+ * struct mdram_table - the slots of one store
+ * @root: the branches
+ * @bytes: the memory of the branches and leaves
+ */
 struct mdram_table {
 	struct mdram_branch **root;
+	atomic64_t bytes;
 };
 
 /* Returns NULL where the whole leaf is a hole. The loads pair with the cmpxchg that adds a page. */
@@ -71,7 +77,8 @@ static __always_inline void *mdram_slot_peek(struct mdram_slot *slot, unsigned i
 
 int mdram_table_init(struct mdram_table *table);
 void mdram_table_destroy(struct mdram_table *table);
-int mdram_table_populate(struct mdram_table *table, unsigned long index, gfp_t gfp);
+int mdram_table_populate(struct mdram_table *table, unsigned long index,
+			 const struct mdram_want *want, u64 max_bytes);
 unsigned long mdram_table_next(const struct mdram_table *table, unsigned long index,
 			       unsigned long end);
 unsigned long mdram_table_prune(struct mdram_table *table, unsigned long index, unsigned long end);

@@ -1,13 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 
+#include <linux/fs.h>
+
 #include "store/memory.h"
 #include "store/whole.h"
+
+static const struct mdram_want bookkeeping = { .node = NUMA_NO_NODE, .gfp = MDRAM_GFP_SLEEP };
 
 static int run_range(struct mdram_store *store, enum mdram_op op, u64 from, u64 to)
 {
 	struct mdram_span span = { .op = op, .pos = from, .end = to };
 
-	return mdram_store_run(store, &span, NULL);
+	return mdram_store_run(store, &span, NULL, NULL);
 }
 
 /* Frees every chunk that lies wholly at or after @from, in a store of @size bytes. Cannot fail. */
@@ -30,7 +34,6 @@ int mdram_store_wipe(struct mdram_store *store, u64 from, u64 to)
 int mdram_store_grow(struct mdram_store *store, u64 from, u64 to)
 {
 	u64 more = round_up(to, MDRAM_CHUNK_SIZE) - round_up(from, MDRAM_CHUNK_SIZE);
-	u64 limit = READ_ONCE(store->policy.limit);
 	int err;
 
 	if (!store->policy.reserve)
@@ -38,8 +41,8 @@ int mdram_store_grow(struct mdram_store *store, u64 from, u64 to)
 
 	/* Refuse what cannot fit before it has pushed everything else out of memory. */
 	mdram_memory_collect();
-	if (mdram_memory_used() + more > mdram_memory_max() ||
-	    (limit && atomic64_read(&store->used) + more > limit))
+	if (more > mdram_memory_room(MDRAM_FOR_DATA) ||
+	    !mdram_store_has_room(store, MDRAM_FOR_DATA, more))
 		return -ENOSPC;
 
 	err = run_range(store, MDRAM_OP_RESERVE, from, to);
@@ -66,7 +69,7 @@ static int share_chunk(struct mdram_store *to, struct mdram_slot *target, struct
 	unsigned long entry = source->entry;
 
 	if (!mdram_chunk_is_fill(entry)) {
-		entry = mdram_chunk_share(entry);
+		entry = mdram_chunk_share(entry, &bookkeeping);
 		if (!entry)
 			return -ENOSPC;
 		/* I/O has stopped, but mdram_store_shared_bytes() may be looking. */
@@ -112,7 +115,7 @@ int mdram_store_duplicate(struct mdram_store *to, struct mdram_store *from, u64 
 			continue;
 		if (to->policy.reserve || from->policy.reserve)
 			err = copy_chunk(to, index, source->entry);
-		else if (mdram_table_populate(&to->table, index, MDRAM_GFP_SLEEP))
+		else if (mdram_table_populate(&to->table, index, &bookkeeping, U64_MAX))
 			err = -ENOSPC;
 		else
 			err = share_chunk(to, mdram_table_find(&to->table, index), source);
@@ -142,22 +145,30 @@ u64 mdram_store_shared_bytes(struct mdram_store *store, u64 size)
 	return chunks << MDRAM_CHUNK_SHIFT;
 }
 
-/* Returns the first byte from @pos on that is not in a hole, or @size. I/O may go on. */
-u64 mdram_store_next_data(struct mdram_store *store, u64 pos, u64 size)
+static bool has_data(struct mdram_store *store, unsigned long index)
+{
+	struct mdram_slot *slot;
+	bool found;
+
+	rcu_read_lock();
+	slot = mdram_table_find(&store->table, index);
+	found = slot && READ_ONCE(slot->entry) != MDRAM_CHUNK_HOLE;
+	rcu_read_unlock();
+	return found;
+}
+
+/* As lseek() with SEEK_DATA or SEEK_HOLE, but gives @size if there is none. I/O may go on. */
+u64 mdram_store_seek(struct mdram_store *store, u64 pos, u64 size, int whence)
 {
 	unsigned long index = pos >> MDRAM_CHUNK_SHIFT, end = DIV_ROUND_UP(size, MDRAM_CHUNK_SIZE);
 
-	for (; (index = mdram_table_next(&store->table, index, end)) < end; index++) {
-		struct mdram_slot *slot;
-		bool found;
-
-		rcu_read_lock();
-		slot = mdram_table_find(&store->table, index);
-		found = slot && READ_ONCE(slot->entry) != MDRAM_CHUNK_HOLE;
-		rcu_read_unlock();
-		if (found)
+	for (; index < end; index++) {
+		if (whence == SEEK_DATA)
+			index = mdram_table_next(&store->table, index, end);
+		if (index < end && has_data(store, index) == (whence == SEEK_DATA))
 			return max(pos, (u64)index << MDRAM_CHUNK_SHIFT);
-		cond_resched();
+		if (!(index % MDRAM_LEAF_SLOTS))
+			cond_resched();
 	}
 	return size;
 }

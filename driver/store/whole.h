@@ -10,6 +10,6 @@ int mdram_store_shrink(struct mdram_store *store, u64 from, u64 to);
 int mdram_store_duplicate(struct mdram_store *to, struct mdram_store *from, u64 size);
 int mdram_store_wipe(struct mdram_store *store, u64 from, u64 to);
 u64 mdram_store_shared_bytes(struct mdram_store *store, u64 size);
-u64 mdram_store_next_data(struct mdram_store *store, u64 pos, u64 size);
+u64 mdram_store_seek(struct mdram_store *store, u64 pos, u64 size, int whence);
 
 #endif

@@ -8,6 +8,13 @@
  *
  * Every struct starts with @reason. When a call fails, the driver leaves a phrase there that
  * gives the cause, or an empty string if errno says it all.
+ *
+ * A device's number is used again once the device is gone. Its id is not: that is the disk's
+ * sequence number, as in /sys/block/mdramN/diskseq. A call that gives both fails with ENODEV if a
+ * newer device has the number. With an id of 0, it acts on the device that has the number when the
+ * call begins.
+ *
+ * A call that waits for a device's I/O can be killed, and holds up no call on another device.
  */
 #ifndef _UAPI_MDRAM_H
 #define _UAPI_MDRAM_H
@@ -57,6 +64,7 @@ enum mdram_locking {
  * @number: out: the N of /dev/mdramN
  * @fd: out: the descriptor that holds a scratch device, or -1
  * @label: empty, or unique text with no '/' or control character that is not "N" or "mdramN"
+ * @id: out: the id of the new device
  */
 struct mdram_create {
 	char reason[MDRAM_REASON_SIZE];
@@ -69,6 +77,7 @@ struct mdram_create {
 	__u32 number;
 	__s32 fd;
 	char label[MDRAM_LABEL_SIZE];
+	__aligned_u64 id;
 };
 
 /* Reserve no memory for the clone of a reserved device: copy only what is not zero. */
@@ -82,6 +91,8 @@ struct mdram_create {
  * @number: out: the N of /dev/mdramN
  * @fd: out: the descriptor that holds a scratch device, or -1
  * @label: as in struct mdram_create
+ * @source_id: the id of @source, or 0
+ * @id: out: the id of the new device
  *
  * The clone holds what had reached the source at one instant. Flushing caches and freezing
  * filesystems is the caller's job. It inherits the sector size, limit, node, reserve and
@@ -94,6 +105,8 @@ struct mdram_clone {
 	__u32 number;
 	__s32 fd;
 	char label[MDRAM_LABEL_SIZE];
+	__aligned_u64 source_id;
+	__aligned_u64 id;
 };
 
 /**
@@ -101,11 +114,13 @@ struct mdram_clone {
  * @reason: out: why the call failed
  * @number: the device; EBUSY while it is open or held by its scratch descriptor
  * @flags: 0
+ * @id: the id of the device, or 0
  */
 struct mdram_destroy {
 	char reason[MDRAM_REASON_SIZE];
 	__u32 number;
 	__u32 flags;
+	__aligned_u64 id;
 };
 
 #define MDRAM_RESIZE_SHRINK (1U << 0)
@@ -116,12 +131,14 @@ struct mdram_destroy {
  * @number: the device
  * @flags: MDRAM_RESIZE_SHRINK allows a smaller size, unless the device is mounted or held
  * @size: bytes; a multiple of the sector size
+ * @id: the id of the device, or 0
  */
 struct mdram_resize {
 	char reason[MDRAM_REASON_SIZE];
 	__u32 number;
 	__u32 flags;
 	__aligned_u64 size;
+	__aligned_u64 id;
 };
 
 /**
@@ -131,6 +148,8 @@ struct mdram_resize {
  * @source: a device with the same sector size; both are of MDRAM_TYPE_RAM
  * @flags: 0
  * @reserved: 0
+ * @id: the id of the device, or 0
+ * @source_id: the id of @source, or 0
  */
 struct mdram_rollback {
 	char reason[MDRAM_REASON_SIZE];
@@ -138,6 +157,8 @@ struct mdram_rollback {
 	__u32 source;
 	__u32 flags;
 	__u32 reserved;
+	__aligned_u64 id;
+	__aligned_u64 source_id;
 };
 
 enum mdram_setting {
@@ -147,6 +168,7 @@ enum mdram_setting {
 	MDRAM_SETTING_READONLY = 3, /* 0 or 1 */
 	MDRAM_SETTING_LIMIT = 4, /* bytes, or 0 */
 	MDRAM_SETTING_LABEL = 5,
+	MDRAM_SETTING_KEEP = 6, /* 1 to stay; 0 to go with its last user, which it must have */
 };
 
 /*
@@ -164,6 +186,7 @@ enum mdram_setting {
  * @reserved: 0
  * @value: the value of any setting but the label
  * @label: the value of MDRAM_SETTING_LABEL
+ * @id: the id of the device, or 0
  */
 struct mdram_set {
 	char reason[MDRAM_REASON_SIZE];
@@ -173,6 +196,7 @@ struct mdram_set {
 	__u32 reserved;
 	__aligned_u64 value;
 	char label[MDRAM_LABEL_SIZE];
+	__aligned_u64 id;
 };
 
 /**
@@ -182,12 +206,16 @@ struct mdram_set {
  * @flags: 0
  * @offset: in: where to start. Out: the first byte from there on that may not be zero, or the
  *          device's size if there is none. It says nothing of writes that are still in a cache.
+ * @id: the id of the device, or 0
+ * @end: out: where the next hole after that byte begins, or the device's size
  */
 struct mdram_seek {
 	char reason[MDRAM_REASON_SIZE];
 	__u32 number;
 	__u32 flags;
 	__aligned_u64 offset;
+	__aligned_u64 id;
+	__aligned_u64 end;
 };
 
 #define MDRAM_IOC_MAGIC 0xB9

@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Who uses a device, and when it may go. The driver counts the openers itself, since the block
+ * layer's count needs open_mutex, and a partition scan holds that for as long as its I/O takes.
+ */
+
+#include "device/device.h"
+#include "device/reason.h"
+
+static int check_present(const struct mdram_device *dev, char *why)
+{
+	if (READ_ONCE(dev->removed))
+		return mdram_refuse(why, -ENODEV, "mdram%u was destroyed", dev->number);
+	return 0;
+}
+
+static bool is_orphan(const struct mdram_device *dev)
+{
+	lockdep_assert_held(&dev->state_lock);
+	return !dev->keep && !dev->held && !dev->users;
+}
+
+/* Keeps the device from being removed until mdram_device_unuse(). */
+int mdram_device_use(struct mdram_device *dev, char *why)
+{
+	int err;
+
+	spin_lock(&dev->state_lock);
+	err = check_present(dev, why);
+	if (!err)
+		dev->users++;
+	spin_unlock(&dev->state_lock);
+	return err;
+}
+
+void mdram_device_unuse(struct mdram_device *dev)
+{
+	spin_lock(&dev->state_lock);
+	if (!--dev->users)
+		mdram_store_forget_purposes(&mdram_device_medium(dev)->store);
+	if (is_orphan(dev))
+		schedule_work(dev->orphan_work);
+	spin_unlock(&dev->state_lock);
+}
+
+int mdram_device_set_keep(struct mdram_device *dev, bool keep, char *why)
+{
+	int err;
+
+	spin_lock(&dev->state_lock);
+	err = check_present(dev, why);
+	if (!err && !keep && !dev->held && !dev->users)
+		err = mdram_refuse(why, -EINVAL,
+				   "nothing uses it, so it would go at once; destroy it instead");
+	if (!err)
+		WRITE_ONCE(dev->keep, keep);
+	spin_unlock(&dev->state_lock);
+	return err;
+}
+
+/* For a new device whose creator cannot be told of it. mdram_device_let_go() follows. */
+void mdram_device_disown(struct mdram_device *dev)
+{
+	spin_lock(&dev->state_lock);
+	WRITE_ONCE(dev->keep, false);
+	spin_unlock(&dev->state_lock);
+}
+
+/* The caller removes the device if this has left it an orphan. */
+void mdram_device_let_go(struct mdram_device *dev)
+{
+	spin_lock(&dev->state_lock);
+	dev->held = false;
+	spin_unlock(&dev->state_lock);
+}
+
+static int check_unused(const struct mdram_device *dev, bool only_orphan, char *why)
+{
+	if (only_orphan && !is_orphan(dev))
+		return -EBUSY;
+	if (dev->held && !dev->keep)
+		return mdram_refuse(why, -EBUSY,
+				    "in use: a running program holds it as a scratch device");
+	if (dev->users)
+		return mdram_refuse(
+			why, -EBUSY,
+			"in use: it or a partition is open, is mounted in some namespace, or has I/O to finish");
+	return check_present(dev, why);
+}
+
+/* If the device is unused, shuts out all users and calls for good. Waits for no I/O. */
+int mdram_device_condemn(struct mdram_device *dev, bool only_orphan, char *why)
+{
+	int err;
+
+	/* While the device is in use, the holder of contents_lock may be waiting at the gate. */
+	spin_lock(&dev->state_lock);
+	err = check_unused(dev, only_orphan, why);
+	spin_unlock(&dev->state_lock);
+	if (err)
+		return err;
+
+	if (mutex_lock_killable(&dev->contents_lock))
+		return -EINTR;
+	spin_lock(&dev->state_lock);
+	err = check_unused(dev, only_orphan, why);
+	if (!err)
+		WRITE_ONCE(dev->removed, true);
+	spin_unlock(&dev->state_lock);
+	mutex_unlock(&dev->contents_lock);
+	return err;
+}
+
+static int lock_nested(struct mdram_device *dev, struct mutex *lock, unsigned int depth, char *why)
+{
+	int err;
+
+	if (mutex_lock_killable_nested(lock, depth))
+		return -EINTR;
+	err = check_present(dev, why);
+	if (err)
+		mutex_unlock(lock);
+	return err;
+}
+
+/* Takes @lock, one of the device's mutexes. Fails if the device is removed or the caller killed. */
+int mdram_device_lock(struct mdram_device *dev, struct mutex *lock, char *why)
+{
+	return lock_nested(dev, lock, 0, why);
+}
+
+/* Likewise takes the contents_lock of two different devices. */
+int mdram_device_lock_pair(struct mdram_device *first, struct mdram_device *second, char *why)
+{
+	int err;
+
+	if (first > second)
+		swap(first, second);
+	err = mdram_device_lock(first, &first->contents_lock, why);
+	if (err)
+		return err;
+	err = lock_nested(second, &second->contents_lock, SINGLE_DEPTH_NESTING, why);
+	if (err)
+		mutex_unlock(&first->contents_lock);
+	return err;
+}

@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * What a store's limit allows. The chunks may take the limit, and the chunks and the table together
+ * an eighth more. That eighth is a leaf and a branch for each chunk, so data fills the limit however
+ * it is scattered. Only table pages that hold no chunk can take room from it.
+ */
+
+#include "store/memory.h"
+#include "store/store.h"
+#include "uapi/mdram.h"
+
+/* More than any store can hold, and far from overflowing. */
+#define NO_LIMIT (2 * MDRAM_MAX_SIZE)
+
+/* The most that one more chunk can need. */
+#define STEP_BYTES (MDRAM_CHUNK_SIZE + 2 * PAGE_SIZE)
+
+/* A store learns what it is used for from its I/O. A reserved one needs no memory for anything. */
+void mdram_store_note_purpose(struct mdram_store *store, enum mdram_purpose purpose)
+{
+	if (!test_bit(purpose, &store->purposes) && !store->policy.reserve &&
+	    !test_and_set_bit(purpose, &store->purposes))
+		mdram_memory_count_stores(purpose, 1);
+}
+
+/* For when its last user has gone. */
+void mdram_store_forget_purposes(struct mdram_store *store)
+{
+	enum mdram_purpose purpose;
+
+	for (purpose = 0; purpose < MDRAM_NR_PURPOSES; purpose++) {
+		if (test_and_clear_bit(purpose, &store->purposes))
+			mdram_memory_count_stores(purpose, -1);
+	}
+}
+
+/* The caller serialises this. A store that is destroyed has the size 0. */
+void mdram_store_note_size(struct mdram_store *store, u64 size)
+{
+	size = round_up(size, MDRAM_CHUNK_SIZE);
+	mdram_memory_promise(size - store->size);
+	WRITE_ONCE(store->size, size);
+}
+
+/* Nothing is kept back from a limit that covers the whole device. */
+static u64 limit_for(const struct mdram_store *store, enum mdram_purpose purpose)
+{
+	u64 limit = READ_ONCE(store->policy.limit);
+
+	limit = min_not_zero(limit, NO_LIMIT);
+	if (purpose != MDRAM_FOR_METADATA && test_bit(MDRAM_FOR_METADATA, &store->purposes) &&
+	    limit < READ_ONCE(store->size))
+		return mdram_memory_for_data(limit);
+	return limit;
+}
+
+/* Returns what chunks and table together may take, less @taken. */
+static u64 rest_of_total(u64 limit, u64 taken)
+{
+	u64 total = limit + limit / 8 + 2 * PAGE_SIZE;
+
+	return total - min(total, taken);
+}
+
+u64 mdram_store_max_chunk_bytes(const struct mdram_store *store, enum mdram_purpose purpose)
+{
+	u64 limit = limit_for(store, purpose);
+
+	return min(limit, rest_of_total(limit, atomic64_read(&store->table.bytes)));
+}
+
+/* Leaves room for @more bytes of chunks. */
+u64 mdram_store_max_table_bytes(const struct mdram_store *store, enum mdram_purpose purpose,
+				u64 more)
+{
+	return rest_of_total(limit_for(store, purpose), atomic64_read(&store->used) + more);
+}
+
+/* Whether the store would be within its limit with @more bytes of chunks. */
+bool mdram_store_has_room(const struct mdram_store *store, enum mdram_purpose purpose, u64 more)
+{
+	u64 limit = limit_for(store, purpose), used = atomic64_read(&store->used) + more;
+
+	return used <= limit &&
+	       used + atomic64_read(&store->table.bytes) <= rest_of_total(limit, 0);
+}
+
+/* Says in a phrase which of the three bounds a write has just met. */
+const char *mdram_store_shortage(const struct mdram_store *store, enum mdram_purpose purpose)
+{
+	if (!mdram_store_has_room(store, purpose, STEP_BYTES))
+		return "the device is at its limit";
+	if (mdram_memory_room(purpose) < STEP_BYTES)
+		return "all devices together are at max_memory";
+	return "the machine has none to spare";
+}

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * How much memory the machine can spare. The allocator would let a disk take everything down to the
+ * minimum watermark, and the next page fault in any process would then invoke the OOM killer. So
+ * the driver stops earlier, at a floor.
+ */
+#ifndef MDRAM_STORE_MACHINE_H
+#define MDRAM_STORE_MACHINE_H
+
+#include "store/want.h"
+
+/* Of the memory that a ram device can be given: all of it, and what is left above the floor. */
+u64 mdram_machine_usable_bytes(void);
+u64 mdram_machine_spare_bytes(void);
+
+bool mdram_machine_admit(const struct mdram_want *want, unsigned int order);
+void mdram_machine_refund(const struct mdram_want *want, unsigned int order);
+bool mdram_machine_wait(const struct mdram_want *want, unsigned int *waits);
+
+/* Adds @change to the number of sparse ram devices that are in use as swap space. */
+void mdram_machine_count_swap_devices(int change);
+
+#endif

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A request for memory. */
+#ifndef MDRAM_STORE_WANT_H
+#define MDRAM_STORE_WANT_H
+
+#include <linux/gfp.h>
+
+/*
+ * Neither may start I/O, since the I/O could be for this driver. __GFP_NOMEMALLOC keeps a caller
+ * that is itself reclaiming from moving the emergency reserves into a disk.
+ */
+#define MDRAM_GFP_ATOMIC (GFP_NOWAIT | __GFP_NOWARN | __GFP_NOMEMALLOC)
+#define MDRAM_GFP_SLEEP (GFP_NOIO | __GFP_RETRY_MAYFAIL | __GFP_NOWARN | __GFP_NOMEMALLOC)
+
+enum mdram_purpose {
+	MDRAM_FOR_DATA,
+	/* A filesystem survives the loss of a file's data, but not of this. So data fails first. */
+	MDRAM_FOR_METADATA,
+	/* A page that reclaim is swapping out. Its write must not wait for reclaim. */
+	MDRAM_FOR_SWAP,
+	MDRAM_NR_PURPOSES,
+};
+
+/**
+ * struct mdram_want - how to get memory, and what for
+ * @node: the only NUMA node to take it from, or NUMA_NO_NODE
+ * @gfp: the allocator's flags
+ * @purpose: what it will hold
+ */
+struct mdram_want {
+	int node;
+	gfp_t gfp;
+	enum mdram_purpose purpose;
+};
+
+#endif
