@@ -11,6 +11,7 @@ K=1024
 M=$((1024 * K))
 CHUNK=$((64 * K))
 PARAMETERS=/sys/module/mdram/parameters
+CGROUP=/sys/fs/cgroup/limited
 
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return
@@ -22,6 +23,7 @@ teardown() {
 	local pid
 
 	cd / || return
+	remove_cgroup
 	for pid in "${jobs[@]}"; do
 		kill -KILL "$pid" 2>/dev/null || true
 		wait "$pid" 2>/dev/null || true
@@ -94,6 +96,52 @@ release() {
 	wait "$job" || true
 }
 
+# ended PID
+ended() {
+	! kill -0 "$1" 2>/dev/null
+}
+
+# ends_with STATUS PID: the job ends within half a minute, with that status.
+ends_with() {
+	local status=0
+
+	eventually ended "$2"
+	wait "$2" || status=$?
+	is "$status" "$1"
+}
+
+# paused_at PATH N COMMAND...: starts $job, which stops once it has opened PATH or a file in it N
+# times. $paused is the process to continue, and the file $said collects what the command prints.
+paused_at() {
+	local trace=$BATS_TEST_TMPDIR/trace.${#jobs[@]}
+
+	said=$BATS_TEST_TMPDIR/output.${#jobs[@]}
+	background strace -f -o "$trace" -P "$1" -e trace=openat -e "inject=openat:signal=STOP:when=$2" \
+		"${@:3}" >"$said" 2>&1
+	eventually grep -q 'stopped by SIGSTOP' "$trace"
+	read -r paused _ <"$trace"
+}
+
+# limit_io LIMIT...: puts $dev under io.max in a cgroup, which the teardown removes.
+limit_io() {
+	[[ -d $CGROUP ]] || mkdir "$CGROUP"
+	echo "$(<"/sys/block/${dev##*/}/dev") $*" >"$CGROUP/io.max"
+}
+
+in_cgroup() {
+	(echo "$BASHPID" >"$CGROUP/cgroup.procs" && "$@")
+}
+
+remove_cgroup() {
+	local device
+
+	[[ -d $CGROUP ]] || return 0
+	while read -r device _; do
+		echo "$device wbps=max wiops=max" >"$CGROUP/io.max"
+	done <<<"$(<"$CGROUP/io.max")" 2>/dev/null || true
+	eventually rmdir "$CGROUP"
+}
+
 io() {
 	mdtest io "$@"
 }
@@ -136,6 +184,18 @@ takes_at_least() {
 
 	"${@:2}"
 	holds "${EPOCHREALTIME/./} - $start >= $1 * 1000"
+}
+
+# meminfo FIELD [NODE]: in bytes.
+meminfo() {
+	local file=${2:+/sys/devices/system/node/node$2/meminfo}
+
+	awk -v field="$1:" '$(NF - 2) == field { printf "%.0f\n", $(NF - 1) * 1024 }' \
+		"${file:-/proc/meminfo}"
+}
+
+oom_kills() {
+	sed -n 's/^oom_kill //p' /proc/vmstat
 }
 
 # clean FILESYSTEM DEVICE: a full check, which repairs nothing, finds nothing.

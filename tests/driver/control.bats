@@ -28,6 +28,18 @@ load common
 	contains "$(mdramctl list --counters 0)" 'READS*WRITTEN*WAITS*FAILED'
 }
 
+@test "list reads what all devices share once, and each label once" {
+	module nr_devices=16 size=1M
+	for number in {0..15}; do
+		echo "disk$number" >"/sys/block/mdram$number/mdram/label"
+	done
+	strace -o trace -e trace=openat mdramctl list disk{0..15} >listed
+	is "$(grep -c disk listed)" 16
+	is "$(grep -c mountinfo trace)" 1
+	holds "$(grep -c '"/sys/block"' trace) <= 2"
+	is "$(grep -c mdram0/mdram/label trace)" 2
+}
+
 @test "a device is named by path, link, name, number or label" {
 	new 1M
 	new 16M --label 'my disk'

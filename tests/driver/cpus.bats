@@ -75,3 +75,26 @@ load ../cli/measure
 	has bandwidth $((2 * M))
 	has latency 0
 }
+
+@test "waits for the global lock are counted in the workers too" {
+	new 16M --reserve
+	mdramctl set "$dev" locking=global
+	# A request of over 4 MiB goes to a worker. Each partition has its own lock in the block layer.
+	zero_together() {
+		local steps=() cpu pids=()
+
+		for _ in {1..20}; do
+			steps+=('zero 0 7M')
+		done
+		for cpu in 0 1; do
+			taskset -c $cpu mdtest io "/dev/mdram0p$((cpu + 1))" "${steps[@]}" &
+			pids+=($!)
+		done
+		wait "${pids[@]}"
+		value lock_contentions
+		((value > before + 100))
+	}
+	partition "$dev"
+	value lock_contentions && before=$value
+	eventually zero_together
+}

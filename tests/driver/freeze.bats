@@ -127,7 +127,7 @@ undo() {
 
 @test "killing the guardian leaves the thawing to mdramctl" {
 	start_slow_save
-	guardian=$(pgrep -P "$job")
+	guardian=$(pgrep -P "$(pgrep -P "$job")" -x mdram-thaw)
 	kill -KILL "$guardian"
 	undo
 	wait "$job"
@@ -140,6 +140,21 @@ undo() {
 	loops+=("$(losetup --find --show "$dev")")
 	exits 0 'held by loop*only crash-consistent' mdramctl clone "$dev"
 	exits 0 'only crash-consistent' mdramctl save "$dev" image
+}
+
+@test "a loop device on a file of the device is copied with a warning, unless it is read-only" {
+	mounted 16M ext4
+	truncate -s 1M mnt/inner mnt/deleted
+	inner=$(losetup --find --show --read-only mnt/inner)
+	quietly mdramctl save "$dev" image
+	losetup -d "$inner"
+	for file in inner deleted; do
+		inner=$(losetup --find --show mnt/$file)
+		[[ $file == inner ]] || rm mnt/$file
+		run mdramctl save "$dev" image
+		losetup -d "$inner"
+		contains "$status $output" "0 *mnt/$file*held by ${inner##*/}*only crash-consistent"
+	done
 }
 
 @test "a filesystem in another mount namespace is copied with a warning" {

@@ -148,3 +148,30 @@ only() {
 	fails 'not a regular file' mdramctl save "$dev" "$dev"
 	thawed mnt
 }
+
+# bytes_read COMMAND...: by it and its children.
+bytes_read() {
+	local self=$BASHPID
+
+	"$@" >/dev/null && sed -n 's/^rchar: //p' "/proc/$self/io"
+}
+
+@test "save and --from read only the data, however it is scattered" {
+	for type in ram swap; do
+		new 1G --type $type
+		is "$(mdtest scatter "$dev" 4K 2M 200)" 200
+		value used_bytes
+		holds "$(bytes_read mdramctl save "$dev" image) < $value + M"
+		holds "$(bytes_read mdramctl create --from image --label $type) < 200 * 4 * K + M"
+		cmp -n 8M "$dev" "$(mdramctl list -no path $type)"
+		has used_bytes "$((200 * CHUNK))" "$(mdramctl list -no path $type)"
+	done
+}
+
+@test "save follows /dev/stdout to the file that it is" {
+	new 1M
+	io "$dev" 'write 0 64K a'
+	mdramctl save "$dev" /dev/stdout >image
+	cmp "$dev" image
+	[[ -L /dev/stdout ]]
+}

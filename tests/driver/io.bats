@@ -99,3 +99,13 @@ load common
 		has write_bytes "$((2 * M))"
 	done
 }
+
+@test "a lowered max_sectors_kb splits requests with mq, and not with bio" {
+	for expected in bio=1 mq=4; do
+		module "queue_mode=${expected%=*}"
+		new 1M
+		echo 64 >/sys/block/mdram0/queue/max_sectors_kb
+		io "$dev" 'write 0 256K a' 'check 0 256K a'
+		has writes "${expected#*=}"
+	done
+}

@@ -137,3 +137,46 @@ load common
 		timeout -s KILL 60 mdtest io "$dev" poll 'write 8M 4K a gives ENOSPC/EOPNOTSUPP'
 	done
 }
+
+@test "a refused write keeps no memory" {
+	for bound in 'max_memory=8M --limit=1M' 'max_memory=1100K --type=ram'; do
+		module "${bound% *}"
+		new 16T "${bound#* }"
+		written=$(mdtest scatter "$dev" 4K 16M 3000)
+		has used_bytes "$((written * CHUNK))"
+		holds "$written >= 15 && $written <= 16"
+		holds "$(<"$PARAMETERS/memory_used") <= $written * (CHUNK + 8 * K)"
+	done
+}
+
+@test "a limit bounds the table, and data fills the limit however it is scattered" {
+	new 16T --limit 1M
+	is "$(mdtest scatter "$dev" 4K 16G 100)" 16
+	module
+	new 16T --limit 1M --compress
+	holds "$(mdtest scatter "$dev" 64K 16M 1000) < 1000"
+	has used_bytes 0
+	has table_bytes "$(<"$PARAMETERS/memory_used")"
+	holds "$value <= M + M / 8 + 8 * K"
+}
+
+@test "what a clone takes to share its chunks counts against max_memory" {
+	new 4M
+	io "$dev" 'write 0 4M a'
+	value table_bytes
+	before=$(<"$PARAMETERS/memory_used")
+	mdramctl clone "$dev"
+	holds "$(<"$PARAMETERS/memory_used") >= $before + $value + 64 * 16"
+}
+
+@test "an io_uring write that io.max has delayed gets ENOSPC, not EAGAIN" {
+	for mode in bio mq; do
+		module queue_mode=$mode max_memory=1M
+		new 16M
+		io "$dev" 'block 64K' 'flood 0 16M a gives ENOSPC'
+		limit_io wiops=20
+		in_cgroup io "$dev" 'block 64K' batch 'write 0 512K b' 'write 8M 64K b gives ENOSPC' \
+			'write 9M 64K b gives ENOSPC'
+		remove_cgroup
+	done
+}

@@ -5,16 +5,8 @@
 
 load common
 
-# meminfo FIELD [NODE]: in bytes.
-meminfo() {
-	local file=${2:+/sys/devices/system/node/node$2/meminfo}
-
-	awk -v field="$1:" '$(NF - 2) == field { printf "%.0f\n", $(NF - 1) * 1024 }' \
-		"${file:-/proc/meminfo}"
-}
-
 nothing_was_killed() {
-	is "$(grep oom_kill /proc/vmstat)" 'oom_kill 0'
+	is "$(oom_kills)" 0
 }
 
 undo() {
@@ -95,4 +87,15 @@ undo() {
 		taskset -c "$cpus" mdtest io "$dev" 'write 0 64M uniform'
 		holds "$(meminfo MemUsed $node) - $own > $(meminfo MemUsed $((1 - node))) - $other + 32 * M"
 	done
+}
+
+@test "a device on one node stops before that node's programs would be killed" {
+	module max_memory=8G
+	new 4G --node 1
+	written=$(io "$dev" 'flood 0 4G uniform gives ENOSPC')
+	holds "$written > 32 * M"
+	# What a program that is bound to the node can still be given.
+	holds "$(meminfo MemFree 1) + $(meminfo 'Active(file)' 1) + $(meminfo 'Inactive(file)' 1) > \
+		$(awk '/^Node/ { node = $2 } node == "1," && $1 == "high" { sum += $2 } END { print sum }' \
+			/proc/zoneinfo) * 4 * K + $(meminfo MemTotal 1) / 32"
 }

@@ -29,9 +29,9 @@ mount_is() {
 }
 
 @test "ext4 is made with no initialisation left for later" {
-	new 64M --fs ext4 --mkfs-options '-L "two words" -E nodiscard,stride=8'
+	MKE2FS_DEVICE_SECTSIZE=2048 new 64M --fs ext4 --mkfs-options '-L "two words" -E nodiscard,stride=8'
 	output=$(dumpe2fs "$dev")
-	contains "$output" 'name: *two words*RAID stride: *8*Group 7: *ITABLE_ZEROED'
+	contains "$output" 'name: *two words*Block size: *2048*RAID stride: *8*Group 1: *ITABLE_ZEROED'
 }
 
 @test "a failure to format or to mount leaves no device" {

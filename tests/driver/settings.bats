@@ -104,9 +104,16 @@ load common
 	has readonly 0
 }
 
+@test "set takes every setting at once" {
+	new 1M
+	mdramctl set "$dev" keep=yes label=all limit=1M readonly=no locking=global latency=1us bandwidth=1G
+	is "$(mdramctl list -no options all)" limit=1M,bandwidth=1G,latency=1us,locking=global
+}
+
 @test "the settings can be written in sysfs" {
 	new 1M
-	for setting in bandwidth=8192 latency=5 locking=global limit=65536 label=named readonly=1; do
+	for setting in bandwidth=8192 latency=5 locking=global limit=65536 label=named readonly=1 \
+		keep=1; do
 		echo "${setting#*=}" >"/sys/block/mdram0/mdram/${setting%=*}"
 		has "${setting%=*}" "${setting#*=}"
 	done

@@ -62,7 +62,8 @@ static void start_draft(struct draft *draft, const char *path)
 {
 	make_file("image", "old");
 	assert_int_equal(chmod("image", 0640), 0);
-	assert_int_equal(draft_open(draft, path, NULL), 0);
+	assert_int_equal(draft_init(draft, path, NULL), 0);
+	assert_int_equal(draft_open(draft, NULL), 0);
 	assert_int_equal(write(draft->fd, "new", 3), 3);
 }
 
@@ -89,6 +90,11 @@ static void a_draft_replaces_the_target_of_a_link_and_keeps_its_mode(UNUSED_STAT
 	assert_int_equal(st.st_mode & 0777, 0640);
 }
 
+static int begin_draft(struct draft *draft, const char *path, struct error *err)
+{
+	return draft_init(draft, path, err) ? -1 : draft_open(draft, err);
+}
+
 static void only_a_regular_file_is_replaced(UNUSED_STATE)
 {
 	struct draft draft;
@@ -96,9 +102,9 @@ static void only_a_regular_file_is_replaced(UNUSED_STATE)
 
 	assert_int_equal(mkfifo("fifo", 0600), 0);
 	assert_int_equal(symlink("nowhere", "dangling"), 0);
-	assert_refused(draft_open(&draft, "fifo", &err), EINVAL, "not a regular file");
-	assert_refused(draft_open(&draft, "dangling", &err), ENOENT, "symbolic link");
-	assert_refused(draft_open(&draft, "missing/image", &err), ENOENT, "cannot create");
+	assert_refused(begin_draft(&draft, "fifo", &err), EINVAL, "not a regular file");
+	assert_refused(begin_draft(&draft, "dangling", &err), ENOENT, "symbolic link");
+	assert_refused(begin_draft(&draft, "missing/image", &err), ENOENT, "cannot create");
 }
 
 int main(void)

@@ -2,43 +2,68 @@
 /* The commands that change a device in place. */
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "ctl/commands.h"
+#include "ctl/killable.h"
 #include "ctl/module.h"
 #include "lib/blockdev.h"
 #include "lib/settings.h"
 #include "lib/units.h"
 
-#define SETTING_COUNT (MDRAM_SETTING_LABEL + 1)
+/* The last message is left to the caller, so an earlier one is printed now. */
+static void note_failure(int *result, const struct error *failure, struct error *err)
+{
+	if (*result)
+		error_print(err);
+	*err = *failure;
+	*result = -1;
+}
 
-/* Like rm, it goes on after a failure. The last message is left to the caller. */
+/* Like rm, it goes on after a failure. Each name means the device that had it at the start. */
 int destroy_run(const struct options *options, struct error *err)
 {
-	int result = 0;
+	struct control_device *devices = calloc(options->operand_count, sizeof(*devices));
+	struct control_labels labels = { 0 };
+	int found = 0, result = 0;
+	struct error failure;
 
+	if (!devices)
+		return error_set(err, ENOMEM, "out of memory");
 	for (int i = 0; i < options->operand_count; i++) {
-		struct control_device device;
-		struct error failure;
-
-		if (!control_find(options->operands[i], &device, &failure) &&
-		    !control_destroy(&device, &failure))
-			continue;
-		if (result)
-			error_print(err);
-		*err = failure;
-		result = -1;
+		if (control_find_with(&labels, options->operands[i], &devices[found], &failure))
+			note_failure(&result, &failure, err);
+		else
+			found++;
 	}
+	control_labels_release(&labels);
+	for (int i = 0; i < found; i++) {
+		if (control_destroy(&devices[i], &failure))
+			note_failure(&result, &failure, err);
+	}
+	free(devices);
 	return result;
 }
 
 static int check_shrinking(const struct control_device *device, uint64_t from, uint64_t to,
 			   bool force, struct error *err)
 {
-	if (blockdev_check_unused(device->path, err))
-		return err->code == EBUSY
-			       ? error_hint(err, "unmount or release it before shrinking it")
-			       : -1;
+	struct blockdev disk;
+	int result = 0;
+
+	/* The driver finds the users that cannot be seen from here. */
+	if (blockdev_inspect(device->path, &disk, err))
+		return -1;
+	if (disk.use_count) {
+		blockdev_describe(&disk, &disk.uses[0], err);
+		result = error_set(err, EBUSY,
+				   "%s: in use: %s; unmount or release it before shrinking it",
+				   device->path, err->message);
+	}
+	blockdev_release(&disk);
+	if (result)
+		return -1;
 	if (!force)
 		return error_set(err, EINVAL,
 				 "%s: shrinking from %s to %s loses the data beyond; add --force",
@@ -98,14 +123,13 @@ static int vouch_for_holders(const struct control_device *device, struct mdram_s
 		if (!disk.uses[i].readonly)
 			result = blockdev_describe(&disk, &disk.uses[i], err);
 	}
-	if (!result)
+	if (!result && disk.use_count)
 		result = blockdev_check_hidden_claims(&disk, err);
 	if (result) {
 		error_format_prefix(err, "%s: in use for writing", device->path);
 		error_format_hint(err, "remount it read-only, or release it");
-	} else {
-		request->flags |= disk.use_count ? MDRAM_SET_HOLDERS_READ_ONLY : 0;
-		result = blockdev_flush(&disk, err);
+	} else if (disk.use_count) {
+		request->flags |= MDRAM_SET_HOLDERS_READ_ONLY;
 	}
 	blockdev_release(&disk);
 	return result;
@@ -124,12 +148,31 @@ static int apply_change(const struct control_device *device, struct change *chan
 	return control_set(device, request, err);
 }
 
-/* Either all settings change, or none. Of two values for one key, the later counts. */
-int set_run(const struct options *options, struct error *err)
+/* Either all settings change, or none. @changes has a place for each; one with no key stays. */
+static int apply_changes(const struct control_device *device, struct change *changes,
+			 struct error *err)
 {
-	struct change changes[SETTING_COUNT] = { 0 };
+	size_t done = 0;
+
+	while (done < settings_count &&
+	       (!*changes[done].key || !apply_change(device, &changes[done], err)))
+		done++;
+	if (done == settings_count)
+		return 0;
+	while (done-- > 0) {
+		struct error failure;
+
+		if (*changes[done].key &&
+		    settings_write(device, changes[done].key, changes[done].old_value, &failure))
+			error_warn("cannot restore %s: %s", changes[done].key, failure.message);
+	}
+	return -1;
+}
+
+/* Of two values for one key, the later counts. */
+static int set(const struct options *options, struct change *changes, struct error *err)
+{
 	struct control_device device;
-	int done = 0;
 
 	for (int i = 1; i < options->operand_count; i++) {
 		struct change change;
@@ -140,20 +183,20 @@ int set_run(const struct options *options, struct error *err)
 	}
 	if (control_find(options->operands[0], &device, err) || control_check(err))
 		return -1;
-	while (done < SETTING_COUNT &&
-	       (!*changes[done].key || !apply_change(&device, &changes[done], err)))
-		done++;
-	if (done == SETTING_COUNT) {
-		if (changes[MDRAM_SETTING_LIMIT].request.value)
-			module_warn_of_limit(&device);
-		return 0;
-	}
-	while (done-- > 0) {
-		struct error failure;
+	if (changes[MDRAM_SETTING_READONLY].request.value && killable_enter(err))
+		return -1;
+	if (apply_changes(&device, changes, err))
+		return -1;
+	if (changes[MDRAM_SETTING_LIMIT].request.value)
+		module_warn_of_limit(&device);
+	return 0;
+}
 
-		if (*changes[done].key &&
-		    settings_write(&device, changes[done].key, changes[done].old_value, &failure))
-			error_warn("cannot restore %s: %s", changes[done].key, failure.message);
-	}
-	return -1;
+int set_run(const struct options *options, struct error *err)
+{
+	struct change *changes = calloc(settings_count, sizeof(*changes));
+	int result = changes ? set(options, changes, err) : error_set(err, ENOMEM, "out of memory");
+
+	free(changes);
+	return result;
 }

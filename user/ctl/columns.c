@@ -8,7 +8,6 @@
 #include <strings.h>
 
 #include "lib/array.h"
-#include "lib/blockdev.h"
 #include "lib/text.h"
 #include "lib/units.h"
 
@@ -110,12 +109,13 @@ static struct json_object *read_queues(const struct control_device *device)
 	return queues;
 }
 
-static struct json_object *read_mountpoint(const struct control_device *device)
+static struct json_object *read_mountpoint(const struct control_device *device,
+					   const struct blockdev_users *users)
 {
 	struct json_object *mountpoint = NULL;
 	struct blockdev disk;
 
-	if (blockdev_inspect(device->path, &disk, NULL))
+	if (blockdev_inspect_with(users, device->path, &disk, NULL))
 		return NULL;
 	for (size_t i = 0; !mountpoint && i < disk.use_count; i++) {
 		if (disk.uses[i].kind == BLOCKDEV_MOUNTED)
@@ -167,7 +167,8 @@ static struct json_object *summarise_options(struct json_object *record)
 	return text_json(text + !!used);
 }
 
-struct json_object *columns_read(const struct control_device *device)
+static struct json_object *read_record(const struct control_device *device,
+				       const struct blockdev_users *users)
 {
 	struct json_object *record = json_object_new_object();
 
@@ -188,7 +189,22 @@ struct json_object *columns_read(const struct control_device *device)
 		json_object_object_add(record, column->key, convert(column->kind, text));
 	}
 	json_object_object_add(record, "options", summarise_options(record));
-	json_object_object_add(record, "mountpoint", read_mountpoint(device));
+	json_object_object_add(record, "mountpoint", read_mountpoint(device, users));
 	json_object_object_add(record, "queues", read_queues(device));
 	return record;
+}
+
+struct json_object *columns_read(const struct control_device *device,
+				 const struct blockdev_users *users)
+{
+	struct control_device by_number = *device;
+	struct json_object *record;
+
+	/* One check at the end serves for all the files. */
+	by_number.id = 0;
+	record = read_record(&by_number, users);
+	if (!control_check_present(device, NULL))
+		return record;
+	json_object_put(record);
+	return NULL;
 }

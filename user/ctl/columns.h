@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "lib/blockdev.h"
 #include "lib/control.h"
 
 struct json_object;
@@ -33,7 +34,8 @@ const struct column *columns_find(const char *name, size_t length);
  * Every column of @device by its key, and "queues", an array of each queue's counters under the
  * same keys. NULL if the device has gone meanwhile.
  */
-struct json_object *columns_read(const struct control_device *device);
+struct json_object *columns_read(const struct control_device *device,
+				 const struct blockdev_users *users);
 
 void columns_print_help(void);
 

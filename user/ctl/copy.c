@@ -10,6 +10,9 @@
 #include "ctl/draft.h"
 #include "ctl/freeze.h"
 #include "ctl/image.h"
+#include "ctl/killable.h"
+#include "ctl/layers.h"
+#include "ctl/module.h"
 #include "lib/settings.h"
 
 int clone_run(const struct options *options, struct error *err)
@@ -24,13 +27,14 @@ int clone_run(const struct options *options, struct error *err)
 
 	if (options->label && settings_copy_label(request.label, options->label, err))
 		return WRONG_USAGE;
-	if (control_find(options->operands[0], &source, err) || freeze_begin(&freeze, &source, err))
+	if (control_find(options->operands[0], &source, err) || killable_enter(err) ||
+	    freeze_begin(&freeze, &source, err))
 		return -1;
-	request.source = source.number;
-	result = control_clone(&request, &clone, err);
+	result = control_clone(&source, &request, &clone, err);
 	freeze_end(&freeze, !result);
 	if (result || control_keep(&clone, err))
 		return -1;
+	module_announce(&clone);
 	puts(clone.path);
 	return 0;
 }
@@ -42,7 +46,8 @@ int rollback_run(const struct options *options, struct error *err)
 	int result;
 
 	if (control_find(options->operands[0], &device, err) ||
-	    control_find(options->operands[1], &source, err) || freeze_begin(&freeze, &source, err))
+	    control_find(options->operands[1], &source, err) || killable_enter(err) ||
+	    freeze_begin(&freeze, &source, err))
 		return -1;
 	result = control_rollback(&device, &source, err);
 	freeze_end(&freeze, !result);
@@ -92,17 +97,36 @@ static int write_image(const struct control_device *device, const struct draft *
 
 	if (disk.fd < 0)
 		return error_errno(err, "%s", device->path);
-	result = copy_unchanged(device, &disk, &image, err);
+	result = control_check_present(device, err) ? -1
+						    : copy_unchanged(device, &disk, &image, err);
 	close(disk.fd);
 	return result;
 }
 
+/* For a device that cannot be cloned. Its filesystems are frozen, and the caller thaws them. */
+static int write_frozen(const struct control_device *device, const struct freeze *freeze,
+			const struct draft *draft, enum layers_place place, struct error *err)
+{
+	if (place != LAYERS_ELSEWHERE)
+		return error_set(
+			err, EINVAL,
+			"%s: its filesystem writes to %s, which stays frozen as it cannot be cloned; save to another filesystem",
+			draft->path, device->path);
+	if (!write_image(device, draft, err))
+		return 0;
+	if (err->code == EBUSY && freeze_has_lapsed(freeze))
+		error_format(
+			err, EBUSY,
+			"%s: thawed before it was copied, after %d s without progress; is it too slow, or is the filesystem of %s frozen?",
+			device->path, GUARDIAN_PATIENCE, draft->path);
+	return -1;
+}
+
 /* A clone lets the filesystems thaw at once. Without one, they stay frozen during the copy. */
 static int write_instant(const struct control_device *device, const struct draft *draft,
-			 struct error *err)
+			 enum layers_place place, struct error *err)
 {
 	struct mdram_clone request = {
-		.source = device->number,
 		.flags = MDRAM_CREATE_SCRATCH | MDRAM_CREATE_READONLY | MDRAM_CLONE_SPARSE,
 	};
 	struct control_device clone;
@@ -111,8 +135,9 @@ static int write_instant(const struct control_device *device, const struct draft
 
 	if (freeze_begin(&freeze, device, err))
 		return -1;
-	if (control_clone(&request, &clone, NULL)) {
-		result = write_image(device, draft, err);
+	if (control_clone(device, &request, &clone, err)) {
+		result =
+			err->code == ENODEV ? -1 : write_frozen(device, &freeze, draft, place, err);
 		freeze_end(&freeze, !result);
 		return result;
 	}
@@ -122,9 +147,22 @@ static int write_instant(const struct control_device *device, const struct draft
 	return result;
 }
 
+static enum layers_place locate(const struct control_device *device, const char *path)
+{
+	enum layers_place place = LAYERS_ELSEWHERE;
+	struct blockdev disk;
+
+	if (!blockdev_inspect(device->path, &disk, NULL))
+		place = layers_locate(&disk, path);
+	blockdev_release(&disk);
+	return place;
+}
+
 int save_run(const struct options *options, struct error *err)
 {
 	struct control_device device;
+	enum layers_place place;
+	char stream[PATH_MAX];
 	struct draft draft;
 	int result;
 
@@ -135,14 +173,16 @@ int save_run(const struct options *options, struct error *err)
 		return WRONG_USAGE;
 	}
 	if (control_find(options->operands[0], &device, err) || control_check(err) ||
-	    draft_open(&draft, options->operands[1], err))
+	    killable_enter(err) ||
+	    draft_init(&draft, killable_outer_path(options->operands[1], stream), err))
 		return -1;
-	if (freeze_would_block(&device, draft.dir_fd))
-		result =
-			error_set(err, EINVAL, "%s: it is on %s itself; save to another filesystem",
-				  draft.path, device.path);
-	else
-		result = write_instant(&device, &draft, err) ? -1 : draft_commit(&draft, err);
+	place = locate(&device, draft.resolved);
+	if (place == LAYERS_ON_DISK)
+		return error_set(err, EINVAL, "%s: it is on %s itself; save to another filesystem",
+				 draft.path, device.path);
+	if (draft_open(&draft, err))
+		return -1;
+	result = write_instant(&device, &draft, place, err) ? -1 : draft_commit(&draft, err);
 	draft_close(&draft);
 	return result;
 }

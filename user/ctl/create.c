@@ -14,6 +14,8 @@
 
 #include "ctl/commands.h"
 #include "ctl/image.h"
+#include "ctl/journal.h"
+#include "ctl/killable.h"
 #include "ctl/module.h"
 #include "lib/array.h"
 #include "lib/file.h"
@@ -212,6 +214,16 @@ static int mount_device(const struct options *given, const struct control_device
 	return result;
 }
 
+/* The user's own arguments may ask for another journal, or for none. */
+static int make_filesystem(const struct options *options, const struct control_device *device,
+			   const char *fs, struct error *err)
+{
+	char sized[JOURNAL_OPTIONS_SIZE];
+
+	return filesystem_make_with_environment(
+		device->path, fs, options->mkfs_options ?: journal_options(device, fs, sized), err);
+}
+
 static int prepare(const struct options *options, struct control_device *device, struct error *err)
 {
 	const char *fs = new_filesystem(options);
@@ -221,8 +233,10 @@ static int prepare(const struct options *options, struct control_device *device,
 				    create_scratch(options, options->size.value, device, err))
 		return -1;
 	module_warn_of_limit(device);
-	if (fs && filesystem_make(device->path, fs, options->mkfs_options, err))
+	if (fs && make_filesystem(options, device, fs, err))
 		return -1;
+	if ((fs || options->mount) && !options->readonly)
+		journal_back(device);
 	if (options->readonly && settings_write(device, "readonly", "1", err))
 		return -1;
 	if (options->mount && mount_device(options, device, err))
@@ -236,7 +250,12 @@ int create_device(const struct options *options, struct control_device *device, 
 	int result;
 
 	device->scratch_fd = -1;
+	/* An empty disk waits for no other. */
+	if ((options->from || new_filesystem(options)) && killable_enter(err))
+		return -1;
 	result = check_surroundings(options, err) ? -1 : prepare(options, device, err);
+	if (!result)
+		module_announce(device);
 	control_release(device);
 	return result;
 }

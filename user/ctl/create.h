@@ -9,7 +9,7 @@
 /* Whether the options make sense together. Messages put @dashes before an option's name. */
 int create_check(const struct options *options, const char *dashes, struct error *err);
 
-/* All or nothing, even if the process is killed. */
+/* All or nothing, even if the process is killed. May return in a killable worker. */
 int create_device(const struct options *options, struct control_device *device, struct error *err);
 
 #endif

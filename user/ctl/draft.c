@@ -13,6 +13,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "ctl/killable.h"
 #include "lib/array.h"
 
 /* The draft's name while it has one. These are static for the signal handler's sake. */
@@ -36,7 +37,7 @@ static void die_tidily(int number)
 /* Call just before the file gets the name. */
 static int choose_temporary_name(const struct draft *draft)
 {
-	static const int signals[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM };
+	static const int signals[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, KILLABLE_SIGNAL };
 	uint64_t unique;
 
 	if (getrandom(&unique, sizeof(unique), GRND_INSECURE) != sizeof(unique))
@@ -55,11 +56,7 @@ static int open_directory(struct draft *draft)
 	char path[PATH_MAX];
 	const char *slash;
 
-	if (!realpath(draft->path, path) &&
-	    snprintf(path, sizeof(path), "%s", draft->path) >= PATH_MAX) {
-		errno = ENAMETOOLONG;
-		return -1;
-	}
+	memcpy(path, draft->resolved, sizeof(path));
 	slash = strrchr(path, '/');
 	if (snprintf(draft->name, sizeof(draft->name), "%s", slash ? slash + 1 : path) > NAME_MAX ||
 	    !*draft->name) {
@@ -79,19 +76,32 @@ static int open_file(struct draft *draft)
 	return draft->fd < 0 ? -1 : 0;
 }
 
-int draft_open(struct draft *draft, const char *path, struct error *err)
+int draft_init(struct draft *draft, const char *path, struct error *err)
 {
 	struct stat old;
-	int missing = lstat(path, &old);
 
 	*draft = (struct draft){ .fd = -1, .dir_fd = -1, .path = path };
-	if (!missing && stat(path, &old))
-		return error_errno(err, "%s: cannot follow the symbolic link", path);
-	if (!missing && !S_ISREG(old.st_mode))
+	if (lstat(path, &old)) {
+		if (snprintf(draft->resolved, PATH_MAX, "%s", path) < PATH_MAX)
+			return 0;
+		errno = ENAMETOOLONG;
+		return error_errno(err, "cannot create %s", path);
+	}
+	if (!stat(path, &old) && !S_ISREG(old.st_mode))
 		return error_set(err, EINVAL,
 				 "%s: not a regular file; name a file to create or replace", path);
+	if (!realpath(path, draft->resolved))
+		return error_errno(err, "%s: cannot follow the symbolic link", path);
+	return 0;
+}
+
+int draft_open(struct draft *draft, struct error *err)
+{
+	struct stat old;
+	int missing = stat(draft->resolved, &old);
+
 	if (open_directory(draft) || open_file(draft)) {
-		error_format_errno(err, "cannot create %s", path);
+		error_format_errno(err, "cannot create %s", draft->path);
 		draft_close(draft);
 		return -1;
 	}

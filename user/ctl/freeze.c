@@ -3,49 +3,32 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/fs.h>
-#include <signal.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include "lib/file.h"
+#include "ctl/layers.h"
 
 #define CRASH_CONSISTENT "the copy is only crash-consistent"
 
-struct freeze_target {
-	int fd; /* of the mount point; -1 for all but one mount of a filesystem */
-	int failure; /* why it could not be frozen */
-	bool frozen; /* by the guardian, and not yet thawed */
-};
-
-static size_t targets_size(const struct freeze *freeze)
+static size_t guardians_size(const struct freeze *freeze)
 {
-	return (freeze->disk.use_count + 1) * sizeof(*freeze->targets);
+	return (freeze->disk.use_count + 1) * sizeof(*freeze->guardians);
 }
 
 /*
  * Copies of one device take turns, or one would thaw what another still needs frozen. The lock is
- * a byte of the control device, which only root can open; the guardian shares it.
+ * a byte of the control device, which only root can open. It lasts while a guardian has it open.
  */
-static int take_turn(const struct control_device *device, struct error *err)
+static int take_turn(const struct control_device *device)
 {
-	struct flock byte = { .l_type = F_WRLCK, .l_start = device->number, .l_len = 1 };
-	int fd;
+	struct flock byte = { .l_type = F_WRLCK, .l_start = (off_t)device->id, .l_len = 1 };
+	int fd = open(CONTROL_PATH, O_RDWR | O_CLOEXEC);
 
-	if (control_check(err))
-		return -1;
-	fd = open(CONTROL_PATH, O_RDWR | O_CLOEXEC);
-	if (fd >= 0 && !TEMP_FAILURE_RETRY(fcntl(fd, F_OFD_SETLKW, &byte)))
+	if (fd < 0 || !TEMP_FAILURE_RETRY(fcntl(fd, F_OFD_SETLKW, &byte)))
 		return fd;
-	error_format_errno(err, "cannot lock " CONTROL_PATH);
-	if (fd >= 0)
-		close(fd);
+	close(fd);
 	return -1;
 }
 
@@ -77,11 +60,11 @@ static bool needs_freezing(const struct blockdev_use *use)
 	return use->kind == BLOCKDEV_MOUNTED && !use->readonly;
 }
 
-/* Whether one of the first @count targets stands for the filesystem of @use. */
+/* Whether one of the first @count guardians is for the filesystem of @use. */
 static bool is_covered(const struct freeze *freeze, size_t count, const struct blockdev_use *use)
 {
 	for (size_t i = 0; i < count; i++) {
-		if (freeze->targets[i].fd >= 0 &&
+		if (freeze->guardians[i].fd >= 0 &&
 		    freeze->disk.uses[i].filesystem == use->filesystem)
 			return true;
 	}
@@ -89,131 +72,101 @@ static bool is_covered(const struct freeze *freeze, size_t count, const struct b
 }
 
 /* Returns the number of filesystems to freeze, or -1. */
-static int open_targets(struct freeze *freeze)
+static int open_mounts(struct freeze *freeze)
 {
-	void *shared = mmap(NULL, targets_size(freeze), PROT_READ | PROT_WRITE,
+	void *shared = mmap(NULL, guardians_size(freeze), PROT_READ | PROT_WRITE,
 			    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	int count = 0;
 
 	if (shared == MAP_FAILED)
 		return -1;
-	freeze->targets = shared;
+	freeze->guardians = shared;
 	for (size_t i = 0; i < freeze->disk.use_count; i++) {
 		const struct blockdev_use *use = &freeze->disk.uses[i];
 
-		freeze->targets[i].fd =
+		freeze->guardians[i].fd =
 			needs_freezing(use) && !is_covered(freeze, i, use) ? open_mount(use) : -1;
-		count += freeze->targets[i].fd >= 0;
+		count += freeze->guardians[i].fd >= 0;
 	}
 	return count;
 }
 
-static void freeze_target(struct freeze_target *target)
+static int start_guardians(struct freeze *freeze, const struct control_device *device)
 {
-	/* Set first: a guardian that is killed in the ioctl still completes it. */
-	target->frozen = true;
-	if (!ioctl(target->fd, FIFREEZE, 0))
-		return;
-	target->frozen = false;
-	/* EBUSY: somebody else has frozen it, and it is theirs to thaw. */
-	if (errno != EBUSY) {
-		target->failure = errno;
-		syncfs(target->fd);
-	}
-}
+	int turn = take_turn(device), result;
 
-static void thaw_targets(const struct freeze *freeze)
-{
-	for (size_t i = freeze->disk.use_count; i-- > 0;) {
-		struct freeze_target *target = &freeze->targets[i];
-
-		if (target->frozen && (!ioctl(target->fd, FITHAW, 0) || errno == EINVAL))
-			target->frozen = false;
-	}
-}
-
-static void guard(const struct freeze *freeze, int socket)
-{
-	char byte = 0;
-	sigset_t all;
-
-	/* Out of reach of what is aimed at mdramctl: by terminal, group, name or lack of memory. */
-	sigfillset(&all);
-	sigprocmask(SIG_SETMASK, &all, NULL);
-	setsid();
-	prctl(PR_SET_NAME, "mdram-thaw");
-	file_write("-1000", "/proc/self/oom_score_adj");
-
-	for (size_t i = 0; i < freeze->disk.use_count; i++) {
-		if (freeze->targets[i].fd >= 0)
-			freeze_target(&freeze->targets[i]);
-	}
-	if (send(socket, &byte, 1, MSG_NOSIGNAL) == 1)
-		TEMP_FAILURE_RETRY(recv(socket, &byte, 1, 0));
-	thaw_targets(freeze);
-}
-
-/* Returns once all is frozen. */
-static int start_guardian(struct freeze *freeze)
-{
-	int ends[2];
-	char byte;
-
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+	if (turn < 0)
 		return -1;
-	freeze->socket = ends[0];
-	freeze->guardian = fork();
-	if (!freeze->guardian) {
-		close(ends[0]);
-		guard(freeze, ends[1]);
-		_exit(0);
-	}
-	close(ends[1]);
-	if (freeze->guardian < 0)
-		return -1;
-	errno = EINTR; /* if the guardian was killed */
-	return recv(freeze->socket, &byte, 1, 0) == 1 ? 0 : -1;
+	result = guardians_start(freeze->guardians, freeze->disk.use_count, &freeze->hold);
+	close(turn);
+	return result;
 }
 
-static int freeze_and_flush(struct freeze *freeze, const struct control_device *device,
+/* The caches are written out first, so that on a slow disk the freeze has little to wait for. */
+static int flush_and_freeze(struct freeze *freeze, const struct control_device *device,
 			    struct error *err)
 {
-	int count;
+	int result = blockdev_inspect(device->path, &freeze->disk, err);
+	int count = result ? 0 : open_mounts(freeze);
 
-	if (blockdev_inspect(device->path, &freeze->disk, err))
+	/* The mounts that are open now stay this device's. */
+	if (control_check_present(device, err) || result)
 		return -1;
-	count = open_targets(freeze);
-	if (count < 0 || (count && start_guardian(freeze)))
+	for (size_t i = 0; count > 0 && i < freeze->disk.use_count; i++) {
+		if (freeze->guardians[i].fd >= 0)
+			syncfs(freeze->guardians[i].fd);
+	}
+	if (blockdev_flush(&freeze->disk, err))
+		return -1;
+	if (count < 0 || (count && start_guardians(freeze, device)))
 		return error_errno(err, "%s: cannot freeze its filesystems", device->path);
-	return blockdev_flush(&freeze->disk, err);
+	return 0;
 }
 
 int freeze_begin(struct freeze *freeze, const struct control_device *device, struct error *err)
 {
-	*freeze = (struct freeze){ .socket = -1, .lock_fd = take_turn(device, err) };
-	if (freeze->lock_fd < 0)
+	*freeze = (struct freeze){ .hold = -1 };
+	if (control_check(err))
 		return -1;
-	if (!freeze_and_flush(freeze, device, err))
+	if (!flush_and_freeze(freeze, device, err))
 		return 0;
 	freeze_end(freeze, false);
 	return -1;
 }
 
+bool freeze_has_lapsed(const struct freeze *freeze)
+{
+	for (size_t i = 0; i < freeze->disk.use_count; i++) {
+		if (freeze->guardians[i].gave_up)
+			return true;
+	}
+	return false;
+}
+
 static void warn_of_use(const struct freeze *freeze, size_t index)
 {
 	const struct blockdev_use *use = &freeze->disk.uses[index];
-	int failure = freeze->targets[index].failure;
+	const struct guardian *guardian = &freeze->guardians[index];
 	struct error what;
 
 	blockdev_describe(&freeze->disk, use, &what);
-	if (failure)
+	if (guardian->failure)
 		error_warn("%s, where %s cannot be frozen (%s); " CRASH_CONSISTENT, what.message,
-			   use->fstype, strerror(failure));
+			   use->fstype, strerror(guardian->failure));
+	else if (guardian->gave_up)
+		error_warn(
+			"%s, which was thawed after %d s without progress; the copy may be only crash-consistent",
+			what.message, GUARDIAN_PATIENCE);
 	else if (needs_freezing(use) && !is_covered(freeze, freeze->disk.use_count, use))
 		error_warn("%s, which is out of reach for freezing; " CRASH_CONSISTENT,
 			   what.message);
 	else if (use->kind != BLOCKDEV_MOUNTED)
 		error_warn("%s, which cannot be frozen; " CRASH_CONSISTENT, what.message);
+}
+
+static void warn_of_loop(const char *loop, const char *file)
+{
+	error_warn("%s is held by %s, which cannot be frozen; " CRASH_CONSISTENT, file, loop);
 }
 
 static void warn_of_unfrozen(const struct freeze *freeze)
@@ -222,46 +175,29 @@ static void warn_of_unfrozen(const struct freeze *freeze)
 
 	for (size_t i = 0; i < freeze->disk.use_count; i++)
 		warn_of_use(freeze, i);
+	layers_for_each_loop(&freeze->disk, warn_of_loop);
 	if (blockdev_check_hidden_claims(&freeze->disk, &claim))
 		error_warn("%s; " CRASH_CONSISTENT, claim.message);
 }
 
-static void release_targets(struct freeze *freeze, bool copied)
+static void release_guardians(struct freeze *freeze, bool copied)
 {
-	thaw_targets(freeze);
+	guardians_end(freeze->guardians, freeze->disk.use_count, freeze->hold);
 	if (copied)
 		warn_of_unfrozen(freeze);
 	for (size_t i = 0; i < freeze->disk.use_count; i++) {
-		if (freeze->targets[i].frozen)
+		if (freeze->guardians[i].frozen)
 			error_warn("cannot thaw %s; try 'fsfreeze --unfreeze'",
 				   freeze->disk.uses[i].where);
-		if (freeze->targets[i].fd >= 0)
-			close(freeze->targets[i].fd);
+		if (freeze->guardians[i].fd >= 0)
+			close(freeze->guardians[i].fd);
 	}
-	munmap(freeze->targets, targets_size(freeze));
+	munmap(freeze->guardians, guardians_size(freeze));
 }
 
 void freeze_end(struct freeze *freeze, bool copied)
 {
-	if (freeze->socket >= 0)
-		close(freeze->socket);
-	if (freeze->guardian > 0)
-		TEMP_FAILURE_RETRY(waitpid(freeze->guardian, NULL, 0));
-	if (freeze->targets)
-		release_targets(freeze, copied);
+	if (freeze->guardians)
+		release_guardians(freeze, copied);
 	blockdev_release(&freeze->disk);
-	close(freeze->lock_fd);
-}
-
-bool freeze_would_block(const struct control_device *device, int fd)
-{
-	struct blockdev disk;
-	bool found = false;
-
-	if (blockdev_inspect(device->path, &disk, NULL))
-		return false;
-	for (size_t i = 0; !found && i < disk.use_count; i++)
-		found = is_on_mount(fd, &disk.uses[i]);
-	blockdev_release(&disk);
-	return found;
 }

@@ -1,34 +1,25 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * Holding a device's filesystems still. A guardian process does the freezing, and thaws when its
- * socket to this process closes, which it does however this process ends. Should the guardian be
- * the one to die, freeze_end() thaws.
- *
- * Between the two calls, print nothing: the output may be a file on a frozen filesystem.
- */
+/* Holding a device's filesystems still, and saying what could not be held. For a killable worker. */
 #ifndef CTL_FREEZE_H
 #define CTL_FREEZE_H
 
-#include <stdbool.h>
-#include <sys/types.h>
-
+#include "ctl/guardian.h"
 #include "lib/blockdev.h"
 #include "lib/control.h"
 
 struct freeze {
 	struct blockdev disk;
-	struct freeze_target *targets; /* one for each use of the disk; shared with the guardian */
-	int lock_fd, socket;
-	pid_t guardian;
+	struct guardian *guardians; /* a place for each use of the disk; one for each filesystem */
+	int hold;
 };
 
-/* Freezes what can be frozen, and flushes the caches of @device and its partitions. */
+/* Flushes the caches of @device and its partitions, and freezes what can be frozen. */
 int freeze_begin(struct freeze *freeze, const struct control_device *device, struct error *err);
 
-/* Thaws. If a copy was made, warns of whatever could not be frozen. */
-void freeze_end(struct freeze *freeze, bool copied);
+/* Whether a filesystem was thawed early, because this process stood still. */
+bool freeze_has_lapsed(const struct freeze *freeze);
 
-/* Whether the open file @fd is on a filesystem mounted from @device or a partition of it. */
-bool freeze_would_block(const struct control_device *device, int fd);
+/* Thaws. If a copy was made, warns of whatever was not frozen for it. */
+void freeze_end(struct freeze *freeze, bool copied);
 
 #endif

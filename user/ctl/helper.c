@@ -13,6 +13,7 @@
 
 #include "ctl/commands.h"
 #include "ctl/create.h"
+#include "ctl/killable.h"
 #include "lib/filesystem.h"
 #include "lib/text.h"
 
@@ -162,6 +163,8 @@ static int remount(const struct invocation *call, struct error *err)
 	    size != options->size.value)
 		error_warn("%s: a remount does not change the size; use 'mdramctl resize'",
 			   device.path);
+	if (killable_enter(err))
+		return -1;
 	return filesystem_mount(device.path, options->mount, NULL, call->others, err);
 }
 

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -42,40 +43,51 @@ int image_too_large(const struct image_file *image, uint64_t capacity, struct er
 			 image->name, size_format(capacity).text);
 }
 
-/* As SEEK_DATA, but the end where there is no more data. -1 if @file cannot tell. */
-static off_t find_data(const struct image_file *file, uint64_t offset)
+/* A range that may hold data. Its end is UINT64_MAX where that cannot be known. */
+struct extent {
+	uint64_t start, end;
+};
+
+/* Returns false if @file cannot tell. With no more data, the extent begins at the file's end. */
+static bool find_data(const struct image_file *file, struct extent *extent)
 {
 	struct stat st;
-	off_t data;
+	off_t data, hole;
 
 	if (file->device)
-		return control_seek_data(file->device, &offset, NULL) ? -1 : (off_t)offset;
+		return !control_seek_data(file->device, &extent->start, &extent->end, NULL);
 	if (fstat(file->fd, &st) || !S_ISREG(st.st_mode))
-		return -1;
-	data = lseek(file->fd, (off_t)offset, SEEK_DATA);
-	return data < 0 && errno == ENXIO ? st.st_size : data;
+		return false;
+	data = lseek(file->fd, (off_t)extent->start, SEEK_DATA);
+	if (data < 0 && errno != ENXIO)
+		return false;
+	hole = data < 0 ? 0 : lseek(file->fd, data, SEEK_HOLE);
+	*extent = (struct extent){ data < 0 ? st.st_size : data, hole > 0 ? hole : 0 };
+	return true;
 }
 
-/* Moves past a hole at @offset, and returns the new offset. */
-static uint64_t skip_hole(const struct image_file *file, uint64_t offset)
+/* Moves past a hole at @offset, and returns the whole blocks to read next. */
+static struct extent next_extent(const struct image_file *file, uint64_t offset)
 {
-	off_t data = find_data(file, offset);
+	struct extent found = { .start = offset }, next = { offset, UINT64_MAX };
 
-	if (data < 0)
-		return offset;
-	if ((uint64_t)data > offset)
-		offset = (uint64_t)data / BLOCK * BLOCK;
-	lseek(file->fd, (off_t)offset, SEEK_SET);
-	return offset;
+	if (!find_data(file, &found))
+		return next;
+	if (found.start > offset)
+		next.start = found.start / BLOCK * BLOCK;
+	next.end = found.end > found.start ? (found.end + BLOCK - 1) / BLOCK * BLOCK
+					   : next.start + BUFFER_SIZE;
+	lseek(file->fd, (off_t)next.start, SEEK_SET);
+	return next;
 }
 
 /* Short only at the end of the file. */
-static ssize_t fill(int fd, char *buffer)
+static ssize_t fill(int fd, char *buffer, size_t wanted)
 {
 	size_t used = 0;
 
-	while (used < BUFFER_SIZE) {
-		ssize_t got = TEMP_FAILURE_RETRY(read(fd, buffer + used, BUFFER_SIZE - used));
+	while (used < wanted) {
+		ssize_t got = TEMP_FAILURE_RETRY(read(fd, buffer + used, wanted - used));
 
 		if (got < 0)
 			return -1;
@@ -126,18 +138,22 @@ static int write_data(int fd, char *buffer, size_t length, uint64_t offset, uint
 static int copy(const struct image_file *from, const struct image_file *to, uint64_t capacity,
 		char *buffer, struct error *err)
 {
-	ssize_t got = BUFFER_SIZE;
+	struct extent left = { 0 };
+	ssize_t got, wanted;
 
-	for (uint64_t offset = 0; got == BUFFER_SIZE; offset += got) {
-		offset = skip_hole(from, offset);
-		got = fill(from->fd, buffer);
+	do {
+		if (left.start >= left.end)
+			left = next_extent(from, left.start);
+		wanted = (ssize_t)MIN(left.end - left.start, BUFFER_SIZE);
+		got = fill(from->fd, buffer, wanted);
 		if (got < 0)
 			return error_errno(err, "cannot read %s", from->name);
-		if (offset + got > capacity)
+		if (left.start + got > capacity)
 			return image_too_large(from, capacity, err);
-		if (write_data(to->fd, buffer, got, offset, capacity - offset))
+		if (write_data(to->fd, buffer, got, left.start, capacity - left.start))
 			return error_errno(err, "cannot write %s", to->name);
-	}
+		left.start += got;
+	} while (got == wanted);
 	return 0;
 }
 

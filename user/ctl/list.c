@@ -64,33 +64,44 @@ static int select_columns(const struct options *options, struct selection *selec
 	return options->output ? select_named(selection, options->output + 1, err) : 0;
 }
 
-static void add_record(struct json_object *records, const struct control_device *device)
+/* The devices that were named, or else all, in an array to free. */
+static int select_devices(const struct options *options, struct control_device **devices,
+			  size_t *count, struct error *err)
 {
-	struct json_object *record = columns_read(device);
+	struct control_labels labels = { 0 };
+	int result = 0;
 
-	if (record)
-		json_object_array_add(records, record);
+	if (!options->operand_count)
+		return control_list(devices, count, err);
+	*count = options->operand_count;
+	*devices = calloc(*count, sizeof(**devices));
+	if (!*devices)
+		return out_of_memory(err);
+	for (size_t i = 0; !result && i < *count; i++)
+		result = control_find_with(&labels, options->operands[i], *devices + i, err);
+	control_labels_release(&labels);
+	return result;
 }
 
 static int read_records(const struct options *options, struct json_object *records,
 			struct error *err)
 {
-	struct control_device device, *devices;
+	struct control_device *devices;
+	struct blockdev_users users;
 	size_t count;
+	int result = select_devices(options, &devices, &count, err);
 
-	for (int i = 0; i < options->operand_count; i++) {
-		if (control_find(options->operands[i], &device, err))
-			return -1;
-		add_record(records, &device);
+	/* Without /proc, all but the mount points can still be shown. */
+	blockdev_users_read(&users);
+	for (size_t i = 0; !result && i < count; i++) {
+		struct json_object *record = columns_read(&devices[i], &users);
+
+		if (record)
+			json_object_array_add(records, record);
 	}
-	if (options->operand_count)
-		return 0;
-	if (control_list(&devices, &count, err))
-		return -1;
-	for (size_t i = 0; i < count; i++)
-		add_record(records, &devices[i]);
+	blockdev_users_release(&users);
 	free(devices);
-	return 0;
+	return result;
 }
 
 /* Leaves in each record only the selected columns, and its queues if @queues. */

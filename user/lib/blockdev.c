@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
-#include <libmount.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,6 +13,7 @@
 
 #include "lib/file.h"
 
+#define USERS_UNKNOWN "%s: cannot tell from /sys and /proc who uses it"
 #define HIDDEN_CLAIM "claimed by a program, a driver or a mount in another namespace"
 
 /* The helpers return 0, or -1 with errno set. */
@@ -38,18 +38,27 @@ static int for_each_match(const char *pattern, int strip, struct blockdev *devic
 	return result;
 }
 
+int blockdev_read_devno(const char *dir, dev_t *devno)
+{
+	char number[32], *minor;
+	unsigned int major;
+
+	if (file_read(number, sizeof(number), "%s/dev", dir))
+		return -1;
+	major = strtoul(number, &minor, 10);
+	*devno = makedev(major, strtoul(minor + (*minor == ':'), NULL, 10));
+	return 0;
+}
+
 /* @dir is a device's directory in sysfs. */
 static int add_part(struct blockdev *device, size_t unused, const char *dir)
 {
 	struct blockdev_part part, *parts;
-	char resolved[PATH_MAX], number[32], *minor;
-	unsigned int major;
+	char resolved[PATH_MAX];
 
 	(void)unused;
-	if (!realpath(dir, resolved) || file_read(number, sizeof(number), "%s/dev", dir))
+	if (!realpath(dir, resolved) || blockdev_read_devno(dir, &part.devno))
 		return -1;
-	major = strtoul(number, &minor, 10);
-	part.devno = makedev(major, strtoul(minor + (*minor == ':'), NULL, 10));
 	snprintf(part.name, sizeof(part.name), "%s", basename(resolved));
 	snprintf(part.path, sizeof(part.path), "/dev/%s", part.name);
 	/* sysfs spells a slash in a name as '!'. */
@@ -64,147 +73,56 @@ static int add_part(struct blockdev *device, size_t unused, const char *dir)
 	return 0;
 }
 
-static struct blockdev_use *add_use(struct blockdev *device, size_t part,
-				    enum blockdev_use_kind kind, const char *where)
+static int add_use(struct blockdev *device, size_t part, const struct blockdev_use *use)
 {
-	struct blockdev_use *use = reallocarray(device->uses, device->use_count + 1, sizeof(*use));
+	struct blockdev_use *uses =
+		reallocarray(device->uses, device->use_count + 1, sizeof(*uses));
 
-	if (!use)
-		return NULL;
-	device->uses = use;
-	use += device->use_count++;
-	*use = (struct blockdev_use){ .kind = kind, .part = part };
-	snprintf(use->where, sizeof(use->where), "%s", where);
-	return use;
+	if (!uses)
+		return -1;
+	device->uses = uses;
+	uses[device->use_count] = *use;
+	uses[device->use_count++].part = part;
+	return 0;
 }
 
 static int add_holder(struct blockdev *device, size_t part, const char *dir)
 {
-	return add_use(device, part, BLOCKDEV_HELD, basename(dir)) ? 0 : -1;
+	struct blockdev_use use = { .kind = BLOCKDEV_HELD };
+
+	snprintf(use.where, sizeof(use.where), "%s", basename(dir));
+	return add_use(device, part, &use);
 }
 
-/* The device that @path is a node of, or 0. Other paths are left alone: a dead server would block. */
-static dev_t node_devno(const char *path)
-{
-	struct stat st;
-
-	return path && *path == '/' && path[1] != '/' && !stat(path, &st) && S_ISBLK(st.st_mode)
-		       ? st.st_rdev
-		       : 0;
-}
-
-/* A loop device does not claim what is under it, and so is not among its holders. */
-static int add_loop(struct blockdev *device, size_t unused, const char *dir)
-{
-	char backing[PATH_MAX];
-	dev_t devno;
-
-	(void)unused;
-	if (file_read(backing, sizeof(backing), "%s/loop/backing_file", dir))
-		return 0;
-	devno = node_devno(backing);
-	for (size_t part = 0; part < device->part_count; part++) {
-		if (device->parts[part].devno == devno)
-			return add_holder(device, part, dir);
-	}
-	return 0;
-}
-
-/* The mount table names only one of the devices that a btrfs filesystem spans. */
-static bool in_same_btrfs(const struct blockdev_part *part, dev_t named)
-{
-	char pattern[PATH_MAX], wanted[32], number[32];
-	bool found = false;
-	glob_t members;
-
-	snprintf(pattern, sizeof(pattern), "/sys/fs/btrfs/*/devices/%s", part->name);
-	snprintf(wanted, sizeof(wanted), "%u:%u", major(named), minor(named));
-	if (!glob(pattern, 0, NULL, &members)) {
-		*strrchr(members.gl_pathv[0], '/') = '\0';
-		snprintf(pattern, sizeof(pattern), "%s/*/dev", members.gl_pathv[0]);
-		globfree(&members);
-		glob(pattern, 0, NULL, &members);
-	}
-	for (size_t i = 0; !found && i < members.gl_pathc; i++)
-		found = !file_read(number, sizeof(number), "%s", members.gl_pathv[i]) &&
-			!strcmp(number, wanted);
-	globfree(&members);
-	return found;
-}
-
-static bool is_on_part(struct libmnt_fs *entry, const struct blockdev_part *part)
-{
-	dev_t source;
-
-	if (major(mnt_fs_get_devno(entry)))
-		return mnt_fs_get_devno(entry) == part->devno;
-	/* Swap, btrfs and FUSE entries have no number of a real device. */
-	if (mnt_fs_is_pseudofs(entry) || mnt_fs_is_netfs(entry))
-		return false;
-	source = node_devno(mnt_fs_get_srcpath(entry));
-	return source == part->devno ||
-	       (source && mnt_fs_match_fstype(entry, "btrfs") && in_same_btrfs(part, source));
-}
-
-static int add_entry(struct blockdev *device, size_t part, struct libmnt_fs *entry)
-{
-	const char *options = mnt_fs_get_fs_options(entry);
-	struct blockdev_use *use;
-
-	if (mnt_fs_is_swaparea(entry))
-		return add_use(device, part, BLOCKDEV_SWAP, "") ? 0 : -1;
-	use = add_use(device, part, BLOCKDEV_MOUNTED, mnt_fs_get_target(entry));
-	if (!use)
-		return -1;
-	snprintf(use->fstype, sizeof(use->fstype), "%s", mnt_fs_get_fstype(entry));
-	use->filesystem = mnt_fs_get_devno(entry);
-	use->mount_id = mnt_fs_get_id(entry);
-	use->readonly = options && !mnt_optstr_get_option(options, "ro", NULL, NULL);
-	return 0;
-}
-
-static int add_table(struct blockdev *device, const char *path,
-		     int (*parse)(struct libmnt_table *, const char *))
-{
-	struct libmnt_iter *iter = mnt_new_iter(MNT_ITER_FORWARD);
-	struct libmnt_table *table = mnt_new_table();
-	int result = iter && table ? parse(table, path) : -1;
-	struct libmnt_fs *entry;
-
-	while (!result && !mnt_table_next_fs(table, iter, &entry)) {
-		for (size_t part = 0; !result && part < device->part_count; part++) {
-			if (is_on_part(entry, &device->parts[part]))
-				result = add_entry(device, part, entry);
-		}
-	}
-	mnt_unref_table(table);
-	mnt_free_iter(iter);
-	return result ? -1 : 0;
-}
-
-static int gather(struct blockdev *device, dev_t devno)
+static int gather(const struct blockdev_users *all, struct blockdev *device, dev_t devno)
 {
 	char dir[64], pattern[PATH_MAX];
 
 	snprintf(dir, sizeof(dir), "/sys/dev/block/%u:%u", major(devno), minor(devno));
-	snprintf(pattern, sizeof(pattern), "%s/*/partition", dir);
-	if (add_part(device, 0, dir) || for_each_match(pattern, 1, device, 0, add_part))
+	if (add_part(device, 0, dir))
 		return -1;
-	/* A thread may have a mount namespace of its own. */
-	if (add_table(device, "/proc/thread-self/mountinfo", mnt_table_parse_file))
+	/* A partition's name begins with that of its disk. */
+	snprintf(pattern, sizeof(pattern), "%s/%s*/partition", dir, device->parts[0].name);
+	if (for_each_match(pattern, 1, device, 0, add_part))
 		return -1;
-	if (!access("/proc/swaps", F_OK) && add_table(device, "/proc/swaps", mnt_table_parse_swaps))
-		return -1;
+	for (size_t i = 0; i < all->count; i++) {
+		for (size_t part = 0; part < device->part_count; part++) {
+			if (all->users[i].devno == device->parts[part].devno &&
+			    add_use(device, part, &all->users[i].use))
+				return -1;
+		}
+	}
 	for (size_t part = 0; part < device->part_count; part++) {
 		snprintf(pattern, sizeof(pattern), "/sys/class/block/%s/holders/*",
 			 device->parts[part].name);
 		if (for_each_match(pattern, 0, device, part, add_holder))
 			return -1;
 	}
-	return for_each_match("/sys/block/loop*/loop/backing_file", 2, device, 0, add_loop);
+	return 0;
 }
 
-int blockdev_inspect(const char *path, struct blockdev *device, struct error *err)
+int blockdev_inspect_with(const struct blockdev_users *all, const char *path,
+			  struct blockdev *device, struct error *err)
 {
 	struct stat st;
 
@@ -213,11 +131,23 @@ int blockdev_inspect(const char *path, struct blockdev *device, struct error *er
 		return error_errno(err, "%s", path);
 	if (!S_ISBLK(st.st_mode))
 		return error_set(err, ENOTBLK, "%s: not a block device", path);
-	if (!gather(device, st.st_rdev))
+	if (!gather(all, device, st.st_rdev))
 		return 0;
-	error_format_errno(err, "%s: cannot tell from /sys and /proc who uses it", path);
+	error_format_errno(err, USERS_UNKNOWN, path);
 	blockdev_release(device);
 	return -1;
+}
+
+int blockdev_inspect(const char *path, struct blockdev *device, struct error *err)
+{
+	struct blockdev_users all;
+	int result;
+
+	*device = (struct blockdev){ 0 };
+	result = blockdev_users_read(&all) ? error_errno(err, USERS_UNKNOWN, path)
+					   : blockdev_inspect_with(&all, path, device, err);
+	blockdev_users_release(&all);
+	return result;
 }
 
 void blockdev_release(struct blockdev *device)

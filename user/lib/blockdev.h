@@ -42,16 +42,36 @@ struct blockdev {
 	size_t use_count;
 };
 
+/* The mounts, swap areas and loop devices on all block devices, for inspecting many. */
+struct blockdev_users {
+	struct blockdev_user {
+		dev_t devno;
+		struct blockdev_use use; /* but for its part */
+	} * users;
+	size_t count;
+};
+
+/* Returns 0, or -1 with errno set. Release it in either case. */
+int blockdev_users_read(struct blockdev_users *all);
+void blockdev_users_release(struct blockdev_users *all);
+
 /*
  * @path is a whole disk or a partition. Fails with ENOTBLK if it is neither. Needs no privilege.
  * After success, call blockdev_release().
  */
 int blockdev_inspect(const char *path, struct blockdev *device, struct error *err);
+int blockdev_inspect_with(const struct blockdev_users *all, const char *path,
+			  struct blockdev *device, struct error *err);
 void blockdev_release(struct blockdev *device);
+
+/* Reads the number of the device whose directory in sysfs is @dir. Returns 0 or -1, with errno. */
+int blockdev_read_devno(const char *dir, dev_t *devno);
 
 /* Words @use as EBUSY and "/dev/sdb1 is mounted on /home", and returns -1. */
 int blockdev_describe(const struct blockdev *device, const struct blockdev_use *use,
 		      struct error *err);
+
+/* The rest open the device, and so can wait for its I/O in a way that cannot be killed. */
 
 /*
  * Whether something has claimed @path or, for a whole disk, a partition of it. This also finds

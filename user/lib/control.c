@@ -22,12 +22,30 @@
 #define BUSY_TRIES 40
 #define BUSY_PAUSE_US 25000
 
-static struct control_device numbered(unsigned int number, int scratch_fd)
+static int read_id(unsigned int number, uint64_t *id)
 {
-	struct control_device device = { .number = number, .scratch_fd = scratch_fd };
+	return file_read_u64(id, "/sys/block/" NAME_PREFIX "%u/diskseq", number);
+}
+
+/* Without an @id, it takes that of the device that has the number now, if any does. */
+static struct control_device numbered(unsigned int number, uint64_t id, int scratch_fd)
+{
+	struct control_device device = { .number = number, .id = id, .scratch_fd = scratch_fd };
 
 	snprintf(device.path, sizeof(device.path), "/dev/" NAME_PREFIX "%u", number);
+	if (!id && read_id(number, &device.id))
+		device.id = 0;
 	return device;
+}
+
+int control_check_present(const struct control_device *device, struct error *err)
+{
+	uint64_t id;
+
+	if (!device->id || (!read_id(device->number, &id) && id == device->id))
+		return 0;
+	errno = ENODEV;
+	return error_set(err, ENODEV, "%s was destroyed", device->path);
 }
 
 static int open_control(struct error *err)
@@ -80,20 +98,73 @@ static int call(unsigned long command, void *request, struct error *err)
 	return error_set(err, code, "%s", strerror(code));
 }
 
-/* For calls that need @device unused. Where a lasting user can be seen, it is named at once. */
-static int call_when_unused(const struct control_device *device, unsigned long command,
-			    void *request, struct error *err)
+/* A device that a request names, and the field for its id. */
+struct subject {
+	const struct control_device *device;
+	__u64 *id;
+};
+
+/*
+ * @subjects ends with an empty one. After an upgrade, the loaded module may be one that knows no
+ * ids, and its disks must still be saved. Then the ids are checked here, just before the call.
+ */
+static int call_on(const struct subject *subjects, unsigned long command, void *request,
+		   struct error *err)
+{
+	const struct subject *subject;
+
+	for (subject = subjects; subject->device; subject++)
+		*subject->id = subject->device->id;
+	if (!call(command, request, err))
+		return 0;
+	if (err->code != E2BIG)
+		return -1;
+	for (subject = subjects; subject->device; subject++) {
+		*subject->id = 0;
+		if (control_check_present(subject->device, err))
+			return -1;
+	}
+	return call(command, request, err);
+}
+
+/* Never opens the device, which could wait for its I/O. */
+static bool find_lasting_use(const struct control_device *device, struct error *use)
+{
+	struct blockdev disk;
+	bool found;
+
+	if (blockdev_inspect(device->path, &disk, NULL))
+		return false;
+	found = disk.use_count && !control_check_present(device, NULL);
+	if (found)
+		blockdev_describe(&disk, &disk.uses[0], use);
+	blockdev_release(&disk);
+	return found;
+}
+
+/* Calls, and puts the path of the first subject before any message. */
+static int change(const struct subject *subjects, unsigned long command, void *request,
+		  struct error *err)
+{
+	struct error failure;
+
+	if (!call_on(subjects, command, request, &failure))
+		return 0;
+	return error_set(err, failure.code, "%s: %s", subjects->device->path, failure.message);
+}
+
+/* For calls that need the first subject unused. A lasting user that can be seen is named at once. */
+static int change_when_unused(const struct subject *subjects, unsigned long command, void *request,
+			      struct error *err)
 {
 	struct error failure, use;
 
-	for (int tries = 1; call(command, request, &failure); tries++) {
-		if (failure.code == EBUSY && blockdev_check_unused(device->path, &use) &&
-		    use.code == EBUSY)
-			return error_set(err, EBUSY, "%s; unmount or release it first",
-					 use.message);
+	for (int tries = 1; change(subjects, command, request, &failure); tries++) {
+		if (failure.code == EBUSY && find_lasting_use(subjects->device, &use))
+			return error_set(err, EBUSY, "%s: in use: %s; unmount or release it first",
+					 subjects->device->path, use.message);
 		if (failure.code != EBUSY || tries == BUSY_TRIES)
-			return error_set(err, failure.code, "%s: %s", device->path,
-					 failure.message);
+			return error_set(err, failure.code, "%s", failure.message);
 		usleep(BUSY_PAUSE_US);
 	}
 	return 0;
@@ -101,17 +172,23 @@ static int call_when_unused(const struct control_device *device, unsigned long c
 
 int control_create(struct mdram_create *request, struct control_device *device, struct error *err)
 {
+	request->id = 0;
 	if (call(MDRAM_IOC_CREATE, request, err))
 		return error_prefix(err, "cannot create a device");
-	*device = numbered(request->number, request->fd);
+	*device = numbered(request->number, request->id, request->fd);
 	return 0;
 }
 
-int control_clone(struct mdram_clone *request, struct control_device *device, struct error *err)
+int control_clone(const struct control_device *source, struct mdram_clone *request,
+		  struct control_device *device, struct error *err)
 {
-	if (call(MDRAM_IOC_CLONE, request, err))
-		return error_prefix(err, "cannot clone %s", numbered(request->source, -1).path);
-	*device = numbered(request->number, request->fd);
+	const struct subject subjects[] = { { source, &request->source_id }, { 0 } };
+
+	request->source = source->number;
+	request->id = 0;
+	if (change(subjects, MDRAM_IOC_CLONE, request, err))
+		return err ? error_set(err, err->code, "cannot clone %s", err->message) : -1;
+	*device = numbered(request->number, request->id, request->fd);
 	return 0;
 }
 
@@ -133,16 +210,20 @@ int control_keep(struct control_device *device, struct error *err)
 int control_destroy(const struct control_device *device, struct error *err)
 {
 	struct mdram_destroy request = { .number = device->number };
+	const struct subject subjects[] = { { device, &request.id }, { 0 } };
 
-	return call_when_unused(device, MDRAM_IOC_DESTROY, &request, err);
+	return change_when_unused(subjects, MDRAM_IOC_DESTROY, &request, err);
 }
 
 int control_rollback(const struct control_device *device, const struct control_device *source,
 		     struct error *err)
 {
 	struct mdram_rollback request = { .number = device->number, .source = source->number };
+	const struct subject subjects[] = { { device, &request.id },
+					    { source, &request.source_id },
+					    { 0 } };
 
-	return call_when_unused(device, MDRAM_IOC_ROLLBACK, &request, err);
+	return change_when_unused(subjects, MDRAM_IOC_ROLLBACK, &request, err);
 }
 
 int control_resize(const struct control_device *device, uint64_t size, bool shrink,
@@ -153,47 +234,57 @@ int control_resize(const struct control_device *device, uint64_t size, bool shri
 		.flags = shrink ? MDRAM_RESIZE_SHRINK : 0,
 		.size = size,
 	};
+	const struct subject subjects[] = { { device, &request.id }, { 0 } };
 
-	return call(MDRAM_IOC_RESIZE, &request, err) ? error_prefix(err, "%s", device->path) : 0;
+	return change(subjects, MDRAM_IOC_RESIZE, &request, err);
 }
 
-int control_seek_data(const struct control_device *device, uint64_t *offset, struct error *err)
+int control_seek_data(const struct control_device *device, uint64_t *offset, uint64_t *end,
+		      struct error *err)
 {
 	struct mdram_seek request = { .number = device->number, .offset = *offset };
+	const struct subject subjects[] = { { device, &request.id }, { 0 } };
 
-	if (call(MDRAM_IOC_SEEK, &request, err))
-		return error_prefix(err, "%s", device->path);
+	if (change(subjects, MDRAM_IOC_SEEK, &request, err))
+		return -1;
 	*offset = request.offset;
+	*end = request.end;
 	return 0;
 }
 
 int control_set(const struct control_device *device, struct mdram_set *request, struct error *err)
 {
+	const struct subject subjects[] = { { device, &request->id }, { 0 } };
+
 	request->number = device->number;
-	return call(MDRAM_IOC_SET, request, err) ? error_prefix(err, "%s", device->path) : 0;
+	return change(subjects, MDRAM_IOC_SET, request, err);
 }
 
 int control_read(const struct control_device *device, const char *name, char *buffer, size_t size)
 {
-	return file_read(buffer, size, CONTROL_SYSFS_DIR "/%s", device->number, name);
+	if (file_read(buffer, size, CONTROL_SYSFS_DIR "/%s", device->number, name))
+		return -1;
+	return control_check_present(device, NULL);
 }
 
 int control_read_u64(const struct control_device *device, const char *name, uint64_t *value)
 {
-	return file_read_u64(value, CONTROL_SYSFS_DIR "/%s", device->number, name);
+	if (file_read_u64(value, CONTROL_SYSFS_DIR "/%s", device->number, name))
+		return -1;
+	return control_check_present(device, NULL);
 }
 
 /* Takes "mdramN" or "N". */
 static bool find_by_number(const char *name, struct control_device *device)
 {
-	uint64_t number, size;
+	uint64_t number;
 
 	if (!strncmp(name, NAME_PREFIX, strlen(NAME_PREFIX)))
 		name += strlen(NAME_PREFIX);
 	if (count_parse(name, 0, UINT_MAX, &number, NULL))
 		return false;
-	*device = numbered(number, -1);
-	return !control_read_u64(device, "size_bytes", &size);
+	*device = numbered(number, 0, -1);
+	return device->id;
 }
 
 static int compare_numbers(const void *a, const void *b)
@@ -249,28 +340,56 @@ static int find_by_path(const char *path, struct control_device *device, struct 
 	return 0;
 }
 
-static int find_by_label(const char *wanted, struct control_device *device, struct error *err)
+static int read_labels(struct control_labels *all, struct error *err)
 {
-	struct control_device *devices;
-	bool found = false;
-	size_t count;
-
-	if (control_list(&devices, &count, err))
+	if (control_list(&all->devices, &all->count, err))
 		return -1;
-	for (size_t i = 0; *wanted && !found && i < count; i++) {
-		char label[MDRAM_LABEL_SIZE];
-
-		*device = devices[i];
-		found = !control_read(device, "label", label, sizeof(label)) &&
-			!strcmp(label, wanted);
+	all->labels = calloc(all->count + 1, sizeof(*all->labels));
+	if (!all->labels) {
+		control_labels_release(all);
+		return error_set(err, ENOMEM, "cannot list the devices: out of memory");
 	}
-	free(devices);
-	return found ? 0 : error_set(err, ENODEV, "%s: no such device", *wanted ? wanted : "''");
+	for (size_t i = 0; i < all->count; i++) {
+		if (control_read(&all->devices[i], "label", all->labels[i], sizeof(*all->labels)))
+			*all->labels[i] = '\0';
+	}
+	return 0;
+}
+
+void control_labels_release(struct control_labels *labels)
+{
+	free(labels->devices);
+	free(labels->labels);
+	*labels = (struct control_labels){ 0 };
+}
+
+static int find_by_label(struct control_labels *all, const char *wanted,
+			 struct control_device *device, struct error *err)
+{
+	if (!all->labels && read_labels(all, err))
+		return -1;
+	for (size_t i = 0; *wanted && i < all->count; i++) {
+		if (!strcmp(all->labels[i], wanted)) {
+			*device = all->devices[i];
+			return 0;
+		}
+	}
+	return error_set(err, ENODEV, "%s: no such device", *wanted ? wanted : "''");
+}
+
+int control_find_with(struct control_labels *labels, const char *name,
+		      struct control_device *device, struct error *err)
+{
+	if (strchr(name, '/'))
+		return find_by_path(name, device, err);
+	return find_by_number(name, device) ? 0 : find_by_label(labels, name, device, err);
 }
 
 int control_find(const char *name, struct control_device *device, struct error *err)
 {
-	if (strchr(name, '/'))
-		return find_by_path(name, device, err);
-	return find_by_number(name, device) ? 0 : find_by_label(name, device, err);
+	struct control_labels labels = { 0 };
+	int result = control_find_with(&labels, name, device, err);
+
+	control_labels_release(&labels);
+	return result;
 }

@@ -16,8 +16,10 @@
 /* Takes the device's number. */
 #define CONTROL_SYSFS_DIR "/sys/block/mdram%u/mdram"
 
+/* The number and the path pass to a newer device. Every function here fails rather than use that. */
 struct control_device {
 	unsigned int number;
+	uint64_t id; /* its diskseq; 0 stands for whichever device has the number */
 	char path[32];
 	int scratch_fd; /* what keeps a scratch device in being, or -1 */
 };
@@ -25,9 +27,16 @@ struct control_device {
 /* 0 if devices can be created; else the message says why not. Never loads the module. */
 int control_check(struct error *err);
 
+/*
+ * Fails with ENODEV once @device is destroyed. Success also proves that whatever was opened or
+ * read by its path before the call was @device's.
+ */
+int control_check_present(const struct control_device *device, struct error *err);
+
 /* The caller fills in the inputs of @request. With MDRAM_CREATE_SCRATCH, see control_release(). */
 int control_create(struct mdram_create *request, struct control_device *device, struct error *err);
-int control_clone(struct mdram_clone *request, struct control_device *device, struct error *err);
+int control_clone(const struct control_device *source, struct mdram_clone *request,
+		  struct control_device *device, struct error *err);
 
 /* Lets go of a scratch device, which vanishes with its last user. Harmless on any other. */
 void control_release(struct control_device *device);
@@ -43,10 +52,14 @@ int control_rollback(const struct control_device *device, const struct control_d
 int control_resize(const struct control_device *device, uint64_t size, bool shrink,
 		   struct error *err);
 
-/* Moves @offset on to the first byte that may not be zero, or to the end of the device. */
-int control_seek_data(const struct control_device *device, uint64_t *offset, struct error *err);
+/*
+ * Moves @offset on to the first byte that may not be zero, or to the end of the device. @end is
+ * where the next hole begins, or 0 if the loaded module cannot tell.
+ */
+int control_seek_data(const struct control_device *device, uint64_t *offset, uint64_t *end,
+		      struct error *err);
 
-/* The caller fills in all of @request but the number; settings.h does so from text. */
+/* The caller fills in all of @request but the number and id; settings.h does so from text. */
 int control_set(const struct control_device *device, struct mdram_set *request, struct error *err);
 
 /* All devices, by rising number, in an array to free. None if the module is not loaded. */
@@ -54,6 +67,17 @@ int control_list(struct control_device **devices, size_t *count, struct error *e
 
 /* @name is a path, "mdramN", "N" or a label. Fails with ENODEV if it names no mdram device. */
 int control_find(const char *name, struct control_device *device, struct error *err);
+
+/* For many names: the labels are read once. Zero-initialise it, and release it afterwards. */
+struct control_labels {
+	struct control_device *devices;
+	char (*labels)[MDRAM_LABEL_SIZE];
+	size_t count;
+};
+
+int control_find_with(struct control_labels *labels, const char *name,
+		      struct control_device *device, struct error *err);
+void control_labels_release(struct control_labels *labels);
 
 /* Whether @devno is an mdram device or a partition of one; if so, @device is the whole device. */
 bool control_identify(dev_t devno, struct control_device *device);

@@ -102,7 +102,8 @@ static size_t add_extra(const char **argv, size_t count, char **extra, char *ext
 	return count;
 }
 
-int filesystem_make(const char *device, const char *type, const char *options, struct error *err)
+static int make(const char *device, const char *type, const char *options, bool clean_environment,
+		struct error *err)
 {
 	const struct maker *maker = find_maker(type);
 	size_t length = options ? strlen(options) : 0, count = 0;
@@ -116,6 +117,8 @@ int filesystem_make(const char *device, const char *type, const char *options, s
 	argv = calloc(length + MAX_FLAGS + 5, sizeof(*argv));
 	extended = calloc(1, sizeof(EXT_EXTENDED) + length);
 	if (argv && extended) {
+		struct command mkfs = { .argv = argv, .clean_environment = clean_environment };
+
 		argv[count++] = program;
 		for (size_t i = 0; i < MAX_FLAGS && maker->flags[i]; i++)
 			argv[count++] = maker->flags[i];
@@ -125,7 +128,7 @@ int filesystem_make(const char *device, const char *type, const char *options, s
 			argv[count++] = extended;
 		}
 		argv[add_extra(argv, count, extra, extended)] = device;
-		result = command_run(argv, err);
+		result = command_start(&mkfs, err) ? -1 : command_wait(&mkfs, err);
 	} else {
 		result = error_errno(err, "cannot run %s", program);
 	}
@@ -133,6 +136,17 @@ int filesystem_make(const char *device, const char *type, const char *options, s
 	free(argv);
 	free(extra);
 	return result;
+}
+
+int filesystem_make(const char *device, const char *type, const char *options, struct error *err)
+{
+	return make(device, type, options, true, err);
+}
+
+int filesystem_make_with_environment(const char *device, const char *type, const char *options,
+				     struct error *err)
+{
+	return make(device, type, options, false, err);
 }
 
 /* Frees @context. On failure, the message is libmount's account of the cause. */

@@ -14,6 +14,10 @@ int filesystem_check(const char *type, const char *options, struct error *err);
  */
 int filesystem_make(const char *device, const char *type, const char *options, struct error *err);
 
+/* The same, but variables such as MKE2FS_CONFIG reach mkfs. They would skew a measurement unseen. */
+int filesystem_make_with_environment(const char *device, const char *type, const char *options,
+				     struct error *err);
+
 /* @options are as for mount -o, or NULL. A NULL @type is detected. fstab is not consulted. */
 int filesystem_mount(const char *device, const char *dir, const char *type, const char *options,
 		     struct error *err);

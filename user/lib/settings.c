@@ -104,7 +104,10 @@ static const struct {
 	[MDRAM_SETTING_READONLY] = { "readonly", parse_boolean, "" },
 	[MDRAM_SETTING_LIMIT] = { "limit", parse_bytes, "" },
 	[MDRAM_SETTING_LABEL] = { "label", parse_label, "" },
+	[MDRAM_SETTING_KEEP] = { "keep", parse_boolean, "" },
 };
+
+const size_t settings_count = ARRAY_SIZE(settings);
 
 static int find_setting(const char *key, struct error *err)
 {

@@ -8,6 +8,9 @@
 /* Fits any value that settings_read() gives. */
 #define SETTINGS_VALUE_SIZE MDRAM_LABEL_SIZE
 
+/* Every enum mdram_setting that settings_parse() gives is below this. */
+extern const size_t settings_count;
+
 /* Fills in @request for control_set(). Touches no device, so it also serves to check input. */
 int settings_parse(const char *key, const char *value, struct mdram_set *request,
 		   struct error *err);

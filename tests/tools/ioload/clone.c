@@ -14,10 +14,9 @@ void load_clone(struct worker *worker)
 
 	if (control_find(worker->path, &source, &error))
 		errx(1, "%s", error.message);
-	request.source = source.number;
 
 	worker_start(worker);
-	if (control_clone(&request, &clone, &error))
+	if (control_clone(&source, &request, &clone, &error))
 		errx(1, "%s", error.message);
 	worker->end = now();
 	control_release(&clone);

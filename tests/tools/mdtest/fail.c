@@ -159,8 +159,7 @@ static int try_write(void)
 	int fd, code;
 
 	make(&trial.source, 0, 'a');
-	request.source = trial.source.number;
-	must_lib(control_clone(&request, &trial.target, &err));
+	must_lib(control_clone(&trial.source, &request, &trial.target, &err));
 	fd = device_open(trial.target.path);
 	sectors_fill(trial.buffer, start, end - start, 0, 'b');
 	arm();

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "lib/file.h"
+#include "lib/settings.h"
 #include "mdtest.h"
 
 #define DEVICES 6
@@ -98,7 +99,7 @@ static void pick_argument(unsigned long command, union argument *arg)
 		arg->seek = (struct mdram_seek){ .number = first, .flags = zero, .offset = wild() };
 	} else {
 		arg->set = (struct mdram_set){ .number = first, .flags = flag, .reserved = zero };
-		arg->set.setting = mostly(pick(MDRAM_SETTING_LABEL + 1));
+		arg->set.setting = mostly(pick(settings_count));
 		arg->set.value = pick(2) ? pick(2) : size;
 		pick_label(arg->set.label);
 	}
@@ -183,7 +184,8 @@ static void call_malformed(int control, char *page)
 	require(ioctl(control, command, page) && errno != EFAULT, "noise was accepted");
 	require(ioctl(control, command, page + PAGE - pick(size)) && errno == EFAULT,
 		"a cut struct: %m");
-	require(ioctl(control, bare | pick(size) << IOCSIZE_SHIFT, page) && errno == EINVAL,
+	require(ioctl(control, bare | pick(MDRAM_REASON_SIZE + 8) << IOCSIZE_SHIFT, page) &&
+			errno == EINVAL,
 		"a short struct: %m");
 	require(ioctl(control, bare | (size + 1 + pick(1000)) << IOCSIZE_SHIFT, page) &&
 			errno == E2BIG,

@@ -19,6 +19,9 @@ static const struct {
 	{ "race-timeout", 2, race_timeout_main, "DEV ROUNDS" },
 	{ "fuzz", 2, fuzz_main, "SEED CALLS" },
 	{ "unprivileged", 0, unprivileged_main, "" },
+	{ "identity", 0, identity_main, "" },
+	{ "commit", 2, commit_main, "FILE COUNT" },
+	{ "scatter", 4, scatter_main, "DEV SIZE STRIDE COUNT" },
 	{ "fail", 1, fail_main, "load PARAMETERS | create | resize | clone | rollback | write" },
 	{ "fragment", 1, fragment_main, "COMMAND..." },
 };

@@ -25,6 +25,9 @@ void race_destroy_main(char **args);
 void race_timeout_main(char **args);
 void fuzz_main(char **args);
 void unprivileged_main(char **args);
+void identity_main(char **args);
+void commit_main(char **args);
+void scatter_main(char **args);
 void fail_main(char **args);
 void fragment_main(char **args);
 

@@ -90,12 +90,12 @@ static void compare(struct model *model, const struct subject *subject, uint64_t
 /* What a seek skips must be zeros, or a saved image would lack it. */
 static void check_seek(struct model *model, const struct subject *subject)
 {
-	uint64_t start = pick(model, subject->size), end = start;
+	uint64_t start = pick(model, subject->size), end = start, hole;
 	struct error err;
 
-	must_lib(control_seek_data(&subject->device, &end, &err));
-	require(end >= start && end <= subject->size, "step %" PRIu64 ": a seek went astray",
-		model->step);
+	must_lib(control_seek_data(&subject->device, &end, &hole, &err));
+	require(end >= start && hole <= subject->size && (hole > end || end == subject->size),
+		"step %" PRIu64 ": a seek went astray", model->step);
 	for (; start < end; start += MAX_IO) {
 		size_t length = end - start < MAX_IO ? end - start : MAX_IO;
 
@@ -217,9 +217,8 @@ static void do_clone(struct model *model, struct subject *subject)
 	if (!source)
 		return;
 	drop(model, subject);
-	request.source = source->device.number;
 	request.flags |= pick(model, 4) ? 0 : MDRAM_CLONE_SPARSE;
-	must_lib(control_clone(&request, &subject->device, &err));
+	must_lib(control_clone(&source->device, &request, &subject->device, &err));
 	subject->fd = device_open(subject->device.path);
 	subject->clonable = true;
 	copy_file(model, subject, source);

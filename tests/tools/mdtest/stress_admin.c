@@ -49,10 +49,10 @@ static void recreate(struct worker *worker, struct slot *slot)
 
 static void clone_over(struct worker *worker, struct slot *slot, const struct slot *source)
 {
-	struct mdram_clone request = { .source = source->device.number };
+	struct mdram_clone request = { 0 };
 	struct error err;
 
-	must_lib(control_clone(&request, &slot->device, &err));
+	must_lib(control_clone(&source->device, &request, &slot->device, &err));
 	slot->is_ram = true;
 	slot->reserved = source->reserved;
 	worker->stress->tallies[TALLY_CLONES]++;

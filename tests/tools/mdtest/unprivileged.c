@@ -11,8 +11,8 @@
 
 #define NOBODY 65534
 
-static const char *const settings[] = { "bandwidth", "latency", "locking",
-					"readonly",  "limit",	"label" };
+static const char *const settings[] = { "bandwidth", "latency", "locking", "readonly",
+					"limit",     "label",	"keep" };
 
 static void try_everything(int control, const struct control_device *device, const int *files)
 {

@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Every ioctl refuses the id of a device that is gone, and takes the structs that have no id. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "mdtest.h"
+
+/* The numbers of these calls before they had ids. */
+#define RELEASED(number, size) _IOC(_IOC_READ | _IOC_WRITE, MDRAM_IOC_MAGIC, number, size)
+#define CANARY 0x55
+
+static struct control_device make(void)
+{
+	struct control_device device;
+	struct error err;
+
+	must_lib(control_create(&(struct mdram_create){ .size = MIB }, &device, &err));
+	return device;
+}
+
+static void try_stale_id(int control, const struct control_device *gone,
+			 const struct control_device *other)
+{
+	uint32_t number = gone->number;
+	uint64_t id = gone->id;
+	const struct {
+		unsigned long command;
+		void *argument;
+	} calls[] = {
+		{ MDRAM_IOC_DESTROY, &(struct mdram_destroy){ .number = number, .id = id } },
+		{ MDRAM_IOC_RESIZE,
+		  &(struct mdram_resize){ .number = number, .id = id, .size = GIB } },
+		{ MDRAM_IOC_CLONE, &(struct mdram_clone){ .source = number, .source_id = id } },
+		{ MDRAM_IOC_ROLLBACK,
+		  &(struct mdram_rollback){ .number = number, .id = id, .source = other->number } },
+		{ MDRAM_IOC_ROLLBACK, &(struct mdram_rollback){ .number = other->number,
+								.source = number,
+								.source_id = id } },
+		{ MDRAM_IOC_SET, &(struct mdram_set){ .number = number, .id = id } },
+		{ MDRAM_IOC_SEEK, &(struct mdram_seek){ .number = number, .id = id } },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(calls); i++)
+		require(ioctl(control, calls[i].command, calls[i].argument) && errno == ENODEV,
+			"call %zu did not refuse a stale id: %m", i);
+}
+
+/* Whatever follows a short struct is neither read nor written. */
+static void call_released(int control, unsigned long command, const void *argument)
+{
+	size_t size = _IOC_SIZE(command);
+	unsigned char buffer[512];
+
+	memset(buffer, CANARY, sizeof(buffer));
+	memcpy(buffer, argument, size);
+	require(!ioctl(control, command, buffer), "ioctl %#lx: %m", command);
+	for (size_t i = size; i < sizeof(buffer); i++)
+		require(buffer[i] == CANARY, "ioctl %#lx wrote beyond its struct", command);
+}
+
+void identity_main(char **args)
+{
+	struct control_device gone = make(), other = make(), newer;
+	int control = open(CONTROL_PATH, O_RDWR);
+	struct error err;
+
+	(void)args;
+	must_lib(control_destroy(&gone, &err));
+	newer = make();
+	require(newer.number == gone.number && newer.id != gone.id,
+		"the number was not used again");
+	try_stale_id(control, &gone, &other);
+	require(device_count() == 2 && device_value(&newer, "size_bytes") == MIB,
+		"the newer device has changed");
+
+	call_released(control, RELEASED(0x40, 264), &(struct mdram_create){ .size = MIB });
+	call_released(control, RELEASED(0x42, 176), &(struct mdram_resize){ .size = 2 * MIB });
+	call_released(control, RELEASED(0x43, 240), &(struct mdram_clone){ 0 });
+	call_released(control, RELEASED(0x44, 176), &(struct mdram_rollback){ .number = 1 });
+	call_released(control, RELEASED(0x45, 248), &(struct mdram_set){ .value = MIB });
+	call_released(control, RELEASED(0x47, 176), &(struct mdram_seek){ 0 });
+	call_released(control, RELEASED(0x41, 168), &(struct mdram_destroy){ .number = 2 });
+	require(device_count() == 3 && device_value(&other, "size_bytes") == 2 * MIB &&
+			device_value(&newer, "bandwidth") == MIB,
+		"a call with no id had no effect");
+	close(control);
+}

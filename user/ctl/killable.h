@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The kernel lets no signal end a wait for a disk: an open, a flush, a direct read, a write to a
+ * frozen filesystem. So a command that can meet one does its work in a child, the worker. The
+ * process that the user started only waits for that, and can always be killed.
+ */
+#ifndef CTL_KILLABLE_H
+#define CTL_KILLABLE_H
+
+#include <limits.h>
+#include <signal.h>
+
+#include "lib/error.h"
+
+/* What the worker gets when its parent has died. It ends the worker as soon as the kernel allows. */
+#define KILLABLE_SIGNAL SIGUSR1
+
+/*
+ * Returns in the worker. The parent prints what the worker has printed, and ends as that did. So
+ * the worker holds no pipe of the user's, and never writes its messages to a frozen filesystem.
+ */
+int killable_enter(struct error *err);
+
+/* In the worker: @path, or in @buffer the parent's own stream if @path is one like /dev/stdout. */
+const char *killable_outer_path(const char *path, char buffer[PATH_MAX]);
+
+/* In the worker and its children: a descriptor that hangs up once the parent is gone. */
+int killable_lifeline(void);
+
+#endif
