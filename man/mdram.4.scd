@@ -22,6 +22,8 @@ A device has one of three types:
 *ram*
 	Kernel memory, in chunks of 64 KiB that are allocated when first written. The rest reads as
 	zeros. A discard frees each chunk that it leaves all zero. *BLKZEROOUT* keeps the chunks.
+	As swap space it frees nothing unless it is reserved. A swapped page that finds no memory
+	fails at once, and stays where it is.
 
 *swap*
 	Memory that the kernel may swap out. It does not count against *max_memory*. Such a
@@ -54,11 +56,15 @@ kernel log.
 
 *queue_mode*
 	*bio* carries out an I/O in the call that submits it. *mq* goes through blk-mq, which is
-	slower and offers I/O schedulers. Default: *bio*.
+	slower and offers I/O schedulers. Only *mq* splits requests: *bio* ignores a lowered
+	_queue/max_sectors_kb_. Default: *bio*.
 
 *max_memory*
 	The most memory for all *ram* devices together, with their tables. It can be changed later,
-	in _/sys/module/mdram/parameters_. Default: three quarters of RAM.
+	in _/sys/module/mdram/parameters_. Default: three quarters of RAM, not counting the movable
+	zone and CMA, which the driver cannot use. While the devices' sizes add up to more than this
+	and a sparse one has a filesystem mounted, the last eighth, up to 256 MiB, is kept for
+	filesystems' metadata.
 
 *memory_used*
 	Read-only: the bytes that count against *max_memory*. Memory that clones share counts once.
@@ -67,7 +73,8 @@ kernel log.
 
 _/dev/mdram-control_
 	Takes the ioctls that _driver/uapi/mdram.h_ in the source describes. They need
-	*CAP_SYS_ADMIN*.
+	*CAP_SYS_ADMIN*. A device's number is used again after it is destroyed. A call that also gives
+	the device's id, from _/sys/block/mdramN/diskseq_, never acts on a newer device.
 
 _/sys/block/mdramN/mdram/_
 	Holds the following files. A partition has no such directory.
@@ -84,6 +91,9 @@ Writing needs *CAP_SYS_ADMIN*. *mdramctl*(8) describes each under *set*.
 
 *readonly*
 	0 or 1. Writing 1 is refused while the device is held or mounted at all, even read-only.
+
+*keep*
+	0 or 1: the opposite of *scratch*.
 
 ## Properties
 
@@ -104,6 +114,11 @@ Writing needs *CAP_SYS_ADMIN*. *mdramctl*(8) describes each under *set*.
 *used_bytes*, *shared_bytes*
 	The memory that holds its data, and how much of that another device refers to as well.
 
+*table_bytes*
+	The memory of the table that finds its chunks: 4 KiB for each 16 MiB of the device that has
+	been written to. A discard of all those 16 MiB frees it. Another 4 KiB for each 8 GiB stays
+	until the device is destroyed or rolled back.
+
 *failed_allocations*
 	I/Os that failed for want of memory.
 
@@ -120,12 +135,13 @@ Writing needs *CAP_SYS_ADMIN*. *mdramctl*(8) describes each under *set*.
 
 *ENOSPC*
 	A write needs memory, and the device is at its limit, all devices are at *max_memory*, or the
-	machine is nearly out of memory. Earlier data is intact. A buffered writer may see *EIO*
-	instead, and a filesystem may go read-only.
+	machine is nearly out of memory. Earlier data is intact, and the kernel log gives the cause, at
+	most twice a minute. A buffered writer learns of it only from *fsync*(2), as *ENOSPC* or *EIO*.
+	Writes that a filesystem marks as metadata are the last to fail.
 
 *EAGAIN*
-	A write with *RWF_NOWAIT* needs memory and finds none at once. Where the I/O is polled, the
-	device is throttled or of the *swap* type, or with *queue_mode=mq* or *poll_queues=0*, a
+	A write with *RWF_NOWAIT* needs memory and finds none at once. Where the I/O is polled or
+	was delayed by _io.max_, the device is throttled or of the *swap* type, or with *queue_mode=mq* or *poll_queues=0*, a
 	worker finishes it instead.
 
 # SEE ALSO

@@ -14,7 +14,11 @@ mdramctl - manage mdram RAM disks
 
 Lists, creates and changes the devices of *mdram*(4). All commands but *list* need root.
 
-A _DEV_ is a path, a name such as *mdram0*, a number or a label.
+A _DEV_ is a path, a name such as *mdram0*, a number or a label. It means the device that has that
+name when the command starts. If that device is destroyed meanwhile, the command fails.
+
+A command that needs the I/O of a slow device waits for it, and can be killed. It holds up no other
+command meanwhile.
 
 A _SIZE_ is in bytes, or has a suffix in either letter case: K, M, G, T and KiB, MiB, GiB, TiB are
 binary, and KB, MB, GB, TB decimal. *1.5G* is allowed. The size of a device can also be a share of
@@ -82,7 +86,10 @@ use.
 	Store a chunk that is written as one repeated byte in no memory. Not with *--reserve*.
 
 *--limit* _SIZE_
-	Use at most this much memory, counting what is shared with clones.
+	Use at most this much memory for data, counting what is shared with clones. The table that
+	finds the data adds 1/4096, or up to an eighth if the data is widely scattered. While a
+	filesystem is mounted, the last eighth of a limit below the size, up to 256 MiB, is kept for
+	its metadata.
 
 *--node* _N_
 	Take memory from this NUMA node and no other.
@@ -96,6 +103,9 @@ use.
 
 *--fs* _TYPE_
 	Make this filesystem. With *--from*, nothing is made, and this is the type for *--mount*.
+	The journal of a new or mounted ext3, ext4 or XFS gets its memory at once, so that it can be
+	written when memory has run out. If the size exceeds the memory that the device may use, and
+	there are no *--mkfs-options*, an ext journal is sized to that memory.
 
 *--mkfs-options* _ARGS_
 	More arguments for mkfs. Quotes group words, and nothing is expanded.
@@ -159,6 +169,11 @@ a bandwidth or a latency ends at once the I/O that is waiting for the old one.
 *label*=_LABEL_
 	As *--label*. An empty one removes the label.
 
+*keep*=*yes*|*no*
+	With *yes*, a device that was made with its mount stays when it is unmounted, so that it can
+	be checked or saved. With *no*, the device goes with its last user. That is refused if it has
+	none.
+
 ## clone DEV
 
 Makes a writable copy, and prints its path. The two share memory until either writes, and either
@@ -178,17 +193,22 @@ its owner and mode; a new file has mode 0600. It must be a regular file, and not
 
 The image is taken from a temporary clone, so writers go on meanwhile, and what they change needs
 new memory. A device that cannot be cloned, for its type or for want of memory, stays frozen during
-the copy, and the save fails if anything writes to it.
+the copy, and the save fails if anything writes to it. It cannot be saved to an overlay or a loop
+device that is made of its own files.
 
 # CONSISTENCY
 
 *clone*, *save* and *rollback* flush the source and freeze each filesystem on it or its partitions
-for the instant of the copy. A second process, *mdram-thaw*, thaws them even if *mdramctl* is
+for the instant of the copy. A process named *mdram-thaw* thaws each of them even if *mdramctl* is
 killed. If both are killed at once, run *fsfreeze --unfreeze* on the mount point.
 
+A filesystem is also thawed when *mdramctl* has made no progress for 10 seconds: it is stopped, or
+waits for a slow device or for another frozen filesystem. A *save* without a clone then fails if the
+device has changed. Otherwise the command warns.
+
 They warn that the copy is only crash-consistent where they cannot freeze: under another driver,
-such as device mapper or loop; in another mount namespace; beneath another mount; or on a
-filesystem that does not support it.
+such as device mapper or loop; under a loop device on one of the device's files; in another mount
+namespace; beneath another mount; or on a filesystem that does not support it.
 
 # COLUMNS
 
