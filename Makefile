@@ -42,7 +42,7 @@ run:
 	@scripts/run-main-job
 
 CHECKS := test-unit test-cli test-driver
-check-all: CHECKS := test-unit test-cli test-harness $(addprefix test-driver-,$(KERNELS))
+check-all: CHECKS := test-unit test-cli test-page test-harness $(addprefix test-driver-,$(KERNELS))
 
 check check-all:
 	@scripts/install-deps build run vm test

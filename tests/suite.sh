@@ -10,7 +10,7 @@
 #
 # A guest's file can hold "# vm: OPTION..." for tests/vm/run, and "# kernels: NAME..." to run on
 # those alone. Files with the same options can share a boot. A guest has $CPUS virtual CPUs, or 2,
-# unless its options say otherwise.
+# unless its options say otherwise. $VM holds more options for every guest.
 set -uo pipefail
 
 top=$(realpath "$(dirname "$0")/..")
@@ -49,7 +49,7 @@ header() {
 boot() {
 	local words files output
 
-	mapfile -t words < <(xargs printf '%s\n' <<<"--kernel $1${CPUS:+ --cpus $CPUS} $2")
+	mapfile -t words < <(xargs printf '%s\n' <<<"--kernel $1${CPUS:+ --cpus $CPUS}${VM:+ $VM} $2")
 	mapfile -t files < <(printf %s "$3")
 	output=$(tap_command "guest ${words[*]}" "$top/tests/vm/run" --timeout 3000 \
 		--env CI="${CI-}" "${words[@]}" -- "${bats[@]}" "${files[@]}" 2>&1)
@@ -91,5 +91,8 @@ suite_command() {
 mkdir -p "$results"
 echo "# suite $name"
 "suite_$2" "${@:3}" | tee "$tap"
-echo "# suite $name took $SECONDS s"
+times >"$tap.times"
+awk -F '[ms ]+' -v name="$name" -v seconds="$SECONDS" '{ cpu += ($1 + $3) * 60 + $2 + $4 }
+	END { printf "# suite %s took %d s, and %d s of CPU time\n", name, seconds, cpu }' "$tap.times"
+rm "$tap.times"
 "$top/tests/summary.sh" "$tap" >/dev/null

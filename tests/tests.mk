@@ -36,7 +36,7 @@ $(TEST_TOOLS): $(BUILD)/tools/%: $$(call objects,tests/tools/$$*.c tests/tools/$
 
 -include $(patsubst %.o,%.d,$(call objects,tests/*/*.c tests/tools/*/*.c))
 
-.PHONY: test-tools test-programs test-unit test-cli test-driver test-harness test-fuzzers
+.PHONY: test-tools test-programs test-unit test-cli test-page test-driver test-harness test-fuzzers
 test-tools: $(TEST_TOOLS)
 test-programs: tools test-tools $(UNIT_TESTS)
 
@@ -46,11 +46,26 @@ test-unit: $(if $(FILES),$(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(FILES)),$(U
 test-cli: tools test-tools
 	@$(SUITE) cli$(FLAVOUR) bats $(or $(FILES),$(wildcard tests/cli/*.bats))
 
+test-page: tools
+	@scripts/install-deps test browser
+	@$(SUITE) page bats $(or $(FILES),$(wildcard tests/page/*.bats))
+
 test-driver: tools test-tools
 	@$(SUITE) driver-$(KERNEL) guest $(KERNEL) $(or $(FILES),$(wildcard tests/driver/*.bats))
 
 test-driver-%:
 	@$(MAKE) test-driver KERNEL=$*
+
+# The tests of races, faults and memory, which gain most from the debug kernel.
+SENSITIVE_TESTS := $(patsubst %,tests/driver/%.bats,races faults memory waits identity)
+
+.PHONY: test-sensitive
+test-sensitive: tools test-tools
+	@VM=--bare $(SUITE) sensitive guest debug $(SENSITIVE_TESTS)
+
+test-main-job-%: FILTER = the main job
+test-main-job-%: tools test-tools
+	@VM=--bare $(SUITE) main-job-$* guest $* tests/driver/mdbench.bats
 
 test-harness:
 	@$(SUITE) harness bats $(or $(FILES),$(wildcard tests/vm/*.bats))

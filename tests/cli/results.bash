@@ -5,7 +5,7 @@
 
 bats_require_minimum_version 1.5.0
 
-SAVED=$BATS_TEST_DIRNAME/results/version1.json
+SAVED=$BATS_TEST_DIRNAME/../cli/results/version1.json
 
 setup() {
 	set -o pipefail # jq -e accepts empty input

@@ -7,7 +7,7 @@
 bats_require_minimum_version 1.5.0
 
 vm() {
-	"$BATS_TEST_DIRNAME/run" --module "$BATS_TEST_DIRNAME/planted" "$@"
+	"$BATS_TEST_DIRNAME/run" --cpus 1 --bare --module "$BATS_TEST_DIRNAME/planted" "$@"
 }
 
 # plant FAULT [OPTION...]: the command succeeds, so only the harness can fail the run.

@@ -5,7 +5,7 @@
 #   release               what `uname -r` prints
 #   image                 what boots
 #   headers               the KDIR for module builds
-#   lib/modules/RELEASE   its modules
+#   lib/modules/RELEASE   its modules. With $bare set, those of a source kernel are not built.
 
 # need_kernel NAME: sets $kernel_dir, $release, and $kernel_make, the command that builds for it.
 need_kernel() {
@@ -112,12 +112,14 @@ need_source() {
 
 # source_kernel DEBIAN_RELEASE VERSION FRAGMENT...
 source_kernel() {
-	local fragment settings
+	local fragment settings key
 
 	settings=$(for fragment in common "${@:3}"; do
 		grep -E '^(CONFIG_|SANITIZE=)' "$top/tests/vm/config/$fragment.config"
 	done)
-	refresh "$kernel_dir" "$(digest <<<"$2 $settings")" build_kernel "$1" "$2" "$settings"
+	key=$(digest <<<"$2 $settings")
+	refresh "$kernel_dir" "$key" build_kernel "$1" "$2" "$settings"
+	[[ ${bare-} ]] || refresh "$kernel_dir/modules" "$key" build_kernel_modules "$1" "$2" "$settings"
 }
 
 # sanitize_only SETTINGS: limits KASAN and UBSAN to the directories on the SANITIZE lines. Set in the
@@ -130,23 +132,40 @@ sanitize_only() {
 	export {KASAN,UBSAN}_SANITIZE="\$(if \$(filter $directories,\$(obj)),,n)"
 }
 
+# prepare_build DEBIAN_RELEASE VERSION SETTINGS: sets $make.
+prepare_build() {
+	"$top/scripts/install-deps" kernel
+	need_source "$1" "$2"
+	make=("${kernel_make[@]}" -C "$source_dir" O="$kernel_dir/headers" -j"$(nproc)")
+	sanitize_only "$3"
+}
+
 # build_kernel DEBIAN_RELEASE VERSION SETTINGS
 build_kernel() {
 	local make dropped
 
-	"$top/scripts/install-deps" kernel
-	need_source "$1" "$2"
-	make=("${kernel_make[@]}" -C "$source_dir" O="$PWD/headers" -j"$(nproc)")
+	prepare_build "$@"
 	say "building Linux $2 in $PWD; this takes several minutes, once"
 	grep ^CONFIG_ <<<"$3" >wanted.config
-	sanitize_only "$3"
 	logged build.log "${make[@]}" KCONFIG_ALLCONFIG="$PWD/wanted.config" allnoconfig
 	# Kconfig silently drops a setting whose dependencies are not met.
 	if dropped=$(grep -vxFf headers/.config wanted.config); then
 		die "Linux $2 does not accept:" "$dropped"
 	fi
-	logged build.log "${make[@]}" vmlinux modules
-	logged build.log "${make[@]}" INSTALL_MOD_PATH="$PWD" modules_install
+	logged build.log "${make[@]}" vmlinux modules_prepare
+	# The driver uses no symbol of another module.
+	cp headers/vmlinux.symvers headers/Module.symvers
 	cp --remove-destination headers/vmlinux image
 	cp headers/include/config/kernel.release release
+	mkdir -p "lib/modules/$(<release)"
+}
+
+# build_kernel_modules DEBIAN_RELEASE VERSION SETTINGS: XFS and btrfs are a quarter of all the work.
+build_kernel_modules() {
+	local make
+
+	prepare_build "$@"
+	say "building the modules of Linux $2; this takes a few minutes, once"
+	logged build.log "${make[@]}" modules
+	logged build.log "${make[@]}" INSTALL_MOD_PATH="$kernel_dir" modules_install
 }
