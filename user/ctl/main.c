@@ -26,7 +26,8 @@ static const struct command_row {
 	{ "resize", "DEV [+]SIZE", 2, 2, SCOPE_RESIZE, resize_run,
 	  "change the size, even while mounted" },
 	{ "set", "DEV KEY=VALUE...", 2, INT_MAX, 0, set_run,
-	  "bandwidth, latency, locking, readonly, limit, label, keep" },
+	  "bandwidth, latency, locking, readonly, limit, label,\n"
+	  "                            keep" },
 	{ "clone", "DEV", 1, 1, SCOPE_CLONE, clone_run,
 	  "make a copy-on-write copy and print its path" },
 	{ "rollback", "DEV SOURCE", 2, 2, 0, rollback_run, "give DEV the contents of SOURCE" },
