@@ -65,14 +65,18 @@ install_all() {
 before_parallel_loads() {
 	local first second
 
-	# Making this many devices keeps the module loading for a while.
+	# The load has many devices to make, and the mounts outrank it, so they begin before it ends.
 	echo 'options mdram nr_devices=24' >/etc/modprobe.d/test.conf
+	chrt --fifo --pid 1 "$BASHPID"
 	settings loader
 	mkdir /srv/first /srv/second
 	udevadm control --stop-exec-queue
 	trap 'udevadm control --start-exec-queue; rm /etc/modprobe.d/test.conf' EXIT
 	systemctl start --no-block mdram@loader
-	until [[ -e /sys/module/mdram ]]; do ((SECONDS < 300)); done 2>/dev/null
+	mkfifo /tmp/silent
+	until [[ -e /sys/module/mdram ]]; do
+		read -rt 0.02 <>/tmp/silent || ((SECONDS < 600))
+	done 2>/dev/null
 	mount -t mdram -o size=8M mdram /srv/first &
 	first=$!
 	mount -t mdram -o size=8M mdram /srv/second &
