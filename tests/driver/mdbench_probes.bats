@@ -67,6 +67,20 @@ has_ended() {
 	has latency 0
 }
 
+@test "after kill -9, a setting is not restored on a newer device with the same number" {
+	new 16M
+	linger
+	kill -STOP "$watcher"
+	release
+	eventually mdramctl destroy "$dev"
+	new 16M
+	is "$dev" /dev/mdram0
+	mdramctl set "$dev" latency=3ms
+	kill -CONT "$watcher"
+	eventually has_ended "$watcher"
+	has latency 3000000
+}
+
 @test "raw measures its baseline for each pattern, at the same level" {
 	new 16M
 	measure raw --device "$dev" --force --concurrency 1 --pattern randwrite --duration 0.05
