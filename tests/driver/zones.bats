@@ -55,17 +55,14 @@ undo() {
 @test "swapping to a sparse device fails at once, and only the program that is too large ends" {
 	kills=$(oom_kills)
 	module max_memory=8G
-	new 1G
+	new 256M
 	mkswap "$dev"
 	swapon "$dev"
 	# The harness would take the OOM killer's report for a fault of the driver.
 	dmesg -n 1
-	# Pages of zeros would never be written.
-	background choom -n 1000 -- dd if=<(yes) of=/dev/null bs=900M count=1 iflag=fullblock
 	start=$SECONDS
-	eventually ended "$job" || eventually ended "$job"
+	exits 137 '' mdtest hog 1G
 	holds "$SECONDS - $start < 120"
-	ends_with 137 "$job"
 	is "$(oom_kills)" "$((kills + 1))"
 	value failed_allocations
 	holds "$value > 0"

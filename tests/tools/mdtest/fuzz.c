@@ -254,6 +254,16 @@ static void write_to_sysfs(void)
 	must(file_write(MEMORY_CAP, MAX_MEMORY));
 }
 
+static bool has_all_outcomes(void)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(accepted); i++) {
+		if (!accepted[i] || !refused[i])
+			return false;
+	}
+	return true;
+}
+
+/* A rollback is seldom valid by chance, so a seed may need more than the calls that are asked for. */
 void fuzz_main(char **args)
 {
 	char *page =
@@ -263,16 +273,16 @@ void fuzz_main(char **args)
 	must(control < 0 || page == MAP_FAILED || mprotect(page + PAGE, PAGE, PROT_NONE));
 	must(file_write(MEMORY_CAP, MAX_MEMORY));
 	state = number(args[0]);
-	for (uint64_t calls = number(args[1]); calls; calls--) {
+	for (uint64_t calls = 1, least = number(args[1]);
+	     calls <= least || (calls <= 10 * least && !has_all_outcomes()); calls++) {
 		call_well_formed(control);
 		if (calls % 16 == 0)
 			write_to_sysfs();
 		if (calls % 64 == 0)
 			call_malformed(control, page);
 	}
-	for (size_t i = 0; i < ARRAY_SIZE(accepted); i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(accepted); i++)
 		printf("%s %zu: %u accepted, %u refused\n",
 		       i < ARRAY_SIZE(commands) ? "ioctl" : "sysfs", i, accepted[i], refused[i]);
-		require(accepted[i] && refused[i], "the arguments do not reach both outcomes");
-	}
+	require(has_all_outcomes(), "the arguments do not reach both outcomes");
 }

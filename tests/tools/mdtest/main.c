@@ -21,6 +21,7 @@ static const struct {
 	{ "unprivileged", 0, unprivileged_main, "" },
 	{ "identity", 0, identity_main, "" },
 	{ "commit", 2, commit_main, "FILE COUNT" },
+	{ "hog", 1, hog_main, "SIZE" },
 	{ "scatter", 4, scatter_main, "DEV SIZE STRIDE COUNT" },
 	{ "fail", 1, fail_main, "load PARAMETERS | create | resize | clone | rollback | write" },
 	{ "fragment", 1, fragment_main, "COMMAND..." },

@@ -108,7 +108,7 @@ need_trixie() {
 	local packages=(qemu-system-x86 gcc make libc6-dev libelf1t64 libssl3t64 pkgconf
 		bash dash coreutils diffutils findutils grep mawk sed
 		liburing-dev libarchive-dev libblkid-dev libmount-dev libsmartcols-dev libjson-c-dev
-		libxxhash-dev)
+		libxxhash-dev libext2fs-dev)
 
 	trixie=$cache/trixie
 	refresh "$trixie" "${packages[*]}" unpack_trixie "${packages[@]}"

@@ -1,0 +1,18 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Takes memory as a program that has outgrown the machine does. The OOM killer picks it first. */
+#include <sys/mman.h>
+
+#include "lib/file.h"
+#include "mdtest.h"
+
+void hog_main(char **args)
+{
+	size_t size = number(args[0]);
+	char *memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
+			    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+
+	must(memory == MAP_FAILED || file_write("1000", "/proc/self/oom_score_adj"));
+	/* A page of zeros would be swapped out with no write. */
+	for (size_t at = 0; at < size; at += PAGE)
+		memory[at] = 1;
+}
