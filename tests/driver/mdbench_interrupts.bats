@@ -21,6 +21,14 @@ is_waited_for() {
 	((reads + writes))
 }
 
+# reaches COMMAND...: it succeeds while $job still runs, however slow the guest is.
+reaches() {
+	until "$@" 2>/dev/null; do
+		kill -0 "$job"
+		sleep 0.1
+	done
+}
+
 interrupt() {
 	local status=0
 
@@ -38,8 +46,8 @@ undo() {
 @test "Ctrl-C ends the wait for a scratch device that --vary has slowed" {
 	module
 	start --size 64k --vary mdram.bandwidth=4K
-	eventually grep -qx 4096 /sys/block/mdram0/mdram/bandwidth
-	eventually is_waited_for mdram0
+	reaches grep -qx 4096 /sys/block/mdram0/mdram/bandwidth
+	reaches is_waited_for mdram0
 	interrupt
 	eventually devices
 }
@@ -49,19 +57,19 @@ undo() {
 	mdramctl set "$dev" bandwidth=1G
 	start exec --device "$dev" --force -- sh -c \
 		'head -c 4M /dev/zero >file && mdramctl set "$0" bandwidth=4K && : >"$1"' "$dev" "$PWD/slowed"
-	eventually test -e slowed
-	eventually is_waited_for "$dev"
+	reaches test -e slowed
+	reaches is_waited_for "$dev"
 	interrupt
 	has bandwidth $((1024 * M))
 }
 
 @test "Ctrl-C does not wait for dirty data to reach any other slow device" {
-	new 64M
+	new 16M
 	loops=("$(losetup --find --show --direct-io=on "$dev")")
 	start exec --device "${loops[0]}" --force -- sh -c \
-		'head -c 30M /dev/zero >file && mdramctl set "$0" bandwidth=64K && : >"$1" && sleep 600' \
+		'head -c 8M /dev/zero >file && mdramctl set "$0" bandwidth=32K && : >"$1" && sleep 600' \
 		"$dev" "$PWD/slowed"
-	eventually test -e slowed
+	reaches test -e slowed
 	interrupt
 }
 
@@ -70,9 +78,9 @@ undo() {
 	reading=(raw --device "$dev" --pattern read --size 64k --duration 600)
 	start "${reading[@]}" --vary mdram.latency=1ms
 	first=$job
-	eventually is_waited_for "$dev"
+	reaches is_waited_for "$dev"
 	start "${reading[@]}"
-	eventually bash -c 'readlink /proc/"$0"/task/*/fd/* | grep -q io_uring' "$job"
+	reaches bash -c 'readlink /proc/"$0"/task/*/fd/* | grep -q io_uring' "$job"
 	second=$job job=$first
 	interrupt
 	has latency 0
