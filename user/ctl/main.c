@@ -9,6 +9,7 @@
 #include "ctl/columns.h"
 #include "ctl/commands.h"
 #include "lib/array.h"
+#include "lib/settings.h"
 #include "lib/streams.h"
 
 /* The first is the default. */
@@ -26,8 +27,7 @@ static const struct command_row {
 	{ "resize", "DEV [+]SIZE", 2, 2, SCOPE_RESIZE, resize_run,
 	  "change the size, even while mounted" },
 	{ "set", "DEV KEY=VALUE...", 2, INT_MAX, 0, set_run,
-	  "bandwidth, latency, locking, readonly, limit, label,\n"
-	  "                            keep" },
+	  "change settings, even while mounted" },
 	{ "clone", "DEV", 1, 1, SCOPE_CLONE, clone_run,
 	  "make a copy-on-write copy and print its path" },
 	{ "rollback", "DEV SOURCE", 2, 2, 0, rollback_run, "give DEV the contents of SOURCE" },
@@ -56,6 +56,8 @@ static void print_help(const struct command_row *only)
 			printf("\nOptions of %s:\n", row->name);
 		options_print_help(row->scope);
 	}
+	if (!only || only->run == set_run)
+		printf("\nKeys of set: %s\n", settings_keys().text);
 	printf("\n");
 	options_print_help(SCOPE_ANY);
 	if (only && only->run == list_run)

@@ -109,18 +109,27 @@ static const struct {
 
 const size_t settings_count = ARRAY_SIZE(settings);
 
+struct settings_keys settings_keys(void)
+{
+	struct settings_keys keys = { "" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(settings); i++) {
+		size_t used = strlen(keys.text);
+
+		snprintf(keys.text + used, sizeof(keys.text) - used, "%s%s", i ? ", " : "",
+			 settings[i].key);
+	}
+	return keys;
+}
+
 static int find_setting(const char *key, struct error *err)
 {
-	char known[128];
-	size_t used = 0;
-
 	for (size_t i = 0; i < ARRAY_SIZE(settings); i++) {
 		if (!strcmp(key, settings[i].key))
 			return (int)i;
-		used += snprintf(known + used, sizeof(known) - used, "%s%s", i ? ", " : "",
-				 settings[i].key);
 	}
-	return error_set(err, EINVAL, "'%s' is not a setting; there are %s", key, known);
+	return error_set(err, EINVAL, "'%s' is not a setting; there are %s", key,
+			 settings_keys().text);
 }
 
 int settings_parse(const char *key, const char *value, struct mdram_set *request, struct error *err)

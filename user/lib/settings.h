@@ -11,6 +11,13 @@
 /* Every enum mdram_setting that settings_parse() gives is below this. */
 extern const size_t settings_count;
 
+/* All keys, with commas between them. */
+struct settings_keys {
+	char text[256];
+};
+
+struct settings_keys settings_keys(void);
+
 /* Fills in @request for control_set(). Touches no device, so it also serves to check input. */
 int settings_parse(const char *key, const char *value, struct mdram_set *request,
 		   struct error *err);
