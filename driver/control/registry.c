@@ -5,7 +5,7 @@
 #include "control/registry.h"
 #include "device/reason.h"
 
-/* An entry holds a reference. A number is taken from the start of a creation to the end of removal. */
+/* An entry holds a reference. A number stays taken until its disk is wholly removed. */
 static DEFINE_XARRAY_ALLOC(devices);
 
 /* Returns the first device from *@number to @last, with a reference, or NULL. */
@@ -76,7 +76,7 @@ struct mdram_device *mdram_registry_create(const struct mdram_config *config, ch
 		return dev;
 	}
 
-	/* Listed first, so that whoever sees the disk can find it. A reserved entry needs no memory. */
+	/* Listed first, so that whoever sees the disk finds it. A reserved entry cannot fail. */
 	mdram_device_get(dev);
 	xa_store(&devices, number, dev, GFP_KERNEL);
 	err = mdram_device_publish(dev, config->source);

@@ -49,7 +49,7 @@ unlock:
 	return err;
 }
 
-static int shrink(struct mdram_device *dev, struct mdram_proxy *proxy, u64 size, char *why)
+static int cut_down(struct mdram_device *dev, struct mdram_proxy *proxy, u64 size, char *why)
 {
 	int err = mdram_proxy_claim(proxy);
 
@@ -79,7 +79,7 @@ int mdram_contents_resize(struct mdram_device *dev, u64 size, bool may_shrink, c
 	proxy = mdram_proxy_start(dev, why);
 	if (IS_ERR(proxy))
 		return PTR_ERR(proxy);
-	err = shrink(dev, proxy, size, why);
+	err = cut_down(dev, proxy, size, why);
 	mdram_proxy_end(proxy);
 	return err;
 }

@@ -132,8 +132,8 @@ static noinline void submit_general(struct mdram_front *front, struct bio *bio, 
 	int err = is_throttled(front) ? -EAGAIN : mdram_queue_try(local_queue(&front->engine), bio);
 
 	/*
-	 * A kernel thread passes on a bio that io.max or a stacked driver has held back. That is too
-	 * late for EAGAIN; see mdram_command_start().
+	 * A kernel thread passes on a bio that io.max or a stacked driver has held back. That is
+	 * too late for EAGAIN; see mdram_command_start().
 	 */
 	if (current->flags & PF_KTHREAD)
 		bio->bi_opf &= ~REQ_NOWAIT;

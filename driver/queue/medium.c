@@ -312,7 +312,7 @@ u64 mdram_medium_used_bytes(struct mdram_medium *medium)
 	return atomic64_read(&medium->store.used);
 }
 
-/* For MDRAM_TYPE_RAM. Walks the table, so the caller keeps mdram_medium_copy() from replacing it. */
+/* For MDRAM_TYPE_RAM. Walks the table, which mdram_medium_copy() must not replace meanwhile. */
 u64 mdram_medium_shared_bytes(struct mdram_medium *medium)
 {
 	return mdram_store_shared_bytes(&medium->store, medium->size);

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * What a store's limit allows. The chunks may take the limit, and the chunks and the table together
- * an eighth more. That eighth is a leaf and a branch for each chunk, so data fills the limit however
- * it is scattered. Only table pages that hold no chunk can take room from it.
+ * an eighth more. That eighth is a leaf and a branch for each chunk, so data fills the limit
+ * however it is scattered. Only table pages that hold no chunk can take room from it.
  */
 
 #include "store/memory.h"

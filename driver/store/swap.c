@@ -60,19 +60,19 @@ static struct page *get_locked_page(struct address_space *mapping, u64 pos,
 		if (is_hole(mapping, pos) && !mdram_machine_admit(&want, 0))
 			return ERR_PTR(-ENOSPC);
 		page = shmem_read_mapping_page_gfp(mapping, pos >> PAGE_SHIFT, SWAP_GFP);
-		if (!IS_ERR(page)) {
-			lock_page(page);
-			if (page_folio(page)->mapping == mapping)
-				return page;
-			unlock_page(page);
-			put_page(page);
-		} else if (PTR_ERR(page) != -ENOMEM) {
-			return page;
-		} else {
+		if (page == ERR_PTR(-ENOMEM)) {
 			mdram_machine_refund(&want, 0);
 			if (!mdram_machine_wait(&want, &waits))
 				return ERR_PTR(-ENOSPC);
+			continue;
 		}
+		if (IS_ERR(page))
+			return page;
+		lock_page(page);
+		if (page_folio(page)->mapping == mapping)
+			return page;
+		unlock_page(page);
+		put_page(page);
 	}
 }
 

@@ -161,11 +161,12 @@ static bool has_data(struct mdram_store *store, unsigned long index)
 u64 mdram_store_seek(struct mdram_store *store, u64 pos, u64 size, int whence)
 {
 	unsigned long index = pos >> MDRAM_CHUNK_SHIFT, end = DIV_ROUND_UP(size, MDRAM_CHUNK_SIZE);
+	bool wants_data = whence == SEEK_DATA;
 
 	for (; index < end; index++) {
-		if (whence == SEEK_DATA)
+		if (wants_data)
 			index = mdram_table_next(&store->table, index, end);
-		if (index < end && has_data(store, index) == (whence == SEEK_DATA))
+		if (index < end && has_data(store, index) == wants_data)
 			return max(pos, (u64)index << MDRAM_CHUNK_SHIFT);
 		if (!(index % MDRAM_LEAF_SLOTS))
 			cond_resched();
