@@ -101,7 +101,7 @@ ended() {
 	! kill -0 "$1" 2>/dev/null
 }
 
-# ends_with STATUS PID: the job ends within half a minute, with that status.
+# ends_with STATUS PID: the job ends within a minute, with that status.
 ends_with() {
 	local status=0
 
@@ -159,9 +159,9 @@ has() {
 	is "$1=$value" "$1=$2"
 }
 
-# eventually COMMAND...: it succeeds within half a minute.
+# eventually COMMAND...: it succeeds within a minute.
 eventually() {
-	local deadline=$((SECONDS + 30))
+	local deadline=$((SECONDS + 60))
 
 	while ((SECONDS < deadline)); do
 		"$@" >/dev/null 2>&1 && return

@@ -123,10 +123,10 @@ holds_file() {
 	paused_at "$PWD/two" 2 mdramctl save 0 "$PWD/two/image"
 	first=$job waiting=$paused
 	paused_at "$PWD/one" 2 mdramctl save 1 "$PWD/one/image"
-	mdramctl set 0 bandwidth=2M
-	mdramctl set 1 bandwidth=2M
+	mdramctl set 0 bandwidth=1M
+	mdramctl set 1 bandwidth=1M
 	kill -CONT "$waiting" "$paused"
-	eventually ended "$first" || eventually ended "$first"
+	eventually ended "$first"
 	eventually ended "$job"
 	mdramctl set 0 bandwidth=0
 	mdramctl set 1 bandwidth=0
