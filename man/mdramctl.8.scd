@@ -164,7 +164,7 @@ a bandwidth or a latency ends at once the I/O that is waiting for the old one.
 
 *limit*=_SIZE_
 	As *--limit*. Below the present use, it stops growth and frees nothing; a reserved device
-	refuses that.
+	refuses that. A mounted filesystem may then shut down, as its metadata cannot grow.
 
 *label*=_LABEL_
 	As *--label*. An empty one removes the label.

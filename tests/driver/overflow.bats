@@ -80,6 +80,25 @@ teardown_file() {
 	done
 }
 
+@test "a filesystem that has shut down is recovered with what was synced" {
+	mkdir mnt
+	new 64M --limit 16M --mount mnt
+	io mnt/old buffered 'write 0 1M a' flush
+	dmesg --clear
+	mdramctl set "$dev" limit=1M
+	mkdir mnt/{1..500}
+	# A freeze writes all metadata to its final place.
+	thawed mnt || true
+	fails '' mkdir mnt/late
+	contains "$(dmesg)" 'Aborting journal'
+	mdramctl set "$dev" keep=yes limit=off
+	umount mnt
+	e2fsck -fp "$dev" || is $? 1
+	clean ext4 "$dev"
+	mount "$dev" mnt
+	io mnt/old buffered 'check 0 1M a'
+}
+
 @test "keep says whether a device outlives its mount" {
 	mkdir mnt
 	new 16M --mount mnt

@@ -150,8 +150,12 @@ int settings_read(const struct control_device *device, const char *key,
 
 	if (setting < 0)
 		return -1;
-	if (control_read(device, key, value, SETTINGS_VALUE_SIZE))
-		return error_errno(err, "%s: cannot read %s", device->path, key);
+	if (control_read(device, key, value, SETTINGS_VALUE_SIZE)) {
+		error_format_errno(err, "%s: cannot read %s", device->path, key);
+		if (!control_check_present(device, err) && err && err->code == ENOENT)
+			error_format_hint(err, "the loaded module may be older than this program");
+		return -1;
+	}
 	length = strlen(value);
 	snprintf(value + length, SETTINGS_VALUE_SIZE - length, "%s", settings[setting].sysfs_unit);
 	return 0;
