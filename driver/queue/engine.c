@@ -8,6 +8,9 @@
 
 #define COMPLAINT_INTERVAL (30 * HZ)
 
+/* For each CPU. Each that sleeps is a thread, which needs memory just when that is short. */
+#define MAX_WORKERS 16
+
 /* Sets up all but the medium. */
 int mdram_engine_init(struct mdram_engine *engine, unsigned int nr_queues, const char *name)
 {
@@ -16,7 +19,7 @@ int mdram_engine_init(struct mdram_engine *engine, unsigned int nr_queues, const
 	engine->queues = kvcalloc(nr_queues, sizeof(*engine->queues), GFP_KERNEL);
 	if (!engine->queues)
 		return -ENOMEM;
-	engine->workers = alloc_workqueue("%s", WQ_MEM_RECLAIM | WQ_PERCPU, 0, name);
+	engine->workers = alloc_workqueue("%s", WQ_MEM_RECLAIM | WQ_PERCPU, MAX_WORKERS, name);
 	if (!engine->workers) {
 		kvfree(engine->queues);
 		return -ENOMEM;

@@ -96,17 +96,20 @@ static long swappable_pages(const struct census *census)
 	return atomic_read(&swap_devices) ? 0 : clamp(get_nr_swap_pages(), 0L, census->anon);
 }
 
-/* Some of each cache is in use, and would be read back in at once. */
-static long reclaimable_pages(const struct census *census, long pages)
+/*
+ * Some of the page cache is in use, and would be read back in at once. Much slab is reclaimable
+ * only in name, such as the index of a tmpfs file. To count on that would eat the floor.
+ */
+static long reclaimable_pages(const struct census *census)
 {
-	return max(pages / 2, pages - census->low);
+	return max(census->cache / 2, census->cache - census->low) +
+	       max(census->slab / 2 - floor_pages(census), 0L);
 }
 
 /* Negative below the floor. */
 static long spare_pages(const struct census *census)
 {
-	return census->unused + reclaimable_pages(census, census->cache) +
-	       reclaimable_pages(census, census->slab) + swappable_pages(census) -
+	return census->unused + reclaimable_pages(census) + swappable_pages(census) -
 	       floor_pages(census);
 }
 
