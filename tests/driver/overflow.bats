@@ -80,20 +80,17 @@ teardown_file() {
 	done
 }
 
-@test "a filesystem that has shut down is recovered with what was synced" {
+@test "a filesystem whose metadata could not be written is recovered with what was synced" {
 	mkdir mnt
 	new 64M --limit 16M --mount mnt
 	io mnt/old buffered 'write 0 1M a' flush
-	dmesg --clear
 	mdramctl set "$dev" limit=1M
 	mkdir mnt/{1..500}
 	# A freeze writes all metadata to its final place.
-	thawed mnt || true
-	fails '' mkdir mnt/late
-	contains "$(dmesg)" 'Aborting journal'
+	fails 'Input/output error' thawed mnt
 	mdramctl set "$dev" keep=yes limit=off
 	umount mnt
-	e2fsck -fp "$dev" || is $? 1
+	e2fsck -fy "$dev" || is $? 1
 	clean ext4 "$dev"
 	mount "$dev" mnt
 	io mnt/old buffered 'check 0 1M a'
