@@ -141,8 +141,8 @@ Writing needs *CAP_SYS_ADMIN*. *mdramctl*(8) describes each under *set*.
 
 *EAGAIN*
 	A write with *RWF_NOWAIT* needs memory and finds none at once. Where the I/O is polled or
-	was delayed by _io.max_, the device is throttled or of the *swap* type, or with *queue_mode=mq* or *poll_queues=0*, a
-	worker finishes it instead.
+	was delayed by _io.max_, the device is throttled or of the *swap* type, or with
+	*queue_mode=mq* or *poll_queues=0*, a worker finishes it instead.
 
 # SEE ALSO
 
