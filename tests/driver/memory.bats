@@ -90,12 +90,14 @@ undo() {
 }
 
 @test "a device on one node stops before that node's programs would be killed" {
+	echo +cpuset >/sys/fs/cgroup/cgroup.subtree_control
+	mkdir "$CGROUP"
+	echo 1 >"$CGROUP/cpuset.mems"
 	module max_memory=8G
 	new 4G --node 1
 	written=$(io "$dev" 'flood 0 4G uniform gives ENOSPC')
 	holds "$written > 32 * M"
-	# What a program that is bound to the node can still be given.
-	holds "$(meminfo MemFree 1) + $(meminfo 'Active(file)' 1) + $(meminfo 'Inactive(file)' 1) > \
-		$(awk '/^Node/ { node = $2 } node == "1," && $1 == "high" { sum += $2 } END { print sum }' \
-			/proc/zoneinfo) * 4 * K + $(meminfo MemTotal 1) / 32"
+	# The driver leaves a 32nd of the node to programs.
+	in_cgroup mdtest hog "$(($(meminfo MemTotal 1) / 32))"
+	nothing_was_killed
 }
