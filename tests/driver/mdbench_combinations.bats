@@ -10,3 +10,9 @@ load ../cli/combinations
 	TMPDIR=$PWD run_combinations scratch mdram
 	eventually devices
 }
+
+@test "every workload runs with every option on a named mdram device" {
+	new 8M
+	TMPDIR=$PWD run_combinations device mdram --device="$dev"
+	devices mdram0
+}
