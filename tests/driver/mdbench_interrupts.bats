@@ -67,7 +67,7 @@ undo() {
 	new 16M
 	loops=("$(losetup --find --show --direct-io=on "$dev")")
 	start exec --device "${loops[0]}" --force -- sh -c \
-		'head -c 8M /dev/zero >file && mdramctl set "$0" bandwidth=32K && : >"$1" && sleep 600' \
+		'head -c 8M /dev/zero >file && mdramctl set "$0" bandwidth=12K && : >"$1" && sleep 600' \
 		"$dev" "$PWD/slowed"
 	reaches test -e slowed
 	interrupt

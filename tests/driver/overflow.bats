@@ -43,7 +43,7 @@ teardown_file() {
 
 @test "XFS and btrfs survive their device's limit" {
 	mounted 512M xfs --limit 136M
-	overflow 80M
+	overflow 140M
 	survives 'the device is at its limit'
 	is_whole xfs
 	module
