@@ -57,7 +57,7 @@ test-driver-%:
 	@$(MAKE) test-driver KERNEL=$*
 
 # The tests of races, faults and memory, which gain most from the debug kernel.
-SENSITIVE_TESTS := $(patsubst %,tests/driver/%.bats,races faults memory waits identity)
+SENSITIVE_TESTS := $(patsubst %,tests/driver/%.bats,races faults memory nodes)
 
 .PHONY: test-sensitive
 test-sensitive: tools test-tools

@@ -33,8 +33,11 @@ undo() {
 }
 
 @test "the main job runs on a scratch mdram device, and leaves the existing one alone" {
+	tree=()
+	# The debug kernel takes fifteen times as long over each file.
+	[[ $MDRAM_KERNEL != debug ]] || tree=(--count 100 --size 2M)
 	module nr_devices=1
-	measure --concurrency 10 --verify
+	measure --concurrency 10 --verify "${tree[@]}"
 	shows '.runs[0].target | [.kind, .path, .scratch]' '["mdram","/dev/mdram1",true]'
 	shows '.runs[0].levels[-1] | .concurrency == 10 and .device_bytes_per_s > .payload_bytes_per_s' true
 	has writes 0 mdram0

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck disable=SC2030,SC2031,SC2154 # common.bash sets variables, afresh for each test
-# vm: --cpus 4 --numa --memory 1G --append 'init_on_alloc=0 page_poison=1'
+# vm: --memory 1G --append 'init_on_alloc=0 page_poison=1'
 
 load common
 
@@ -25,7 +25,8 @@ undo() {
 
 @test "filling the machine through a filesystem ends in a clean error" {
 	module queue_mode=mq max_memory=8G
-	new 32M --reserve --label ballast
+	# A reservation is the quicker way to take half of the memory.
+	new "$(($(meminfo MemAvailable) / 2 / M))M" --reserve --label ballast
 	# Without sync, Linux 6.1's ext4 goes on taking writes, at a crawl, after its journal aborts.
 	mounted 4G ext4 --mount-options sync
 	io mnt/early buffered 'write 0 4M a' flush
@@ -75,29 +76,4 @@ undo() {
 			io "$dev" batch "${steps[@]}"
 		done
 	done
-}
-
-@test "--node takes the memory from that node, whichever CPU writes" {
-	for node in 0 1; do
-		new 64M --node "$node"
-		has node "$node"
-		own=$(meminfo MemUsed $node)
-		other=$(meminfo MemUsed $((1 - node)))
-		read -r cpus <"/sys/devices/system/node/node$((1 - node))/cpulist"
-		taskset -c "$cpus" mdtest io "$dev" 'write 0 64M uniform'
-		holds "$(meminfo MemUsed $node) - $own > $(meminfo MemUsed $((1 - node))) - $other + 32 * M"
-	done
-}
-
-@test "a device on one node stops before that node's programs would be killed" {
-	echo +cpuset >/sys/fs/cgroup/cgroup.subtree_control
-	mkdir "$CGROUP"
-	echo 1 >"$CGROUP/cpuset.mems"
-	module max_memory=8G
-	new 4G --node 1
-	written=$(io "$dev" 'flood 0 4G uniform gives ENOSPC')
-	holds "$written > 32 * M"
-	# The driver leaves a 32nd of the node to programs.
-	in_cgroup mdtest hog "$(($(meminfo MemTotal 1) / 32))"
-	nothing_was_killed
 }
