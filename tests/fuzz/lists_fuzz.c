@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "bench/variant.h"
+#include "bench/plan/variant.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "bench/analysis/analysis.h"
-#include "bench/report/document.h"
+#include "bench/result/document.h"
 #include "bench/report/formats.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "expect.h"
 
-#include "bench/variant.h"
+#include "bench/plan/variant.h"
 
 static struct error err;
 

@@ -7,8 +7,8 @@
 
 #include "bench/engine/unpack.h"
 #include "bench/system/walk.h"
-#include "bench/workload/generate.h"
-#include "bench/workload/verify.h"
+#include "bench/input/generate.h"
+#include "bench/input/verify.h"
 #include "lib/units.h"
 
 static const struct tree_inode file = {

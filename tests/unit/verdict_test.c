@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "bench/report/schema.h"
+#include "bench/result/schema.h"
 #include "bench/report/table.h"
 #include "lib/array.h"
 

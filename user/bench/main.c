@@ -4,7 +4,7 @@
 #include <sys/resource.h>
 
 #include "bench/analysis/analysis.h"
-#include "bench/runner.h"
+#include "bench/run/runner.h"
 #include "bench/system/stop.h"
 #include "bench/system/undo.h"
 #include "lib/streams.h"

@@ -3,7 +3,7 @@
 #ifndef BENCH_ANALYSIS_ANALYSIS_H
 #define BENCH_ANALYSIS_ANALYSIS_H
 
-#include "bench/result.h"
+#include "bench/result/result.h"
 
 /* Fills the derived fields and the verdicts. It may be repeated, and accepts a partial result. */
 void analysis_run(struct result *result);

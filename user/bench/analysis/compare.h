@@ -3,7 +3,7 @@
 #ifndef BENCH_ANALYSIS_COMPARE_H
 #define BENCH_ANALYSIS_COMPARE_H
 
-#include "bench/result.h"
+#include "bench/result/result.h"
 #include "lib/error.h"
 
 struct named_result {

@@ -3,7 +3,7 @@
 #ifndef BENCH_ANALYSIS_EVIDENCE_H
 #define BENCH_ANALYSIS_EVIDENCE_H
 
-#include "bench/result.h"
+#include "bench/result/result.h"
 
 /* Shares run from 0 to about 1. What was not seen is NAN, which fails every comparison. */
 struct evidence {

@@ -3,7 +3,7 @@
 #ifndef BENCH_ANALYSIS_NOTES_H
 #define BENCH_ANALYSIS_NOTES_H
 
-#include "bench/result.h"
+#include "bench/result/result.h"
 
 /* The lowest level that dirties enough to start write-back, if a lower one does not; else 0. */
 unsigned int notes_dirty_crossing(const struct run *run);

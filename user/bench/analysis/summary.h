@@ -4,7 +4,7 @@
 #define BENCH_ANALYSIS_SUMMARY_H
 
 #include "bench/analysis/stats.h"
-#include "bench/result.h"
+#include "bench/result/result.h"
 
 /* Below this, starting and stopping the workers is a visible part of the time. */
 #define SHORTEST_SAMPLE_SECONDS 0.05

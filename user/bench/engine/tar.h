@@ -6,7 +6,7 @@
 #ifndef BENCH_ENGINE_TAR_H
 #define BENCH_ENGINE_TAR_H
 
-#include "bench/engine/tree.h"
+#include "bench/input/tree.h"
 
 /* Returns a file in memory that children inherit, or -1. Fails if tar is not GNU's. */
 int tar_pack(const struct tree *tree, struct error *err);

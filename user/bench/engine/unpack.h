@@ -4,7 +4,7 @@
 #define BENCH_ENGINE_UNPACK_H
 
 #include "bench/engine/engine.h"
-#include "bench/engine/tree.h"
+#include "bench/input/tree.h"
 
 struct unpack;
 

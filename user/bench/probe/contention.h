@@ -4,7 +4,7 @@
 #define BENCH_PROBE_CONTENTION_H
 
 #include "bench/probe/symbols.h"
-#include "bench/result.h"
+#include "bench/result/result.h"
 
 enum lock_event_type {
 	LOCK_EVENT_SPIN, /* a wait begins, or goes on in this manner */

@@ -6,7 +6,7 @@
 #include <sched.h>
 #include <time.h>
 
-#include "bench/result.h"
+#include "bench/result/result.h"
 
 /* Room for the most CPUs that a kernel can be built for. */
 struct cpu_mask {

@@ -5,7 +5,7 @@
 
 #include <sys/types.h>
 
-#include "bench/result.h"
+#include "bench/result/result.h"
 
 /* Follows a device through the timed parts of one sample. Zero-initialise it, and set @device. */
 struct device_meter {

@@ -14,7 +14,7 @@
 
 #include <sys/types.h>
 
-#include "bench/result.h"
+#include "bench/result/result.h"
 
 struct probe;
 

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "bench/report/schema.h"
+#include "bench/result/schema.h"
 #include "lib/array.h"
 #include "lib/text.h"
 

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "bench/report/figure.h"
-#include "bench/report/schema.h"
+#include "bench/result/schema.h"
 #include "lib/units.h"
 
 /* Adds an item to a line, after a comma if need be. */

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "bench/analysis/summary.h"
-#include "bench/report/document.h"
+#include "bench/result/document.h"
 #include "bench/report/markup.h"
 #include "lib/array.h"
 

@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "bench/result.h"
+#include "bench/result/result.h"
 
 static bool is_standard_output(const struct stat *file)
 {

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "bench/analysis/analysis.h"
-#include "bench/report/document.h"
+#include "bench/result/document.h"
 #include "bench/report/formats.h"
 #include "bench/report/output.h"
 

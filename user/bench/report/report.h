@@ -3,7 +3,7 @@
 #ifndef BENCH_REPORT_REPORT_H
 #define BENCH_REPORT_REPORT_H
 
-#include "bench/result.h"
+#include "bench/result/result.h"
 #include "lib/error.h"
 
 enum report_format {

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "bench/report/schema.h"
+#include "bench/result/schema.h"
 #include "bench/report/terminal.h"
 
 static void paragraph(struct terminal *terminal, const char *label, const char *text)

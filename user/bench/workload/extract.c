@@ -5,8 +5,8 @@
 #include "bench/engine/tar.h"
 #include "bench/engine/unpack.h"
 #include "bench/system/memory.h"
-#include "bench/workload/generate.h"
-#include "bench/workload/verify.h"
+#include "bench/input/generate.h"
+#include "bench/input/verify.h"
 #include "bench/workload/workload.h"
 #include "lib/units.h"
 

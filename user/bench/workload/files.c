@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "bench/system/stop.h"
-#include "bench/workload/verify.h"
+#include "bench/input/verify.h"
 #include "bench/workload/workload.h"
 #include "lib/units.h"
 

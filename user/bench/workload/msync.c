@@ -12,7 +12,7 @@
 #include "bench/system/memory.h"
 #include "bench/system/random.h"
 #include "bench/system/stop.h"
-#include "bench/workload/verify.h"
+#include "bench/input/verify.h"
 #include "bench/workload/workload.h"
 #include "lib/units.h"
 

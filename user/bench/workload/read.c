@@ -6,7 +6,7 @@
 
 #include "bench/system/random.h"
 #include "bench/system/stop.h"
-#include "bench/workload/verify.h"
+#include "bench/input/verify.h"
 #include "bench/workload/workload.h"
 #include "lib/units.h"
 

@@ -17,7 +17,7 @@
 #include "bench/system/memory.h"
 #include "bench/system/random.h"
 #include "bench/system/stop.h"
-#include "bench/workload/tarball.h"
+#include "bench/input/tarball.h"
 #include "lib/units.h"
 
 const struct workload *const workloads[] = {

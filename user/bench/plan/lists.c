@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "bench/plan/lists.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib/units.h"
+
+/* Above this, a sweep doubles less often. */
+#define DENSE_SWEEP_TOP 32
+
+static int levels_add(struct levels *levels, unsigned int value)
+{
+	size_t place = 0;
+
+	while (place < levels->count && levels->values[place] < value)
+		place++;
+	if (place < levels->count && levels->values[place] == value)
+		return 0;
+	if (levels->count == MAX_LEVELS)
+		return -1;
+	memmove(&levels->values[place + 1], &levels->values[place],
+		(levels->count++ - place) * sizeof(*levels->values));
+	levels->values[place] = value;
+	return 0;
+}
+
+int levels_parse(const char *text, struct levels *levels, struct error *err)
+{
+	levels->count = 0;
+	do {
+		size_t length = strcspn(text, ",");
+		char item[32];
+		uint64_t value;
+
+		if (length >= sizeof(item))
+			return error_set(err, ERANGE, "'%.20s...' is too long for a number", text);
+		snprintf(item, sizeof(item), "%.*s", (int)length, text);
+		if (count_parse(item, 1, MAX_CONCURRENCY, &value, err))
+			return -1;
+		if (levels_add(levels, value))
+			return error_set(err, E2BIG, "more than the limit of %d levels",
+					 MAX_LEVELS);
+		text += length;
+	} while (*text++);
+	return 0;
+}
+
+void levels_sweep(unsigned int top, unsigned int cpus, struct levels *levels)
+{
+	unsigned int factor = top > DENSE_SWEEP_TOP ? 4 : 2;
+
+	levels->count = 0;
+	levels_add(levels, 1);
+	levels_add(levels, top);
+	if (cpus && cpus < top)
+		levels_add(levels, cpus);
+	/* A level close to the top costs much and shows little. */
+	for (unsigned int level = factor; level * 3 <= top * 2; level *= factor)
+		levels_add(levels, level);
+}
+
+int axis_parse(const char *text, struct axis *axis, struct error *err)
+{
+	char *rest;
+
+	*axis = (struct axis){ .storage = strdup(text) };
+	if (!axis->storage)
+		return error_errno(err, "%s", text);
+	rest = axis->storage;
+	axis->key = strsep(&rest, "=");
+	if (!rest || !*axis->key)
+		return error_set(err, EINVAL, "'%s' is not of the form KEY=A,B,...", text);
+	while (rest) {
+		const char *value = strsep(&rest, ",");
+
+		if (!*value)
+			return error_set(err, EINVAL, "'%s' has an empty value", text);
+		if (axis->count == MAX_AXIS_VALUES)
+			return error_set(err, E2BIG, "%s: more than the limit of %d values",
+					 axis->key, MAX_AXIS_VALUES);
+		axis->values[axis->count++] = value;
+	}
+	return 0;
+}
+
+void axis_release(struct axis *axis)
+{
+	free(axis->storage);
+	*axis = (struct axis){ 0 };
+}

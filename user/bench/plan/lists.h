@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The options whose values are lists: --concurrency and --vary. */
+#ifndef BENCH_PLAN_LISTS_H
+#define BENCH_PLAN_LISTS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "lib/error.h"
+
+#define MAX_CONCURRENCY 4096
+#define MAX_LEVELS 64
+#define MAX_AXIS_VALUES 32
+
+/* Rising, and without repeats. */
+struct levels {
+	unsigned int values[MAX_LEVELS];
+	size_t count;
+};
+
+int levels_parse(const char *text, struct levels *levels, struct error *err);
+
+/* 1, @top, @cpus if it lies between them, and a few more. */
+void levels_sweep(unsigned int top, unsigned int cpus, struct levels *levels);
+
+/* One --vary. The strings point into @storage. */
+struct axis {
+	const char *key;
+	const char *values[MAX_AXIS_VALUES];
+	size_t count;
+	char *storage;
+};
+
+/* Checks the form "KEY=A,B,...", not the meaning. axis_release() follows even a failure. */
+int axis_parse(const char *text, struct axis *axis, struct error *err);
+void axis_release(struct axis *axis);
+
+#endif

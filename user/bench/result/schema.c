@@ -1,0 +1,405 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "bench/result/schema.h"
+
+#include "bench/analysis/compare.h"
+
+/* Each table defines OWNER as the struct that it describes. */
+#define NAMED(key, kind, member) \
+	.name = (key), .type = FIELD_##kind, .offset = offsetof(OWNER, member)
+#define FIELD(kind, member) NAMED(#member, kind, member)
+#define DERIVED(kind, member) NAMED(#member, kind, derived.member), .derived = true
+#define ELEMENTS(member, count, table)                               \
+	.fields = (table), .size = sizeof(*((OWNER *)NULL)->member), \
+	.count_offset = offsetof(OWNER, count)
+#define ARRAY(member, table, limit) \
+	FIELD(ARRAY, member), ELEMENTS(member, nr_##member, table), .most = (limit)
+
+/* No run makes more. The analysis takes time with the square of some of these. */
+#define MOST_SAMPLES 10000
+#define MOST_PHASES 16
+#define MOST_ITEMS 64 /* variants, levels, and the rest */
+
+const char *const bottleneck_names[] = {
+	[BOTTLENECK_INCONCLUSIVE] = "inconclusive",
+	[BOTTLENECK_NONE] = "none",
+	[BOTTLENECK_DEVICE] = "device",
+	[BOTTLENECK_CPU] = "cpu",
+	[BOTTLENECK_LOCKS] = "locks",
+	[BOTTLENECK_SERIAL] = "serial",
+	NULL,
+};
+const char *const resource_names[] = { "bandwidth", "latency", "cpus", NULL };
+const char *const dd_destination_names[] = { "device", "file", NULL };
+const char *const dd_mode_names[] = { "buffered", "flushed", "direct", NULL };
+static const char *const source_names[] = { "unavailable", "device", "cgroup", "mdram", NULL };
+
+static bool has_counts(const void *device)
+{
+	return ((const struct device_usage *)device)->source != COUNTERS_UNAVAILABLE;
+}
+
+static bool has_times(const void *device)
+{
+	return ((const struct device_usage *)device)->source == COUNTERS_DEVICE;
+}
+
+static bool has_lock_counters(const void *device)
+{
+	return ((const struct device_usage *)device)->has_lock_counters;
+}
+
+static bool sample_has_latency(const void *sample)
+{
+	return ((const struct sample *)sample)->latency.p50 > 0;
+}
+
+static bool level_has_latency(const void *level)
+{
+	return ((const struct level *)level)->derived.latency.p50 > 0;
+}
+
+static bool has_raw(const void *run)
+{
+	return ((const struct run *)run)->raw.nr_levels;
+}
+
+#define OWNER struct latency
+static const struct field latency_fields[] = {
+	{ NAMED("mean_seconds", MEASURED, mean) },
+	{ NAMED("p50_seconds", MEASURED, p50) },
+	{ NAMED("p90_seconds", MEASURED, p90) },
+	{ NAMED("p99_seconds", MEASURED, p99) },
+	{ NAMED("p999_seconds", MEASURED, p999) },
+	{ NAMED("max_seconds", MEASURED, max) },
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct device_usage
+static const struct field device_fields[] = {
+	{ FIELD(ENUM, source), .names = source_names },
+	{ FIELD(U64, read_bytes), .known = has_counts },
+	{ FIELD(U64, write_bytes), .known = has_counts },
+	{ FIELD(U64, reads), .known = has_counts },
+	{ FIELD(U64, writes), .known = has_counts },
+	{ FIELD(NUMBER, busy_seconds), .known = has_times },
+	{ FIELD(NUMBER, wait_seconds), .known = has_times },
+	{ FIELD(BOOL, has_lock_counters) },
+	{ FIELD(U64, lock_contentions), .known = has_lock_counters },
+	{ FIELD(NUMBER, lock_wait_seconds), .known = has_lock_counters },
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct device_limits
+static const struct field limit_fields[] = {
+	{ FIELD(MEASURED, read_bytes) },
+	{ FIELD(MEASURED, write_bytes) },
+	{ FIELD(MEASURED, reads) },
+	{ FIELD(MEASURED, writes) },
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct control
+static const struct field control_fields[] = {
+	{ FIELD(MEASURED, compute_seconds) },
+	{ FIELD(MEASURED, memory_seconds) },
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct phase
+static const struct field phase_fields[] = {
+	{ FIELD(STRING, name), .required = true },
+	{ FIELD(NUMBER, seconds), .required = true },
+	{ FIELD(NUMBER, user_seconds) },
+	{ FIELD(NUMBER, system_seconds) },
+	{ FIELD(U64, ops) },
+	{ FIELD(U64, payload_bytes) },
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct sample
+#define USAGE(kind, member) NAMED(#member, kind, usage.member)
+static const struct field sample_fields[] = {
+	{ FIELD(NUMBER, seconds), .required = true },
+	{ FIELD(NUMBER, work_seconds) },
+	{ FIELD(NUMBER, flush_seconds) },
+	{ FIELD(U64, ops), .required = true },
+	{ FIELD(U64, payload_bytes) },
+	{ FIELD(U64, path_components) },
+	{ DERIVED(BOOL, outlier) },
+	{ DERIVED(BOOL, too_short) },
+	{ FIELD(OBJECT, latency), .fields = latency_fields, .known = sample_has_latency },
+	{ ARRAY(phases, phase_fields, MOST_PHASES) },
+	{ USAGE(NUMBER, user_seconds) },
+	{ USAGE(NUMBER, system_seconds) },
+	{ USAGE(NUMBER, flush_cpu_seconds) },
+	{ USAGE(NUMBER, runnable_seconds) },
+	{ USAGE(NUMBER, helper_seconds) },
+	{ USAGE(STRING, busiest_helper) },
+	{ USAGE(NUMBER, busiest_helper_seconds) },
+	{ USAGE(NUMBER, idle_seconds) },
+	{ USAGE(NUMBER, steal_seconds) },
+	{ USAGE(NUMBER, foreign_seconds) },
+	{ USAGE(U64, quota_periods) },
+	{ USAGE(U64, throttled_periods) },
+	{ USAGE(U64, sleeps) },
+	{ USAGE(U64, submitted_read_bytes) },
+	{ USAGE(U64, submitted_write_bytes) },
+	{ USAGE(OBJECT, device), .fields = device_fields },
+	{ USAGE(OBJECT, limits), .fields = limit_fields },
+	{ FIELD(OBJECT, control), .fields = control_fields },
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct lock_site
+static const struct field site_fields[] = {
+	{ FIELD(STRING, function), .required = true },
+	{ FIELD(NUMBER, seconds) },
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct trace
+static const struct field trace_fields[] = {
+	{ FIELD(STRING, unavailable) },
+	{ FIELD(NUMBER, seconds) },
+	{ FIELD(NUMBER, cpu_seconds) },
+	{ FIELD(BOOL, has_waits) },
+	{ FIELD(NUMBER, sleep_seconds) },
+	{ FIELD(NUMBER, spin_seconds) },
+	{ FIELD(U64, profile_samples) },
+	{ FIELD(NUMBER, profile_spin_share) },
+	{ FIELD(NUMBER, profile_lock_share) },
+	{ FIELD(U64, lost_events) },
+	{ ARRAY(sites, site_fields, MOST_ITEMS) },
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct phase_summary
+static const struct field phase_summary_fields[] = {
+	{ FIELD(STRING, name) },
+	{ FIELD(NUMBER, seconds) },
+	{ FIELD(NUMBER, ops_per_s) },
+	{ FIELD(NUMBER, payload_bytes_per_s) },
+	{ FIELD(NUMBER, user_seconds) },
+	{ FIELD(NUMBER, system_seconds) },
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct level
+static const struct field level_fields[] = {
+	{ FIELD(UINT, concurrency), .required = true },
+	{ DERIVED(NUMBER, seconds) },
+	{ DERIVED(NUMBER, work_seconds) },
+	{ DERIVED(NUMBER, flush_seconds) },
+	{ DERIVED(NUMBER, user_seconds) },
+	{ DERIVED(NUMBER, system_seconds) },
+	{ DERIVED(NUMBER, payload_bytes_per_s) },
+	{ DERIVED(NUMBER, device_bytes_per_s) },
+	{ DERIVED(NUMBER, device_ios_per_s) },
+	{ DERIVED(NUMBER, ops_per_s) },
+	{ FIELD(STRING, op_unit), .required = true },
+	{ DERIVED(NUMBER, path_components_per_s) },
+	{ DERIVED(NUMBER, effective_concurrency) },
+	{ DERIVED(NUMBER, work_effective_concurrency) },
+	{ DERIVED(NUMBER, slowdown_per_worker) },
+	{ DERIVED(NUMBER, busy_cpus) },
+	{ DERIVED(NUMBER, cpu_seconds_per_op) },
+	{ DERIVED(NUMBER, share_of_raw) },
+	{ DERIVED(NUMBER, spread) },
+	{ DERIVED(OBJECT, latency), .fields = latency_fields, .known = level_has_latency },
+	{ DERIVED(ARRAY, phases),
+	  ELEMENTS(derived.phases, derived.nr_phases, phase_summary_fields) },
+	{ FIELD(POINTER, trace), .fields = trace_fields, .size = sizeof(struct trace) },
+	{ ARRAY(samples, sample_fields, MOST_SAMPLES), .required = true },
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct raw_level
+static const struct field raw_level_fields[] = {
+	{ FIELD(UINT, concurrency), .required = true },
+	{ FIELD(MEASURED, write_bytes_per_s) },
+	{ FIELD(MEASURED, read_bytes_per_s) },
+	{ FIELD(MEASURED, overwrite_bytes_per_s) },
+	{ FIELD(MEASURED, write_ios_per_s) },
+	{ FIELD(MEASURED, read_ios_per_s) },
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct raw
+static const struct field raw_fields[] = {
+	{ DERIVED(NUMBER, write_bytes_per_s) },
+	{ DERIVED(NUMBER, read_bytes_per_s) },
+	{ DERIVED(NUMBER, latency_seconds) },
+	{ FIELD(MEASURED, ios_per_s) },
+	{ FIELD(OBJECT, latency), .fields = latency_fields },
+	{ ARRAY(levels, raw_level_fields, MOST_ITEMS) },
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct dd_row
+static const struct field dd_fields[] = {
+	{ FIELD(ENUM, destination), .names = dd_destination_names, .required = true },
+	{ FIELD(ENUM, mode), .names = dd_mode_names, .required = true },
+	{ FIELD(STRING, command) },
+	{ FIELD(STRING, unavailable) },
+	{ FIELD(U64, bytes) },
+	{ FIELD(MEASURED, seconds) },
+	{ DERIVED(NUMBER, bytes_per_s) },
+	{ FIELD(BOOL, includes_start) },
+	{ FIELD(MEASURED, own_bytes_per_s) },
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct experiment
+static const struct field experiment_fields[] = {
+	{ FIELD(ENUM, resource), .names = resource_names, .required = true },
+	{ FIELD(STRING, unavailable) },
+	{ FIELD(UINT, concurrency) },
+	{ FIELD(MEASURED, before) },
+	{ FIELD(MEASURED, after) },
+	{ FIELD(MEASURED, ops_per_s) },
+	{ DERIVED(NUMBER, capacity_ratio) },
+	{ DERIVED(NUMBER, throughput_ratio) },
+	{ DERIVED(BOOL, is_limit) },
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct verdict
+static const struct field verdict_fields[] = {
+	{ FIELD(ENUM, bottleneck), .names = bottleneck_names },
+	{ FIELD(UINT, concurrency) },
+	{ FIELD(STRING, summary) },
+	{ FIELD(STRINGS, evidence) },
+	{ FIELD(STRINGS, unseen) },
+	{ FIELD(STRING, advice) },
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct target_info
+static const struct field target_fields[] = {
+	{ FIELD(STRING, kind) },
+	{ FIELD(STRING, path) },
+	{ FIELD(STRING, fs) },
+	{ FIELD(STRING, mount_options) },
+	{ FIELD(U64, size_bytes) },
+	{ FIELD(BOOL, scratch) },
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct run
+static const struct field run_fields[] = {
+	{ FIELD(PAIRS, variant) },
+	{ FIELD(OBJECT, target), .fields = target_fields },
+	{ FIELD(STRING, engine) },
+	{ FIELD(U64, dirty_threshold_bytes) },
+	{ FIELD(OBJECT, verdict), .fields = verdict_fields, .derived = true },
+	{ FIELD(STRINGS, notes) },
+	{ NAMED("cautions", STRINGS, derived.notes), .derived = true },
+	{ FIELD(OBJECT, raw), .fields = raw_fields, .known = has_raw },
+	{ FIELD(STRING, raw_unavailable) },
+	{ ARRAY(dd, dd_fields, MOST_ITEMS) },
+	{ DERIVED(STRING, dd_explanation) },
+	{ ARRAY(experiments, experiment_fields, MOST_ITEMS) },
+	{ ARRAY(levels, level_fields, MOST_ITEMS), .required = true },
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct input
+static const struct field input_fields[] = {
+	{ FIELD(STRING, description) }, { FIELD(STRING, fingerprint) }, { FIELD(U64, entries) },
+	{ FIELD(U64, bytes) },		{ FIELD(U64, skipped) },	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct environment
+const struct field environment_fields[] = {
+	{ FIELD(STRING, hostname) },
+	{ FIELD(STRING, kernel) },
+	{ FIELD(STRING, kernel_build) },
+	{ FIELD(STRING, kernel_options) },
+	{ FIELD(STRING, architecture) },
+	{ FIELD(STRING, cpu_model) },
+	{ FIELD(STRING, governor) },
+	{ FIELD(STRING, mdram_version) },
+	{ FIELD(UINT, online_cpus) },
+	{ FIELD(UINT, allowed_cpus) },
+	{ FIELD(MEASURED, cpu_quota) },
+	{ FIELD(U64, memory_bytes) },
+	{ FIELD(BOOL, root) },
+	{ FIELD(BOOL, emulated) },
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct comparison
+static const struct field comparison_fields[] = {
+	{ FIELD(STRING, baseline) },	   { FIELD(STRING, candidate) },
+	{ FIELD(PAIRS_POINTER, variant) }, { FIELD(UINT, concurrency) },
+	{ FIELD(STRING, phase) },	   { FIELD(STRING, metric) },
+	{ FIELD(NUMBER, baseline_value) }, { FIELD(NUMBER, candidate_value) },
+	{ FIELD(NUMBER, ratio) },	   { FIELD(NUMBER, ratio_low) },
+	{ FIELD(NUMBER, ratio_high) },	   { FIELD(BOOL, significant) },
+	{ FIELD(UINT, outliers) },	   { 0 },
+};
+#undef OWNER
+
+#define OWNER struct result
+const struct field result_fields[] = {
+	{ FIELD(STRING, workload), .required = true },
+	{ FIELD(STRING, version) },
+	{ FIELD(STRING, started) },
+	{ FIELD(STRING, error) },
+	{ FIELD(STRING, output_error) },
+	{ FIELD(STRING, kept) },
+	{ FIELD(PAIRS, settings) },
+	{ FIELD(OBJECT, input), .fields = input_fields },
+	{ FIELD(OBJECT, environment), .fields = environment_fields },
+	{ FIELD(STRINGS, notes) },
+	{ ARRAY(runs, run_fields, MOST_ITEMS), .required = true },
+	{ DERIVED(ARRAY, comparisons),
+	  ELEMENTS(derived.comparisons.items, derived.comparisons.count, comparison_fields) },
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct difference
+static const struct field difference_fields[] = {
+	{ FIELD(STRING, candidate) },
+	{ FIELD(STRING, key) },
+	{ FIELD(STRING, baseline_value) },
+	{ FIELD(STRING, candidate_value) },
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct contrast
+const struct field contrast_fields[] = {
+	{ FIELD(STRING, workload) },
+	{ FIELD(STRING, error) },
+	{ FIELD(ARRAY, comparisons),
+	  ELEMENTS(comparisons.items, comparisons.count, comparison_fields) },
+	{ FIELD(ARRAY, differences), ELEMENTS(differences, nr_differences, difference_fields) },
+	{ 0 },
+};
+#undef OWNER
+
+const struct field failure_fields[] = {
+	{ .name = "error", .type = FIELD_STRING },
+	{ 0 },
+};

@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "bench/run/experiment.h"
+
+#include <errno.h>
+#include <math.h>
+#include <sched.h>
+#include <sys/param.h>
+
+#include "bench/analysis/summary.h"
+#include "bench/run/progress.h"
+#include "bench/run/survey.h"
+#include "lib/units.h"
+
+#define MAX_SAMPLES 3
+#define MIN_ADDED_LATENCY 20e-6
+
+static int rerun(struct plan *plan, const struct variant *variant, const struct knobs *knobs,
+		 struct experiment *experiment, struct error *err)
+{
+	struct sample_order order = plan_order(plan, variant, experiment->concurrency);
+	size_t count = MIN(plan->repeat, MAX_SAMPLES);
+	double rates[MAX_SAMPLES];
+
+	order.knobs = knobs;
+	for (size_t i = 0; i < count; i++) {
+		struct sample sample;
+		int result = sample_take(&order, &sample, err);
+
+		rates[i] = result ? 0 : (double)sample.ops / sample.seconds;
+		sample_release(&sample);
+		if (result)
+			return -1;
+	}
+	experiment->ops_per_s = survey_median(rates, count);
+	return 0;
+}
+
+static int rerun_with_knob(struct plan *plan, const struct variant *variant, struct knob knob,
+			   struct experiment *experiment, struct error *err)
+{
+	struct knobs knobs = variant->knobs;
+
+	knobs.items[knobs.count++] = knob;
+	return rerun(plan, variant, &knobs, experiment, err);
+}
+
+static int halve_bandwidth(struct plan *plan, const struct variant *variant,
+			   struct experiment *experiment, struct error *err)
+{
+	const struct run *run = plan_run(plan, variant);
+	char value[32];
+
+	experiment->before = raw_pass_like(&run->raw, &run->levels[run->nr_levels - 1]).bytes_per_s;
+	experiment->after = MAX(experiment->before / 2, MDRAM_MIN_BANDWIDTH);
+	snprintf(value, sizeof(value), "%.0f", experiment->after);
+	return rerun_with_knob(plan, variant, (struct knob){ "mdram.bandwidth", value }, experiment,
+			       err);
+}
+
+/* The setting is the least that an I/O takes, so it includes what the device took before. */
+static int add_latency(struct plan *plan, const struct variant *variant,
+		       struct experiment *experiment, struct error *err)
+{
+	char value[32];
+
+	experiment->before = plan_run(plan, variant)->raw.latency.p50;
+	experiment->after = MIN(experiment->before + MAX(experiment->before, MIN_ADDED_LATENCY),
+				(double)MDRAM_MAX_LATENCY_NS / NS_PER_S);
+	snprintf(value, sizeof(value), "%.0fns", experiment->after * NS_PER_S);
+	return rerun_with_knob(plan, variant, (struct knob){ "mdram.latency", value }, experiment,
+			       err);
+}
+
+/* Threads and children inherit the mask. Under a quota, it is the quota that must be halved. */
+static int halve_cpus(struct plan *plan, const struct variant *variant,
+		      struct experiment *experiment, struct error *err)
+{
+	double quota = plan->result->environment.cpu_quota;
+	cpu_set_t all, half;
+	int result;
+
+	if (sched_getaffinity(0, sizeof(all), &all))
+		return error_errno(err, "cannot read the CPU mask");
+	experiment->before = quota > 0 ? MIN(quota, CPU_COUNT(&all)) : CPU_COUNT(&all);
+	experiment->after = floor(experiment->before / 2);
+	if (experiment->after < 1) {
+		result_set(&experiment->unavailable, "the run has fewer than two CPUs");
+		return 0;
+	}
+	CPU_ZERO(&half);
+	for (int cpu = 0; CPU_COUNT(&half) < experiment->after; cpu++)
+		if (CPU_ISSET(cpu, &all))
+			CPU_SET(cpu, &half);
+	if (sched_setaffinity(0, sizeof(half), &half))
+		return error_errno(err, "cannot set the CPU mask");
+	result = rerun(plan, variant, &variant->knobs, experiment, err);
+	sched_setaffinity(0, sizeof(all), &all);
+	return result;
+}
+
+int experiments_run(struct plan *plan, const struct variant *variant, struct error *err)
+{
+	static int (*const steps[EXPERIMENT_COUNT])(struct plan *, const struct variant *,
+						    struct experiment *, struct error *) = {
+		[RESOURCE_BANDWIDTH] = halve_bandwidth,
+		[RESOURCE_LATENCY] = add_latency,
+		[RESOURCE_CPUS] = halve_cpus,
+	};
+	struct run *run = plan_run(plan, variant);
+
+	if (plan_switch(plan, variant, err))
+		return -1;
+	for (enum resource resource = 0; resource < EXPERIMENT_COUNT; resource++) {
+		struct experiment experiment = { .resource = resource,
+						 .concurrency = plan_top_level(plan) };
+
+		progress_step("testing the verdict");
+		if (resource != RESOURCE_CPUS && !variant->target->is_mdram)
+			result_set(&experiment.unavailable, "only an mdram device can be slowed");
+		else if (resource != RESOURCE_CPUS && !run->raw.nr_levels)
+			result_set(&experiment.unavailable, "there are no raw figures");
+		else if (steps[resource](plan, variant, &experiment, err))
+			return -1;
+		*RESULT_APPEND(run->experiments, run->nr_experiments) = experiment;
+	}
+	return 0;
+}

@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "bench/run/override.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "bench/system/undo.h"
+#include "lib/array.h"
+#include "lib/file.h"
+#include "lib/settings.h"
+
+#define SYSCTL_PREFIX "sysctl."
+#define MDRAM_PREFIX "mdram."
+#define VALUE_SIZE 256
+
+/* Writing either of a pair zeroes the other. */
+static const struct coupling {
+	const char *ratio, *amount;
+} couplings[] = {
+	{ "/proc/sys/vm/dirty_ratio", "/proc/sys/vm/dirty_bytes" },
+	{ "/proc/sys/vm/dirty_background_ratio", "/proc/sys/vm/dirty_background_bytes" },
+	{ "/proc/sys/vm/overcommit_ratio", "/proc/sys/vm/overcommit_kbytes" },
+};
+
+static const char *after(const char *prefix, const char *key)
+{
+	return strncmp(key, prefix, strlen(prefix)) ? NULL : key + strlen(prefix);
+}
+
+bool knob_is_mdram(const char *key)
+{
+	return after(MDRAM_PREFIX, key);
+}
+
+bool knob_is_key(const char *key)
+{
+	return after(SYSCTL_PREFIX, key) || knob_is_mdram(key);
+}
+
+/* Every dot becomes a slash, so no name can climb out of /proc/sys. */
+static int sysctl_path(const char *name, char path[PATH_MAX], struct error *err)
+{
+	struct stat st;
+
+	snprintf(path, PATH_MAX, "/proc/sys/%s", name);
+	for (char *dot = path; (dot = strchr(dot, '.'));)
+		*dot = '/';
+	if (strstr(path, "//") || stat(path, &st) || !S_ISREG(st.st_mode))
+		return error_set(err, ENOENT, "there is no sysctl %s", name);
+	if ((st.st_mode & (S_IRUSR | S_IWUSR)) != (S_IRUSR | S_IWUSR))
+		return error_set(err, EINVAL, "%s is not a setting that can be restored", name);
+	return 0;
+}
+
+int knob_check(const struct knob *knob, struct error *err)
+{
+	const char *name = after(MDRAM_PREFIX, knob->key);
+	struct mdram_set request;
+	char path[PATH_MAX];
+
+	if (!name)
+		return sysctl_path(after(SYSCTL_PREFIX, knob->key), path, err);
+	if (settings_parse(name, knob->value, &request, err))
+		return -1;
+	if (request.setting != MDRAM_SETTING_BANDWIDTH &&
+	    request.setting != MDRAM_SETTING_LATENCY && request.setting != MDRAM_SETTING_LOCKING &&
+	    request.setting != MDRAM_SETTING_LIMIT)
+		return error_set(err, EINVAL,
+				 "only bandwidth, latency, locking and limit can vary");
+	return 0;
+}
+
+static int keep_handle(struct knob_undo *undo, int handle)
+{
+	if (handle < 0)
+		return -1;
+	undo->handles[undo->count++] = handle;
+	return 0;
+}
+
+static int remember(struct knob_undo *undo, const char *path, const char *value, struct error *err)
+{
+	return keep_handle(undo, undo_add(UNDO_WRITE, path, value, err));
+}
+
+static int remember_current(struct knob_undo *undo, const char *path, struct error *err)
+{
+	char value[VALUE_SIZE];
+
+	if (file_read(value, sizeof(value) - 1, "%s", path))
+		return error_errno(err, "cannot read %s", path);
+	/* An empty write would change nothing. */
+	return remember(undo, path, *value ? value : "\n", err);
+}
+
+/* Of a pair, it is the one in force that must be written back. */
+static int remember_pair(struct knob_undo *undo, const struct coupling *pair, struct error *err)
+{
+	uint64_t ratio = 0, amount = 0;
+
+	file_read_u64(&ratio, "%s", pair->ratio);
+	file_read_u64(&amount, "%s", pair->amount);
+	if (remember_current(undo, amount ? pair->amount : pair->ratio, err))
+		return -1;
+	/* Only a write that changes the ratio zeroes the amount, so go back to 0 by way of 1. */
+	return ratio || amount ? 0 : remember(undo, pair->ratio, "1", err);
+}
+
+static int apply_sysctl(const struct knob *knob, struct knob_undo *undo, struct error *err)
+{
+	const struct coupling *pair = NULL;
+	size_t before = undo->count;
+	char path[PATH_MAX];
+
+	if (sysctl_path(after(SYSCTL_PREFIX, knob->key), path, err))
+		return -1;
+	for (size_t i = 0; i < ARRAY_SIZE(couplings); i++)
+		if (!strcmp(path, couplings[i].ratio) || !strcmp(path, couplings[i].amount))
+			pair = &couplings[i];
+	if (undo_lock(pair ? pair->ratio : path, err))
+		return error_prefix(err, "%s", knob->key);
+	if (pair ? remember_pair(undo, pair, err) : remember_current(undo, path, err))
+		return -1;
+	if (!file_write(knob->value, "%s", path))
+		return 0;
+	error_format_errno(err, "cannot set %s to %s", knob->key, knob->value);
+	while (err->code != EINVAL && undo->count > before)
+		undo_forget(&undo->handles[--undo->count]);
+	return -1;
+}
+
+static int apply_mdram(const struct knob *knob, const struct target *target, struct knob_undo *undo,
+		       struct error *err)
+{
+	const char *name = after(MDRAM_PREFIX, knob->key);
+	char path[PATH_MAX], value[SETTINGS_VALUE_SIZE];
+
+	if (!target->is_mdram)
+		return error_set(err, ENODEV, "%s: %s is not an mdram device; load the module",
+				 knob->key, target->path);
+	snprintf(path, sizeof(path), CONTROL_SYSFS_DIR "/%s", target->mdram.number, name);
+	if (undo_lock(path, err) || settings_read(&target->mdram, name, value, err) ||
+	    keep_handle(undo, undo_add_setting(&target->mdram, name, value, err)))
+		return -1;
+	return settings_write(&target->mdram, name, knob->value, err);
+}
+
+int knobs_apply(const struct knobs *knobs, const struct target *target, struct knob_undo *undo,
+		struct error *err)
+{
+	for (const struct knob *knob = knobs->items; knob < knobs->items + knobs->count; knob++)
+		if (knob_is_mdram(knob->key) ? apply_mdram(knob, target, undo, err)
+					     : apply_sysctl(knob, undo, err))
+			return -1;
+	return 0;
+}
+
+int knobs_restore(struct knob_undo *undo, struct error *err)
+{
+	int result = 0;
+
+	while (undo->count)
+		if (undo_now(&undo->handles[--undo->count], err))
+			result = -1;
+	return result;
+}

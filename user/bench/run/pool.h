@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The threads of one sample. They sleep between steps, and start each step together. */
+#ifndef BENCH_RUN_POOL_H
+#define BENCH_RUN_POOL_H
+
+#include "bench/workload/workload.h"
+
+struct crew;
+
+typedef int crew_step(struct worker *worker, void *argument);
+
+/* One thread for each of @count workers, which must outlive the crew. NULL on failure. */
+struct crew *crew_start(struct worker *workers, unsigned int count, struct error *err);
+void crew_stop(struct crew *crew);
+
+/*
+ * Runs @step in every thread, and returns when all have finished it. The first failure requests a
+ * stop, so that the others end early, and is the one that is reported.
+ */
+int crew_run(struct crew *crew, crew_step *step, void *argument, struct error *err);
+
+#endif

@@ -1,0 +1,313 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "bench/run/sample.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "bench/run/pool.h"
+#include "bench/system/clock.h"
+#include "bench/system/stop.h"
+
+struct sampler {
+	const struct sample_order *order;
+	struct job job;
+	struct sample *sample;
+	struct probe *probe;
+	struct worker *workers;
+	uint64_t *probe_marks; /* one for each worker */
+	struct crew *crew;
+	worker_fn *hook; /* for the step that is running */
+	struct error *err;
+};
+
+void sample_worker_dir(const struct target *target, const struct params *params, unsigned int index,
+		       char path[PATH_MAX])
+{
+	const int room = PATH_MAX - 32;
+
+	if (params->sharing == SHARING_SHARED)
+		snprintf(path, PATH_MAX, "%.*s/shared", room, target->dir);
+	else
+		snprintf(path, PATH_MAX, "%.*s/%u", room, target->dir, index);
+}
+
+/* Directories are closed between steps, so that the target can be unmounted there. */
+static int open_dir(struct worker *worker)
+{
+	if (!worker->job->dir)
+		return 0;
+	worker->dir_fd = open(worker->dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	return worker->dir_fd < 0 ? error_errno(&worker->err, "%s", worker->dir) : 0;
+}
+
+static void close_dir(struct worker *worker)
+{
+	if (worker->dir_fd >= 0)
+		close(worker->dir_fd);
+	worker->dir_fd = -1;
+}
+
+static int step_untimed(struct worker *worker, void *opaque)
+{
+	const struct sampler *sampler = opaque;
+	int result = open_dir(worker) ? -1 : sampler->hook(worker);
+
+	close_dir(worker);
+	return result;
+}
+
+static int step_teardown(struct worker *worker, void *opaque)
+{
+	worker_fn *teardown = worker->job->workload->teardown;
+	int result = teardown ? teardown(worker) : 0;
+
+	(void)opaque;
+	close_dir(worker);
+	free(worker->state);
+	worker->state = NULL;
+	return result;
+}
+
+static int step_enter(struct worker *worker, void *opaque)
+{
+	const struct sampler *sampler = opaque;
+
+	worker->ops = worker->bytes = worker->path_components = 0;
+	sampler->probe_marks[worker->index] = probe_worker_begin();
+	return open_dir(worker);
+}
+
+static int step_work(struct worker *worker, void *opaque)
+{
+	const struct sampler *sampler = opaque;
+
+	return sampler->hook(worker);
+}
+
+static int step_leave(struct worker *worker, void *opaque)
+{
+	const struct sampler *sampler = opaque;
+
+	probe_worker_end(sampler->probe, sampler->probe_marks[worker->index]);
+	close_dir(worker);
+	return 0;
+}
+
+static int run_hook(struct sampler *sampler, crew_step *step, worker_fn *hook)
+{
+	sampler->hook = hook;
+	return hook ? crew_run(sampler->crew, step, sampler, sampler->err) : 0;
+}
+
+static bool only_flushes(const struct phase_plan *plan)
+{
+	return !plan->run || plan->flush == FLUSH_ITSELF;
+}
+
+/* Dropping the caches flushes them, and no flush may happen off the clock. */
+static bool ends_with_flush(const struct phase_plan *plan, const struct params *params)
+{
+	if (params->cold && plan[1].name && !only_flushes(&plan[1]))
+		return true;
+	return plan->flush == FLUSH_AFTER ||
+	       (plan->flush == FLUSH_WRITES && pattern_writes(params->pattern));
+}
+
+static int time_phase(struct sampler *sampler, const struct phase_plan *plan, struct phase *phase)
+{
+	struct sample *sample = sampler->sample;
+	uint64_t start, worked, end;
+	double user, system;
+	int result;
+
+	probe_cpu_time(&user, &system);
+	start = clock_ns();
+	if (plan->flush == FLUSH_ITSELF)
+		probe_flush_begin(sampler->probe);
+	result = run_hook(sampler, step_work, plan->run);
+	if (plan->flush == FLUSH_ITSELF)
+		probe_flush_end(sampler->probe);
+	end = clock_ns();
+	worked = only_flushes(plan) ? start : end;
+	if (!result)
+		result = stop_check(sampler->err);
+	if (!result && ends_with_flush(plan, sampler->job.params)) {
+		probe_flush_begin(sampler->probe);
+		result = target_flush(sampler->order->target, sampler->err);
+		probe_flush_end(sampler->probe);
+		end = clock_ns();
+	}
+	/* A signal hurries the target, so the time would be false. */
+	if (!result)
+		result = stop_check(sampler->err);
+	probe_cpu_time(&phase->user_seconds, &phase->system_seconds);
+	phase->user_seconds -= user;
+	phase->system_seconds -= system;
+	phase->seconds = clock_seconds(end - start);
+	sample->seconds += phase->seconds;
+	sample->work_seconds += clock_seconds(worked - start);
+	sample->flush_seconds += clock_seconds(end - worked);
+	return result;
+}
+
+static void add_counts(const struct sampler *sampler, struct phase *phase)
+{
+	struct sample *sample = sampler->sample;
+
+	for (unsigned int i = 0; i < sampler->job.workers; i++) {
+		const struct worker *worker = &sampler->workers[i];
+
+		phase->ops += worker->ops;
+		phase->payload_bytes += worker->bytes;
+		sample->path_components += worker->path_components;
+		if (worker->note)
+			strings_add(sampler->order->notes, "%s", worker->note);
+	}
+	sample->ops += phase->ops;
+	sample->payload_bytes += phase->payload_bytes;
+}
+
+static int run_phase(struct sampler *sampler, const struct phase_plan *plan)
+{
+	struct sample *sample = sampler->sample;
+	struct phase phase = { 0 };
+	int result;
+
+	if (stop_check(sampler->err) || run_hook(sampler, step_untimed, plan->prepare))
+		return -1;
+	if (sampler->job.params->cold && !only_flushes(plan) &&
+	    target_drop_caches(sampler->order->target, sampler->err))
+		return -1;
+	if (crew_run(sampler->crew, step_enter, sampler, sampler->err))
+		return -1;
+	probe_start(sampler->probe);
+	result = time_phase(sampler, plan, &phase);
+	crew_run(sampler->crew, step_leave, sampler, NULL);
+	probe_stop(sampler->probe, &sample->usage);
+	add_counts(sampler, &phase);
+	/* A lone phase is the sample itself. */
+	if (sampler->job.workload->phases[1].name) {
+		result_set(&phase.name, "%s", plan->name);
+		*RESULT_APPEND(sample->phases, sample->nr_phases) = phase;
+	}
+	return result;
+}
+
+static void add_latencies(const struct sampler *sampler)
+{
+	struct histogram all = { 0 };
+
+	for (unsigned int i = 0; i < sampler->job.workers; i++)
+		if (sampler->workers[i].latencies)
+			histogram_merge(&all, sampler->workers[i].latencies);
+	if (!all.count)
+		return;
+	sampler->sample->latency = (struct latency){
+		.mean = all.sum_ns / (double)all.count / NS_PER_S,
+		.p50 = clock_seconds(histogram_quantile(&all, 0.5)),
+		.p90 = clock_seconds(histogram_quantile(&all, 0.9)),
+		.p99 = clock_seconds(histogram_quantile(&all, 0.99)),
+		.p999 = clock_seconds(histogram_quantile(&all, 0.999)),
+		.max = clock_seconds(all.max_ns),
+	};
+}
+
+/* The knobs hold for the timed part alone: a throttled device would drag out the rest. */
+static int run_phases(struct sampler *sampler)
+{
+	const struct sample_order *order = sampler->order;
+	struct knob_undo undo = { 0 };
+	int result = knobs_apply(order->knobs, order->target, &undo, sampler->err);
+
+	for (const struct phase_plan *plan = order->job.workload->phases; plan->name && !result;
+	     plan++)
+		result = run_phase(sampler, plan);
+	if (!result)
+		add_latencies(sampler);
+	return knobs_restore(&undo, result ? NULL : sampler->err) ? -1 : result;
+}
+
+static int run_crew(struct sampler *sampler)
+{
+	const struct workload *workload = sampler->job.workload;
+	struct target *target = sampler->order->target;
+	int result = 0;
+
+	if (run_hook(sampler, step_untimed, workload->setup) ||
+	    target_flush(target, sampler->err) || run_phases(sampler))
+		result = -1;
+	if (crew_run(sampler->crew, step_teardown, NULL, result ? NULL : sampler->err) || result)
+		return -1;
+	if (!sampler->job.params->verify || !workload->verify)
+		return 0;
+	/* So that it reads what reached the device. */
+	if (target_drop_caches(target, sampler->err))
+		return -1;
+	return run_hook(sampler, step_untimed, workload->verify);
+}
+
+static int make_workers(struct sampler *sampler)
+{
+	const struct job *job = &sampler->job;
+
+	sampler->workers = calloc(job->workers, sizeof(*sampler->workers));
+	sampler->probe_marks = calloc(job->workers, sizeof(*sampler->probe_marks));
+	if (!sampler->workers || !sampler->probe_marks)
+		return error_errno(sampler->err, "cannot start %u workers", job->workers);
+	for (unsigned int i = 0; i < job->workers; i++) {
+		struct worker *worker = &sampler->workers[i];
+
+		*worker = (struct worker){ .job = job, .index = i, .dir_fd = -1 };
+		if (!job->dir)
+			continue;
+		sample_worker_dir(sampler->order->target, job->params, i, worker->dir);
+		if (mkdir(worker->dir, 0755) && errno != EEXIST)
+			return error_errno(sampler->err, "cannot create %s", worker->dir);
+	}
+	return 0;
+}
+
+static int staff_and_run(struct sampler *sampler)
+{
+	/* A tree's modes are final. Commands, though, are owed the user's own umask. */
+	mode_t mask = umask(0);
+	int result = -1;
+
+	if (sampler->job.params->command)
+		umask(mask);
+	if (!make_workers(sampler))
+		sampler->crew = crew_start(sampler->workers, sampler->job.workers, sampler->err);
+	if (sampler->crew) {
+		result = run_crew(sampler);
+		crew_stop(sampler->crew);
+	}
+	free(sampler->probe_marks);
+	free(sampler->workers);
+	umask(mask);
+	return result;
+}
+
+int sample_take(const struct sample_order *order, struct sample *sample, struct error *err)
+{
+	struct sampler sampler = {
+		.order = order, .job = order->job, .sample = sample, .err = err
+	};
+	struct target *target = order->target;
+	bool on_volume =
+		(order->job.workload->takes & TAKES_VOLUME) && target->kind != TARGET_DIRECTORY;
+	int result;
+
+	*sample = (struct sample){ 0 };
+	if (stop_check(err) || target_reset(target, on_volume ? NULL : order->fs, err))
+		return -1;
+	sampler.job.volume = on_volume ? target->path : NULL;
+	sampler.job.dir = on_volume ? NULL : target->dir;
+	sampler.job.read_only = target->read_only;
+	sampler.probe = order->tracer ? order->tracer : probe_open(target->devno);
+	result = staff_and_run(&sampler);
+	if (!order->tracer)
+		probe_close(sampler.probe);
+	return result;
+}
