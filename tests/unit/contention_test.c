@@ -12,7 +12,7 @@ static const char rare[] = "rare", often[] = "often";
 
 static struct trace *summed(const struct lock_event *events, size_t count)
 {
-	struct trace *trace = result_grow(NULL, 0, sizeof(*trace));
+	struct trace *trace = alloc_grow(NULL, 0, sizeof(*trace));
 	struct contention *contention = contention_new(1e-3);
 
 	for (size_t i = 0; i < count; i++)

@@ -187,9 +187,8 @@ static void a_file_that_seems_faster_is_explained(void **state)
 {
 	struct run *run = run_of(state);
 
-	*RESULT_APPEND(run->dd, run->nr_dd) =
-		(struct dd_row){ DD_DEVICE, .bytes = 6, .seconds = 6 };
-	*RESULT_APPEND(run->dd, run->nr_dd) = (struct dd_row){ DD_FILE, .bytes = 6, .seconds = 1 };
+	*ARRAY_APPEND(run->dd, run->nr_dd) = (struct dd_row){ DD_DEVICE, .bytes = 6, .seconds = 6 };
+	*ARRAY_APPEND(run->dd, run->nr_dd) = (struct dd_row){ DD_FILE, .bytes = 6, .seconds = 1 };
 	analysis_run(*state);
 	assert_mentions(run->derived.dd_explanation, "seems 6.0x faster");
 	run->dd[1].seconds = 7;

@@ -36,7 +36,7 @@ static void add_device(struct sample *sample, const struct synthetic *machine,
 static void add_sample(struct level *level, const struct synthetic *machine,
 		       const struct synthetic_level *spec, double seconds)
 {
-	struct sample *sample = RESULT_APPEND(level->samples, level->nr_samples);
+	struct sample *sample = ARRAY_APPEND(level->samples, level->nr_samples);
 	double taken = spec->cpus + spec->helper + spec->foreign + spec->steal;
 	double control = machine->no_control ? 0 : fmax(spec->control, 1);
 
@@ -58,13 +58,13 @@ static void add_sample(struct level *level, const struct synthetic *machine,
 		},
 		.control = { 1e-5 * control, 1e-4 * control },
 	};
-	result_set(&sample->usage.busiest_helper, "jbd2/sda-8");
+	string_set(&sample->usage.busiest_helper, "jbd2/sda-8");
 	add_device(sample, machine, spec);
 }
 
 static void add_trace(struct level *level, const struct synthetic_level *spec)
 {
-	struct trace *trace = level->trace = result_grow(NULL, 0, sizeof(*trace));
+	struct trace *trace = level->trace = alloc_grow(NULL, 0, sizeof(*trace));
 	struct lock_site *site;
 
 	*trace = (struct trace){
@@ -76,21 +76,21 @@ static void add_trace(struct level *level, const struct synthetic_level *spec)
 		.spin_seconds = spec->spinning * spec->cpus,
 		.sleep_seconds = spec->sleeping * spec->n,
 	};
-	site = RESULT_APPEND(trace->sites, trace->nr_sites);
-	result_set(&site->function, "path_openat");
+	site = ARRAY_APPEND(trace->sites, trace->nr_sites);
+	string_set(&site->function, "path_openat");
 	site->seconds = trace->spin_seconds + trace->sleep_seconds;
 }
 
 struct run *synthetic_run(struct result *result, const struct synthetic *machine)
 {
-	struct run *run = RESULT_APPEND(result->runs, result->nr_runs);
+	struct run *run = ARRAY_APPEND(result->runs, result->nr_runs);
 	double noise = machine->noise > 0 ? machine->noise : 0.01;
 
 	result->environment.allowed_cpus = machine->cpus;
 	result->environment.online_cpus = machine->online_cpus ?: machine->cpus;
 	result->environment.cpu_quota = machine->quota;
-	result_set(&run->target.kind, "device");
-	result_set(&run->target.fs, "ext4");
+	string_set(&run->target.kind, "device");
+	string_set(&run->target.fs, "ext4");
 	run->raw.ios_per_s = machine->raw_ios;
 	run->raw.latency.p50 = machine->raw_latency;
 	for (size_t i = 0; i < 4 && machine->levels[i].n; i++) {
@@ -104,7 +104,7 @@ struct run *synthetic_run(struct result *result, const struct synthetic *machine
 		if (spec->traced)
 			add_trace(level, spec);
 		if (machine->raw_megabytes > 0)
-			*RESULT_APPEND(run->raw.levels, run->raw.nr_levels) = (struct raw_level){
+			*ARRAY_APPEND(run->raw.levels, run->raw.nr_levels) = (struct raw_level){
 				.concurrency = spec->n,
 				.write_bytes_per_s = machine->raw_megabytes * 1e6,
 				.read_bytes_per_s = machine->raw_megabytes * 2e6,

@@ -154,7 +154,7 @@ static char *words_of(const struct verdict *verdict)
 	char *evidence = describe_list(&verdict->evidence, "", " ", "");
 	char *unseen = describe_list(&verdict->unseen, "", ", ", ""), *words = NULL;
 
-	result_set(&words, "%s %s %s", verdict->summary, evidence ?: "", unseen ?: "");
+	string_set(&words, "%s %s %s", verdict->summary, evidence ?: "", unseen ?: "");
 	free(evidence);
 	free(unseen);
 	return words;
@@ -182,10 +182,10 @@ static void experiments_confirm_or_overturn(void **state)
 	double rate = run->levels[2].derived.ops_per_s;
 
 	(void)state;
-	*RESULT_APPEND(run->experiments, run->nr_experiments) =
+	*ARRAY_APPEND(run->experiments, run->nr_experiments) =
 		(struct experiment){ RESOURCE_LATENCY, .concurrency = 10, 1e-5, 2e-5,
 				     .ops_per_s = 0.8 * rate };
-	*RESULT_APPEND(run->experiments, run->nr_experiments) =
+	*ARRAY_APPEND(run->experiments, run->nr_experiments) =
 		(struct experiment){ RESOURCE_CPUS, .concurrency = 10, 2, 1,
 				     .ops_per_s = 0.55 * rate };
 	analysis_run(result);
@@ -202,10 +202,10 @@ static void experiments_confirm_or_overturn(void **state)
 
 static void add_phase(struct sample *sample, const char *name, double cpu_seconds)
 {
-	struct phase *phase = RESULT_APPEND(sample->phases, sample->nr_phases);
+	struct phase *phase = ARRAY_APPEND(sample->phases, sample->nr_phases);
 
 	*phase = (struct phase){ .system_seconds = cpu_seconds, .ops = sample->ops / 2 };
-	result_set(&phase->name, "%s", name);
+	string_set(&phase->name, "%s", name);
 }
 
 static void growth_in_one_large_phase_convicts(void **state)
@@ -234,7 +234,7 @@ static void a_failed_run_has_no_verdict(void **state)
 	struct result *result = synthetic_result(&synthetic_ordinary);
 
 	(void)state;
-	result_set(&result->error, "I/O error");
+	string_set(&result->error, "I/O error");
 	analysis_run(result);
 	assert_int_equal(result->runs->verdict.bottleneck, BOTTLENECK_INCONCLUSIVE);
 	result_free(result);
@@ -269,7 +269,7 @@ static void one_slow_sample_of_five_is_not_noise(void **state)
 		struct sample copy = two->samples[0];
 
 		copy.usage.busiest_helper = NULL;
-		*RESULT_APPEND(two->samples, two->nr_samples) = copy;
+		*ARRAY_APPEND(two->samples, two->nr_samples) = copy;
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(seconds); i++)
 		two->samples[i].seconds = two->samples[i].work_seconds = seconds[i];

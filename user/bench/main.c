@@ -33,7 +33,7 @@ static void record_failure(struct result *result, struct error *err)
 		error_format(err, EINTR, "interrupted by SIG%s", sigabbrev_np(stop_signal()));
 	error_print(err);
 	if (!result->error)
-		result_set(&result->error, "%s", err->message);
+		string_set(&result->error, "%s", err->message);
 }
 
 /* Everything is cleaned up before the report is written, whatever then happens to the output. */

@@ -56,7 +56,7 @@ static void compare_phase(struct comparisons *out, struct comparison row,
 		row.significant = estimate.low > 1 || estimate.high < 1;
 		row.outliers = estimate.outliers;
 		if (isfinite(row.ratio) && (!metrics[i].is_rate || is_timed(baseline, candidate)))
-			*RESULT_APPEND(out->items, out->count) = row;
+			*ARRAY_APPEND(out->items, out->count) = row;
 		series_release(&a);
 		series_release(&b);
 	}
@@ -183,13 +183,13 @@ static void add_difference(struct contrast *contrast, const char *candidate_name
 
 	if (same_text(baseline, candidate))
 		return;
-	difference = RESULT_APPEND(contrast->differences, contrast->nr_differences);
+	difference = ARRAY_APPEND(contrast->differences, contrast->nr_differences);
 	difference->candidate = candidate_name;
-	result_set(&difference->key, "%s", key);
+	string_set(&difference->key, "%s", key);
 	if (baseline)
-		result_set(&difference->baseline_value, "%s", baseline);
+		string_set(&difference->baseline_value, "%s", baseline);
 	if (candidate)
-		result_set(&difference->candidate_value, "%s", candidate);
+		string_set(&difference->candidate_value, "%s", candidate);
 }
 
 void compare_pairs(struct contrast *contrast, const char *candidate_name,

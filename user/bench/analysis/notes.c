@@ -131,12 +131,12 @@ static void explain_dd(struct run *run)
 	free(*text);
 	*text = NULL;
 	if (buffered > 1.1)
-		result_set(
+		string_set(
 			text,
 			"The file only seems %.1fx faster: close() flushes a device, but not a file.",
 			buffered);
 	else if (flushed > 1.1)
-		result_set(
+		string_set(
 			text,
 			"The flushed file is %.1fx faster: a device's own page cache works a block at a time, and a filesystem's in extents.",
 			flushed);

@@ -28,7 +28,7 @@ void series_add(struct series *series, double value)
 		else
 			low = middle + 1;
 	}
-	series->values = result_grow(series->values, series->count, sizeof(value));
+	series->values = alloc_grow(series->values, series->count, sizeof(value));
 	memmove(series->values + low + 1, series->values + low,
 		(series->count++ - low) * sizeof(value));
 	series->values[low] = value;

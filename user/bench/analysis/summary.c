@@ -195,9 +195,9 @@ static void summarise_phases(struct level *level)
 
 		if (!name)
 			continue;
-		phase = RESULT_APPEND(summary->phases, summary->nr_phases);
+		phase = ARRAY_APPEND(summary->phases, summary->nr_phases);
 		*phase = summarise_phase(level, name);
-		result_set(&phase->name, "%s", name);
+		string_set(&phase->name, "%s", name);
 	}
 }
 

@@ -322,7 +322,7 @@ void verdict_fill(const struct result *result, struct run *run)
 		}
 	}
 	if (!highest || result->error) {
-		result_set(&run->verdict.summary, "%s",
+		string_set(&run->verdict.summary, "%s",
 			   result->error ? "The run did not finish."
 					 : "No concurrent work was measured.");
 		return;

@@ -79,9 +79,9 @@ static void describe_summary(const struct judgement *j, struct verdict *verdict)
 	const struct evidence *top = &j->top;
 
 	if (top->workers < 2 || isnan(top->scaling))
-		result_set(&verdict->summary, "At N=%.0f, %s.", top->workers, cause);
+		string_set(&verdict->summary, "At N=%.0f, %s.", top->workers, cause);
 	else
-		result_set(&verdict->summary, "Scaling %s %.1fx with %.0f workers: %s.",
+		string_set(&verdict->summary, "Scaling %s %.1fx with %.0f workers: %s.",
 			   j->finding != FINDING_LINEAR && top->scaling < 0.8 * top->workers
 				   ? "stops at"
 				   : "reaches",
@@ -207,12 +207,12 @@ static void describe_locks(const struct judgement *j, struct verdict *verdict)
 	describe_trace(&j->fit, verdict);
 	if (verdict->bottleneck == BOTTLENECK_DEVICE || !show_growth || isnan(e->growth))
 		return;
-	result_set(&sentence, "CPU time per operation%s%s is %.1fx at N=%.0f",
+	string_set(&sentence, "CPU time per operation%s%s is %.1fx at N=%.0f",
 		   e->growth_phase ? " in " : "", e->growth_phase ?: "", e->growth, e->workers);
 	if (isnan(e->control_growth))
 		strings_add(&verdict->unseen, "the lock-free control");
 	else
-		result_set(&sentence, "%s (lock-free: %.1fx)", sentence, e->control_growth);
+		string_set(&sentence, "%s (lock-free: %.1fx)", sentence, e->control_growth);
 	strings_add(&verdict->evidence, "%s.", sentence);
 	free(sentence);
 }
@@ -231,7 +231,7 @@ void verdict_describe(const struct judgement *judgement, struct verdict *verdict
 
 	verdict->bottleneck = finding_bottleneck(judgement->finding);
 	verdict->concurrency = judgement->decisive->level->concurrency;
-	result_set(&verdict->advice, "Try %s.", findings[judgement->finding].advice);
+	string_set(&verdict->advice, "Try %s.", findings[judgement->finding].advice);
 	describe_summary(judgement, verdict);
 
 	first = verdict->bottleneck == BOTTLENECK_SERIAL ? BOTTLENECK_CPU : verdict->bottleneck;

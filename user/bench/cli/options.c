@@ -165,7 +165,7 @@ static int add_list_axis(struct options *options, const char *key, const char *g
 
 	if (!given && (!fallback || has_axis(options, key)))
 		return 0;
-	result_set(&text, "%s=%s", key, given ? given : fallback);
+	string_set(&text, "%s=%s", key, given ? given : fallback);
 	result = cli_add_axis(options, text, err);
 	free(text);
 	return result;

@@ -15,8 +15,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "bench/system/stop.h"
 #include "bench/input/decompress.h"
+#include "bench/system/stop.h"
 #include "lib/units.h"
 
 #define BLOCK_BYTES 512

@@ -162,7 +162,7 @@ int plan_open(struct plan *plan, struct error *err)
 	plan->material =
 		(struct material){ .most_workers = plan_top_level(plan), .archive_fd = -1 };
 	while (result->nr_runs < plan->variants.count)
-		(void)RESULT_APPEND(result->runs, result->nr_runs);
+		(void)ARRAY_APPEND(result->runs, result->nr_runs);
 	status = prepare(plan, err);
 	plan_record(plan);
 	return status;

@@ -3,8 +3,8 @@
 #ifndef BENCH_PLAN_PLAN_H
 #define BENCH_PLAN_PLAN_H
 
-#include "bench/run/sample.h"
 #include "bench/plan/variant.h"
+#include "bench/run/sample.h"
 
 struct plan {
 	const struct options *options;

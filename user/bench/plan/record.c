@@ -58,11 +58,11 @@ static void record_filesystem(const struct plan *plan, const struct variant *var
 	if (!target_is_device(variant->target)) {
 		target_filesystem_type(variant->target, type, sizeof(type));
 		if (*type)
-			result_set(&info->fs, "%s", type);
+			string_set(&info->fs, "%s", type);
 	} else if (!(plan->workload->takes & TAKES_VOLUME)) {
-		result_set(&info->fs, "%s", variant->fs.type);
+		string_set(&info->fs, "%s", variant->fs.type);
 		if (variant->fs.mount_options)
-			result_set(&info->mount_options, "%s", variant->fs.mount_options);
+			string_set(&info->mount_options, "%s", variant->fs.mount_options);
 	}
 }
 
@@ -71,8 +71,8 @@ static void record_target(const struct plan *plan, const struct variant *variant
 	const struct target *target = variant->target;
 	struct strings *notes = &plan->result->notes;
 
-	result_set(&run->target.kind, "%s", target_kind_names[target->kind]);
-	result_set(&run->target.path, "%s", target->path);
+	string_set(&run->target.kind, "%s", target_kind_names[target->kind]);
+	string_set(&run->target.path, "%s", target->path);
 	run->target.size_bytes = target->size;
 	run->target.scratch = target->scratch;
 	record_filesystem(plan, variant, &run->target);
@@ -103,7 +103,7 @@ static void record_run(const struct plan *plan, const struct variant *variant)
 	for (size_t i = 0; i < variant->labels.count; i++)
 		pairs_set(&run->variant, variant->labels.items[i].key,
 			  variant->labels.items[i].value);
-	result_set(&run->engine, "%s", engine_names[params->engine]);
+	string_set(&run->engine, "%s", engine_names[params->engine]);
 	if (variant->target && plan->result->input.fingerprint)
 		record_target(plan, variant, run);
 	if (!(plan->workload->takes & TAKES_VOLUME))
@@ -143,14 +143,14 @@ static void print_target(const struct plan *plan, const struct target *target, F
 	char *text = NULL;
 
 	if (target->scratch && target_is_device(target))
-		result_set(&text, "a scratch %s device of %s", kind,
+		string_set(&text, "a scratch %s device of %s", kind,
 			   size_format(target->size).text);
 	else if (target->contents[0])
-		result_set(&text, "%s (%s), whose contents would be erased%s: %s", target->path,
+		string_set(&text, "%s (%s), whose contents would be erased%s: %s", target->path,
 			   kind, plan->options->target.force ? "" : ", given --force",
 			   target->contents);
 	else
-		result_set(&text, "%s (%s)%s", target->path, kind,
+		string_set(&text, "%s (%s)%s", target->path, kind,
 			   target->read_only ? ", only read" : "");
 	print_line(stream, "Target", &text);
 }
@@ -160,16 +160,16 @@ void plan_print(const struct plan *plan, FILE *stream)
 	const struct result *result = plan->result;
 	char *text = NULL;
 
-	result_set(&text, "%s: %s", result->workload, result->input.description);
+	string_set(&text, "%s: %s", result->workload, result->input.description);
 	print_line(stream, "Workload", &text);
 	if (result->input.entries) {
-		result_set(&text, "%" PRIu64 " entries, %s", result->input.entries,
+		string_set(&text, "%" PRIu64 " entries, %s", result->input.entries,
 			   size_format(result->input.bytes).text);
 		print_line(stream, "Tree", &text);
 	}
 	for (size_t i = 0; i < plan->target_count; i++)
 		print_target(plan, &plan->targets[i], stream);
-	result_set(&text, "%s, %u samples each", pairs_get(&result->settings, "concurrency"),
+	string_set(&text, "%s, %u samples each", pairs_get(&result->settings, "concurrency"),
 		   plan->repeat);
 	print_line(stream, "Concurrency", &text);
 	for (size_t i = 0; i < result->nr_runs && result->runs[i].variant.count; i++) {

@@ -35,7 +35,7 @@ static int set_mount(struct variant *variant, const struct workload *workload, c
 	const char *common = variant->fs.mount_options ? variant->fs.mount_options : "";
 
 	(void)workload, (void)err;
-	result_set(&variant->mount_options, "%s%s%s", common, *common ? "," : "", value);
+	string_set(&variant->mount_options, "%s%s%s", common, *common ? "," : "", value);
 	for (char *plus = variant->mount_options + strlen(common); (plus = strchr(plus, '+'));)
 		*plus = ',';
 	variant->fs.mount_options = variant->mount_options;

@@ -26,7 +26,7 @@ struct contention {
 
 struct contention *contention_new(double profile_period_seconds)
 {
-	struct contention *contention = result_grow(NULL, 0, sizeof(*contention));
+	struct contention *contention = alloc_grow(NULL, 0, sizeof(*contention));
 
 	contention->period_seconds = profile_period_seconds;
 	contention->shortest_spin_seconds = profile_period_seconds / 10;
@@ -41,7 +41,7 @@ static struct site *charge(struct contention *contention, const char *caller, do
 		if (contention->sites[i].caller == caller)
 			site = &contention->sites[i];
 	if (!site)
-		site = RESULT_APPEND(contention->sites, contention->nr_sites);
+		site = ARRAY_APPEND(contention->sites, contention->nr_sites);
 	site->caller = caller;
 	site->seconds += seconds;
 	return site;
@@ -107,8 +107,8 @@ static void report_sites(struct contention *contention, struct trace *trace)
 
 		if (!site->caller || site->seconds <= 0)
 			continue;
-		reported = RESULT_APPEND(trace->sites, trace->nr_sites);
-		result_set(&reported->function, "%s", site->caller);
+		reported = ARRAY_APPEND(trace->sites, trace->nr_sites);
+		string_set(&reported->function, "%s", site->caller);
 		reported->seconds = site->seconds;
 	}
 }

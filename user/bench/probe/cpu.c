@@ -96,7 +96,7 @@ void process_clocks_read(struct process_clocks *clocks)
 			continue;
 		process.seconds = clock_seconds(clock);
 		if (!isnan(process.seconds))
-			*RESULT_APPEND(clocks->items, clocks->count) = process;
+			*ARRAY_APPEND(clocks->items, clocks->count) = process;
 	}
 	closedir(proc);
 	if (clocks->count)
@@ -160,7 +160,7 @@ double helpers_add(struct usage *usage, const struct process_clocks *before)
 		sum += seconds;
 		most = fmax(most, seconds);
 		if (seconds == most && seconds > usage->busiest_helper_seconds / 2)
-			result_set(&usage->busiest_helper, "%s", name);
+			string_set(&usage->busiest_helper, "%s", name);
 	}
 	process_clocks_release(&after);
 	usage->helper_seconds += sum;

@@ -28,7 +28,7 @@ static void set_from_file(char **field, const char *path)
 	char text[4096];
 
 	if (!file_read(text, sizeof(text), "%s", path))
-		result_set(field, "%s", text);
+		string_set(field, "%s", text);
 }
 
 static void probe_cpu_model(char **model)
@@ -40,7 +40,7 @@ static void probe_cpu_model(char **model)
 		return;
 	while (!*model && fgets(line, sizeof(line), file))
 		if (sscanf(line, "model name : %255[^\n]", name) == 1)
-			result_set(model, "%s", name);
+			string_set(model, "%s", name);
 	fclose(file);
 }
 
@@ -64,10 +64,10 @@ void environment_probe(struct environment *environment)
 	struct utsname names;
 
 	if (!uname(&names)) {
-		result_set(&environment->hostname, "%s", names.nodename);
-		result_set(&environment->kernel, "%s", names.release);
-		result_set(&environment->kernel_build, "%s", names.version);
-		result_set(&environment->architecture, "%s", names.machine);
+		string_set(&environment->hostname, "%s", names.nodename);
+		string_set(&environment->kernel, "%s", names.release);
+		string_set(&environment->kernel_build, "%s", names.version);
+		string_set(&environment->architecture, "%s", names.machine);
 	}
 	set_from_file(&environment->kernel_options, "/proc/cmdline");
 	set_from_file(&environment->governor,

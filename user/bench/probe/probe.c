@@ -7,9 +7,9 @@
 #include <sys/resource.h>
 
 #include "bench/probe/cgroup.h"
+#include "bench/probe/counters.h"
 #include "bench/probe/cpu.h"
 #include "bench/probe/device.h"
-#include "bench/probe/counters.h"
 #include "bench/probe/tracer.h"
 #include "lib/array.h"
 #include "lib/file.h"
@@ -84,7 +84,7 @@ static double own_cpu_seconds(void)
 
 struct probe *probe_open(dev_t device)
 {
-	struct probe *probe = result_grow(NULL, 0, sizeof(*probe));
+	struct probe *probe = alloc_grow(NULL, 0, sizeof(*probe));
 
 	probe->meter.device = device;
 	device_limits_read(device, &probe->limits);
@@ -210,7 +210,7 @@ void probe_worker_end(struct probe *probe, uint64_t begin)
 
 bool probe_trace_prepare(struct probe *probe)
 {
-	probe->trace = result_grow(NULL, 0, sizeof(*probe->trace));
+	probe->trace = alloc_grow(NULL, 0, sizeof(*probe->trace));
 	probe->tracer = tracer_open(&probe->cpus, &probe->trace->unavailable);
 	return probe->tracer;
 }

@@ -65,10 +65,10 @@ void symbols_load(struct symbols *symbols, FILE *file)
 		if (!address || strlen(rest) < 4 || !strchr("tTwW", rest[1]) ||
 		    !strncmp(rest + 3, "__pfx_", 6))
 			continue;
-		symbol = RESULT_APPEND(symbols->items, symbols->count);
+		symbol = ARRAY_APPEND(symbols->items, symbols->count);
 		symbol->address = address;
 		/* The compiler's suffixes, such as ".isra.0", are dropped. */
-		result_set(&symbol->name, "%.*s", (int)strcspn(rest + 3, ". \t\n"), rest + 3);
+		string_set(&symbol->name, "%.*s", (int)strcspn(rest + 3, ". \t\n"), rest + 3);
 	}
 	if (symbols->count)
 		qsort(symbols->items, symbols->count, sizeof(*symbols->items), by_address);

@@ -72,7 +72,7 @@ static const uint64_t *decode_chain(struct tracer *tracer, const uint64_t *words
 
 static void decode(struct tracer *tracer, const struct perf_ring *ring, const struct record *record)
 {
-	struct lock_event *event = RESULT_APPEND(tracer->pending, tracer->nr_pending);
+	struct lock_event *event = ARRAY_APPEND(tracer->pending, tracer->nr_pending);
 	bool is_end = tracer->has_waits && record->id == ring->ids[SOURCE_END];
 	const uint64_t *rest = is_end ? record->rest : decode_chain(tracer, record->rest, event);
 	const char *entry = (const char *)rest + sizeof(uint32_t);
@@ -182,7 +182,7 @@ static int open_rings(struct tracer *tracer, const struct cpu_mask *cpus)
 
 		if (!cpu_mask_has(cpus, cpu))
 			continue;
-		ring = RESULT_APPEND(tracer->rings, tracer->nr_rings);
+		ring = ARRAY_APPEND(tracer->rings, tracer->nr_rings);
 		ring->cpu = cpu;
 		ring->data_bytes = 512 << 10;
 		error = add_source(ring, SOURCE_PROFILE, PERF_COUNT_SW_CPU_CLOCK);
@@ -213,19 +213,19 @@ static bool set_up(struct tracer *tracer, const struct cpu_mask *cpus, char **wh
 		return true;
 	close_rings(tracer);
 	if (!error)
-		result_set(why, "the kernel hides its symbols");
+		string_set(why, "the kernel hides its symbols");
 	else if (error == -ENOSYS)
-		result_set(why, "the kernel has no perf events");
+		string_set(why, "the kernel has no perf events");
 	else if ((error == -EACCES || error == -EPERM) && geteuid())
-		result_set(why, "tracing needs root");
+		string_set(why, "tracing needs root");
 	else
-		result_set(why, "perf events: %s", strerror(-error));
+		string_set(why, "perf events: %s", strerror(-error));
 	return false;
 }
 
 struct tracer *tracer_open(const struct cpu_mask *cpus, char **why)
 {
-	struct tracer *tracer = result_grow(NULL, 0, sizeof(*tracer));
+	struct tracer *tracer = alloc_grow(NULL, 0, sizeof(*tracer));
 	bool ready;
 	int error;
 
@@ -234,7 +234,7 @@ struct tracer *tracer_open(const struct cpu_mask *cpus, char **why)
 	pthread_mutex_lock(&tracer->setup);
 	error = pthread_create(&tracer->thread, NULL, drain_thread, tracer);
 	if (error) {
-		result_set(why, "no thread to read the trace: %s", strerror(error));
+		string_set(why, "no thread to read the trace: %s", strerror(error));
 		pthread_mutex_unlock(&tracer->setup);
 		free(tracer);
 		return NULL;

@@ -16,7 +16,7 @@ void chart_bars_add(struct chart_bars *bars, const char *kind, char *label, doub
 		    struct figure figure)
 {
 	if (isfinite(value) && value > 0)
-		*RESULT_APPEND(bars->items, bars->count) =
+		*ARRAY_APPEND(bars->items, bars->count) =
 			(struct chart_bar){ kind, label, value, figure };
 	else
 		free(label);

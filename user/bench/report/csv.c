@@ -124,7 +124,7 @@ static void put_samples(FILE *out, const struct result *result, const struct str
 	fputs(",ops,op_unit,payload_bytes,device_read_bytes,device_write_bytes,outlier,too_short",
 	      out);
 	for (size_t i = 0; i < phases->count; i++) {
-		result_set(&heading, "phase_%s_seconds", phases->items[i]);
+		string_set(&heading, "phase_%s_seconds", phases->items[i]);
 		put_text(out, ",", heading);
 	}
 	free(heading);

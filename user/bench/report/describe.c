@@ -10,7 +10,7 @@
 
 /* Adds an item to a line, after a comma if need be. */
 #define ADD(line, format, ...) \
-	result_set(line, "%s%s" format, *(line) ? *(line) : "", *(line) ? ", " : "", __VA_ARGS__)
+	string_set(line, "%s%s" format, *(line) ? *(line) : "", *(line) ? ", " : "", __VA_ARGS__)
 
 char *describe_input(const struct result *result)
 {
@@ -97,7 +97,7 @@ char *describe_list(const struct strings *list, const char *before, const char *
 	char *line = NULL;
 
 	for (size_t i = 0; i < list->count; i++)
-		result_set(&line, "%s%s%s%s", i ? line : before, i ? separator : "", list->items[i],
+		string_set(&line, "%s%s%s%s", i ? line : before, i ? separator : "", list->items[i],
 			   i + 1 == list->count ? after : "");
 	return line;
 }

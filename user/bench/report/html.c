@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "bench/analysis/summary.h"
-#include "bench/result/document.h"
 #include "bench/report/markup.h"
+#include "bench/result/document.h"
 #include "lib/array.h"
 
 static void owned_element(FILE *out, const char *tag, char *text)
@@ -59,7 +59,7 @@ static char *label_of(const char *what, unsigned int concurrency)
 {
 	char *label = NULL;
 
-	result_set(&label, "%s, N=%u", what, concurrency);
+	string_set(&label, "%s, N=%u", what, concurrency);
 	return label;
 }
 
@@ -68,7 +68,7 @@ static void add_raw_rate(struct chart_bars *bars, const struct run *run, const s
 	struct raw_pass pass = raw_pass_like(&run->raw, level);
 	char *label = NULL;
 
-	result_set(&label, "raw %s, N=%u", pass.name, level->concurrency);
+	string_set(&label, "raw %s, N=%u", pass.name, level->concurrency);
 	add_rate(bars, "raw", label, pass.bytes_per_s);
 }
 
@@ -91,7 +91,7 @@ static void write_bandwidth(FILE *out, const struct result *result, const struct
 	for (size_t i = 0; i < run->nr_dd; i++) {
 		char *label = NULL;
 
-		result_set(&label, "dd %s, %s", dd_destination_names[run->dd[i].destination],
+		string_set(&label, "dd %s, %s", dd_destination_names[run->dd[i].destination],
 			   dd_mode_names[run->dd[i].mode]);
 		add_rate(&bars, "dd", label, run->dd[i].derived.bytes_per_s);
 	}
@@ -114,7 +114,7 @@ static void write_raw_latency(FILE *out, const struct latency *latency)
 	for (size_t i = 0; i < ARRAY_SIZE(percentiles); i++) {
 		char *label = NULL;
 
-		result_set(&label, "%s", percentiles[i].name);
+		string_set(&label, "%s", percentiles[i].name);
 		chart_bars_add(&bars, "raw", label, percentiles[i].seconds,
 			       figure_duration(percentiles[i].seconds));
 	}
@@ -132,7 +132,7 @@ static void write_lock_sites(FILE *out, const struct level *level)
 
 		if (level->trace->sites[0].seconds < level->trace->seconds / 100)
 			break; /* a full-length bar would make much of nothing */
-		result_set(&label, "%s", site->function);
+		string_set(&label, "%s", site->function);
 		chart_bars_add(&bars, "fs", label, site->seconds, figure_duration(site->seconds));
 	}
 	chart_bars(out, caption, &bars);
@@ -224,7 +224,7 @@ void html_write_result(FILE *out, const struct result *result)
 {
 	char *title = NULL;
 
-	result_set(&title, "mdbench %s", result->workload);
+	string_set(&title, "mdbench %s", result->workload);
 	markup_begin(out, title);
 	free(title);
 	write_subtitle(out, result);
@@ -251,7 +251,7 @@ void html_write_contrast(FILE *out, const struct contrast *contrast)
 {
 	char *line = NULL;
 
-	result_set(&line, "mdbench compare: %s", contrast->workload);
+	string_set(&line, "mdbench compare: %s", contrast->workload);
 	markup_begin(out, line);
 	write_comparisons(out, &contrast->comparisons);
 	fputs("<section class=card>\n<h3>What differed</h3>\n", out);
@@ -262,7 +262,7 @@ void html_write_contrast(FILE *out, const struct contrast *contrast)
 		const struct difference *difference = &contrast->differences[i];
 
 		markup_element(out, "dt", difference->key);
-		result_set(&line, "%s → %s (%s)", difference->baseline_value ?: "(none)",
+		string_set(&line, "%s → %s (%s)", difference->baseline_value ?: "(none)",
 			   difference->candidate_value ?: "(none)", difference->candidate);
 		markup_element(out, "dd", line);
 	}

@@ -51,7 +51,7 @@ static const char style_sheet[] =
 void markup_text(FILE *out, const char *text)
 {
 	size_t size = TEXT_ESCAPED_SIZE(strlen(text));
-	char *printable = text_escape(result_grow(NULL, 0, size), size, text);
+	char *printable = text_escape(alloc_grow(NULL, 0, size), size, text);
 
 	for (const char *at = printable; *at; at++) {
 		if (strchr("&<>\"'", *at))

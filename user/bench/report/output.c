@@ -55,9 +55,9 @@ static int open_temporary(struct output *output, mode_t mode, struct error *err)
 
 	output->destination = realpath(output->path, NULL);
 	if (!output->destination)
-		result_set(&output->destination, "%s", output->path);
+		string_set(&output->destination, "%s", output->path);
 	slash = strrchr(output->destination, '/');
-	result_set(&output->temporary, "%.*s.mdbench-XXXXXX",
+	string_set(&output->temporary, "%.*s.mdbench-XXXXXX",
 		   slash ? (int)(slash + 1 - output->destination) : 0, output->destination);
 	fd = mkostemp(output->temporary, O_CLOEXEC);
 	if (fd >= 0) {

@@ -5,9 +5,9 @@
 #include <stdlib.h>
 
 #include "bench/analysis/analysis.h"
-#include "bench/result/document.h"
 #include "bench/report/formats.h"
 #include "bench/report/output.h"
+#include "bench/result/document.h"
 
 /* What is reported: one of the two. */
 struct subject {
@@ -78,18 +78,18 @@ static int check_distinct(const struct report_options *options, struct error *er
 static void add_failure(char **failures, const struct error *err)
 {
 	error_print(err);
-	result_set(failures, "%s%s%s", *failures ?: "", *failures ? "; " : "", err->message);
+	string_set(failures, "%s%s%s", *failures ?: "", *failures ? "; " : "", err->message);
 }
 
 static void record_failures(struct subject subject, const char *failures)
 {
 	if (subject.contrast) {
-		result_set(&subject.contrast->error, "%s", failures);
+		string_set(&subject.contrast->error, "%s", failures);
 		return;
 	}
-	result_set(&subject.result->output_error, "%s", failures);
+	string_set(&subject.result->output_error, "%s", failures);
 	if (!subject.result->error)
-		result_set(&subject.result->error, "%s", failures);
+		string_set(&subject.result->error, "%s", failures);
 }
 
 /* The files come first: a closed pipe may end the process. Its errors are reported at exit. */
@@ -179,7 +179,7 @@ int report_compare(char *const *paths, size_t count, const struct report_options
 	struct error err;
 
 	for (size_t i = 0; i < count && status == EXIT_SUCCESS; i++) {
-		struct named_result *next = RESULT_APPEND(loaded, nr_loaded);
+		struct named_result *next = ARRAY_APPEND(loaded, nr_loaded);
 
 		*next = (struct named_result){ paths[i], load(paths[i], options, &err) };
 		if (!next->result || (i && add_candidate(&contrast, loaded, next, &err)))

@@ -29,10 +29,10 @@ void table_release(struct table *table)
 
 static struct table_row *add_cells(struct table *table, const char *const *cells, size_t count)
 {
-	struct table_row *row = RESULT_APPEND(table->rows, table->nr_rows);
+	struct table_row *row = ARRAY_APPEND(table->rows, table->nr_rows);
 
 	for (size_t i = 0; i < count; i++)
-		result_set(&row->cells[i], "%s", cells[i] ? cells[i] : "");
+		string_set(&row->cells[i], "%s", cells[i] ? cells[i] : "");
 	return row;
 }
 
@@ -111,7 +111,7 @@ static void mark_level(char **cell, const struct level *level)
 		outlier |= level->samples[i].derived.outlier;
 		too_short |= level->samples[i].derived.too_short;
 	}
-	result_set(cell, "%s%s%u", outlier ? "*" : "", too_short ? "!" : "", level->concurrency);
+	string_set(cell, "%s%s%u", outlier ? "*" : "", too_short ? "!" : "", level->concurrency);
 }
 
 /* A full bar is the ideal of the highest level, or the best that was reached if that is more. */
@@ -144,13 +144,13 @@ struct table table_of_levels(const struct run *run)
 
 		if (!is_shown(run, column))
 			continue;
-		result_set(&table.rows[0].cells[c + 1], column->heading ? "%s" : "%s/s",
+		string_set(&table.rows[0].cells[c + 1], column->heading ? "%s" : "%s/s",
 			   column->heading ? column->heading : run->levels[0].op_unit);
 		for (size_t i = 0; i < run->nr_levels; i++) {
 			struct figure figure =
 				column->format(level_value(&run->levels[i], column->offset));
 
-			result_set(&table.rows[i + 1].cells[c + 1], "%s",
+			string_set(&table.rows[i + 1].cells[c + 1], "%s",
 				   *figure.text || column->shown == ALWAYS ? figure.text : "n/a");
 		}
 	}
@@ -179,10 +179,10 @@ struct table table_of_phases(const struct run *run)
 		phases = TABLE_COLUMNS - 4;
 	ADD_ROW(&table, "N");
 	for (size_t p = 0; p < phases; p++)
-		result_set(&table.rows[0].cells[p + 1], "%s", first->derived.phases[p].name);
-	result_set(&table.rows[0].cells[phases + 1], "%s", phases ? "total" : "wall");
-	result_set(&table.rows[0].cells[phases + 2], "user");
-	result_set(&table.rows[0].cells[phases + 3], "system");
+		string_set(&table.rows[0].cells[p + 1], "%s", first->derived.phases[p].name);
+	string_set(&table.rows[0].cells[phases + 1], "%s", phases ? "total" : "wall");
+	string_set(&table.rows[0].cells[phases + 2], "user");
+	string_set(&table.rows[0].cells[phases + 3], "system");
 	for (size_t i = 0; i < run->nr_levels; i++) {
 		const struct level_summary *level = &run->levels[i].derived;
 		const double totals[] = { level->seconds, level->user_seconds,
@@ -191,10 +191,10 @@ struct table table_of_phases(const struct run *run)
 			ADD_ROW(&table, figure_count(run->levels[i].concurrency).text)->cells;
 
 		for (size_t p = 0; p < phases && p < level->nr_phases; p++)
-			result_set(&cells[p + 1], "%s",
+			string_set(&cells[p + 1], "%s",
 				   figure_seconds(level->phases[p].seconds).text);
 		for (size_t t = 0; t < ARRAY_SIZE(totals); t++)
-			result_set(&cells[phases + 1 + t], "%s", figure_seconds(totals[t]).text);
+			string_set(&cells[phases + 1 + t], "%s", figure_seconds(totals[t]).text);
 	}
 	return table;
 }
@@ -210,7 +210,7 @@ static void add_latency(struct table *table, const char *label, const struct lat
 	cells = ADD_ROW(table, label)->cells;
 	for (size_t i = 0; i < ARRAY_SIZE(values); i++)
 		if (values[i] > 0)
-			result_set(&cells[i + 1], "%s", figure_duration(values[i]).text);
+			string_set(&cells[i + 1], "%s", figure_duration(values[i]).text);
 }
 
 struct table table_of_latencies(const struct run *run)
@@ -245,14 +245,14 @@ struct table table_of_dd(const struct run *run)
 static void describe_change(char **cell, const struct experiment *experiment)
 {
 	if (experiment->resource == RESOURCE_BANDWIDTH)
-		result_set(cell, "bandwidth %s to %s MB/s",
+		string_set(cell, "bandwidth %s to %s MB/s",
 			   figure_megabytes(experiment->before).text,
 			   figure_megabytes(experiment->after).text);
 	else if (experiment->resource == RESOURCE_LATENCY)
-		result_set(cell, "latency %s to %s", figure_duration(experiment->before).text,
+		string_set(cell, "latency %s to %s", figure_duration(experiment->before).text,
 			   figure_duration(experiment->after).text);
 	else
-		result_set(cell, "CPUs %g to %g", experiment->before, experiment->after);
+		string_set(cell, "CPUs %g to %g", experiment->before, experiment->after);
 }
 
 struct table table_of_experiments(const struct run *run)
@@ -302,12 +302,12 @@ static void add_comparison(struct table *table, const struct comparison *row)
 			figure_factor(row->ratio).text, "", outcome(row));
 
 	added->comparison = row;
-	result_set(&added->cells[0], "%s%u", row->outliers ? "*" : "", row->concurrency);
+	string_set(&added->cells[0], "%s%u", row->outliers ? "*" : "", row->concurrency);
 	if (isfinite(row->ratio_low)) {
 		struct figure low = figure_factor(row->ratio_low);
 		struct figure high = figure_factor(row->ratio_high);
 
-		result_set(&added->cells[6], "%.*s-%.*s", (int)strcspn(low.text, "x"), low.text,
+		string_set(&added->cells[6], "%.*s-%.*s", (int)strcspn(low.text, "x"), low.text,
 			   (int)strcspn(high.text, "x"), high.text);
 	}
 }
@@ -321,9 +321,9 @@ struct table table_of_comparisons(const struct comparisons *comparisons, size_t 
 	while (++*next < comparisons->count && last[1].variant == first->variant)
 		last++;
 	pairs_join(&variant, first->variant);
-	result_set(title, "%s (B) against %s (A)", first->candidate, first->baseline);
+	string_set(title, "%s (B) against %s (A)", first->candidate, first->baseline);
 	if (*variant && strcmp(variant, first->candidate) != 0)
-		result_set(title, "%s, %s", *title, variant);
+		string_set(title, "%s, %s", *title, variant);
 	free(variant);
 
 	ADD_ROW(&table, "N", "phase", "", "A", "B", "B/A", "95% range", "");

@@ -63,7 +63,7 @@ static char *escaped(const char *text)
 {
 	size_t size = TEXT_ESCAPED_SIZE(strlen(text));
 
-	return text_escape(result_grow(NULL, 0, size), size, text);
+	return text_escape(alloc_grow(NULL, 0, size), size, text);
 }
 
 /* Counts characters, which is the width of all but a few scripts. */

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "bench/result/schema.h"
 #include "bench/report/terminal.h"
+#include "bench/result/schema.h"
 
 static void paragraph(struct terminal *terminal, const char *label, const char *text)
 {
@@ -37,9 +37,9 @@ static void write_heading(struct terminal *terminal, const struct result *result
 	char *input = describe_input(result), *machine = describe_machine(&result->environment);
 	char *title = NULL;
 
-	result_set(&title, "%s%s", result->workload, input ? ":" : "");
+	string_set(&title, "%s%s", result->workload, input ? ":" : "");
 	if (input && machine)
-		result_set(&input, "%s;", input);
+		string_set(&input, "%s;", input);
 	terminal_begin(terminal, STYLE_STRONG, "mdbench");
 	terminal_words(terminal, STYLE_STRONG, title);
 	terminal_words(terminal, STYLE_PLAIN, input);
@@ -86,7 +86,7 @@ static void write_verdict(struct terminal *terminal, const struct verdict *verdi
 {
 	char *unseen = describe_list(&verdict->unseen, "Not seen: ", ", ", "."), *name = NULL;
 
-	result_set(&name, "%s.", bottleneck_names[verdict->bottleneck]);
+	string_set(&name, "%s.", bottleneck_names[verdict->bottleneck]);
 	terminal_begin(terminal, STYLE_STRONG, "Verdict");
 	terminal_words(terminal,
 		       verdict->bottleneck == BOTTLENECK_NONE ? STYLE_GOOD : STYLE_WARNING, name);
@@ -177,10 +177,10 @@ void text_write_contrast(FILE *out, const struct contrast *contrast)
 
 		if (difference->candidate != candidate) {
 			candidate = difference->candidate;
-			result_set(&line, "What differed in %s:", candidate);
+			string_set(&line, "What differed in %s:", candidate);
 			paragraph(&terminal, NULL, line);
 		}
-		result_set(&line, "%s: %s -> %s", difference->key,
+		string_set(&line, "%s: %s -> %s", difference->key,
 			   difference->baseline_value ?: "(none)",
 			   difference->candidate_value ?: "(none)");
 		paragraph(&terminal, "", line);

@@ -81,7 +81,7 @@ static int load_text(struct json_object *json, const struct field *field, void *
 	if (expect(json, json_type_string, "a string", err))
 		return -1;
 	if (field->type == FIELD_STRING) {
-		result_set(at, "%s", text);
+		string_set(at, "%s", text);
 		return 0;
 	}
 	for (unsigned int i = 0; field->names[i]; i++) {
@@ -102,7 +102,7 @@ static int load_strings(struct json_object *json, struct strings *list, struct e
 
 		if (expect(item, json_type_string, "an array of strings", err))
 			return -1;
-		result_set(RESULT_APPEND(list->items, list->count), "%s",
+		string_set(ARRAY_APPEND(list->items, list->count), "%s",
 			   json_object_get_string(item));
 	}
 	return 0;
@@ -135,7 +135,7 @@ static int load_array(struct json_object *json, const struct field *field, char 
 	if (expect_array(json, field->most, err))
 		return -1;
 	for (size_t i = 0; i < json_object_array_length(json); i++) {
-		*elements = result_grow(*elements, (*count)++, field->size);
+		*elements = alloc_grow(*elements, (*count)++, field->size);
 		if (load_fields(json_object_array_get_idx(json, i), field->fields,
 				*elements + i * field->size, err))
 			return error_prefix(err, "item %zu", i + 1);
@@ -168,7 +168,7 @@ static int load_field(struct json_object *json, const struct field *field, void 
 	case FIELD_OBJECT:
 		return load_fields(json, field->fields, at, err);
 	case FIELD_POINTER:
-		*(void **)at = result_grow(NULL, 0, field->size);
+		*(void **)at = alloc_grow(NULL, 0, field->size);
 		return load_fields(json, field->fields, *(void **)at, err);
 	case FIELD_ARRAY:
 		return load_array(json, field, parent, err);
@@ -334,7 +334,7 @@ struct result *document_parse(const char *text, size_t length, struct error *err
 		json = parse_json(text + mark, length - mark, err);
 	if (!json)
 		return NULL;
-	result = result_grow(NULL, 0, sizeof(*result));
+	result = alloc_grow(NULL, 0, sizeof(*result));
 	if (check_version(json, err) || load_fields(json, result_fields, result, err) ||
 	    check_levels(result, err)) {
 		result_free(result);

@@ -15,23 +15,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "lib/alloc.h"
+#include "lib/pairs.h"
+#include "lib/strings.h"
+
 #define RESULT_SCHEMA_VERSION 1
-
-struct strings {
-	char **items;
-	size_t count;
-};
-
-struct pair {
-	char *key;
-	char *value;
-	bool literal; /* a number or a boolean, which JSON does not quote */
-};
-
-struct pairs {
-	struct pair *items;
-	size_t count;
-};
 
 /* Of single I/Os. */
 struct latency {
@@ -324,17 +312,8 @@ struct result {
 	} derived;
 };
 
-/* None of these fails: a process that cannot allocate a few bytes exits. */
 struct result *result_new(const char *workload);
 void result_free(struct result *result);
-
-/* Replaces the string in *@field. */
-void result_set(char **field, const char *format, ...) __attribute__((format(printf, 2, 3)));
-
-/* Adds a zeroed element and returns it. Pointers to the earlier ones become invalid. */
-#define RESULT_APPEND(array, count) \
-	((array) = result_grow((array), (count), sizeof(*(array))), &(array)[(count)++])
-void *result_grow(void *array, size_t count, size_t size);
 
 /* Finds the level, or inserts it in order, which moves the other levels. */
 struct level *run_level(struct run *run, unsigned int concurrency, const char *op_unit);
@@ -345,18 +324,5 @@ void sample_release(struct sample *sample);
 void trace_free(struct trace *trace);
 void level_summary_release(struct level_summary *summary);
 void verdict_release(struct verdict *verdict);
-
-/* A string that the list already holds is not added again. */
-void strings_add(struct strings *list, const char *format, ...)
-	__attribute__((format(printf, 2, 3)));
-void strings_release(struct strings *list);
-
-void pairs_set(struct pairs *pairs, const char *key, const char *value);
-void pairs_set_number(struct pairs *pairs, const char *key, double value);
-void pairs_set_bool(struct pairs *pairs, const char *key, bool value);
-const char *pairs_get(const struct pairs *pairs, const char *key);
-/* Sets *@text to "key=value key=value". */
-void pairs_join(char **text, const struct pairs *pairs);
-void pairs_release(struct pairs *pairs);
 
 #endif

@@ -84,7 +84,7 @@ static int halve_cpus(struct plan *plan, const struct variant *variant,
 	experiment->before = quota > 0 ? MIN(quota, CPU_COUNT(&all)) : CPU_COUNT(&all);
 	experiment->after = floor(experiment->before / 2);
 	if (experiment->after < 1) {
-		result_set(&experiment->unavailable, "the run has fewer than two CPUs");
+		string_set(&experiment->unavailable, "the run has fewer than two CPUs");
 		return 0;
 	}
 	CPU_ZERO(&half);
@@ -116,12 +116,12 @@ int experiments_run(struct plan *plan, const struct variant *variant, struct err
 
 		progress_step("testing the verdict");
 		if (resource != RESOURCE_CPUS && !variant->target->is_mdram)
-			result_set(&experiment.unavailable, "only an mdram device can be slowed");
+			string_set(&experiment.unavailable, "only an mdram device can be slowed");
 		else if (resource != RESOURCE_CPUS && !run->raw.nr_levels)
-			result_set(&experiment.unavailable, "there are no raw figures");
+			string_set(&experiment.unavailable, "there are no raw figures");
 		else if (steps[resource](plan, variant, &experiment, err))
 			return -1;
-		*RESULT_APPEND(run->experiments, run->nr_experiments) = experiment;
+		*ARRAY_APPEND(run->experiments, run->nr_experiments) = experiment;
 	}
 	return 0;
 }

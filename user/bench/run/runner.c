@@ -75,7 +75,7 @@ static int record_sample(struct plan *plan, const struct variant *variant, unsig
 	if (take_with_control(plan, variant, workers, &sample, err))
 		return -1;
 	level = run_level(plan_run(plan, variant), workers, plan->workload->op_unit);
-	*RESULT_APPEND(level->samples, level->nr_samples) = sample;
+	*ARRAY_APPEND(level->samples, level->nr_samples) = sample;
 	return 0;
 }
 
@@ -232,9 +232,9 @@ static void keep_last(struct plan *plan)
 
 	sample_worker_dir(target, &plan->latest->params, 0, path);
 	if (target->kind == TARGET_FILE)
-		result_set(&result->kept, "%s", target->path);
+		string_set(&result->kept, "%s", target->path);
 	else
-		result_set(&result->kept, "%s", plan->workload->phases ? path : target->dir);
+		string_set(&result->kept, "%s", plan->workload->phases ? path : target->dir);
 	if (!ours)
 		return;
 	command = target_keep(target);

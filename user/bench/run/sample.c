@@ -189,8 +189,8 @@ static int run_phase(struct sampler *sampler, const struct phase_plan *plan)
 	add_counts(sampler, &phase);
 	/* A lone phase is the sample itself. */
 	if (sampler->job.workload->phases[1].name) {
-		result_set(&phase.name, "%s", plan->name);
-		*RESULT_APPEND(sample->phases, sample->nr_phases) = phase;
+		string_set(&phase.name, "%s", plan->name);
+		*ARRAY_APPEND(sample->phases, sample->nr_phases) = phase;
 	}
 	return result;
 }

@@ -3,8 +3,8 @@
 #ifndef BENCH_RUN_SAMPLE_H
 #define BENCH_RUN_SAMPLE_H
 
-#include "bench/run/override.h"
 #include "bench/probe/probe.h"
+#include "bench/run/override.h"
 
 struct sample_order {
 	struct job job; /* the place is filled in from the target */

@@ -7,8 +7,8 @@
 
 #include "bench/run/progress.h"
 #include "bench/system/stop.h"
-#include "bench/workload/raw_test.h"
 #include "bench/workload/dd.h"
+#include "bench/workload/raw_test.h"
 #include "bench/workload/region.h"
 #include "lib/units.h"
 
@@ -130,7 +130,7 @@ static int measure_levels(const struct plan *plan, const struct variant *variant
 					     .nr_samples = RAW_ROUNDS };
 
 		if (!result)
-			*RESULT_APPEND(raw->levels, raw->nr_levels) = baseline_rates(&level);
+			*ARRAY_APPEND(raw->levels, raw->nr_levels) = baseline_rates(&level);
 		for (int round = 0; round < RAW_ROUNDS; round++)
 			sample_release(&samples[i][round]);
 	}
@@ -163,11 +163,11 @@ static int measure_small_writes(const struct plan *plan, const struct variant *v
 static void copy_raw(struct run *run, const struct run *twin)
 {
 	if (twin->raw_unavailable)
-		result_set(&run->raw_unavailable, "%s", twin->raw_unavailable);
+		string_set(&run->raw_unavailable, "%s", twin->raw_unavailable);
 	run->raw.ios_per_s = twin->raw.ios_per_s;
 	run->raw.latency = twin->raw.latency;
 	for (size_t i = 0; i < twin->raw.nr_levels; i++)
-		*RESULT_APPEND(run->raw.levels, run->raw.nr_levels) = twin->raw.levels[i];
+		*ARRAY_APPEND(run->raw.levels, run->raw.nr_levels) = twin->raw.levels[i];
 }
 
 int survey_raw(struct plan *plan, const struct variant *variant, struct error *err)
@@ -191,7 +191,7 @@ int survey_raw(struct plan *plan, const struct variant *variant, struct error *e
 			why = "the device is too small for so many workers";
 	}
 	if (why) {
-		result_set(&run->raw_unavailable, "%s", why);
+		string_set(&run->raw_unavailable, "%s", why);
 		return 0;
 	}
 	if (measure_levels(plan, variant, bytes, &run->raw, err) ||
@@ -248,7 +248,7 @@ static int run_dd_row(const struct variant *variant, const struct dd_task *task,
 	}
 	/* That is how direct I/O is refused: for its alignment, or by the filesystem. */
 	if (result && task->mode == DD_DIRECT && err->code == EINVAL) {
-		result_set(&row->unavailable, "%s", err->message);
+		string_set(&row->unavailable, "%s", err->message);
 		return 0;
 	}
 	return result;
@@ -286,8 +286,8 @@ int survey_dd(struct plan *plan, const struct variant *variant, struct error *er
 		dd_describe(&task, &row);
 		result = stop_check(err) ? -1 : run_dd_row(variant, &task, &row, err);
 		if (result)
-			result_set(&row.unavailable, "%s", err->message);
-		*RESULT_APPEND(run->dd, run->nr_dd) = row;
+			string_set(&row.unavailable, "%s", err->message);
+		*ARRAY_APPEND(run->dd, run->nr_dd) = row;
 		if (result && (is_main_job || stop_check(NULL)))
 			return -1;
 	}

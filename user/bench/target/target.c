@@ -222,13 +222,13 @@ char *target_keep(struct target *target)
 	stop_remove_helper(&target->hurry.helper);
 	/* A scratch device lasts as long as its mount does. */
 	if (target->mounted)
-		result_set(&command, "umount %s && rmdir %s", word, word);
+		string_set(&command, "umount %s && rmdir %s", word, word);
 	else if (target->kind == TARGET_FILE)
-		result_set(&command, "rm %s", word);
+		string_set(&command, "rm %s", word);
 	else if (geteuid())
-		result_set(&command, "chmod -R u+rwX %s && rm -rf %s", word, word);
+		string_set(&command, "chmod -R u+rwX %s && rm -rf %s", word, word);
 	else
-		result_set(&command, "rm -rf %s", word);
+		string_set(&command, "rm -rf %s", word);
 	free(word);
 	undo_forget(&target->undo);
 	target->mounted = false;

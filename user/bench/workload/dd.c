@@ -71,7 +71,7 @@ void dd_describe(const struct dd_task *task, struct dd_row *row)
 
 	compose(task, &line);
 	flag = line.argv[5];
-	result_set(&row->command, "%s %s %s %s %s%s%s", line.argv[0], line.argv[1], line.output,
+	string_set(&row->command, "%s %s %s %s %s%s%s", line.argv[0], line.argv[1], line.output,
 		   line.block_size, line.count, flag ? " " : "", flag ? flag : "");
 	row->bytes = task->block_size * task->count;
 }
@@ -214,7 +214,7 @@ int dd_run_real(const struct dd_task *task, struct dd_row *row, struct error *er
 	struct error why;
 
 	if (time_program(task, row, &why) && !stop_check(NULL))
-		result_set(&row->unavailable, "%s", why.message);
+		string_set(&row->unavailable, "%s", why.message);
 	return stop_check(err);
 }
 

@@ -4,9 +4,9 @@
 
 #include "bench/engine/tar.h"
 #include "bench/engine/unpack.h"
-#include "bench/system/memory.h"
 #include "bench/input/generate.h"
 #include "bench/input/verify.h"
+#include "bench/system/memory.h"
 #include "bench/workload/workload.h"
 #include "lib/units.h"
 
@@ -71,7 +71,7 @@ static void extract_describe(const struct material *material, const struct param
 	/* The archive's name stays out of the fingerprint: only its contents matter. */
 	material_describe(material, result, "generated tree");
 	if (params->tarball)
-		result_set(&result->input.description, "%s", params->tarball);
+		string_set(&result->input.description, "%s", params->tarball);
 }
 
 static int extract_setup(struct worker *worker)

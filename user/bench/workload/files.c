@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "bench/system/stop.h"
 #include "bench/input/verify.h"
+#include "bench/system/stop.h"
 #include "bench/workload/workload.h"
 #include "lib/units.h"
 

@@ -9,10 +9,10 @@
 #include <unistd.h>
 
 #include "bench/engine/io.h"
+#include "bench/input/verify.h"
 #include "bench/system/memory.h"
 #include "bench/system/random.h"
 #include "bench/system/stop.h"
-#include "bench/input/verify.h"
 #include "bench/workload/workload.h"
 #include "lib/units.h"
 

@@ -4,9 +4,9 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "bench/input/verify.h"
 #include "bench/system/random.h"
 #include "bench/system/stop.h"
-#include "bench/input/verify.h"
 #include "bench/workload/workload.h"
 #include "lib/units.h"
 

@@ -14,10 +14,10 @@
 #include <xxhash.h>
 
 #include "bench/engine/io.h"
+#include "bench/input/tarball.h"
 #include "bench/system/memory.h"
 #include "bench/system/random.h"
 #include "bench/system/stop.h"
-#include "bench/input/tarball.h"
 #include "lib/units.h"
 
 const struct workload *const workloads[] = {
@@ -122,7 +122,7 @@ void material_describe(const struct material *material, struct result *result, c
 	va_end(arguments);
 	if (input->description)
 		hash = XXH3_64bits_withSeed(input->description, strlen(input->description), hash);
-	result_set(&input->fingerprint, "%016" PRIx64, hash);
+	string_set(&input->fingerprint, "%016" PRIx64, hash);
 	input->entries = tree->count;
 	input->bytes = tree->bytes;
 	input->skipped = tree->skipped_special + tree->skipped_unsafe;

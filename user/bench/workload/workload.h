@@ -11,9 +11,9 @@
 
 #include "bench/engine/engine.h"
 #include "bench/engine/histogram.h"
+#include "bench/input/adapt.h"
 #include "bench/input/tree.h"
 #include "bench/result/result.h"
-#include "bench/input/adapt.h"
 
 enum sharing {
 	SHARING_PRIVATE,

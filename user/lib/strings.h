@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Strings on the heap, and lists of them. As in alloc.h, nothing here fails. */
+#ifndef LIB_STRINGS_H
+#define LIB_STRINGS_H
+
+#include <stdarg.h>
+#include <stddef.h>
+
+struct strings {
+	char **items;
+	size_t count;
+};
+
+/* For the caller to free. */
+__attribute__((format(printf, 1, 0))) char *string_vformat(const char *format, va_list args);
+
+/* Replaces the string in *@field, which may be NULL, and may be among the arguments. */
+__attribute__((format(printf, 2, 3))) void string_set(char **field, const char *format, ...);
+
+/* A string that the list already holds is not added again. */
+__attribute__((format(printf, 2, 3))) void strings_add(struct strings *list, const char *format,
+						       ...);
+void strings_release(struct strings *list);
+
+#endif
