@@ -14,14 +14,15 @@
 #include "bench/probe/probe.h"
 #include "bench/probe/tracepoint.h"
 #include "lib/command.h"
+#include "bench/system/clock.h"
 
 #define BURN_SECONDS 0.05
 
 static void *burn(void *unused)
 {
-	double end = clock_seconds(CLOCK_THREAD_CPUTIME_ID) + BURN_SECONDS;
+	double end = clock_read(CLOCK_THREAD_CPUTIME_ID) + BURN_SECONDS;
 
-	while (clock_seconds(CLOCK_THREAD_CPUTIME_ID) < end)
+	while (clock_read(CLOCK_THREAD_CPUTIME_ID) < end)
 		;
 	return unused;
 }

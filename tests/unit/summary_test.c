@@ -196,17 +196,17 @@ static void a_file_that_seems_faster_is_explained(void **state)
 	assert_null(run->derived.dd_explanation);
 }
 
-static void only_the_control_picks_a_sample_to_take_again(void **state)
+static void only_the_calibration_picks_a_sample_to_take_again(void **state)
 {
 	struct level *level = &run_of(state)->levels[1];
-	double usual = level->samples[0].control.compute_seconds;
+	double usual = level->samples[0].calibration.compute_seconds;
 
 	level->samples[0].seconds *= 5;
-	level->samples[1].control.compute_seconds = 1.5 * usual;
+	level->samples[1].calibration.compute_seconds = 1.5 * usual;
 	assert_null(analysis_slowed_sample(level));
-	level->samples[2].control.compute_seconds = 0;
+	level->samples[2].calibration.compute_seconds = 0;
 	assert_null(analysis_slowed_sample(level));
-	level->samples[2].control.compute_seconds = 2.1 * usual;
+	level->samples[2].calibration.compute_seconds = 2.1 * usual;
 	assert_ptr_equal(analysis_slowed_sample(level), &level->samples[2]);
 }
 
@@ -242,7 +242,7 @@ int main(void)
 		TEST(like_is_set_against_like_in_the_table_and_the_verdict),
 		TEST(a_raw_test_that_was_outrun_gives_no_share),
 		TEST(an_outlier_is_marked_and_decides_nothing),
-		TEST(only_the_control_picks_a_sample_to_take_again),
+		TEST(only_the_calibration_picks_a_sample_to_take_again),
 		TEST(only_a_noisy_open_verdict_wants_samples),
 		TEST(the_dirty_threshold_is_noted_only_between_levels),
 		TEST(a_parallel_single_stream_is_noted),

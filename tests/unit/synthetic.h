@@ -39,7 +39,7 @@ struct synthetic_level {
 	double threads; /* that share the helpers' time; 0 stands for 1 */
 	double flush;
 	double megabytes, ios, device_busy, driver_lock;
-	double control; /* growth; 0 stands for 1 */
+	double calibration; /* growth; 0 stands for 1 */
 	bool traced;
 	double spinning, sleeping;
 };

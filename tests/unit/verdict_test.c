@@ -40,12 +40,12 @@ static const struct scenario scenarios[] = {
 	{ "growth that the control shares is not a lock", "cpu", "lock-free: 1.8x",
 	  { .cpus = 4, .levels = {
 		{ 1, .cpus = 1 },
-		{ 4, 2.2, .cpus = 4, .control = 1.8 },
-		{ 10, 2.2, .cpus = 4, .control = 1.8 } } } },
+		{ 4, 2.2, .cpus = 4, .calibration = 1.8 },
+		{ 10, 2.2, .cpus = 4, .calibration = 1.8 } } } },
 	{ "a CPU for each worker, on shared cores", "inconclusive", "shared cores",
 	  { .cpus = 2, .levels = {
 		{ 1, .cpus = 1 },
-		{ 2, 1.3, .cpus = 2, .control = 1.5 } } } },
+		{ 2, 1.3, .cpus = 2, .calibration = 1.5 } } } },
 	{ "growth that the profile does not bear out", "inconclusive", "perhaps not usefully",
 	  { .cpus = 4, .levels = {
 		{ 1, .cpus = 1, .megabytes = 20, .ios = 400 },
@@ -54,7 +54,7 @@ static const struct scenario scenarios[] = {
 	{ "spinning, behind too many streams", "locks", "taken in path_openat",
 	  { .cpus = 2, .levels = {
 		{ 1, .cpus = 1 },
-		{ 2, 1.3, .cpus = 2, .control = 1.4, .traced = true, .spinning = 0.3 },
+		{ 2, 1.3, .cpus = 2, .calibration = 1.4, .traced = true, .spinning = 0.3 },
 		{ 10, 1.3, .cpus = 2 } } } },
 	{ "a lock held across I/O outranks the busy device", "locks", "sleep on locks for 80%",
 	  { .cpus = 8, .raw_megabytes = 500, .levels = {

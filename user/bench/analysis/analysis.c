@@ -40,7 +40,7 @@ struct sample *analysis_slowed_sample(struct level *level)
 	struct sample *slowest = NULL;
 
 	for (size_t i = 0; i < level->nr_samples; i++) {
-		double seconds = measured(level->samples[i].control.compute_seconds);
+		double seconds = measured(level->samples[i].calibration.compute_seconds);
 
 		least = fmin(least, seconds);
 		if (seconds > most) {
@@ -53,7 +53,7 @@ struct sample *analysis_slowed_sample(struct level *level)
 
 bool analysis_wants_samples(const struct run *run)
 {
-	const struct level *one = run_baseline(run), *top;
+	const struct level *one = run_one_worker(run), *top;
 
 	if (run->verdict.bottleneck != BOTTLENECK_INCONCLUSIVE || !one)
 		return false;

@@ -12,7 +12,7 @@ void analysis_run(struct result *result);
 struct level *analysis_trace_level(const struct environment *environment, struct run *run);
 
 /*
- * The sample beside which the control's arithmetic was slowest, if that was about half as fast as
+ * The sample beside which the calibration's arithmetic was slowest, if that was about half as fast as
  * beside another of the level; otherwise NULL. What the workload measured plays no part.
  */
 struct sample *analysis_slowed_sample(struct level *level);

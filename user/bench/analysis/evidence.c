@@ -37,8 +37,8 @@ METRIC(stolen_cpus, s->usage.steal_seconds, s->seconds)
 METRIC(foreign_cpus, s->usage.foreign_seconds, s->seconds)
 METRIC(helper_use, s->usage.busiest_helper_seconds, s->seconds)
 METRIC(throttled, s->usage.throttled_periods, s->usage.quota_periods)
-METRIC(compute_cost, measured(s->control.compute_seconds), 1)
-METRIC(memory_cost, measured(s->control.memory_seconds), 1)
+METRIC(compute_cost, measured(s->calibration.compute_seconds), 1)
+METRIC(memory_cost, measured(s->calibration.memory_seconds), 1)
 METRIC(device_busy, s->usage.device.busy_seconds, s->seconds)
 METRIC(device_queue, s->usage.device.wait_seconds, s->seconds)
 METRIC(write_ios, s->usage.device.writes, s->seconds)
@@ -148,8 +148,8 @@ static double growth(const struct level *level, const struct level *one, sample_
  */
 static double memory_share(const struct sample *sample)
 {
-	double streaming = 3 * (double)sample->payload_bytes / CONTROL_MEMORY_BYTES *
-			   sample->control.memory_seconds;
+	double streaming = 3 * (double)sample->payload_bytes / CALIBRATION_MEMORY_BYTES *
+			   sample->calibration.memory_seconds;
 	double user = sample->usage.user_seconds > sample->usage.system_seconds
 			      ? sample->usage.user_seconds
 			      : 0;
@@ -163,9 +163,9 @@ static double fastest_growth(const struct level *level, const struct level *one,
 	return quotient(level_range(level, metric).low, level_range(one, metric).low);
 }
 
-static double control_growth(const struct level *level, const struct level *one,
-			     double (*grown)(const struct level *, const struct level *,
-					     sample_metric *))
+static double calibration_growth(const struct level *level, const struct level *one,
+				 double (*grown)(const struct level *, const struct level *,
+						 sample_metric *))
 {
 	double memory, slower;
 
@@ -207,16 +207,17 @@ static void gather_growth(struct evidence *evidence, const struct level *one)
 	double least = NAN;
 
 	evidence->growth = growth(level, one, work_cpu_per_op);
-	evidence->control_growth = control_growth(level, one, growth);
+	evidence->calibration_growth = calibration_growth(level, one, growth);
 	if (one)
 		least = quotient(level_range(level, work_cpu_per_op).low,
 				 level_range(one, work_cpu_per_op).high);
 	for (size_t i = 0; one && i < level->derived.nr_phases; i++)
 		prefer_phase(evidence, one, &level->derived.phases[i], &least);
-	evidence->excess = evidence->growth / evidence->control_growth;
-	evidence->least_excess = least / evidence->control_growth;
-	evidence->most_excess = fmax(evidence->excess,
-				     evidence->growth / control_growth(level, one, fastest_growth));
+	evidence->excess = evidence->growth / evidence->calibration_growth;
+	evidence->least_excess = least / evidence->calibration_growth;
+	evidence->most_excess =
+		fmax(evidence->excess,
+		     evidence->growth / calibration_growth(level, one, fastest_growth));
 }
 
 static void gather_locks(struct evidence *evidence)
@@ -262,7 +263,7 @@ static double noise(const struct level *level)
 struct evidence evidence_gather(const struct result *result, const struct run *run,
 				const struct level *level)
 {
-	const struct level *one = run_baseline(run);
+	const struct level *one = run_one_worker(run);
 	struct evidence evidence = {
 		.level = level,
 		.workers = level->concurrency,

@@ -38,10 +38,10 @@ struct evidence {
 
 	double growth; /* in CPU time per operation, over one worker */
 	const char *growth_phase; /* if that is of one phase, and not of all the work */
-	double control_growth; /* of lock-free work that uses memory as heavily */
-	double excess; /* growth / control_growth */
+	double calibration_growth; /* of lock-free work that uses memory as heavily */
+	double excess; /* growth / calibration_growth */
 	double least_excess; /* the same, from the samples least in its favour */
-	double most_excess; /* the same, with the control's fastest samples if they excuse less */
+	double most_excess; /* the same, with the calibration's fastest samples if they excuse less */
 
 	double driver_lock; /* of the workers' CPU time, spinning on mdram's locks */
 	double spinning; /* of the CPU time in the trace */

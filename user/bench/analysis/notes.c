@@ -41,7 +41,7 @@ unsigned int notes_dirty_crossing(const struct run *run)
 static void note_scaling_traps(const struct result *result, struct run *run)
 {
 	unsigned int crossing = is_direct(result) ? 0 : notes_dirty_crossing(run);
-	const struct level *one = run_baseline(run);
+	const struct level *one = run_one_worker(run);
 
 	if (crossing)
 		strings_add(

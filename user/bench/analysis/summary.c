@@ -36,7 +36,7 @@ struct range level_range(const struct level *level, sample_metric *metric)
 	return range;
 }
 
-const struct level *run_baseline(const struct run *run)
+const struct level *run_one_worker(const struct run *run)
 {
 	bool found = run->nr_levels && run->levels[0].concurrency == 1 && run->levels[0].nr_samples;
 
@@ -392,8 +392,8 @@ void summary_fill(struct run *run)
 {
 	struct totals one = { 0 };
 
-	if (run_baseline(run))
-		one = middle_totals(run_baseline(run));
+	if (run_one_worker(run))
+		one = middle_totals(run_one_worker(run));
 	summarise_raw(&run->raw);
 	for (size_t i = 0; i < run->nr_levels; i++)
 		summarise_level(run, &run->levels[i], &one);

@@ -19,7 +19,7 @@ double level_median(const struct level *level, sample_metric *metric);
 struct range level_range(const struct level *level, sample_metric *metric);
 
 /* The level with one worker, if it has samples. */
-const struct level *run_baseline(const struct run *run);
+const struct level *run_one_worker(const struct run *run);
 
 /* The raw figures at a concurrency, interpolated between the measured ones. */
 struct raw_level raw_at(const struct raw *raw, unsigned int concurrency);

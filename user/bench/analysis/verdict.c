@@ -18,7 +18,7 @@
 #define UNCONTENDED 0.05 /* of the time, spent on locks */
 #define CONTENDED 0.08
 #define HEAVILY_CONTENDED 0.2
-#define GROWN 1.4 /* CPU time per operation, beyond the control's */
+#define GROWN 1.4 /* CPU time per operation, beyond the calibration's */
 #define UNGROWN 1.2
 #define NOISY 0.25 /* spread */
 #define VERY_NOISY 0.4
@@ -42,7 +42,7 @@ static bool cpus_saturated(const struct evidence *e)
 	       (e->work_cpu_use >= enough && e->flush < longest_flush);
 }
 
-/* How far the workers fall short of what their CPUs would allow; NAN without a baseline. */
+/* How far the workers fall short of what their CPUs would allow; NAN without a one-worker level. */
 static double shortfall(const struct judgement *j, const struct evidence *e)
 {
 	double best = fmax(e->scaling, j->top.scaling * fmin(e->cpus / j->top.workers, 1));
@@ -250,7 +250,7 @@ static enum finding rule_remainder(struct judgement *j)
 
 	if (e->flush >= 0.2 && e->work_cpu_use >= DOMINANT && !(e->excess >= UNGROWN))
 		return FINDING_SPLIT;
-	if (e->control_growth >= UNGROWN && e->excess < UNGROWN)
+	if (e->calibration_growth >= UNGROWN && e->excess < UNGROWN)
 		return FINDING_SHARED_HARDWARE;
 	return e->excess >= UNGROWN ? FINDING_UNEXPLAINED_CPU : FINDING_UNDECIDED;
 }

@@ -209,10 +209,10 @@ static void describe_locks(const struct judgement *j, struct verdict *verdict)
 		return;
 	string_set(&sentence, "CPU time per operation%s%s is %.1fx at N=%.0f",
 		   e->growth_phase ? " in " : "", e->growth_phase ?: "", e->growth, e->workers);
-	if (isnan(e->control_growth))
+	if (isnan(e->calibration_growth))
 		strings_add(&verdict->unseen, "the lock-free control");
 	else
-		string_set(&sentence, "%s (lock-free: %.1fx)", sentence, e->control_growth);
+		string_set(&sentence, "%s (lock-free: %.1fx)", sentence, e->calibration_growth);
 	strings_add(&verdict->evidence, "%s.", sentence);
 	free(sentence);
 }

@@ -27,7 +27,7 @@ struct slot {
 };
 
 struct io_stream {
-	struct io_plan plan;
+	struct io_spec spec;
 	struct io_uring ring;
 	bool has_ring, registered;
 	char *mapping, *buffers;
@@ -39,32 +39,32 @@ struct io_stream {
 	struct slot slots[];
 };
 
-static unsigned int real_depth(const struct io_plan *plan)
+static unsigned int real_depth(const struct io_spec *spec)
 {
-	return plan->engine == ENGINE_URING ? plan->depth : 1;
+	return spec->engine == ENGINE_URING ? spec->depth : 1;
 }
 
 /* Writes only read their buffer, so those in flight can share it. */
-static uint64_t io_buffer_bytes(const struct io_plan *plan)
+static uint64_t io_buffer_bytes(const struct io_spec *spec)
 {
-	if (plan->write)
-		return roundup(MIN_PATTERN_BYTES, plan->block_size);
-	return (uint64_t)plan->block_size * real_depth(plan);
+	if (spec->write)
+		return roundup(MIN_PATTERN_BYTES, spec->block_size);
+	return (uint64_t)spec->block_size * real_depth(spec);
 }
 
-uint64_t io_memory_bytes(const struct io_plan *plan)
+uint64_t io_memory_bytes(const struct io_spec *spec)
 {
-	uint64_t bytes = io_buffer_bytes(plan);
+	uint64_t bytes = io_buffer_bytes(spec);
 
 	if (bytes >= HUGE_PAGE_BYTES / 2)
 		bytes = roundup(bytes, HUGE_PAGE_BYTES);
-	return bytes + sizeof(struct io_stream) + real_depth(plan) * BYTES_PER_IO_IN_FLIGHT;
+	return bytes + sizeof(struct io_stream) + real_depth(spec) * BYTES_PER_IO_IN_FLIGHT;
 }
 
 /* In a huge page, a large block is one segment for the block layer. */
 static int map_buffers(struct io_stream *stream, struct error *err)
 {
-	uint64_t bytes = io_buffer_bytes(&stream->plan);
+	uint64_t bytes = io_buffer_bytes(&stream->spec);
 	bool huge = bytes >= HUGE_PAGE_BYTES / 2;
 	char *mapping;
 
@@ -79,7 +79,7 @@ static int map_buffers(struct io_stream *stream, struct error *err)
 		stream->buffers += -(uintptr_t)mapping % HUGE_PAGE_BYTES;
 		madvise(stream->buffers, roundup(bytes, HUGE_PAGE_BYTES), MADV_HUGEPAGE);
 	}
-	return random_fill_large(~stream->plan.seed, stream->buffers, bytes, err);
+	return random_fill_large(~stream->spec.seed, stream->buffers, bytes, err);
 }
 
 /* Rings count against the same limit, so buffers must leave room for every stream's. */
@@ -89,7 +89,7 @@ static bool may_register(const struct io_stream *stream)
 
 	if (stream->buffer_bytes > MAX_REGISTERED_BYTES || getrlimit(RLIMIT_MEMLOCK, &limit))
 		return false;
-	return !geteuid() || stream->mapping_bytes <= limit.rlim_cur / 4 * 3 / stream->plan.streams;
+	return !geteuid() || stream->mapping_bytes <= limit.rlim_cur / 4 * 3 / stream->spec.streams;
 }
 
 static int open_ring(struct io_stream *stream, struct error *err)
@@ -97,7 +97,7 @@ static int open_ring(struct io_stream *stream, struct error *err)
 	const unsigned int flags = IORING_SETUP_SINGLE_ISSUER | IORING_SETUP_DEFER_TASKRUN;
 	const struct iovec buffers = { stream->buffers, stream->buffer_bytes };
 
-	if (ring_open(&stream->ring, stream->plan.depth, flags, stream->plan.fd, err))
+	if (ring_open(&stream->ring, stream->spec.depth, flags, stream->spec.fd, err))
 		return -1;
 	stream->has_ring = true;
 	stream->registered =
@@ -105,19 +105,19 @@ static int open_ring(struct io_stream *stream, struct error *err)
 	return 0;
 }
 
-struct io_stream *io_open(const struct io_plan *plan, struct error *err)
+struct io_stream *io_open(const struct io_spec *spec, struct error *err)
 {
 	struct io_stream *stream =
-		calloc(1, sizeof(*stream) + real_depth(plan) * sizeof(struct slot));
+		calloc(1, sizeof(*stream) + real_depth(spec) * sizeof(struct slot));
 
 	if (!stream) {
-		error_format_errno(err, "cannot start I/O to %s", plan->name);
+		error_format_errno(err, "cannot start I/O to %s", spec->name);
 		return NULL;
 	}
-	stream->plan = *plan;
-	stream->blocks = plan->span / plan->block_size;
-	stream->ios_left = plan->max_ios ? plan->max_ios : UINT64_MAX;
-	if (map_buffers(stream, err) || (plan->engine == ENGINE_URING && open_ring(stream, err))) {
+	stream->spec = *spec;
+	stream->blocks = spec->span / spec->block_size;
+	stream->ios_left = spec->max_ios ? spec->max_ios : UINT64_MAX;
+	if (map_buffers(stream, err) || (spec->engine == ENGINE_URING && open_ring(stream, err))) {
 		io_close(stream);
 		return NULL;
 	}
@@ -139,51 +139,51 @@ static uint64_t next_offset(struct io_stream *stream)
 {
 	uint64_t block = stream->next_block;
 
-	if (stream->plan.random)
-		block = random_below(&stream->plan.seed, stream->blocks);
+	if (stream->spec.random)
+		block = random_below(&stream->spec.seed, stream->blocks);
 	else
 		stream->next_block = block + 1 < stream->blocks ? block + 1 : 0;
-	return stream->plan.offset + block * stream->plan.block_size;
+	return stream->spec.offset + block * stream->spec.block_size;
 }
 
 static char *next_buffer(struct io_stream *stream, unsigned int slot)
 {
-	if (!stream->plan.write)
-		return stream->buffers + slot * stream->plan.block_size;
-	stream->next_source += stream->plan.block_size;
+	if (!stream->spec.write)
+		return stream->buffers + slot * stream->spec.block_size;
+	stream->next_source += stream->spec.block_size;
 	if (stream->next_source == stream->buffer_bytes)
 		stream->next_source = 0;
 	return stream->buffers + stream->next_source;
 }
 
 /* @status is a byte count or a negated errno value. */
-static int describe_failure(const struct io_plan *plan, uint64_t offset, ssize_t status,
+static int describe_failure(const struct io_spec *spec, uint64_t offset, ssize_t status,
 			    struct error *err)
 {
 	int code = status < 0 ? (int)-status : ENOSPC;
 
-	if (status >= 0 && !plan->write)
+	if (status >= 0 && !spec->write)
 		return error_set(err, EIO, "%s: a read at byte %" PRIu64 " gave %zd bytes of %zu",
-				 plan->name, offset, status, plan->block_size);
-	return error_set(err, code, "%s: cannot %s %zu bytes at byte %" PRIu64 ": %s", plan->name,
-			 plan->write ? "write" : "read", plan->block_size, offset, strerror(code));
+				 spec->name, offset, status, spec->block_size);
+	return error_set(err, code, "%s: cannot %s %zu bytes at byte %" PRIu64 ": %s", spec->name,
+			 spec->write ? "write" : "read", spec->block_size, offset, strerror(code));
 }
 
 static int run_sync(struct io_stream *stream, uint64_t now, struct error *err)
 {
-	const struct io_plan *plan = &stream->plan;
+	const struct io_spec *spec = &stream->spec;
 
 	do {
 		uint64_t offset = next_offset(stream), start = now;
 		char *buffer = next_buffer(stream, 0);
 		ssize_t moved;
 
-		if (plan->write)
-			moved = pwrite(plan->fd, buffer, plan->block_size, (off_t)offset);
+		if (spec->write)
+			moved = pwrite(spec->fd, buffer, spec->block_size, (off_t)offset);
 		else
-			moved = pread(plan->fd, buffer, plan->block_size, (off_t)offset);
-		if (moved != (ssize_t)plan->block_size)
-			return describe_failure(plan, offset, moved < 0 ? -errno : moved, err);
+			moved = pread(spec->fd, buffer, spec->block_size, (off_t)offset);
+		if (moved != (ssize_t)spec->block_size)
+			return describe_failure(spec, offset, moved < 0 ? -errno : moved, err);
 		now = clock_ns();
 		histogram_add(&stream->latencies, now - start);
 		if (stop_check(err))
@@ -201,8 +201,8 @@ static void queue_io(struct io_stream *stream, unsigned int slot, uint64_t now)
 	struct io_uring_sqe *sqe = io_uring_get_sqe(&stream->ring);
 	uint64_t offset = next_offset(stream);
 
-	io_uring_prep_rw(opcodes[stream->plan.write][stream->registered], sqe, 0,
-			 next_buffer(stream, slot), stream->plan.block_size, offset);
+	io_uring_prep_rw(opcodes[stream->spec.write][stream->registered], sqe, 0,
+			 next_buffer(stream, slot), stream->spec.block_size, offset);
 	io_uring_sqe_set_flags(sqe, IOSQE_FIXED_FILE);
 	io_uring_sqe_set_data64(sqe, slot);
 	stream->slots[slot] = (struct slot){ now, offset };
@@ -215,11 +215,11 @@ static void queue_io(struct io_stream *stream, unsigned int slot, uint64_t now)
  */
 static int run_uring(struct io_stream *stream, uint64_t now, struct error *err)
 {
-	const struct io_plan *plan = &stream->plan;
+	const struct io_spec *spec = &stream->spec;
 	unsigned int in_flight = 0;
 	int result = 0;
 
-	while (in_flight < plan->depth && stream->ios_left)
+	while (in_flight < spec->depth && stream->ios_left)
 		queue_io(stream, in_flight++, now);
 	while (in_flight) {
 		unsigned int head, reaped = 0;
@@ -233,8 +233,8 @@ static int run_uring(struct io_stream *stream, uint64_t now, struct error *err)
 		io_uring_for_each_cqe(&stream->ring, head, cqe) {
 			unsigned int slot = io_uring_cqe_get_data64(cqe);
 
-			if (cqe->res != (int)plan->block_size && !result)
-				result = describe_failure(plan, stream->slots[slot].offset,
+			if (cqe->res != (int)spec->block_size && !result)
+				result = describe_failure(spec, stream->slots[slot].offset,
 							  cqe->res, err);
 			histogram_add(&stream->latencies, now - stream->slots[slot].submitted_ns);
 			reaped++;
@@ -252,7 +252,7 @@ int io_run(struct io_stream *stream, struct error *err)
 {
 	uint64_t now = clock_ns();
 
-	stream->deadline_ns = stream->plan.max_ns ? now + stream->plan.max_ns : UINT64_MAX;
+	stream->deadline_ns = stream->spec.max_ns ? now + stream->spec.max_ns : UINT64_MAX;
 	return stream->has_ring ? run_uring(stream, now, err) : run_sync(stream, now, err);
 }
 

@@ -14,7 +14,7 @@
 /* No signal ends a write early, so a file is written in pieces that are soon done. */
 #define IO_PIECE_BYTES (64U << 20)
 
-struct io_plan {
+struct io_spec {
 	enum engine engine;
 	const char *name; /* for messages */
 	int fd;
@@ -30,7 +30,7 @@ struct io_plan {
 struct io_stream;
 
 /* Makes the ring and the data, so call it off the clock, and in the thread that will run it. */
-struct io_stream *io_open(const struct io_plan *plan, struct error *err);
+struct io_stream *io_open(const struct io_spec *spec, struct error *err);
 void io_close(struct io_stream *stream);
 
 /* Once for each stream. An I/O that moves less than a block is an error. */
@@ -43,7 +43,7 @@ const struct histogram *io_latencies(const struct io_stream *stream);
 bool io_is_unregistered(const struct io_stream *stream);
 
 /* The memory that a stream takes. */
-uint64_t io_memory_bytes(const struct io_plan *plan);
+uint64_t io_memory_bytes(const struct io_spec *spec);
 
 /* These return 0, or -1 with errno set. The second keeps errno, and fails, if @failed. */
 int io_write_all(int fd, const char *data, uint64_t length, uint64_t offset);

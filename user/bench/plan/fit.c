@@ -30,7 +30,7 @@ static struct room worker_need(const struct plan *plan)
 {
 	if (!plan->workload->need)
 		return (struct room){ 0, 1 };
-	return plan->workload->need(&plan->material, plan_material_params(plan));
+	return plan->workload->need(&plan->input, plan_input_params(plan));
 }
 
 static bool uses_tar(const struct plan *plan)
@@ -49,15 +49,15 @@ struct memory_need {
 static struct memory_need memory_need(const struct plan *plan)
 {
 	const struct workload *workload = plan->workload;
-	const struct material *material = &plan->material;
-	const struct tree *tree = &material->tree;
-	struct memory_need need = { .input = material_unfilled_bytes(material) };
+	const struct input *input = &plan->input;
+	const struct tree *tree = &input->tree;
+	struct memory_need need = { .input = input_unfilled_bytes(input) };
 	uint64_t buffers = 0;
 
 	if (uses_tar(plan))
 		need.input += tree->bytes + tree->path_bytes + tree->count * TAR_BYTES_PER_ENTRY;
 	for (size_t i = 0; i < plan->variants.count && workload->worker_memory; i++) {
-		uint64_t own = workload->worker_memory(material, &plan->variants.items[i].params);
+		uint64_t own = workload->worker_memory(input, &plan->variants.items[i].params);
 
 		buffers = MAX(buffers, own);
 	}
@@ -137,7 +137,7 @@ static int refuse_room(const struct plan *plan, const struct target *target, str
 	return error_hint(err, "lower --concurrency or the amounts, or use a larger target");
 }
 
-/* Shrinks the material, if it may, until all workers fit the @room of @target. */
+/* Shrinks the input, if it may, until all workers fit the @room of @target. */
 static int fit(struct plan *plan, const struct target *target, struct room room, struct error *err)
 {
 	double workers = plan_top_level(plan);
@@ -151,7 +151,7 @@ static int fit(struct plan *plan, const struct target *target, struct room room,
 		if (factor >= 1)
 			return 0;
 		if (plan->workload->shrink)
-			status = plan->workload->shrink(&plan->material, plan_material_params(plan),
+			status = plan->workload->shrink(&plan->input, plan_input_params(plan),
 							factor * SHRINK_MARGIN, err);
 		if (status)
 			return status < 0 ? -1 : refuse_room(plan, target, room, err);
@@ -180,10 +180,10 @@ static int reset_for(struct plan *plan, const struct variant *variant, struct er
 	return target_reset(variant->target, raw ? NULL : &variant->fs, err);
 }
 
-/* One material serves all variants, so it does without whatever any of their filesystems lacks. */
+/* One input serves all variants, so it does without whatever any of their filesystems lacks. */
 static int fit_filesystems(struct plan *plan, struct error *err)
 {
-	struct material *material = &plan->material;
+	struct input *input = &plan->input;
 	struct variant *variants = plan->variants.items;
 	struct room rooms[MAX_VARIANTS];
 	size_t count = plan->variants.count;
@@ -193,14 +193,13 @@ static int fit_filesystems(struct plan *plan, struct error *err)
 
 		if (reset_for(plan, variant, err) ||
 		    target_room(variant->target, promised_memory(plan), &rooms[i], err) ||
-		    target_find_traits(variant->target, material->tree.count, &variant->traits,
-				       err))
+		    target_find_traits(variant->target, input->tree.count, &variant->traits, err))
 			return -1;
-		material->traits.lacks |= variant->traits.lacks;
-		material->traits.block_size =
-			MAX(material->traits.block_size, variant->traits.block_size);
+		input->traits.lacks |= variant->traits.lacks;
+		input->traits.block_size =
+			MAX(input->traits.block_size, variant->traits.block_size);
 	}
-	if (material_adapt(material, err))
+	if (input_adapt(input, err))
 		return -1;
 	for (size_t i = 0; i < count; i++)
 		if (fit(plan, variants[i].target, rooms[i], err))
@@ -210,7 +209,7 @@ static int fit_filesystems(struct plan *plan, struct error *err)
 
 static int fit_names(struct plan *plan, const struct variant *variant, struct error *err)
 {
-	struct material *material = &plan->material;
+	struct input *input = &plan->input;
 	char path[PATH_MAX];
 
 	if (!(variant->traits.lacks & LACKS_ANY_NAME))
@@ -218,7 +217,7 @@ static int fit_names(struct plan *plan, const struct variant *variant, struct er
 	sample_worker_dir(variant->target, &variant->params, 0, path);
 	if (reset_for(plan, variant, err))
 		return -1;
-	if (adapt_names(&material->tree, path, &material->adaptation, err))
+	if (adapt_names(&input->tree, path, &input->adaptation, err))
 		return error_prefix(err, "%s", target_name(variant->target));
 	return 0;
 }
@@ -232,16 +231,16 @@ static void fit_caching(struct plan *plan, struct variant *variant)
 	strings_add(&plan->result->notes, "Ran buffered, as the filesystem has no direct I/O.");
 }
 
-int fit_material(struct plan *plan, struct error *err)
+int fit_input(struct plan *plan, struct error *err)
 {
-	struct material *material = &plan->material;
+	struct input *input = &plan->input;
 
 	if (fit_without_writing(plan, err))
 		return -1;
 	/* The fingerprint of an archive needs its data. */
 	if (plan->options->target.dry_run)
-		return material->tarball ? material_fill(material, err) : 0;
-	if (fit_filesystems(plan, err) || material_fill(material, err))
+		return input->tarball ? input_fill(input, err) : 0;
+	if (fit_filesystems(plan, err) || input_fill(input, err))
 		return -1;
 	for (size_t i = 0; i < plan->variants.count; i++) {
 		fit_caching(plan, &plan->variants.items[i]);
@@ -250,6 +249,6 @@ int fit_material(struct plan *plan, struct error *err)
 	}
 	if (!uses_tar(plan))
 		return 0;
-	material->archive_fd = tar_pack(&material->tree, err);
-	return material->archive_fd < 0 ? -1 : 0;
+	input->archive_fd = tar_pack(&input->tree, err);
+	return input->archive_fd < 0 ? -1 : 0;
 }

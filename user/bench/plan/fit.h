@@ -5,13 +5,13 @@
 
 #include "bench/plan/plan.h"
 
-/* The size that a scratch device should have for the loaded material. */
+/* The size that a scratch device should have for the loaded input. */
 uint64_t fit_scratch_size(const struct plan *plan);
 
 /*
- * Call once the targets are open. It makes the material's data last, when all else has passed, and
+ * Call once the targets are open. It makes the input's data last, when all else has passed, and
  * a dry run only checks.
  */
-int fit_material(struct plan *plan, struct error *err);
+int fit_input(struct plan *plan, struct error *err);
 
 #endif

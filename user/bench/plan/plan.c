@@ -50,7 +50,7 @@ static void choose_engines(struct plan *plan)
 	}
 }
 
-const struct params *plan_material_params(const struct plan *plan)
+const struct params *plan_input_params(const struct plan *plan)
 {
 	for (size_t i = 0; i < plan->variants.count; i++)
 		if (!pattern_is_random(plan->variants.items[i].params.pattern))
@@ -66,11 +66,11 @@ static bool only_reads(const struct plan *plan)
 	return plan->workload->takes & TAKES_VOLUME;
 }
 
-static const char *first_mdram_knob(const struct variant *variant)
+static const char *first_mdram_override(const struct variant *variant)
 {
-	for (size_t i = 0; i < variant->knobs.count; i++)
-		if (knob_is_mdram(variant->knobs.items[i].key))
-			return variant->knobs.items[i].key;
+	for (size_t i = 0; i < variant->overrides.count; i++)
+		if (override_is_mdram(variant->overrides.items[i].key))
+			return variant->overrides.items[i].key;
 	return NULL;
 }
 
@@ -87,7 +87,7 @@ static int open_target(struct plan *plan, struct variant *variant, struct error 
 	request.device = variant->device;
 	request.needs_filesystem = !(plan->workload->takes & TAKES_VOLUME);
 	request.only_reads = only_reads(plan);
-	request.changes_settings = first_mdram_knob(variant);
+	request.changes_settings = first_mdram_override(variant);
 	request.scratch_bytes = request.scratch_bytes ? roundup(request.scratch_bytes, 4 * KIB)
 						      : fit_scratch_size(plan);
 	variant->target = &plan->targets[plan->target_count++];
@@ -108,11 +108,11 @@ static int check_filesystem(const struct plan *plan, const struct variant *varia
 	return 0;
 }
 
-/* Trying the knobs finds a refused value now, and not after half the samples. */
+/* Trying the overrides finds a refused value now, and not after half the samples. */
 static int check_variant(const struct plan *plan, const struct variant *variant, struct error *err)
 {
 	const struct target *target = variant->target;
-	struct knob_undo undo = { 0 };
+	struct override_undo undo = { 0 };
 	int result;
 
 	if (!(plan->workload->takes & TAKES_VOLUME)) {
@@ -123,15 +123,15 @@ static int check_variant(const struct plan *plan, const struct variant *variant,
 					  target->sector_size, err)) {
 		return error_hint(err, "change --block-size, or use --buffered");
 	}
-	if (first_mdram_knob(variant) && !target->is_mdram)
+	if (first_mdram_override(variant) && !target->is_mdram)
 		return error_set(err, ENODEV, "%s: %s is not an mdram device%s",
-				 first_mdram_knob(variant), target_name(target),
+				 first_mdram_override(variant), target_name(target),
 				 target->scratch ? "; load the module" : "");
 	if (plan->options->target.dry_run)
 		return 0;
-	result = knobs_apply(&variant->knobs, target, &undo, err);
+	result = overrides_apply(&variant->overrides, target, &undo, err);
 	plan_run(plan, variant)->dirty_threshold_bytes = probe_dirty_threshold();
-	return knobs_restore(&undo, result ? NULL : err) ? -1 : result;
+	return overrides_restore(&undo, result ? NULL : err) ? -1 : result;
 }
 
 static int prepare(struct plan *plan, struct error *err)
@@ -141,14 +141,14 @@ static int prepare(struct plan *plan, struct error *err)
 	plan->targets = calloc(plan->variants.count, sizeof(*plan->targets));
 	if (!plan->targets)
 		return error_errno(err, "cannot plan the run");
-	if (plan->workload->load(&plan->material, plan_material_params(plan), err))
+	if (plan->workload->load(&plan->input, plan_input_params(plan), err))
 		return -1;
 	for (struct variant *variant = first; variant < end; variant++)
 		if (open_target(plan, variant, err) || check_variant(plan, variant, err))
 			return -1;
-	if (fit_material(plan, err))
+	if (fit_input(plan, err))
 		return -1;
-	plan->workload->describe(&plan->material, plan_material_params(plan), plan->result);
+	plan->workload->describe(&plan->input, plan_input_params(plan), plan->result);
 	return stop_check(err);
 }
 
@@ -159,8 +159,7 @@ int plan_open(struct plan *plan, struct error *err)
 
 	choose_amounts(plan);
 	choose_engines(plan);
-	plan->material =
-		(struct material){ .most_workers = plan_top_level(plan), .archive_fd = -1 };
+	plan->input = (struct input){ .most_workers = plan_top_level(plan), .archive_fd = -1 };
 	while (result->nr_runs < plan->variants.count)
 		(void)ARRAY_APPEND(result->runs, result->nr_runs);
 	status = prepare(plan, err);
@@ -176,7 +175,7 @@ int plan_close(struct plan *plan, struct error *err)
 		if (target_close(&plan->targets[--plan->target_count], err))
 			result = -1;
 	free(plan->targets);
-	material_release(&plan->material);
+	input_release(&plan->input);
 	return result;
 }
 
@@ -194,11 +193,11 @@ struct sample_order plan_order(const struct plan *plan, const struct variant *va
 	return (struct sample_order){
 		.job = { .workload = plan->workload,
 			 .params = &variant->params,
-			 .material = &plan->material,
+			 .input = &plan->input,
 			 .workers = workers },
 		.target = variant->target,
 		.fs = &variant->fs,
-		.knobs = &variant->knobs,
+		.overrides = &variant->overrides,
 		.notes = &plan_run(plan, variant)->notes,
 	};
 }

@@ -15,7 +15,7 @@ struct plan {
 	struct levels levels;
 	unsigned int repeat;
 	enum engine raw_engine; /* for the raw figures, whatever the workload uses */
-	struct material material;
+	struct input input;
 	struct target *targets;
 	size_t target_count;
 	const struct variant *latest; /* the last to have used its target */
@@ -31,8 +31,8 @@ static inline struct run *plan_run(const struct plan *plan, const struct variant
 	return &plan->result->runs[variant - plan->variants.items];
 }
 
-/* One material serves every variant. It is cut for the largest blocks, which sequential I/O has. */
-const struct params *plan_material_params(const struct plan *plan);
+/* One input serves every variant. It is cut for the largest blocks, which sequential I/O has. */
+const struct params *plan_input_params(const struct plan *plan);
 
 /* The caller has set the first four members. plan_close() follows even a failure. */
 int plan_open(struct plan *plan, struct error *err);

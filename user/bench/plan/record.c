@@ -33,8 +33,8 @@ static void record_settings(const struct plan *plan)
 				 plan->levels.values[i]);
 	record_text(settings, "concurrency", used ? levels : NULL);
 	record_number(settings, "repeat", plan->repeat);
-	record_number(settings, "count", plan->material.count);
-	record_number(settings, "size", plan->material.size);
+	record_number(settings, "count", plan->input.count);
+	record_number(settings, "size", plan->input.size);
 	record_number(settings, "block_size", params->block_size);
 	record_number(settings, "depth", params->depth);
 	record_number(settings, "sync_range", params->sync_range);
@@ -115,17 +115,17 @@ static void record_run(const struct plan *plan, const struct variant *variant)
 
 void plan_record(const struct plan *plan)
 {
-	const struct material *material = &plan->material;
+	const struct input *input = &plan->input;
 
 	record_settings(plan);
 	for (size_t i = 0; i < plan->variants.count; i++)
 		record_run(plan, &plan->variants.items[i]);
-	if (material->shrunk && material->tree.count)
+	if (input->shrunk && input->tree.count)
 		strings_add(&plan->result->notes, "The tree was shrunk to fit: %zu entries, %s.",
-			    material->tree.count, size_format(material->size).text);
-	else if (material->shrunk)
+			    input->tree.count, size_format(input->size).text);
+	else if (input->shrunk)
 		strings_add(&plan->result->notes, "The size was shrunk to fit: %s a worker.",
-			    size_format(material->size).text);
+			    size_format(input->size).text);
 }
 
 static void print_line(FILE *stream, const char *name, char **text)

@@ -85,11 +85,11 @@ static const struct key {
 static int set_key(struct variant *variant, const struct workload *workload, const char *name,
 		   const char *value, struct error *err)
 {
-	if (knob_is_key(name)) {
-		struct knob *knob = &variant->knobs.items[variant->knobs.count++];
+	if (override_is_key(name)) {
+		struct override *override = &variant->overrides.items[variant->overrides.count++];
 
-		*knob = (struct knob){ name, value };
-		return knob_check(knob, err);
+		*override = (struct override){ name, value };
+		return override_check(override, err);
 	}
 	for (const struct key *key = keys; key < keys + ARRAY_SIZE(keys); key++) {
 		if (strcmp(name, key->name) != 0)

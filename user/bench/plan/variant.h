@@ -12,7 +12,7 @@ struct variant {
 	struct params params;
 	struct fs_spec fs;
 	const char *device;
-	struct knobs knobs;
+	struct overrides overrides;
 	char *mount_options; /* what @fs points to, if it varies */
 
 	/* Set by the plan. */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The lock-free control. Threads that share nothing still slow each other down, through shared
+ * The lock-free calibration. Threads that share nothing still slow each other down, through shared
  * cores, lower clock rates and the memory bus. This measures by how much, so that the verdict
  * blames locks only for growth in CPU time beyond it.
  */
@@ -15,6 +15,7 @@
 #endif
 
 #include "bench/probe/cpu.h"
+#include "bench/system/clock.h"
 
 #define STAGE_SECONDS 0.015
 #define UNITS_PER_CHECK 16 /* reading the clock can be a system call */
@@ -25,7 +26,7 @@ enum stage {
 	STAGES,
 };
 
-struct control_thread {
+struct calibration_thread {
 	pthread_t thread;
 	_Atomic unsigned int *unready; /* threads that the others wait for */
 	uint64_t *buffer;
@@ -51,31 +52,31 @@ static void compute(uint64_t *buffer)
 static void stream(uint64_t *buffer)
 {
 #ifdef __SSE2__
-	for (size_t i = 0; i < CONTROL_MEMORY_BYTES / sizeof(__m128i); i++)
+	for (size_t i = 0; i < CALIBRATION_MEMORY_BYTES / sizeof(__m128i); i++)
 		_mm_stream_si128((__m128i *)buffer + i, _mm_set1_epi8(1));
 	_mm_sfence();
 #else
-	memset(buffer, (int)buffer[0] + 1, CONTROL_MEMORY_BYTES);
+	memset(buffer, (int)buffer[0] + 1, CALIBRATION_MEMORY_BYTES);
 #endif
 }
 
-static void run_stage(struct control_thread *self, int stage, void (*unit)(uint64_t *buffer))
+static void run_stage(struct calibration_thread *self, int stage, void (*unit)(uint64_t *buffer))
 {
-	double start = clock_seconds(CLOCK_THREAD_CPUTIME_ID);
-	double end = clock_seconds(CLOCK_MONOTONIC) + STAGE_SECONDS;
+	double start = clock_read(CLOCK_THREAD_CPUTIME_ID);
+	double end = clock_read(CLOCK_MONOTONIC) + STAGE_SECONDS;
 	uint64_t units = 0;
 
-	for (; !units || units % UNITS_PER_CHECK || clock_seconds(CLOCK_MONOTONIC) < end; units++)
+	for (; !units || units % UNITS_PER_CHECK || clock_read(CLOCK_MONOTONIC) < end; units++)
 		unit(self->buffer);
-	self->seconds[stage] = clock_seconds(CLOCK_THREAD_CPUTIME_ID) - start;
+	self->seconds[stage] = clock_read(CLOCK_THREAD_CPUTIME_ID) - start;
 	self->units[stage] = units;
 }
 
-static void *control_thread(void *argument)
+static void *calibration_thread(void *argument)
 {
-	struct control_thread *self = argument;
+	struct calibration_thread *self = argument;
 
-	memset(self->buffer, 1, CONTROL_MEMORY_BYTES);
+	memset(self->buffer, 1, CALIBRATION_MEMORY_BYTES);
 	--*self->unready;
 	while (*self->unready)
 		sched_yield();
@@ -85,26 +86,26 @@ static void *control_thread(void *argument)
 }
 
 /* Each thread gets a CPU of its own: the stages are too short to wait for the load balancer. */
-static bool start_thread(struct control_thread *self, unsigned int cpu)
+static bool start_thread(struct calibration_thread *self, unsigned int cpu)
 {
 	struct cpu_mask only = { 0 };
 	pthread_attr_t attributes;
 	bool started;
 
-	self->buffer = aligned_alloc(4096, CONTROL_MEMORY_BYTES);
+	self->buffer = aligned_alloc(4096, CALIBRATION_MEMORY_BYTES);
 	if (!self->buffer)
 		return false;
 	CPU_SET_S(cpu, sizeof(only), only.sets);
 	pthread_attr_init(&attributes);
 	pthread_attr_setaffinity_np(&attributes, sizeof(only), only.sets);
-	started = !pthread_create(&self->thread, &attributes, control_thread, self);
+	started = !pthread_create(&self->thread, &attributes, calibration_thread, self);
 	pthread_attr_destroy(&attributes);
 	if (!started)
 		free(self->buffer);
 	return started;
 }
 
-static double seconds_per_unit(const struct control_thread *threads, size_t count, int stage)
+static double seconds_per_unit(const struct calibration_thread *threads, size_t count, int stage)
 {
 	double seconds = 0, units = 0;
 
@@ -115,21 +116,21 @@ static double seconds_per_unit(const struct control_thread *threads, size_t coun
 	return seconds / units;
 }
 
-void control_measure(unsigned int concurrency, struct control *control)
+void calibration_measure(unsigned int concurrency, struct calibration *calibration)
 {
 	struct cpu_mask cpus;
 	unsigned int nr_cpus = cpu_mask_get(&cpus), started = 0;
 	unsigned int count = concurrency < nr_cpus ? concurrency : nr_cpus;
-	struct control_thread *threads = calloc(count, sizeof(*threads));
+	struct calibration_thread *threads = calloc(count, sizeof(*threads));
 	_Atomic unsigned int unready = count;
 
-	*control = (struct control){ 0 };
+	*calibration = (struct calibration){ 0 };
 	if (!threads)
 		return;
 	for (unsigned int cpu = 0; started < count; cpu++) {
 		if (!cpu_mask_has(&cpus, cpu))
 			continue;
-		threads[started] = (struct control_thread){ .unready = &unready };
+		threads[started] = (struct calibration_thread){ .unready = &unready };
 		if (!start_thread(&threads[started], cpu))
 			break;
 		started++;
@@ -140,8 +141,8 @@ void control_measure(unsigned int concurrency, struct control *control)
 		free(threads[i].buffer);
 	}
 	if (count && started == count) {
-		control->compute_seconds = seconds_per_unit(threads, count, STAGE_COMPUTE);
-		control->memory_seconds = seconds_per_unit(threads, count, STAGE_MEMORY);
+		calibration->compute_seconds = seconds_per_unit(threads, count, STAGE_COMPUTE);
+		calibration->memory_seconds = seconds_per_unit(threads, count, STAGE_MEMORY);
 	}
 	free(threads);
 }

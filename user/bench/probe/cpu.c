@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "bench/probe/counters.h"
+#include "bench/system/clock.h"
 #include "lib/array.h"
 #include "lib/file.h"
 
@@ -27,15 +28,6 @@ enum {
 	CPU_STEAL = 8,
 	CPU_FIELDS,
 };
-
-double clock_seconds(clockid_t clock)
-{
-	struct timespec now;
-
-	if (clock_gettime(clock, &now))
-		return NAN;
-	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
 
 unsigned int cpu_mask_get(struct cpu_mask *mask)
 {
@@ -94,7 +86,7 @@ void process_clocks_read(struct process_clocks *clocks)
 
 		if (process.pid <= 0 || clock_getcpuclockid(process.pid, &clock))
 			continue;
-		process.seconds = clock_seconds(clock);
+		process.seconds = clock_read(clock);
 		if (!isnan(process.seconds))
 			*ARRAY_APPEND(clocks->items, clocks->count) = process;
 	}

@@ -36,7 +36,4 @@ void process_clocks_release(struct process_clocks *clocks);
 /* Adds to @usage what the kernel's threads have used since @before. Returns their sum. */
 double helpers_add(struct usage *usage, const struct process_clocks *before);
 
-/* NAN if the clock does not exist. */
-double clock_seconds(clockid_t clock);
-
 #endif

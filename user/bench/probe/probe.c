@@ -11,6 +11,7 @@
 #include "bench/probe/cpu.h"
 #include "bench/probe/device.h"
 #include "bench/probe/tracer.h"
+#include "bench/system/clock.h"
 #include "lib/array.h"
 #include "lib/file.h"
 
@@ -124,7 +125,7 @@ void probe_start(struct probe *probe)
 	if (probe->tracer)
 		tracer_enable(probe->tracer, true);
 	cpu_idle_read(&probe->cpus, &probe->start.idle);
-	probe->start.seconds = clock_seconds(CLOCK_MONOTONIC);
+	probe->start.seconds = clock_read(CLOCK_MONOTONIC);
 	probe->start.own = own_usage_read();
 }
 
@@ -164,7 +165,7 @@ void probe_stop(struct probe *probe, struct usage *usage)
 			     end.own.system_seconds - start->own.system_seconds;
 	double helper_seconds;
 
-	end.seconds = clock_seconds(CLOCK_MONOTONIC);
+	end.seconds = clock_read(CLOCK_MONOTONIC);
 	cpu_idle_read(&probe->cpus, &end.idle);
 	if (probe->tracer) {
 		tracer_enable(probe->tracer, false);

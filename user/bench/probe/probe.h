@@ -49,8 +49,8 @@ void probe_worker_end(struct probe *probe, uint64_t begin);
 bool probe_trace_prepare(struct probe *probe);
 void probe_trace_finish(struct probe *probe, struct level *level);
 
-/* Runs the lock-free control, for about 30 ms. Call it beside each sample, off the clock. */
-void control_measure(unsigned int concurrency, struct control *control);
+/* Runs the lock-free calibration, for about 30 ms. Call it beside each sample, off the clock. */
+void calibration_measure(unsigned int concurrency, struct calibration *calibration);
 
 /* The amount of dirty page cache at which background write-back starts; 0 if unknown. */
 uint64_t probe_dirty_threshold(void);

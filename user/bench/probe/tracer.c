@@ -11,6 +11,7 @@
 #include "bench/probe/contention.h"
 #include "bench/probe/perf_ring.h"
 #include "bench/probe/tracepoint.h"
+#include "bench/system/clock.h"
 
 #define PROFILE_PERIOD_NS 1009000 /* out of step with the tick */
 #define DRAIN_PERIOD_NS 10000000
@@ -105,7 +106,7 @@ static int by_time(const void *a, const void *b)
  */
 static void drain(struct tracer *tracer)
 {
-	uint64_t horizon_ns = (uint64_t)(clock_seconds(CLOCK_MONOTONIC) * 1e9);
+	uint64_t horizon_ns = clock_ns();
 	struct record record = { 0 };
 	size_t used = 0;
 

@@ -14,7 +14,7 @@
 
 char *describe_input(const struct result *result)
 {
-	const struct input *input = &result->input;
+	const struct input_info *input = &result->input;
 	char *line = NULL;
 
 	if (input->description)

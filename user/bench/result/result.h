@@ -65,10 +65,10 @@ struct usage {
 	struct device_limits limits;
 };
 
-#define CONTROL_MEMORY_BYTES (1 << 20) /* stored in one piece */
+#define CALIBRATION_MEMORY_BYTES (1 << 20) /* stored in one piece */
 
-/* CPU time for a fixed piece of work that shares nothing. Filled by control_measure(). */
-struct control {
+/* CPU time for a fixed piece of work that shares nothing. Its JSON key is "control". */
+struct calibration {
 	double compute_seconds, memory_seconds;
 };
 
@@ -87,7 +87,7 @@ struct sample {
 	struct phase *phases;
 	size_t nr_phases;
 	struct usage usage;
-	struct control control;
+	struct calibration calibration;
 	struct {
 		double ops_per_s, payload_bytes_per_s, busy_cpus;
 		bool outlier, too_short;
@@ -199,7 +199,7 @@ enum resource {
 struct experiment {
 	enum resource resource;
 	char *unavailable; /* why it did not run */
-	unsigned int concurrency; /* that of a level, which is the baseline */
+	unsigned int concurrency; /* that of the level which it is compared with */
 	double before, after; /* the resource, in its own unit */
 	double ops_per_s; /* with @after */
 	struct {
@@ -259,7 +259,7 @@ struct run {
 };
 
 /* What each worker was given. Results can be compared only if their fingerprints are equal. */
-struct input {
+struct input_info {
 	char *description; /* "generated tree", an archive's name, "100,000 calls" */
 	char *fingerprint; /* covers the data and the amounts */
 	uint64_t entries, bytes, skipped;
@@ -302,7 +302,7 @@ struct result {
 	char *output_error; /* why a file of the report could not be written */
 	char *kept;
 	struct pairs settings;
-	struct input input;
+	struct input_info input;
 	struct environment environment;
 	struct strings notes;
 	struct run *runs;

@@ -101,8 +101,8 @@ static const struct field limit_fields[] = {
 };
 #undef OWNER
 
-#define OWNER struct control
-static const struct field control_fields[] = {
+#define OWNER struct calibration
+static const struct field calibration_fields[] = {
 	{ FIELD(MEASURED, compute_seconds) },
 	{ FIELD(MEASURED, memory_seconds) },
 	{ 0 },
@@ -151,7 +151,7 @@ static const struct field sample_fields[] = {
 	{ USAGE(U64, submitted_write_bytes) },
 	{ USAGE(OBJECT, device), .fields = device_fields },
 	{ USAGE(OBJECT, limits), .fields = limit_fields },
-	{ FIELD(OBJECT, control), .fields = control_fields },
+	{ NAMED("control", OBJECT, calibration), .fields = calibration_fields },
 	{ 0 },
 };
 #undef OWNER
@@ -320,7 +320,7 @@ static const struct field run_fields[] = {
 };
 #undef OWNER
 
-#define OWNER struct input
+#define OWNER struct input_info
 static const struct field input_fields[] = {
 	{ FIELD(STRING, description) }, { FIELD(STRING, fingerprint) }, { FIELD(U64, entries) },
 	{ FIELD(U64, bytes) },		{ FIELD(U64, skipped) },	{ 0 },

@@ -14,14 +14,15 @@
 #define MAX_SAMPLES 3
 #define MIN_ADDED_LATENCY 20e-6
 
-static int rerun(struct plan *plan, const struct variant *variant, const struct knobs *knobs,
-		 struct experiment *experiment, struct error *err)
+static int rerun(struct plan *plan, const struct variant *variant,
+		 const struct overrides *overrides, struct experiment *experiment,
+		 struct error *err)
 {
 	struct sample_order order = plan_order(plan, variant, experiment->concurrency);
 	size_t count = MIN(plan->repeat, MAX_SAMPLES);
 	double rates[MAX_SAMPLES];
 
-	order.knobs = knobs;
+	order.overrides = overrides;
 	for (size_t i = 0; i < count; i++) {
 		struct sample sample;
 		int result = sample_take(&order, &sample, err);
@@ -35,13 +36,14 @@ static int rerun(struct plan *plan, const struct variant *variant, const struct 
 	return 0;
 }
 
-static int rerun_with_knob(struct plan *plan, const struct variant *variant, struct knob knob,
-			   struct experiment *experiment, struct error *err)
+static int rerun_with_override(struct plan *plan, const struct variant *variant,
+			       struct override override, struct experiment *experiment,
+			       struct error *err)
 {
-	struct knobs knobs = variant->knobs;
+	struct overrides overrides = variant->overrides;
 
-	knobs.items[knobs.count++] = knob;
-	return rerun(plan, variant, &knobs, experiment, err);
+	overrides.items[overrides.count++] = override;
+	return rerun(plan, variant, &overrides, experiment, err);
 }
 
 static int halve_bandwidth(struct plan *plan, const struct variant *variant,
@@ -53,8 +55,8 @@ static int halve_bandwidth(struct plan *plan, const struct variant *variant,
 	experiment->before = raw_pass_like(&run->raw, &run->levels[run->nr_levels - 1]).bytes_per_s;
 	experiment->after = MAX(experiment->before / 2, MDRAM_MIN_BANDWIDTH);
 	snprintf(value, sizeof(value), "%.0f", experiment->after);
-	return rerun_with_knob(plan, variant, (struct knob){ "mdram.bandwidth", value }, experiment,
-			       err);
+	return rerun_with_override(plan, variant, (struct override){ "mdram.bandwidth", value },
+				   experiment, err);
 }
 
 /* The setting is the least that an I/O takes, so it includes what the device took before. */
@@ -67,8 +69,8 @@ static int add_latency(struct plan *plan, const struct variant *variant,
 	experiment->after = MIN(experiment->before + MAX(experiment->before, MIN_ADDED_LATENCY),
 				(double)MDRAM_MAX_LATENCY_NS / NS_PER_S);
 	snprintf(value, sizeof(value), "%.0fns", experiment->after * NS_PER_S);
-	return rerun_with_knob(plan, variant, (struct knob){ "mdram.latency", value }, experiment,
-			       err);
+	return rerun_with_override(plan, variant, (struct override){ "mdram.latency", value },
+				   experiment, err);
 }
 
 /* Threads and children inherit the mask. Under a quota, it is the quota that must be halved. */
@@ -93,7 +95,7 @@ static int halve_cpus(struct plan *plan, const struct variant *variant,
 			CPU_SET(cpu, &half);
 	if (sched_setaffinity(0, sizeof(half), &half))
 		return error_errno(err, "cannot set the CPU mask");
-	result = rerun(plan, variant, &variant->knobs, experiment, err);
+	result = rerun(plan, variant, &variant->overrides, experiment, err);
 	sched_setaffinity(0, sizeof(all), &all);
 	return result;
 }

@@ -28,14 +28,14 @@ static const char *after(const char *prefix, const char *key)
 	return strncmp(key, prefix, strlen(prefix)) ? NULL : key + strlen(prefix);
 }
 
-bool knob_is_mdram(const char *key)
+bool override_is_mdram(const char *key)
 {
 	return after(MDRAM_PREFIX, key);
 }
 
-bool knob_is_key(const char *key)
+bool override_is_key(const char *key)
 {
-	return after(SYSCTL_PREFIX, key) || knob_is_mdram(key);
+	return after(SYSCTL_PREFIX, key) || override_is_mdram(key);
 }
 
 /* Every dot becomes a slash, so no name can climb out of /proc/sys. */
@@ -53,15 +53,15 @@ static int sysctl_path(const char *name, char path[PATH_MAX], struct error *err)
 	return 0;
 }
 
-int knob_check(const struct knob *knob, struct error *err)
+int override_check(const struct override *override, struct error *err)
 {
-	const char *name = after(MDRAM_PREFIX, knob->key);
+	const char *name = after(MDRAM_PREFIX, override->key);
 	struct mdram_set request;
 	char path[PATH_MAX];
 
 	if (!name)
-		return sysctl_path(after(SYSCTL_PREFIX, knob->key), path, err);
-	if (settings_parse(name, knob->value, &request, err))
+		return sysctl_path(after(SYSCTL_PREFIX, override->key), path, err);
+	if (settings_parse(name, override->value, &request, err))
 		return -1;
 	if (request.setting != MDRAM_SETTING_BANDWIDTH &&
 	    request.setting != MDRAM_SETTING_LATENCY && request.setting != MDRAM_SETTING_LOCKING &&
@@ -71,7 +71,7 @@ int knob_check(const struct knob *knob, struct error *err)
 	return 0;
 }
 
-static int keep_handle(struct knob_undo *undo, int handle)
+static int keep_handle(struct override_undo *undo, int handle)
 {
 	if (handle < 0)
 		return -1;
@@ -79,12 +79,13 @@ static int keep_handle(struct knob_undo *undo, int handle)
 	return 0;
 }
 
-static int remember(struct knob_undo *undo, const char *path, const char *value, struct error *err)
+static int remember(struct override_undo *undo, const char *path, const char *value,
+		    struct error *err)
 {
 	return keep_handle(undo, undo_add(UNDO_WRITE, path, value, err));
 }
 
-static int remember_current(struct knob_undo *undo, const char *path, struct error *err)
+static int remember_current(struct override_undo *undo, const char *path, struct error *err)
 {
 	char value[VALUE_SIZE];
 
@@ -95,7 +96,7 @@ static int remember_current(struct knob_undo *undo, const char *path, struct err
 }
 
 /* Of a pair, it is the one in force that must be written back. */
-static int remember_pair(struct knob_undo *undo, const struct coupling *pair, struct error *err)
+static int remember_pair(struct override_undo *undo, const struct coupling *pair, struct error *err)
 {
 	uint64_t ratio = 0, amount = 0;
 
@@ -107,56 +108,58 @@ static int remember_pair(struct knob_undo *undo, const struct coupling *pair, st
 	return ratio || amount ? 0 : remember(undo, pair->ratio, "1", err);
 }
 
-static int apply_sysctl(const struct knob *knob, struct knob_undo *undo, struct error *err)
+static int apply_sysctl(const struct override *override, struct override_undo *undo,
+			struct error *err)
 {
 	const struct coupling *pair = NULL;
 	size_t before = undo->count;
 	char path[PATH_MAX];
 
-	if (sysctl_path(after(SYSCTL_PREFIX, knob->key), path, err))
+	if (sysctl_path(after(SYSCTL_PREFIX, override->key), path, err))
 		return -1;
 	for (size_t i = 0; i < ARRAY_SIZE(couplings); i++)
 		if (!strcmp(path, couplings[i].ratio) || !strcmp(path, couplings[i].amount))
 			pair = &couplings[i];
 	if (undo_lock(pair ? pair->ratio : path, err))
-		return error_prefix(err, "%s", knob->key);
+		return error_prefix(err, "%s", override->key);
 	if (pair ? remember_pair(undo, pair, err) : remember_current(undo, path, err))
 		return -1;
-	if (!file_write(knob->value, "%s", path))
+	if (!file_write(override->value, "%s", path))
 		return 0;
-	error_format_errno(err, "cannot set %s to %s", knob->key, knob->value);
+	error_format_errno(err, "cannot set %s to %s", override->key, override->value);
 	while (err->code != EINVAL && undo->count > before)
 		undo_forget(&undo->handles[--undo->count]);
 	return -1;
 }
 
-static int apply_mdram(const struct knob *knob, const struct target *target, struct knob_undo *undo,
-		       struct error *err)
+static int apply_mdram(const struct override *override, const struct target *target,
+		       struct override_undo *undo, struct error *err)
 {
-	const char *name = after(MDRAM_PREFIX, knob->key);
+	const char *name = after(MDRAM_PREFIX, override->key);
 	char path[PATH_MAX], value[SETTINGS_VALUE_SIZE];
 
 	if (!target->is_mdram)
 		return error_set(err, ENODEV, "%s: %s is not an mdram device; load the module",
-				 knob->key, target->path);
+				 override->key, target->path);
 	snprintf(path, sizeof(path), CONTROL_SYSFS_DIR "/%s", target->mdram.number, name);
 	if (undo_lock(path, err) || settings_read(&target->mdram, name, value, err) ||
 	    keep_handle(undo, undo_add_setting(&target->mdram, name, value, err)))
 		return -1;
-	return settings_write(&target->mdram, name, knob->value, err);
+	return settings_write(&target->mdram, name, override->value, err);
 }
 
-int knobs_apply(const struct knobs *knobs, const struct target *target, struct knob_undo *undo,
-		struct error *err)
+int overrides_apply(const struct overrides *overrides, const struct target *target,
+		    struct override_undo *undo, struct error *err)
 {
-	for (const struct knob *knob = knobs->items; knob < knobs->items + knobs->count; knob++)
-		if (knob_is_mdram(knob->key) ? apply_mdram(knob, target, undo, err)
-					     : apply_sysctl(knob, undo, err))
+	for (const struct override *override = overrides->items;
+	     override < overrides->items + overrides->count; override++)
+		if (override_is_mdram(override->key) ? apply_mdram(override, target, undo, err)
+						     : apply_sysctl(override, undo, err))
 			return -1;
 	return 0;
 }
 
-int knobs_restore(struct knob_undo *undo, struct error *err)
+int overrides_restore(struct override_undo *undo, struct error *err)
 {
 	int result = 0;
 

@@ -6,32 +6,32 @@
 #include "bench/cli/options.h"
 
 /* An experiment adds one to those of --vary. */
-#define MAX_KNOBS (MAX_AXES + 1)
+#define MAX_OVERRIDES (MAX_AXES + 1)
 
-struct knobs {
-	struct knob {
+struct overrides {
+	struct override {
 		const char *key, *value; /* "sysctl.vm.dirty_ratio", "mdram.locking" */
-	} items[MAX_KNOBS];
+	} items[MAX_OVERRIDES];
 	size_t count;
 };
 
-struct knob_undo {
-	int handles[2 * MAX_KNOBS];
+struct override_undo {
+	int handles[2 * MAX_OVERRIDES];
 	size_t count;
 };
 
-bool knob_is_key(const char *key);
-bool knob_is_mdram(const char *key);
+bool override_is_key(const char *key);
+bool override_is_mdram(const char *key);
 
 /* Checks what can be checked without a device or privilege. */
-int knob_check(const struct knob *knob, struct error *err);
+int override_check(const struct override *override, struct error *err);
 
 /*
- * knobs_restore() follows even a failure. @undo starts out zeroed. From its first use until this
+ * overrides_restore() follows even a failure. @undo starts out zeroed. From its first use until this
  * run ends, a setting is refused to other runs.
  */
-int knobs_apply(const struct knobs *knobs, const struct target *target, struct knob_undo *undo,
-		struct error *err);
-int knobs_restore(struct knob_undo *undo, struct error *err);
+int overrides_apply(const struct overrides *overrides, const struct target *target,
+		    struct override_undo *undo, struct error *err);
+int overrides_restore(struct override_undo *undo, struct error *err);
 
 #endif

@@ -22,17 +22,17 @@
 #endif
 
 struct member {
-	struct crew *crew;
+	struct pool *pool;
 	struct worker *worker;
 	pthread_t thread;
 };
 
-struct crew {
+struct pool {
 	/* Covers @round, @step and @argument. A step of NULL ends the threads. */
 	pthread_mutex_t lock;
 	pthread_cond_t new_round;
 	uint64_t round;
-	crew_step *step;
+	pool_step *step;
 	void *argument;
 
 	/* The thread that takes @unfinished to 0 posts @finished. */
@@ -54,36 +54,36 @@ static bool take_own_descriptors(void)
 #endif
 }
 
-static crew_step *wait_for_round(struct crew *crew, uint64_t round, void **argument)
+static pool_step *wait_for_round(struct pool *pool, uint64_t round, void **argument)
 {
-	crew_step *step;
+	pool_step *step;
 
-	pthread_mutex_lock(&crew->lock);
-	while (crew->round < round)
-		pthread_cond_wait(&crew->new_round, &crew->lock);
-	step = crew->step;
-	*argument = crew->argument;
-	pthread_mutex_unlock(&crew->lock);
+	pthread_mutex_lock(&pool->lock);
+	while (pool->round < round)
+		pthread_cond_wait(&pool->new_round, &pool->lock);
+	step = pool->step;
+	*argument = pool->argument;
+	pthread_mutex_unlock(&pool->lock);
 	return step;
 }
 
 static void *member_main(void *opaque)
 {
 	const struct member *member = opaque;
-	struct crew *crew = member->crew;
+	struct pool *pool = member->pool;
 	bool own_descriptors = take_own_descriptors();
-	crew_step *step;
+	pool_step *step;
 	void *argument;
 
-	for (uint64_t round = 1; (step = wait_for_round(crew, round, &argument)); round++) {
+	for (uint64_t round = 1; (step = wait_for_round(pool, round, &argument)); round++) {
 		struct worker *none = NULL;
 
 		if (step(member->worker, argument)) {
-			atomic_compare_exchange_strong(&crew->first_failed, &none, member->worker);
+			atomic_compare_exchange_strong(&pool->first_failed, &none, member->worker);
 			atomic_store(&stop_requested, true);
 		}
-		if (atomic_fetch_sub(&crew->unfinished, 1) == 1)
-			sem_post(&crew->finished);
+		if (atomic_fetch_sub(&pool->unfinished, 1) == 1)
+			sem_post(&pool->finished);
 	}
 	/* Joining does not wait for the kernel to close them, and one may be a device's claim. */
 	if (own_descriptors)
@@ -91,37 +91,37 @@ static void *member_main(void *opaque)
 	return NULL;
 }
 
-static void start_round(struct crew *crew, crew_step *step, void *argument)
+static void start_round(struct pool *pool, pool_step *step, void *argument)
 {
-	atomic_store(&crew->unfinished, crew->count);
-	atomic_store(&crew->first_failed, NULL);
-	pthread_mutex_lock(&crew->lock);
-	crew->step = step;
-	crew->argument = argument;
-	crew->round++;
-	pthread_mutex_unlock(&crew->lock);
-	pthread_cond_broadcast(&crew->new_round);
+	atomic_store(&pool->unfinished, pool->count);
+	atomic_store(&pool->first_failed, NULL);
+	pthread_mutex_lock(&pool->lock);
+	pool->step = step;
+	pool->argument = argument;
+	pool->round++;
+	pthread_mutex_unlock(&pool->lock);
+	pthread_cond_broadcast(&pool->new_round);
 }
 
-int crew_run(struct crew *crew, crew_step *step, void *argument, struct error *err)
+int pool_run(struct pool *pool, pool_step *step, void *argument, struct error *err)
 {
 	const struct worker *failed;
 
-	start_round(crew, step, argument);
-	TEMP_FAILURE_RETRY(sem_wait(&crew->finished));
-	failed = atomic_load(&crew->first_failed);
+	start_round(pool, step, argument);
+	TEMP_FAILURE_RETRY(sem_wait(&pool->finished));
+	failed = atomic_load(&pool->first_failed);
 	return failed ? error_set(err, failed->err.code, "%s", failed->err.message) : 0;
 }
 
-void crew_stop(struct crew *crew)
+void pool_stop(struct pool *pool)
 {
-	start_round(crew, NULL, NULL);
-	for (unsigned int i = 0; i < crew->count; i++)
-		pthread_join(crew->members[i].thread, NULL);
-	sem_destroy(&crew->finished);
-	pthread_cond_destroy(&crew->new_round);
-	pthread_mutex_destroy(&crew->lock);
-	free(crew);
+	start_round(pool, NULL, NULL);
+	for (unsigned int i = 0; i < pool->count; i++)
+		pthread_join(pool->members[i].thread, NULL);
+	sem_destroy(&pool->finished);
+	pthread_cond_destroy(&pool->new_round);
+	pthread_mutex_destroy(&pool->lock);
+	free(pool);
 }
 
 static int do_nothing(struct worker *worker, void *argument)
@@ -130,37 +130,37 @@ static int do_nothing(struct worker *worker, void *argument)
 	return 0;
 }
 
-struct crew *crew_start(struct worker *workers, unsigned int count, struct error *err)
+struct pool *pool_start(struct worker *workers, unsigned int count, struct error *err)
 {
-	struct crew *crew = calloc(1, sizeof(*crew) + count * sizeof(struct member));
+	struct pool *pool = calloc(1, sizeof(*pool) + count * sizeof(struct member));
 	pthread_attr_t attributes;
 	int code = 0;
 
-	if (!crew) {
+	if (!pool) {
 		error_format_errno(err, "cannot start %u workers", count);
 		return NULL;
 	}
-	pthread_mutex_init(&crew->lock, NULL);
-	pthread_cond_init(&crew->new_round, NULL);
-	sem_init(&crew->finished, 0, 0);
+	pthread_mutex_init(&pool->lock, NULL);
+	pthread_cond_init(&pool->new_round, NULL);
+	sem_init(&pool->finished, 0, 0);
 	pthread_attr_init(&attributes);
 	pthread_attr_setstacksize(&attributes, STACK_BYTES);
-	while (crew->count < count && !code) {
-		struct member *member = &crew->members[crew->count];
+	while (pool->count < count && !code) {
+		struct member *member = &pool->members[pool->count];
 
-		*member = (struct member){ .crew = crew, .worker = &workers[crew->count] };
+		*member = (struct member){ .pool = pool, .worker = &workers[pool->count] };
 		code = pthread_create(&member->thread, &attributes, member_main, member);
-		crew->count += !code;
+		pool->count += !code;
 	}
 	pthread_attr_destroy(&attributes);
 	if (!code) {
 		/* A thread that had yet to copy the descriptors would keep what the caller opens next. */
-		crew_run(crew, do_nothing, NULL, NULL);
-		return crew;
+		pool_run(pool, do_nothing, NULL, NULL);
+		return pool;
 	}
 	error_format(err, code,
 		     "cannot start worker %u of %u: %s; see ulimit -u, or lower --concurrency",
-		     crew->count + 1, count, strerror(code));
-	crew_stop(crew);
+		     pool->count + 1, count, strerror(code));
+	pool_stop(pool);
 	return NULL;
 }

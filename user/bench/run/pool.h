@@ -5,18 +5,18 @@
 
 #include "bench/workload/workload.h"
 
-struct crew;
+struct pool;
 
-typedef int crew_step(struct worker *worker, void *argument);
+typedef int pool_step(struct worker *worker, void *argument);
 
-/* One thread for each of @count workers, which must outlive the crew. NULL on failure. */
-struct crew *crew_start(struct worker *workers, unsigned int count, struct error *err);
-void crew_stop(struct crew *crew);
+/* One thread for each of @count workers, which must outlive the pool. NULL on failure. */
+struct pool *pool_start(struct worker *workers, unsigned int count, struct error *err);
+void pool_stop(struct pool *pool);
 
 /*
  * Runs @step in every thread, and returns when all have finished it. The first failure requests a
  * stop, so that the others end early, and is the one that is reported.
  */
-int crew_run(struct crew *crew, crew_step *step, void *argument, struct error *err);
+int pool_run(struct pool *pool, pool_step *step, void *argument, struct error *err);
 
 #endif

@@ -55,14 +55,14 @@ static int warm_up(struct plan *plan, const struct variant *variant, struct erro
 				err);
 }
 
-static int take_with_control(struct plan *plan, const struct variant *variant, unsigned int workers,
-			     struct sample *sample, struct error *err)
+static int take_with_calibration(struct plan *plan, const struct variant *variant,
+				 unsigned int workers, struct sample *sample, struct error *err)
 {
 	if (take(plan, variant, workers, NULL, sample, err)) {
 		sample_release(sample);
 		return -1;
 	}
-	control_measure(workers, &sample->control);
+	calibration_measure(workers, &sample->calibration);
 	return 0;
 }
 
@@ -72,7 +72,7 @@ static int record_sample(struct plan *plan, const struct variant *variant, unsig
 	struct level *level;
 	struct sample sample;
 
-	if (take_with_control(plan, variant, workers, &sample, err))
+	if (take_with_calibration(plan, variant, workers, &sample, err))
 		return -1;
 	level = run_level(plan_run(plan, variant), workers, plan->workload->op_unit);
 	*ARRAY_APPEND(level->samples, level->nr_samples) = sample;
@@ -117,7 +117,7 @@ static int retake_variant(struct plan *plan, const struct variant *variant, uint
 		while ((slowed = analysis_slowed_sample(level)) &&
 		       clock_since(start_ns) < RETAKE_SECONDS) {
 			progress_step("%s x %u, again", plan->workload->name, level->concurrency);
-			if (take_with_control(plan, variant, level->concurrency, &sample, err))
+			if (take_with_calibration(plan, variant, level->concurrency, &sample, err))
 				return -1;
 			sample_release(slowed);
 			*slowed = sample;

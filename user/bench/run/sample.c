@@ -17,7 +17,7 @@ struct sampler {
 	struct probe *probe;
 	struct worker *workers;
 	uint64_t *probe_marks; /* one for each worker */
-	struct crew *crew;
+	struct pool *pool;
 	worker_fn *hook; /* for the step that is running */
 	struct error *err;
 };
@@ -95,27 +95,27 @@ static int step_leave(struct worker *worker, void *opaque)
 	return 0;
 }
 
-static int run_hook(struct sampler *sampler, crew_step *step, worker_fn *hook)
+static int run_hook(struct sampler *sampler, pool_step *step, worker_fn *hook)
 {
 	sampler->hook = hook;
-	return hook ? crew_run(sampler->crew, step, sampler, sampler->err) : 0;
+	return hook ? pool_run(sampler->pool, step, sampler, sampler->err) : 0;
 }
 
-static bool only_flushes(const struct phase_plan *plan)
+static bool only_flushes(const struct phase_spec *spec)
 {
-	return !plan->run || plan->flush == FLUSH_ITSELF;
+	return !spec->run || spec->flush == FLUSH_ITSELF;
 }
 
 /* Dropping the caches flushes them, and no flush may happen off the clock. */
-static bool ends_with_flush(const struct phase_plan *plan, const struct params *params)
+static bool ends_with_flush(const struct phase_spec *spec, const struct params *params)
 {
-	if (params->cold && plan[1].name && !only_flushes(&plan[1]))
+	if (params->cold && spec[1].name && !only_flushes(&spec[1]))
 		return true;
-	return plan->flush == FLUSH_AFTER ||
-	       (plan->flush == FLUSH_WRITES && pattern_writes(params->pattern));
+	return spec->flush == FLUSH_AFTER ||
+	       (spec->flush == FLUSH_WRITES && pattern_writes(params->pattern));
 }
 
-static int time_phase(struct sampler *sampler, const struct phase_plan *plan, struct phase *phase)
+static int time_phase(struct sampler *sampler, const struct phase_spec *spec, struct phase *phase)
 {
 	struct sample *sample = sampler->sample;
 	uint64_t start, worked, end;
@@ -124,16 +124,16 @@ static int time_phase(struct sampler *sampler, const struct phase_plan *plan, st
 
 	probe_cpu_time(&user, &system);
 	start = clock_ns();
-	if (plan->flush == FLUSH_ITSELF)
+	if (spec->flush == FLUSH_ITSELF)
 		probe_flush_begin(sampler->probe);
-	result = run_hook(sampler, step_work, plan->run);
-	if (plan->flush == FLUSH_ITSELF)
+	result = run_hook(sampler, step_work, spec->run);
+	if (spec->flush == FLUSH_ITSELF)
 		probe_flush_end(sampler->probe);
 	end = clock_ns();
-	worked = only_flushes(plan) ? start : end;
+	worked = only_flushes(spec) ? start : end;
 	if (!result)
 		result = stop_check(sampler->err);
-	if (!result && ends_with_flush(plan, sampler->job.params)) {
+	if (!result && ends_with_flush(spec, sampler->job.params)) {
 		probe_flush_begin(sampler->probe);
 		result = target_flush(sampler->order->target, sampler->err);
 		probe_flush_end(sampler->probe);
@@ -169,27 +169,27 @@ static void add_counts(const struct sampler *sampler, struct phase *phase)
 	sample->payload_bytes += phase->payload_bytes;
 }
 
-static int run_phase(struct sampler *sampler, const struct phase_plan *plan)
+static int run_phase(struct sampler *sampler, const struct phase_spec *spec)
 {
 	struct sample *sample = sampler->sample;
 	struct phase phase = { 0 };
 	int result;
 
-	if (stop_check(sampler->err) || run_hook(sampler, step_untimed, plan->prepare))
+	if (stop_check(sampler->err) || run_hook(sampler, step_untimed, spec->prepare))
 		return -1;
-	if (sampler->job.params->cold && !only_flushes(plan) &&
+	if (sampler->job.params->cold && !only_flushes(spec) &&
 	    target_drop_caches(sampler->order->target, sampler->err))
 		return -1;
-	if (crew_run(sampler->crew, step_enter, sampler, sampler->err))
+	if (pool_run(sampler->pool, step_enter, sampler, sampler->err))
 		return -1;
 	probe_start(sampler->probe);
-	result = time_phase(sampler, plan, &phase);
-	crew_run(sampler->crew, step_leave, sampler, NULL);
+	result = time_phase(sampler, spec, &phase);
+	pool_run(sampler->pool, step_leave, sampler, NULL);
 	probe_stop(sampler->probe, &sample->usage);
 	add_counts(sampler, &phase);
 	/* A lone phase is the sample itself. */
 	if (sampler->job.workload->phases[1].name) {
-		string_set(&phase.name, "%s", plan->name);
+		string_set(&phase.name, "%s", spec->name);
 		*ARRAY_APPEND(sample->phases, sample->nr_phases) = phase;
 	}
 	return result;
@@ -214,22 +214,22 @@ static void add_latencies(const struct sampler *sampler)
 	};
 }
 
-/* The knobs hold for the timed part alone: a throttled device would drag out the rest. */
+/* The overrides hold for the timed part alone: a throttled device would drag out the rest. */
 static int run_phases(struct sampler *sampler)
 {
 	const struct sample_order *order = sampler->order;
-	struct knob_undo undo = { 0 };
-	int result = knobs_apply(order->knobs, order->target, &undo, sampler->err);
+	struct override_undo undo = { 0 };
+	int result = overrides_apply(order->overrides, order->target, &undo, sampler->err);
 
-	for (const struct phase_plan *plan = order->job.workload->phases; plan->name && !result;
-	     plan++)
-		result = run_phase(sampler, plan);
+	for (const struct phase_spec *spec = order->job.workload->phases; spec->name && !result;
+	     spec++)
+		result = run_phase(sampler, spec);
 	if (!result)
 		add_latencies(sampler);
-	return knobs_restore(&undo, result ? NULL : sampler->err) ? -1 : result;
+	return overrides_restore(&undo, result ? NULL : sampler->err) ? -1 : result;
 }
 
-static int run_crew(struct sampler *sampler)
+static int run_steps(struct sampler *sampler)
 {
 	const struct workload *workload = sampler->job.workload;
 	struct target *target = sampler->order->target;
@@ -238,7 +238,7 @@ static int run_crew(struct sampler *sampler)
 	if (run_hook(sampler, step_untimed, workload->setup) ||
 	    target_flush(target, sampler->err) || run_phases(sampler))
 		result = -1;
-	if (crew_run(sampler->crew, step_teardown, NULL, result ? NULL : sampler->err) || result)
+	if (pool_run(sampler->pool, step_teardown, NULL, result ? NULL : sampler->err) || result)
 		return -1;
 	if (!sampler->job.params->verify || !workload->verify)
 		return 0;
@@ -269,7 +269,7 @@ static int make_workers(struct sampler *sampler)
 	return 0;
 }
 
-static int staff_and_run(struct sampler *sampler)
+static int run_with_workers(struct sampler *sampler)
 {
 	/* A tree's modes are final. Commands, though, are owed the user's own umask. */
 	mode_t mask = umask(0);
@@ -278,10 +278,10 @@ static int staff_and_run(struct sampler *sampler)
 	if (sampler->job.params->command)
 		umask(mask);
 	if (!make_workers(sampler))
-		sampler->crew = crew_start(sampler->workers, sampler->job.workers, sampler->err);
-	if (sampler->crew) {
-		result = run_crew(sampler);
-		crew_stop(sampler->crew);
+		sampler->pool = pool_start(sampler->workers, sampler->job.workers, sampler->err);
+	if (sampler->pool) {
+		result = run_steps(sampler);
+		pool_stop(sampler->pool);
 	}
 	free(sampler->probe_marks);
 	free(sampler->workers);
@@ -306,7 +306,7 @@ int sample_take(const struct sample_order *order, struct sample *sample, struct 
 	sampler.job.dir = on_volume ? NULL : target->dir;
 	sampler.job.read_only = target->read_only;
 	sampler.probe = order->tracer ? order->tracer : probe_open(target->devno);
-	result = staff_and_run(&sampler);
+	result = run_with_workers(&sampler);
 	if (!order->tracer)
 		probe_close(sampler.probe);
 	return result;

@@ -10,7 +10,7 @@ struct sample_order {
 	struct job job; /* the place is filled in from the target */
 	struct target *target;
 	const struct fs_spec *fs;
-	const struct knobs *knobs;
+	const struct overrides *overrides;
 	struct strings *notes;
 	/* A probe that is prepared to trace locks, in place of the sample's own. */
 	struct probe *tracer;

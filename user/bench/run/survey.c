@@ -49,9 +49,9 @@ static const struct variant *find_twin(const struct plan *plan, const struct var
 	for (const struct variant *other = plan->variants.items; other < variant; other++) {
 		bool same = other->target == variant->target;
 
-		for (size_t i = 0; i < variant->knobs.count; i++)
-			if (knob_is_mdram(variant->knobs.items[i].key) &&
-			    variant->knobs.items[i].value != other->knobs.items[i].value)
+		for (size_t i = 0; i < variant->overrides.count; i++)
+			if (override_is_mdram(variant->overrides.items[i].key) &&
+			    variant->overrides.items[i].value != other->overrides.items[i].value)
 				same = false;
 		if (same)
 			return other;
@@ -83,11 +83,11 @@ unsigned int survey_steps(const struct plan *plan)
 static int take_raw(const struct plan *plan, const struct variant *variant, struct job job,
 		    uint64_t size, struct sample *sample, struct error *err)
 {
-	const struct material material = { .size = size - size % job.params->block_size };
+	const struct input input = { .size = size - size % job.params->block_size };
 	struct sample_order order = plan_order(plan, variant, job.workers);
 
 	order.job = job;
-	order.job.material = &material;
+	order.job.input = &input;
 	return sample_take(&order, sample, err) ? error_prefix(err, "raw test") : 0;
 }
 
@@ -101,7 +101,7 @@ static int measure_bandwidth(const struct plan *plan, const struct variant *vari
 		.block_size = MIB,
 		.duration_ns = amount(&variant->params, 0, NS_PER_S / 4, NS_PER_S / 16),
 	};
-	const struct job job = { .workload = baseline_for(plan->workload, &variant->params),
+	const struct job job = { .workload = raw_test_for(plan->workload, &variant->params),
 				 .params = &params,
 				 .workers = workers };
 
@@ -130,7 +130,7 @@ static int measure_levels(const struct plan *plan, const struct variant *variant
 					     .nr_samples = RAW_ROUNDS };
 
 		if (!result)
-			*ARRAY_APPEND(raw->levels, raw->nr_levels) = baseline_rates(&level);
+			*ARRAY_APPEND(raw->levels, raw->nr_levels) = raw_test_rates(&level);
 		for (int round = 0; round < RAW_ROUNDS; round++)
 			sample_release(&samples[i][round]);
 	}
@@ -237,13 +237,13 @@ static int run_dd_row(const struct variant *variant, const struct dd_task *task,
 	int result = 0;
 
 	for (int own = task->mode == DD_BUFFERED ? 2 : 1; own >= 0 && !result; own--) {
-		struct knob_undo undo = { 0 };
+		struct override_undo undo = { 0 };
 
 		if (target_reset(target, task->dir ? &variant->fs : NULL, err) ||
-		    knobs_apply(&variant->knobs, target, &undo, err) ||
+		    overrides_apply(&variant->overrides, target, &undo, err) ||
 		    (own ? dd_run_own : dd_run_real)(task, row, err) || stop_check(err))
 			result = -1;
-		if (knobs_restore(&undo, result ? NULL : err))
+		if (overrides_restore(&undo, result ? NULL : err))
 			result = -1;
 	}
 	/* That is how direct I/O is refused: for its alignment, or by the filesystem. */

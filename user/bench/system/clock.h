@@ -2,6 +2,7 @@
 #ifndef BENCH_SYSTEM_CLOCK_H
 #define BENCH_SYSTEM_CLOCK_H
 
+#include <math.h>
 #include <time.h>
 
 #include "lib/units.h"
@@ -22,6 +23,16 @@ static inline double clock_seconds(uint64_t ns)
 static inline double clock_since(uint64_t start_ns)
 {
 	return clock_seconds(clock_ns() - start_ns);
+}
+
+/* Of any clock, such as that of a thread's CPU time. NAN if the clock does not exist. */
+static inline double clock_read(clockid_t clock)
+{
+	struct timespec now;
+
+	if (clock_gettime(clock, &now))
+		return NAN;
+	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
 #endif

@@ -218,10 +218,10 @@ int dd_run_real(const struct dd_task *task, struct dd_row *row, struct error *er
 	return stop_check(err);
 }
 
-static int time_stream(const struct dd_task *task, const struct io_plan *plan, struct dd_row *row,
+static int time_stream(const struct dd_task *task, const struct io_spec *spec, struct dd_row *row,
 		       struct error *err)
 {
-	struct io_stream *stream = io_open(plan, err);
+	struct io_stream *stream = io_open(spec, err);
 	uint64_t start = clock_ns();
 	int result;
 
@@ -229,7 +229,7 @@ static int time_stream(const struct dd_task *task, const struct io_plan *plan, s
 		return -1;
 	result = io_run(stream, err);
 	if (!result)
-		result = finish(task, plan->fd, err);
+		result = finish(task, spec->fd, err);
 	if (!result)
 		row->own_bytes_per_s = (double)row->bytes / clock_since(start);
 	io_close(stream);
@@ -240,7 +240,7 @@ int dd_run_own(const struct dd_task *task, struct dd_row *row, struct error *err
 {
 	int flags = O_WRONLY | (task->dir ? O_CREAT : 0) | (task->mode == DD_DIRECT ? O_DIRECT : 0);
 	struct dd_path path = path_of(task);
-	struct io_plan plan = {
+	struct io_spec spec = {
 		.engine = task->engine,
 		.name = path.text,
 		.write = true,
@@ -252,28 +252,28 @@ int dd_run_own(const struct dd_task *task, struct dd_row *row, struct error *err
 	};
 	int result;
 
-	plan.fd = region_open_file(path.text, flags, task->block_size, err);
-	if (plan.fd < 0)
+	spec.fd = region_open_file(path.text, flags, task->block_size, err);
+	if (spec.fd < 0)
 		return -1;
-	result = time_stream(task, &plan, row, err);
-	close(plan.fd);
+	result = time_stream(task, &spec, row, err);
+	close(spec.fd);
 	return result;
 }
 
-static int dd_load(struct material *material, const struct params *params, struct error *err)
+static int dd_load(struct input *input, const struct params *params, struct error *err)
 {
 	struct dd_task task = dd_task(params);
 	char path[PATH_MAX];
 
-	material->size = task.block_size * task.count;
+	input->size = task.block_size * task.count;
 	return command_find("dd", path, err);
 }
 
-static void dd_describe_input(const struct material *material, const struct params *params,
+static void dd_describe_input(const struct input *input, const struct params *params,
 			      struct result *result)
 {
-	material_describe(material, result, "%s in blocks of %s", size_format(material->size).text,
-			  size_format(dd_task(params).block_size).text);
+	input_describe(input, result, "%s in blocks of %s", size_format(input->size).text,
+		       size_format(dd_task(params).block_size).text);
 }
 
 const struct workload dd_workload = {

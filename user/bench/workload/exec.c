@@ -9,30 +9,29 @@
 #include "bench/workload/workload.h"
 #include "lib/units.h"
 
-static int exec_load(struct material *material, const struct params *params, struct error *err)
+static int exec_load(struct input *input, const struct params *params, struct error *err)
 {
 	char path[PATH_MAX];
 
 	if (command_find(params->command[0], path, err))
 		return -1;
-	return params->tarball ? material_load_tarball(material, params->tarball, err) : 0;
+	return params->tarball ? input_load_tarball(input, params->tarball, err) : 0;
 }
 
 /* What the command itself needs is unknown. */
-static struct room exec_need(const struct material *material, const struct params *params)
+static struct room exec_need(const struct input *input, const struct params *params)
 {
 	(void)params;
-	return (struct room){ tree_disk_bytes(&material->tree, 4 * KIB), material->tree.count };
+	return (struct room){ tree_disk_bytes(&input->tree, 4 * KIB), input->tree.count };
 }
 
-static void exec_describe(const struct material *material, const struct params *params,
+static void exec_describe(const struct input *input, const struct params *params,
 			  struct result *result)
 {
 	char *line = quote_words((const char *const *)params->command);
 
-	material_describe(material, result, "%s%s%s", line ? line : params->command[0],
-			  params->prepare ? ", after: " : "",
-			  params->prepare ? params->prepare : "");
+	input_describe(input, result, "%s%s%s", line ? line : params->command[0],
+		       params->prepare ? ", after: " : "", params->prepare ? params->prepare : "");
 	free(line);
 }
 
@@ -52,7 +51,7 @@ static int exec_setup(struct worker *worker)
 
 	if (!unpack)
 		return -1;
-	result = unpack_run(unpack, &worker->job->material->tree, worker->dir_fd, &worker->err);
+	result = unpack_run(unpack, &worker->job->input->tree, worker->dir_fd, &worker->err);
 	unpack_close(unpack);
 	if (!result && prepare[2] && run_in_directory(worker, prepare))
 		return error_prefix(&worker->err, "--prepare");
@@ -65,7 +64,7 @@ static int exec_run(struct worker *worker)
 	return run_in_directory(worker, (const char *const *)worker->job->params->command);
 }
 
-static const struct phase_plan phases[] = {
+static const struct phase_spec phases[] = {
 	{ .name = "exec", .run = exec_run, .flush = FLUSH_AFTER },
 	{ 0 },
 };

@@ -16,60 +16,60 @@
 #define MIN_SHRUNK_ENTRIES 10
 #define MIN_SHRUNK_BYTES (64 * KIB)
 
-static int generate(struct material *material, double factor, struct error *err)
+static int generate(struct input *input, double factor, struct error *err)
 {
-	material->count = MAX((uint64_t)((double)material->count * factor),
-			      MIN(material->count, MIN_SHRUNK_ENTRIES));
-	material->size = (uint64_t)((double)material->size * factor);
-	material->shrunk |= factor < 1;
-	material->is_generated = true;
-	if (material_reset_tree(material, err) ||
-	    generate_tree(&material->tree, material->count, material->size, err))
+	input->count = MAX((uint64_t)((double)input->count * factor),
+			   MIN(input->count, MIN_SHRUNK_ENTRIES));
+	input->size = (uint64_t)((double)input->size * factor);
+	input->shrunk |= factor < 1;
+	input->is_generated = true;
+	if (input_reset_tree(input, err) ||
+	    generate_tree(&input->tree, input->count, input->size, err))
 		return -1;
-	return material_adapt(material, err);
+	return input_adapt(input, err);
 }
 
-static int extract_load(struct material *material, const struct params *params, struct error *err)
+static int extract_load(struct input *input, const struct params *params, struct error *err)
 {
 	const uint64_t mean = FULL_BYTES / FULL_ENTRIES;
 	uint64_t count, size;
 	double need, share;
 
 	if (params->tarball)
-		return material_load_tarball(material, params->tarball, err);
+		return input_load_tarball(input, params->tarball, err);
 	if (params->count > TREE_MAX_ENTRIES || params->size > TREE_MAX_BYTES)
 		return error_set(err, E2BIG, "a tree is limited to %u entries and %s",
 				 TREE_MAX_ENTRIES, size_format(TREE_MAX_BYTES).text);
 	/* Either amount alone keeps the mean size of a file. */
 	count = params->count ? params->count : (params->size + mean - 1) / mean;
 	size = params->size ? params->size : MIN(params->count * mean, TREE_MAX_BYTES);
-	material->count = amount(params, count, FULL_ENTRIES, FULL_ENTRIES / QUICK_DIVISOR);
-	material->size = amount(params, size, FULL_BYTES, FULL_BYTES / QUICK_DIVISOR);
-	need = (double)(material->size + material->count * GENERATE_ENTRY_BYTES);
+	input->count = amount(params, count, FULL_ENTRIES, FULL_ENTRIES / QUICK_DIVISOR);
+	input->size = amount(params, size, FULL_BYTES, FULL_BYTES / QUICK_DIVISOR);
+	need = (double)(input->size + input->count * GENERATE_ENTRY_BYTES);
 	share = (double)memory_available() / 4 / need;
-	return generate(material, MIN(share, 1), err);
+	return generate(input, MIN(share, 1), err);
 }
 
-static struct room extract_need(const struct material *material, const struct params *params)
+static struct room extract_need(const struct input *input, const struct params *params)
 {
 	(void)params;
-	return (struct room){ tree_disk_bytes(&material->tree, 4 * KIB), material->tree.count };
+	return (struct room){ tree_disk_bytes(&input->tree, 4 * KIB), input->tree.count };
 }
 
-static int extract_shrink(struct material *material, const struct params *params, double factor,
+static int extract_shrink(struct input *input, const struct params *params, double factor,
 			  struct error *err)
 {
 	if (params->tarball ||
-	    (material->count <= MIN_SHRUNK_ENTRIES && material->size <= MIN_SHRUNK_BYTES))
+	    (input->count <= MIN_SHRUNK_ENTRIES && input->size <= MIN_SHRUNK_BYTES))
 		return 1;
-	return generate(material, factor, err);
+	return generate(input, factor, err);
 }
 
-static void extract_describe(const struct material *material, const struct params *params,
+static void extract_describe(const struct input *input, const struct params *params,
 			     struct result *result)
 {
 	/* The archive's name stays out of the fingerprint: only its contents matter. */
-	material_describe(material, result, "generated tree");
+	input_describe(input, result, "generated tree");
 	if (params->tarball)
 		string_set(&result->input.description, "%s", params->tarball);
 }
@@ -86,13 +86,13 @@ static int extract_setup(struct worker *worker)
 
 static int extract_run(struct worker *worker)
 {
-	const struct material *material = worker->job->material;
+	const struct input *input = worker->job->input;
 
-	worker->ops = material->tree.count;
-	worker->bytes = material->tree.bytes;
+	worker->ops = input->tree.count;
+	worker->bytes = input->tree.bytes;
 	if (worker->job->params->engine == ENGINE_TAR)
-		return tar_unpack(material->archive_fd, worker->dir, worker->index, &worker->err);
-	return unpack_run(worker->state, &material->tree, worker->dir_fd, &worker->err);
+		return tar_unpack(input->archive_fd, worker->dir, worker->index, &worker->err);
+	return unpack_run(worker->state, &input->tree, worker->dir_fd, &worker->err);
 }
 
 static int extract_teardown(struct worker *worker)
@@ -104,10 +104,10 @@ static int extract_teardown(struct worker *worker)
 
 static int extract_verify(struct worker *worker)
 {
-	return verify_tree(&worker->job->material->tree, worker->dir_fd, &worker->err);
+	return verify_tree(&worker->job->input->tree, worker->dir_fd, &worker->err);
 }
 
-static const struct phase_plan phases[] = {
+static const struct phase_spec phases[] = {
 	{ .name = "extract", .run = extract_run, .flush = FLUSH_AFTER },
 	{ 0 },
 };

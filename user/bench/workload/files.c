@@ -13,41 +13,41 @@
 
 #define INODE_BYTES 512
 /* The second write starts this far into the data, so that it changes the file. */
-#define REWRITE_OFFSET MATERIAL_SLACK
+#define REWRITE_OFFSET INPUT_SLACK
 
 typedef int file_fn(struct worker *worker, const char *name);
 
-static int files_load(struct material *material, const struct params *params, struct error *err)
+static int files_load(struct input *input, const struct params *params, struct error *err)
 {
 	(void)err;
-	material->count = amount(params, params->count, 10000, 500);
-	material->size = params->size ? params->size : KIB;
-	material->wants_data = true;
+	input->count = amount(params, params->count, 10000, 500);
+	input->size = params->size ? params->size : KIB;
+	input->wants_data = true;
 	return 0;
 }
 
-static struct room files_need(const struct material *material, const struct params *params)
+static struct room files_need(const struct input *input, const struct params *params)
 {
 	uint64_t bytes;
 
 	(void)params;
-	if (__builtin_mul_overflow(material_disk_bytes(material, material->size) + INODE_BYTES,
-				   material->count, &bytes))
+	if (__builtin_mul_overflow(input_disk_bytes(input, input->size) + INODE_BYTES, input->count,
+				   &bytes))
 		bytes = UINT64_MAX;
-	return (struct room){ bytes, material->count };
+	return (struct room){ bytes, input->count };
 }
 
-static void files_describe(const struct material *material, const struct params *params,
+static void files_describe(const struct input *input, const struct params *params,
 			   struct result *result)
 {
 	(void)params;
-	material_describe(material, result, "%" PRIu64 " files of %s", material->count,
-			  size_format(material->size).text);
+	input_describe(input, result, "%" PRIu64 " files of %s", input->count,
+		       size_format(input->size).text);
 }
 
 static int for_each_file(struct worker *worker, file_fn *action)
 {
-	for (worker->ops = 0; worker->ops < worker->job->material->count; worker->ops++) {
+	for (worker->ops = 0; worker->ops < worker->job->input->count; worker->ops++) {
 		char name[40];
 
 		snprintf(name, sizeof(name), "%u-%" PRIu64, worker->index, worker->ops);
@@ -59,10 +59,10 @@ static int for_each_file(struct worker *worker, file_fn *action)
 
 static int write_one(struct worker *worker, const char *name, int flags, size_t offset)
 {
-	const struct material *material = worker->job->material;
+	const struct input *input = worker->job->input;
 
-	worker->bytes += material->size;
-	return worker_write_file(worker, name, flags, material->data + offset, material->size);
+	worker->bytes += input->size;
+	return worker_write_file(worker, name, flags, input->data + offset, input->size);
 }
 
 static int create_one(struct worker *worker, const char *name)
@@ -86,9 +86,9 @@ static int stat_one(struct worker *worker, const char *name)
 
 static int verify_one(struct worker *worker, const char *name)
 {
-	const struct material *material = worker->job->material;
+	const struct input *input = worker->job->input;
 
-	return verify_file(worker->dir_fd, name, material->data + REWRITE_OFFSET, material->size,
+	return verify_file(worker->dir_fd, name, input->data + REWRITE_OFFSET, input->size,
 			   &worker->err);
 }
 
@@ -107,7 +107,7 @@ static int walk(struct worker *worker, file_fn *action)
 
 	if (!dir)
 		return error_errno(&worker->err, "%s", worker->dir);
-	while (!result && worker->ops < worker->job->material->count) {
+	while (!result && worker->ops < worker->job->input->count) {
 		const struct dirent *entry;
 
 		errno = ENODATA;
@@ -155,7 +155,7 @@ static int remove_all(struct worker *worker)
 	return for_each_file(worker, remove_one);
 }
 
-static const struct phase_plan phases[] = {
+static const struct phase_spec phases[] = {
 	{ .name = "create", .run = create_all },
 	{ .name = "rewrite", .run = rewrite_all },
 	{ .name = "sync", .flush = FLUSH_AFTER },

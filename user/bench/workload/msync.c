@@ -18,7 +18,7 @@
 
 #define FILE_NAME "file"
 /* The file starts out with the data from this far in, so that every page changes. */
-#define OLD_OFFSET MATERIAL_SLACK
+#define OLD_OFFSET INPUT_SLACK
 
 struct mapping {
 	char *start;
@@ -41,13 +41,13 @@ static void leave_fault(int number)
 	raise(number);
 }
 
-static void set_pages(struct material *material, uint64_t pages)
+static void set_pages(struct input *input, uint64_t pages)
 {
-	material->count = pages;
-	material->size = pages * page_bytes();
+	input->count = pages;
+	input->size = pages * page_bytes();
 }
 
-static int msync_load(struct material *material, const struct params *params, struct error *err)
+static int msync_load(struct input *input, const struct params *params, struct error *err)
 {
 	uint64_t size = amount(params, params->size, 128 * MIB, 4 * MIB);
 
@@ -60,79 +60,79 @@ static int msync_load(struct material *material, const struct params *params, st
 				 page_bytes());
 	if (!params->size)
 		size = MIN(size, memory_available() / 8);
-	set_pages(material, params->count ? params->count : howmany(size, page_bytes()));
-	if (material->count > UINT32_MAX)
+	set_pages(input, params->count ? params->count : howmany(size, page_bytes()));
+	if (input->count > UINT32_MAX)
 		return error_set(err, EFBIG, "a mapping is limited to %u pages", UINT32_MAX);
 	signal(SIGBUS, leave_fault);
-	material->wants_data = true;
+	input->wants_data = true;
 	return 0;
 }
 
-static struct room msync_need(const struct material *material, const struct params *params)
+static struct room msync_need(const struct input *input, const struct params *params)
 {
 	(void)params;
-	return (struct room){ material->size, 1 };
+	return (struct room){ input->size, 1 };
 }
 
-static uint64_t msync_memory(const struct material *material, const struct params *params)
+static uint64_t msync_memory(const struct input *input, const struct params *params)
 {
 	(void)params;
-	return sizeof(struct mapping) + material->count * sizeof(uint32_t);
+	return sizeof(struct mapping) + input->count * sizeof(uint32_t);
 }
 
-static int msync_shrink(struct material *material, const struct params *params, double factor,
+static int msync_shrink(struct input *input, const struct params *params, double factor,
 			struct error *err)
 {
-	uint64_t pages = (uint64_t)((double)material->count * factor);
+	uint64_t pages = (uint64_t)((double)input->count * factor);
 
 	(void)err;
 	if (params->size || params->count || !pages)
 		return 1;
-	set_pages(material, pages);
-	material->shrunk = true;
+	set_pages(input, pages);
+	input->shrunk = true;
 	return 0;
 }
 
-static void msync_describe(const struct material *material, const struct params *params,
+static void msync_describe(const struct input *input, const struct params *params,
 			   struct result *result)
 {
-	material_describe(material, result, "a %s mapping%s%s, synced %s%s",
-			  size_format(material->size).text, params->several_patterns ? "" : ", ",
-			  params->several_patterns ? "" : pattern_names[params->pattern],
-			  params->sync_range ? "in ranges of " : "whole",
-			  params->sync_range ? size_format(params->sync_range).text : "");
+	input_describe(input, result, "a %s mapping%s%s, synced %s%s",
+		       size_format(input->size).text, params->several_patterns ? "" : ", ",
+		       params->several_patterns ? "" : pattern_names[params->pattern],
+		       params->sync_range ? "in ranges of " : "whole",
+		       params->sync_range ? size_format(params->sync_range).text : "");
 }
 
 static int msync_setup(struct worker *worker)
 {
-	const struct material *material = worker->job->material;
+	const struct input *input = worker->job->input;
 	bool shuffle = pattern_is_random(worker->job->params->pattern);
 	struct mapping *mapping =
-		worker_alloc_state(worker, msync_memory(material, worker->job->params));
+		worker_alloc_state(worker, msync_memory(input, worker->job->params));
 	uint64_t seed = worker->index;
 
 	if (!mapping)
 		return -1;
-	for (uint64_t page = 0; page < material->count; page++) {
+	for (uint64_t page = 0; page < input->count; page++) {
 		uint64_t place = shuffle ? random_below(&seed, page + 1) : page;
 
 		mapping->order[page] = mapping->order[place];
 		mapping->order[place] = page;
 	}
-	return worker_write_file(worker, FILE_NAME, O_CREAT | O_EXCL, material->data + OLD_OFFSET,
-				 material->size);
+	return worker_write_file(worker, FILE_NAME, O_CREAT | O_EXCL, input->data + OLD_OFFSET,
+				 input->size);
 }
 
 static int store_pages(struct worker *worker)
 {
-	const struct material *material = worker->job->material;
+	const struct input *input = worker->job->input;
 	const struct mapping *mapping = worker->state;
 	uint64_t page = page_bytes();
 
-	for (; worker->ops < material->count; worker->ops++) {
+	for (; worker->ops < input->count; worker->ops++) {
 		uint64_t offset = mapping->order[worker->ops] * page;
 
-		memcpy(mapping->start + offset, material->data + offset, page);
+		memcpy(mapping->start + offset, input->data + offset, page);
 		worker->bytes += page;
 		if (stop_check(&worker->err))
 			return -1;
@@ -165,7 +165,7 @@ static int dirty_mapping(struct worker *worker)
 
 	if (fd < 0)
 		return error_errno(&worker->err, "%s/%s", worker->dir, FILE_NAME);
-	start = mmap(NULL, worker->job->material->size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	start = mmap(NULL, worker->job->input->size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	if (start != MAP_FAILED)
 		mapping->start = start;
 	if (io_close_after(fd, start == MAP_FAILED))
@@ -175,7 +175,7 @@ static int dirty_mapping(struct worker *worker)
 
 static int sync_mapping(struct worker *worker)
 {
-	uint64_t size = worker->job->material->size, range = worker->job->params->sync_range;
+	uint64_t size = worker->job->input->size, range = worker->job->params->sync_range;
 	const struct mapping *mapping = worker->state;
 
 	if (!range)
@@ -195,18 +195,18 @@ static int msync_teardown(struct worker *worker)
 	const struct mapping *mapping = worker->state;
 
 	if (mapping && mapping->start)
-		munmap(mapping->start, worker->job->material->size);
+		munmap(mapping->start, worker->job->input->size);
 	return 0;
 }
 
 static int msync_verify(struct worker *worker)
 {
-	const struct material *material = worker->job->material;
+	const struct input *input = worker->job->input;
 
-	return verify_file(worker->dir_fd, FILE_NAME, material->data, material->size, &worker->err);
+	return verify_file(worker->dir_fd, FILE_NAME, input->data, input->size, &worker->err);
 }
 
-static const struct phase_plan phases[] = {
+static const struct phase_spec phases[] = {
 	{ .name = "write", .run = dirty_mapping },
 	{ .name = "sync", .run = sync_mapping, .flush = FLUSH_ITSELF },
 	{ 0 },

@@ -43,61 +43,61 @@ static uint64_t duration_ns(const struct params *params)
 }
 
 /* Each pattern's block divides that of the one in @params, which is sequential if any is. */
-static void set_size(struct material *material, const struct params *params, uint64_t size)
+static void set_size(struct input *input, const struct params *params, uint64_t size)
 {
-	material->size = size - size % raw_block_size(params);
+	input->size = size - size % raw_block_size(params);
 }
 
-static int raw_load(struct material *material, const struct params *params, struct error *err)
+static int raw_load(struct input *input, const struct params *params, struct error *err)
 {
 	uint64_t block = raw_block_size(params);
-	uint64_t share = amount(params, 0, FULL_BYTES, QUICK_BYTES) / material->most_workers;
+	uint64_t share = amount(params, 0, FULL_BYTES, QUICK_BYTES) / input->most_workers;
 
-	material->count = params->count;
-	set_size(material, params, params->size ? params->size : MAX(share, block));
-	if (!material->size)
+	input->count = params->count;
+	set_size(input, params, params->size ? params->size : MAX(share, block));
+	if (!input->size)
 		return error_set(err, EINVAL, "--size is less than one block of %s",
 				 size_format(block).text);
 	return 0;
 }
 
-static struct room raw_need(const struct material *material, const struct params *params)
+static struct room raw_need(const struct input *input, const struct params *params)
 {
 	(void)params;
-	return (struct room){ material->size, 1 };
+	return (struct room){ input->size, 1 };
 }
 
 /* That of the timed I/O, or of the pass that comes before it. */
-static uint64_t raw_memory(const struct material *material, const struct params *params)
+static uint64_t raw_memory(const struct input *input, const struct params *params)
 {
-	const struct io_plan timed = { .engine = params->engine,
+	const struct io_spec timed = { .engine = params->engine,
 				       .write = pattern_writes(params->pattern),
 				       .block_size = raw_block_size(params),
 				       .depth = raw_depth(params) };
-	const struct io_plan fill = {
+	const struct io_spec fill = {
 		.engine = params->engine,
 		.write = !params->buffered,
-		.block_size = MIN(MAX(timed.block_size, SEQUENTIAL_BLOCK), material->size),
+		.block_size = MIN(MAX(timed.block_size, SEQUENTIAL_BLOCK), input->size),
 		.depth = FILL_DEPTH,
 	};
 
 	return MAX(io_memory_bytes(&timed), io_memory_bytes(&fill));
 }
 
-static int raw_shrink(struct material *material, const struct params *params, double factor,
+static int raw_shrink(struct input *input, const struct params *params, double factor,
 		      struct error *err)
 {
-	uint64_t size = (uint64_t)((double)material->size * factor);
+	uint64_t size = (uint64_t)((double)input->size * factor);
 
 	(void)err;
 	if (params->size || size < raw_block_size(params))
 		return 1;
-	set_size(material, params, size);
-	material->shrunk = true;
+	set_size(input, params, size);
+	input->shrunk = true;
 	return 0;
 }
 
-static void raw_describe(const struct material *material, const struct params *params,
+static void raw_describe(const struct input *input, const struct params *params,
 			 struct result *result)
 {
 	uint64_t ns = duration_ns(params);
@@ -107,32 +107,32 @@ static void raw_describe(const struct material *material, const struct params *p
 		snprintf(pattern, sizeof(pattern), "%s %s",
 			 size_format(raw_block_size(params)).text,
 			 params->several_patterns ? "I/O" : pattern_names[params->pattern]);
-	material_describe(material, result, "%s %s, %s a worker%s%s",
-			  params->buffered ? "buffered" : "direct", pattern,
-			  size_format(material->size).text, ns ? ", " : "",
-			  ns ? duration_format(ns).text : "");
+	input_describe(input, result, "%s %s, %s a worker%s%s",
+		       params->buffered ? "buffered" : "direct", pattern,
+		       size_format(input->size).text, ns ? ", " : "",
+		       ns ? duration_format(ns).text : "");
 	pairs_set_bool(&result->settings, "direct", !params->buffered);
 }
 
 /*
- * Makes one pass over @plan's region in large blocks, then one over the rest in its own. A region
+ * Makes one pass over @spec's region in large blocks, then one over the rest in its own. A region
  * of the default size ends where a slow device has got to in @max_ns.
  */
-static int pass_over(struct worker *worker, struct io_plan *plan, bool write, uint64_t max_ns)
+static int pass_over(struct worker *worker, struct io_spec *spec, bool write, uint64_t max_ns)
 {
 	size_t large =
-		MAX(SEQUENTIAL_BLOCK - SEQUENTIAL_BLOCK % plan->block_size, plan->block_size);
-	struct io_plan pass = region_plan(worker, write, MIN(large, plan->span), FILL_DEPTH);
+		MAX(SEQUENTIAL_BLOCK - SEQUENTIAL_BLOCK % spec->block_size, spec->block_size);
+	struct io_spec pass = region_spec(worker, write, MIN(large, spec->span), FILL_DEPTH);
 
 	pass.max_ns = max_ns;
 	if (region_prepare(worker, &pass) || region_run(worker))
 		return -1;
 	if (worker->ops < pass.max_ios)
-		plan->span = worker->bytes;
-	if (worker->bytes == plan->span)
+		spec->span = worker->bytes;
+	if (worker->bytes == spec->span)
 		return 0;
 	pass.offset += worker->bytes;
-	pass.span = pass.block_size = plan->span - worker->bytes;
+	pass.span = pass.block_size = spec->span - worker->bytes;
 	pass.max_ios = 1;
 	return region_prepare(worker, &pass) || region_run(worker) ? -1 : 0;
 }
@@ -142,26 +142,26 @@ static int raw_setup(struct worker *worker)
 	const struct params *params = worker->job->params;
 	uint64_t ns = duration_ns(params), fill_ns = params->size ? 0 : 2 * ns;
 	bool writes = pattern_writes(params->pattern);
-	struct io_plan plan;
+	struct io_spec spec;
 
 	if (region_open(worker, !params->buffered, raw_block_size(params)))
 		return -1;
-	plan = region_plan(worker, writes, raw_block_size(params), raw_depth(params));
-	plan.random = pattern_is_random(params->pattern);
-	plan.max_ns = ns;
+	spec = region_spec(worker, writes, raw_block_size(params), raw_depth(params));
+	spec.random = pattern_is_random(params->pattern);
+	spec.max_ns = ns;
 	if (ns || params->count)
-		plan.max_ios = params->count;
+		spec.max_ios = params->count;
 
 	/* A timed run would otherwise mix first writes with overwrites, and reads would hit holes. */
-	if (!worker->job->read_only && (ns || !writes) && pass_over(worker, &plan, true, fill_ns))
+	if (!worker->job->read_only && (ns || !writes) && pass_over(worker, &spec, true, fill_ns))
 		return -1;
 	if (worker->job->read_only && params->buffered && !params->cold &&
-	    pass_over(worker, &plan, false, fill_ns))
+	    pass_over(worker, &spec, false, fill_ns))
 		return -1;
-	return region_prepare(worker, &plan);
+	return region_prepare(worker, &spec);
 }
 
-static const struct phase_plan phases[] = {
+static const struct phase_spec phases[] = {
 	{ .name = "io", .run = region_run, .flush = FLUSH_WRITES },
 	{ 0 },
 };

@@ -14,7 +14,7 @@
 /* How much of its region the first pass wrote. A worker has one thread for a whole sample. */
 static _Thread_local uint64_t written_bytes;
 
-static int baseline_setup(struct worker *worker)
+static int raw_test_setup(struct worker *worker)
 {
 	return region_open(worker, true, worker->job->params->block_size);
 }
@@ -23,12 +23,12 @@ static int baseline_setup(struct worker *worker)
 static int prepare_pass(struct worker *worker, bool write)
 {
 	const struct params *params = worker->job->params;
-	struct io_plan plan = region_plan(worker, write, params->block_size, DEPTH);
+	struct io_spec spec = region_spec(worker, write, params->block_size, DEPTH);
 
-	plan.max_ns = params->duration_ns;
+	spec.max_ns = params->duration_ns;
 	if (!write)
-		plan.max_ios = written_bytes / params->block_size;
-	return region_prepare(worker, &plan);
+		spec.max_ios = written_bytes / params->block_size;
+	return region_prepare(worker, &spec);
 }
 
 static int prepare_write(struct worker *worker)
@@ -53,18 +53,18 @@ static int prepare_read(struct worker *worker)
 static int prepare_pattern(struct worker *worker, enum pattern pattern)
 {
 	const struct params *params = worker->job->params, defaults = { .pattern = pattern };
-	struct io_plan plan = region_plan(worker, pattern_writes(pattern), params->block_size,
+	struct io_spec spec = region_spec(worker, pattern_writes(pattern), params->block_size,
 					  raw_depth(&defaults));
 	int sector_size = 0;
 
-	ioctl(plan.fd, BLKSSZGET, &sector_size);
-	plan.random = pattern_is_random(pattern);
-	if (plan.random)
-		plan.block_size = MAX(raw_block_size(&defaults), (size_t)sector_size);
-	plan.span = written_bytes;
-	plan.max_ios = 0;
-	plan.max_ns = params->duration_ns / 2;
-	return region_prepare(worker, &plan);
+	ioctl(spec.fd, BLKSSZGET, &sector_size);
+	spec.random = pattern_is_random(pattern);
+	if (spec.random)
+		spec.block_size = MAX(raw_block_size(&defaults), (size_t)sector_size);
+	spec.span = written_bytes;
+	spec.max_ios = 0;
+	spec.max_ns = params->duration_ns / 2;
+	return region_prepare(worker, &spec);
 }
 
 static int prepare_overwrite(struct worker *worker)
@@ -87,13 +87,13 @@ static int prepare_randread(struct worker *worker)
 	return prepare_pattern(worker, PATTERN_RANDREAD);
 }
 
-static const struct phase_plan first_passes[] = {
+static const struct phase_spec first_passes[] = {
 	{ "write", prepare_write, run_write, FLUSH_AFTER },
 	{ "read", prepare_read, region_run, FLUSH_NEVER },
 	{ 0 },
 };
 
-static const struct phase_plan fixed_passes[] = {
+static const struct phase_spec fixed_passes[] = {
 	{ "write", prepare_write, run_write, FLUSH_AFTER },
 	{ "read", prepare_read, region_run, FLUSH_NEVER },
 	{ "randwrite", prepare_randwrite, region_run, FLUSH_AFTER },
@@ -101,7 +101,7 @@ static const struct phase_plan fixed_passes[] = {
 	{ 0 },
 };
 
-static const struct phase_plan timed_passes[] = {
+static const struct phase_spec timed_passes[] = {
 	{ "write", prepare_write, run_write, FLUSH_AFTER },
 	{ "overwrite", prepare_overwrite, region_run, FLUSH_AFTER },
 	{ "read", prepare_reread, region_run, FLUSH_NEVER },
@@ -110,16 +110,16 @@ static const struct phase_plan timed_passes[] = {
 	{ 0 },
 };
 
-#define BASELINE(passes)                                                            \
+#define RAW_TEST(passes)                                                            \
 	{                                                                           \
-		.takes = TAKES_VOLUME, .setup = baseline_setup, .phases = (passes), \
+		.takes = TAKES_VOLUME, .setup = raw_test_setup, .phases = (passes), \
 		.teardown = region_close                                            \
 	}
 
-const struct workload *baseline_for(const struct workload *workload, const struct params *params)
+const struct workload *raw_test_for(const struct workload *workload, const struct params *params)
 {
-	static const struct workload first = BASELINE(first_passes);
-	static const struct workload fixed = BASELINE(fixed_passes), timed = BASELINE(timed_passes);
+	static const struct workload first = RAW_TEST(first_passes);
+	static const struct workload fixed = RAW_TEST(fixed_passes), timed = RAW_TEST(timed_passes);
 
 	if (workload != &raw_workload)
 		return &first;
@@ -136,7 +136,7 @@ static double median_rate(const struct level *level, const char *pass, phase_met
 	return median;
 }
 
-struct raw_level baseline_rates(const struct level *level)
+struct raw_level raw_test_rates(const struct level *level)
 {
 	return (struct raw_level){
 		.concurrency = level->concurrency,

@@ -6,9 +6,9 @@
 #include "bench/workload/workload.h"
 
 /* The test whose passes are like the I/O that @workload does with @params. */
-const struct workload *baseline_for(const struct workload *workload, const struct params *params);
+const struct workload *raw_test_for(const struct workload *workload, const struct params *params);
 
 /* The median rates of @level, whose samples are of such a test. */
-struct raw_level baseline_rates(const struct level *level);
+struct raw_level raw_test_rates(const struct level *level);
 
 #endif

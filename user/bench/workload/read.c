@@ -13,44 +13,43 @@
 #define FILE_NAME "file"
 #define BUFFER_ALIGNMENT 4096
 
-static size_t block_size(const struct material *material, const struct params *params)
+static size_t block_size(const struct input *input, const struct params *params)
 {
-	return MIN(params->block_size ? params->block_size : MIB, material->size);
+	return MIN(params->block_size ? params->block_size : MIB, input->size);
 }
 
-static int read_load(struct material *material, const struct params *params, struct error *err)
+static int read_load(struct input *input, const struct params *params, struct error *err)
 {
 	(void)err;
-	material->count = amount(params, params->count, 10000, 500);
-	material->size = params->size ? params->size : 512 * KIB;
-	material->wants_data = true;
+	input->count = amount(params, params->count, 10000, 500);
+	input->size = params->size ? params->size : 512 * KIB;
+	input->wants_data = true;
 	return 0;
 }
 
-static struct room read_need(const struct material *material, const struct params *params)
+static struct room read_need(const struct input *input, const struct params *params)
 {
 	(void)params;
-	return (struct room){ material_disk_bytes(material, material->size), 1 };
+	return (struct room){ input_disk_bytes(input, input->size), 1 };
 }
 
-static uint64_t read_memory(const struct material *material, const struct params *params)
+static uint64_t read_memory(const struct input *input, const struct params *params)
 {
-	return block_size(material, params) + BUFFER_ALIGNMENT;
+	return block_size(input, params) + BUFFER_ALIGNMENT;
 }
 
-static void read_describe(const struct material *material, const struct params *params,
+static void read_describe(const struct input *input, const struct params *params,
 			  struct result *result)
 {
-	material_describe(material, result, "%" PRIu64 " reads of a %s file, %s a call",
-			  material->count, size_format(material->size).text,
-			  size_format(block_size(material, params)).text);
+	input_describe(input, result, "%" PRIu64 " reads of a %s file, %s a call", input->count,
+		       size_format(input->size).text, size_format(block_size(input, params)).text);
 }
 
 /* Writing the file leaves it in the cache. */
 static int read_setup(struct worker *worker)
 {
 	const struct job *job = worker->job;
-	size_t size = read_memory(job->material, job->params);
+	size_t size = read_memory(job->input, job->params);
 
 	/* The buffer is filled so that its page faults are not timed. */
 	if (!worker_alloc_state(worker, size) ||
@@ -58,18 +57,18 @@ static int read_setup(struct worker *worker)
 		return -1;
 	if (job->params->sharing == SHARING_SHARED && worker->index)
 		return 0;
-	return worker_write_file(worker, FILE_NAME, O_CREAT | O_EXCL, job->material->data,
-				 job->material->size);
+	return worker_write_file(worker, FILE_NAME, O_CREAT | O_EXCL, job->input->data,
+				 job->input->size);
 }
 
 static int reread(struct worker *worker, int fd)
 {
-	const struct material *material = worker->job->material;
-	size_t block = block_size(material, worker->job->params);
+	const struct input *input = worker->job->input;
+	size_t block = block_size(input, worker->job->params);
 	char *buffer = (char *)worker->state + -(uintptr_t)worker->state % BUFFER_ALIGNMENT;
 
-	for (; worker->ops < material->count; worker->ops++) {
-		for (uint64_t offset = 0; offset < material->size;) {
+	for (; worker->ops < input->count; worker->ops++) {
+		for (uint64_t offset = 0; offset < input->size;) {
 			ssize_t got = pread(fd, buffer, block, (off_t)offset);
 
 			if (!got)
@@ -99,12 +98,12 @@ static int read_run(struct worker *worker)
 
 static int read_verify(struct worker *worker)
 {
-	const struct material *material = worker->job->material;
+	const struct input *input = worker->job->input;
 
-	return verify_file(worker->dir_fd, FILE_NAME, material->data, material->size, &worker->err);
+	return verify_file(worker->dir_fd, FILE_NAME, input->data, input->size, &worker->err);
 }
 
-static const struct phase_plan phases[] = {
+static const struct phase_spec phases[] = {
 	{ .name = "read", .run = read_run },
 	{ 0 },
 };

@@ -74,14 +74,14 @@ int region_close(struct worker *worker)
 	return close(region->fd) ? error_errno(&worker->err, "%s", region->path) : 0;
 }
 
-struct io_plan region_plan(const struct worker *worker, bool write, size_t block_size,
+struct io_spec region_spec(const struct worker *worker, bool write, size_t block_size,
 			   unsigned int depth)
 {
 	const struct region *region = worker->state;
 	const struct job *job = worker->job;
-	uint64_t size = job->material->size;
+	uint64_t size = job->input->size;
 
-	return (struct io_plan){
+	return (struct io_spec){
 		.engine = job->params->engine == ENGINE_URING ? ENGINE_URING : ENGINE_SYNC,
 		.name = region->path,
 		.fd = region->fd,
@@ -96,14 +96,14 @@ struct io_plan region_plan(const struct worker *worker, bool write, size_t block
 	};
 }
 
-int region_prepare(struct worker *worker, const struct io_plan *plan)
+int region_prepare(struct worker *worker, const struct io_spec *spec)
 {
 	struct region *region = worker->state;
 
 	io_close(region->stream);
 	worker->latencies = NULL;
-	region->block_size = plan->block_size;
-	region->stream = io_open(plan, &worker->err);
+	region->block_size = spec->block_size;
+	region->stream = io_open(spec, &worker->err);
 	if (!region->stream)
 		return -1;
 	if (io_is_unregistered(region->stream))

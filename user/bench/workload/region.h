@@ -6,16 +6,16 @@
 #include "bench/engine/io.h"
 #include "bench/workload/workload.h"
 
-/* Opens @material->size bytes of the volume, or a file in the worker's directory. */
+/* Opens @input->size bytes of the volume, or a file in the worker's directory. */
 int region_open(struct worker *worker, bool direct, size_t block_size);
 int region_close(struct worker *worker);
 
-/* A plan for one pass over the region, for the caller to adjust. */
-struct io_plan region_plan(const struct worker *worker, bool write, size_t block_size,
+/* A spec for one pass over the region, for the caller to adjust. */
+struct io_spec region_spec(const struct worker *worker, bool write, size_t block_size,
 			   unsigned int depth);
 
 /* Replaces the stream that region_run() will run, and counts. */
-int region_prepare(struct worker *worker, const struct io_plan *plan);
+int region_prepare(struct worker *worker, const struct io_spec *spec);
 int region_run(struct worker *worker);
 
 /* Fails, naming what is needed, unless direct I/O of @block_size suits @alignment. */

@@ -10,18 +10,18 @@
 
 #define NAME_SIZE 16
 
-static int stat_load(struct material *material, const struct params *params, struct error *err)
+static int stat_load(struct input *input, const struct params *params, struct error *err)
 {
 	(void)err;
-	material->count = amount(params, params->count, 100000, 10000);
+	input->count = amount(params, params->count, 100000, 10000);
 	return 0;
 }
 
-static void stat_describe(const struct material *material, const struct params *params,
+static void stat_describe(const struct input *input, const struct params *params,
 			  struct result *result)
 {
 	(void)params;
-	material_describe(material, result, "%" PRIu64 " calls", material->count);
+	input_describe(input, result, "%" PRIu64 " calls", input->count);
 }
 
 static const char *file_name(const struct worker *worker, char name[NAME_SIZE])
@@ -41,7 +41,7 @@ static int stat_run(struct worker *worker)
 {
 	bool bare = worker->job->params->sharing == SHARING_PRIVATE;
 	char name[NAME_SIZE], path[PATH_MAX + NAME_SIZE];
-	uint64_t count = worker->job->material->count, components = bare;
+	uint64_t count = worker->job->input->count, components = bare;
 	struct stat st;
 
 	snprintf(path, sizeof(path), "%s%s%s", bare ? "" : worker->dir, bare ? "" : "/",
@@ -59,7 +59,7 @@ static int stat_run(struct worker *worker)
 	return 0;
 }
 
-static const struct phase_plan phases[] = {
+static const struct phase_spec phases[] = {
 	{ .name = "stat", .run = stat_run },
 	{ 0 },
 };

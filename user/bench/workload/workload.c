@@ -36,97 +36,95 @@ uint64_t amount(const struct params *params, uint64_t given, uint64_t full, uint
 	return params->quick ? quick : full;
 }
 
-int material_reset_tree(struct material *material, struct error *err)
+int input_reset_tree(struct input *input, struct error *err)
 {
 	mode_t mask = umask(0);
 
 	umask(mask);
-	tree_free(&material->tree);
-	material->adaptation = (struct adaptation){ 0 };
-	return tree_init(&material->tree, geteuid() ? mask : 0, err);
+	tree_free(&input->tree);
+	input->adaptation = (struct adaptation){ 0 };
+	return tree_init(&input->tree, geteuid() ? mask : 0, err);
 }
 
-static int read_tarball(struct material *material, const char *path, bool outline,
-			struct error *err)
+static int read_tarball(struct input *input, const char *path, bool outline, struct error *err)
 {
-	if (material_reset_tree(material, err))
+	if (input_reset_tree(input, err))
 		return -1;
-	material->tree.memory_limit = memory_available() / 2;
-	if (tarball_load(&material->tree, path, &outline, err))
+	input->tree.memory_limit = memory_available() / 2;
+	if (tarball_load(&input->tree, path, &outline, err))
 		return -1;
-	material->tarball = outline ? path : NULL;
-	return material_adapt(material, err);
+	input->tarball = outline ? path : NULL;
+	return input_adapt(input, err);
 }
 
-int material_load_tarball(struct material *material, const char *path, struct error *err)
+int input_load_tarball(struct input *input, const char *path, struct error *err)
 {
-	return read_tarball(material, path, true, err);
+	return read_tarball(input, path, true, err);
 }
 
-int material_adapt(struct material *material, struct error *err)
+int input_adapt(struct input *input, struct error *err)
 {
-	return adapt_tree(&material->tree, &material->traits, &material->adaptation, err);
+	return adapt_tree(&input->tree, &input->traits, &input->adaptation, err);
 }
 
-uint64_t material_disk_bytes(const struct material *material, uint64_t size)
+uint64_t input_disk_bytes(const struct input *input, uint64_t size)
 {
-	uint64_t block = MAX(material->traits.block_size, 4 * KIB);
+	uint64_t block = MAX(input->traits.block_size, 4 * KIB);
 
 	return roundup(size, block);
 }
 
-uint64_t material_unfilled_bytes(const struct material *material)
+uint64_t input_unfilled_bytes(const struct input *input)
 {
-	if (material->wants_data)
-		return material->size;
-	return material->tarball || material->is_generated ? material->tree.bytes : 0;
+	if (input->wants_data)
+		return input->size;
+	return input->tarball || input->is_generated ? input->tree.bytes : 0;
 }
 
-int material_fill(struct material *material, struct error *err)
+int input_fill(struct input *input, struct error *err)
 {
-	if (material->tarball)
-		return read_tarball(material, material->tarball, false, err);
-	if (!material->wants_data)
-		return tree_fill(&material->tree, err);
-	material->data = malloc(material->size + MATERIAL_SLACK);
-	if (!material->data)
+	if (input->tarball)
+		return read_tarball(input, input->tarball, false, err);
+	if (!input->wants_data)
+		return tree_fill(&input->tree, err);
+	input->data = malloc(input->size + INPUT_SLACK);
+	if (!input->data)
 		return error_set(err, ENOMEM, "not enough memory for %s of data; lower --size",
-				 size_format(material->size).text);
-	return random_fill_large(0, material->data, material->size + MATERIAL_SLACK, err);
+				 size_format(input->size).text);
+	return random_fill_large(0, input->data, input->size + INPUT_SLACK, err);
 }
 
-void material_release(struct material *material)
+void input_release(struct input *input)
 {
-	tree_free(&material->tree);
-	free(material->data);
-	if (material->archive_fd >= 0)
-		close(material->archive_fd);
+	tree_free(&input->tree);
+	free(input->data);
+	if (input->archive_fd >= 0)
+		close(input->archive_fd);
 }
 
-void material_describe(const struct material *material, struct result *result, const char *format,
-		       ...)
+void input_describe(const struct input *input, struct result *result, const char *format, ...)
 {
-	const struct tree *tree = &material->tree;
-	const uint64_t facts[] = { material->count, material->size, tree_fingerprint(tree) };
+	const struct tree *tree = &input->tree;
+	const uint64_t facts[] = { input->count, input->size, tree_fingerprint(tree) };
 	uint64_t hash = XXH3_64bits(facts, sizeof(facts));
-	struct input *input = &result->input;
+	struct input_info *info = &result->input;
 	va_list arguments;
 
 	/* The hash is then unfinished. */
 	if (stop_check(NULL))
 		return;
-	free(input->description);
+	free(info->description);
 	va_start(arguments, format);
-	if (vasprintf(&input->description, format, arguments) < 0)
-		input->description = NULL;
+	if (vasprintf(&info->description, format, arguments) < 0)
+		info->description = NULL;
 	va_end(arguments);
-	if (input->description)
-		hash = XXH3_64bits_withSeed(input->description, strlen(input->description), hash);
-	string_set(&input->fingerprint, "%016" PRIx64, hash);
-	input->entries = tree->count;
-	input->bytes = tree->bytes;
-	input->skipped = tree->skipped_special + tree->skipped_unsafe;
-	adapt_describe(&material->adaptation, &result->notes);
+	if (info->description)
+		hash = XXH3_64bits_withSeed(info->description, strlen(info->description), hash);
+	string_set(&info->fingerprint, "%016" PRIx64, hash);
+	info->entries = tree->count;
+	info->bytes = tree->bytes;
+	info->skipped = tree->skipped_special + tree->skipped_unsafe;
+	adapt_describe(&input->adaptation, &result->notes);
 	if (tree->skipped_special)
 		strings_add(&result->notes, "Devices and FIFOs skipped: %" PRIu64 ".",
 			    tree->skipped_special);

@@ -40,14 +40,14 @@ struct params {
 	char **command;
 };
 
-/* How much longer than its size a material's data is, so that a second write can differ. */
-#define MATERIAL_SLACK 64
+/* How much longer than its size an input's data is, so that a second write can differ. */
+#define INPUT_SLACK 64
 
 /*
  * What each worker is given. A workload's load() only lays it out. The bulk of it is made once, by
- * material_fill(), when it is known to fit the targets. From then on it is only read.
+ * input_fill(), when it is known to fit the targets. From then on it is only read.
  */
-struct material {
+struct input {
 	uint64_t count, size;
 	bool shrunk;
 	unsigned int most_workers;
@@ -55,7 +55,7 @@ struct material {
 	int archive_fd; /* the tree as tar_pack() gives it, or -1 */
 	bool is_generated; /* the tree is, so its files have only seeds at first */
 	bool wants_data;
-	char *data; /* @size and MATERIAL_SLACK incompressible bytes, if it @wants_data */
+	char *data; /* @size and INPUT_SLACK incompressible bytes, if it @wants_data */
 	const char *tarball; /* the archive that the tree's data has yet to be read from */
 	struct fs_traits traits; /* of all the filesystems together */
 	struct adaptation adaptation;
@@ -69,7 +69,7 @@ struct room {
 struct job {
 	const struct workload *workload;
 	const struct params *params;
-	const struct material *material;
+	const struct input *input;
 	unsigned int workers;
 	/* Either a directory, or a device or file that the workers divide between them. */
 	const char *dir, *volume;
@@ -105,7 +105,7 @@ enum flush {
  * Caches may be dropped, by unmounting, before any phase that does more than flush. Nothing in a
  * worker's directory may be open or mapped then.
  */
-struct phase_plan {
+struct phase_spec {
 	const char *name;
 	worker_fn *prepare; /* off the clock */
 	worker_fn *run; /* NULL for a flush alone */
@@ -138,20 +138,20 @@ struct workload {
 	bool compares_dd;
 	bool long_samples; /* so it takes fewer by default */
 
-	int (*load)(struct material *material, const struct params *params, struct error *err);
+	int (*load)(struct input *input, const struct params *params, struct error *err);
 	/* For one worker. */
-	struct room (*need)(const struct material *material, const struct params *params);
+	struct room (*need)(const struct input *input, const struct params *params);
 	/* The buffers of one worker, in bytes. */
-	uint64_t (*worker_memory)(const struct material *material, const struct params *params);
+	uint64_t (*worker_memory)(const struct input *input, const struct params *params);
 	/* Scales the need by @factor. Returns 1 if the amounts are the user's to change. */
-	int (*shrink)(struct material *material, const struct params *params, double factor,
+	int (*shrink)(struct input *input, const struct params *params, double factor,
 		      struct error *err);
-	void (*describe)(const struct material *material, const struct params *params,
+	void (*describe)(const struct input *input, const struct params *params,
 			 struct result *result);
 
 	/* In each worker's thread, in this order. Teardown follows even a failed setup. */
 	worker_fn *setup;
-	const struct phase_plan *phases; /* ends with a zeroed one */
+	const struct phase_spec *phases; /* ends with a zeroed one */
 	worker_fn *teardown;
 	worker_fn *verify;
 	const char *verified; /* what --verify has shown when it passes */
@@ -179,23 +179,23 @@ static inline bool pattern_is_random(enum pattern pattern)
 /* @given if it is not 0, else the default for a full or a quick run. */
 uint64_t amount(const struct params *params, uint64_t given, uint64_t full, uint64_t quick);
 
-/* Checks --tarball, and lays it out in @material->tree. */
-int material_load_tarball(struct material *material, const char *path, struct error *err);
-/* Makes @material->tree empty, with the modes that tar would give this user. */
-int material_reset_tree(struct material *material, struct error *err);
-/* Suits the tree to @material->traits. */
-int material_adapt(struct material *material, struct error *err);
+/* Checks --tarball, and lays it out in @input->tree. */
+int input_load_tarball(struct input *input, const char *path, struct error *err);
+/* Makes @input->tree empty, with the modes that tar would give this user. */
+int input_reset_tree(struct input *input, struct error *err);
+/* Suits the tree to @input->traits. */
+int input_adapt(struct input *input, struct error *err);
 /* The space that a file of @size takes on any of the filesystems. */
-uint64_t material_disk_bytes(const struct material *material, uint64_t size);
-/* The memory that material_fill() will take. */
-uint64_t material_unfilled_bytes(const struct material *material);
-int material_fill(struct material *material, struct error *err);
-void material_release(struct material *material);
+uint64_t input_disk_bytes(const struct input *input, uint64_t size);
+/* The memory that input_fill() will take. */
+uint64_t input_unfilled_bytes(const struct input *input);
+int input_fill(struct input *input, struct error *err);
+void input_release(struct input *input);
 
 /* Sets the input's description, and a fingerprint of that text, the amounts and the tree. */
-__attribute__((format(printf, 3, 4))) void material_describe(const struct material *material,
-							     struct result *result,
-							     const char *format, ...);
+__attribute__((format(printf, 3, 4))) void input_describe(const struct input *input,
+							  struct result *result, const char *format,
+							  ...);
 
 /* Zeroed memory as @worker->state, which the runner frees after teardown. NULL on failure. */
 void *worker_alloc_state(struct worker *worker, size_t size);
