@@ -6,7 +6,8 @@
 #ifndef BENCH_ENGINE_TAR_H
 #define BENCH_ENGINE_TAR_H
 
-#include "bench/input/tree.h"
+#include "bench/engine/tree_types.h"
+#include "lib/error.h"
 
 /* Returns a file in memory that children inherit, or -1. Fails if tar is not GNU's. */
 int tar_pack(const struct tree *tree, struct error *err);

@@ -4,7 +4,7 @@
 #define BENCH_ENGINE_UNPACK_H
 
 #include "bench/engine/engine.h"
-#include "bench/input/tree.h"
+#include "bench/engine/tree_types.h"
 
 struct unpack;
 

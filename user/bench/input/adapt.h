@@ -8,22 +8,7 @@
 
 #include "bench/input/tree.h"
 #include "bench/result/result.h"
-
-/* What a filesystem may lack. */
-enum {
-	LACKS_HARD_LINKS = 1 << 0,
-	LACKS_SYMLINKS = 1 << 1,
-	LACKS_MODES = 1 << 2,
-	LACKS_TIMES = 1 << 3,
-	LACKS_HOLES = 1 << 4,
-	LACKS_ANY_NAME = 1 << 5, /* it refuses some names, or takes two for the same */
-	LACKS_DIRECT_IO = 1 << 6,
-};
-
-struct fs_traits {
-	unsigned int lacks;
-	uint64_t block_size; /* the least that a file with data takes */
-};
+#include "bench/target/traits.h"
 
 /* The entries that were changed, by cause. */
 struct adaptation {

@@ -11,8 +11,9 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+#include "bench/result/result.h"
 #include "bench/system/stop.h"
-#include "bench/workload/workload.h"
+#include "bench/target/traits.h"
 #include "lib/control.h"
 
 #define TARGET_THROTTLES 2
