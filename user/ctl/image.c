@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "lib/units.h"
+#include "lib/file.h"
 
 /* The unit of sparseness: a multiple of every sector size. */
 #define BLOCK ((size_t)4096)
@@ -98,19 +99,6 @@ static ssize_t fill(int fd, char *buffer, size_t wanted)
 	return (ssize_t)used;
 }
 
-static int write_fully(int fd, const char *data, size_t length, uint64_t offset)
-{
-	for (size_t done = 0; done < length;) {
-		ssize_t put = TEMP_FAILURE_RETRY(
-			pwrite(fd, data + done, length - done, (off_t)(offset + done)));
-
-		if (put < 0)
-			return -1;
-		done += put;
-	}
-	return 0;
-}
-
 static bool is_zero(const char *block)
 {
 	static const char zeros[BLOCK];
@@ -128,8 +116,8 @@ static int write_data(int fd, char *buffer, size_t length, uint64_t offset, uint
 		end = start;
 		while (end < padded && !is_zero(buffer + end))
 			end += BLOCK;
-		if (write_fully(fd, buffer + start, (end < room ? end : room) - start,
-				offset + start))
+		if (file_write_all(fd, buffer + start, (end < room ? end : room) - start,
+				   offset + start))
 			return -1;
 	}
 	return 0;

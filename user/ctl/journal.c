@@ -131,7 +131,7 @@ static int rewrite(int fd, const struct journal *journal, char *buffer)
 		for (uint64_t at = journal->ranges[i].start / PAGE * PAGE; at < end; at += MIB) {
 			ssize_t got = pread(fd, buffer, MIN(end - at, MIB), (off_t)at);
 
-			if (got < 0 || pwrite(fd, buffer, got, (off_t)at) < 0)
+			if (got < 0 || file_write_all(fd, buffer, got, at))
 				return -1;
 		}
 	}

@@ -24,15 +24,23 @@ __attribute__((format(printf, 2, 0))) static int open_formatted(int flags, const
 	return open(path, flags | O_CLOEXEC);
 }
 
+int file_close_after(int fd, bool failed)
+{
+	int code = errno;
+
+	if (!failed)
+		return close(fd);
+	close(fd);
+	errno = code;
+	return -1;
+}
+
 /* Closes @fd, and reports @code, which may be 0. */
 static int finish(int fd, int code)
 {
-	if (close(fd) && !code)
-		return -1;
-	if (!code)
-		return 0;
-	errno = code;
-	return -1;
+	if (code)
+		errno = code;
+	return file_close_after(fd, code);
 }
 
 /* Takes over @fd, which may be the result of a failed open. */
@@ -146,4 +154,17 @@ int file_write(const char *text, const char *path, ...)
 	if (written < 0)
 		return finish(fd, errno);
 	return finish(fd, (size_t)written == length ? 0 : EIO);
+}
+
+int file_write_all(int fd, const char *data, size_t length, uint64_t offset)
+{
+	for (size_t done = 0; done < length;) {
+		ssize_t put = TEMP_FAILURE_RETRY(
+			pwrite(fd, data + done, length - done, (off_t)(offset + done)));
+
+		if (put < 0)
+			return -1;
+		done += put;
+	}
+	return 0;
 }

@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Small files, as in sysfs and procfs. The last arguments format the path. All return 0, or -1
- * with errno set, since a missing file is often an answer and not an error.
+ * Reading and writing files, above all the small ones of sysfs and procfs. The last arguments
+ * format the path. All return 0, or -1 with errno set, since a missing file is often an answer and
+ * not an error.
  */
 #ifndef LIB_FILE_H
 #define LIB_FILE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -22,5 +24,10 @@ __attribute__((format(printf, 3, 4))) int file_read_field(uint64_t *value, const
 
 /* One write() to a file that exists. */
 __attribute__((format(printf, 2, 3))) int file_write(const char *text, const char *path, ...);
+
+int file_write_all(int fd, const char *data, size_t length, uint64_t offset);
+
+/* Closes @fd. If what came before has @failed, so does this, and errno stays as it was. */
+int file_close_after(int fd, bool failed);
 
 #endif

@@ -13,6 +13,7 @@
 #include "bench/system/clock.h"
 #include "bench/system/random.h"
 #include "bench/system/stop.h"
+#include "lib/file.h"
 
 /* Written data repeats no sooner than this, which is beyond a filesystem's compression window. */
 #define MIN_PATTERN_BYTES (256 * KIB)
@@ -268,29 +269,14 @@ bool io_is_unregistered(const struct io_stream *stream)
 
 int io_write_all(int fd, const char *data, uint64_t length, uint64_t offset)
 {
-	for (uint64_t done = 0; done < length;) {
-		ssize_t moved;
-
+	for (uint64_t done = 0; done < length; done += IO_PIECE_BYTES) {
 		if (stop_check(NULL)) {
 			errno = EINTR;
 			return -1;
 		}
-		moved = pwrite(fd, data + done, MIN(length - done, IO_PIECE_BYTES),
-			       (off_t)(offset + done));
-		if (moved < 0)
+		if (file_write_all(fd, data + done, MIN(length - done, IO_PIECE_BYTES),
+				   offset + done))
 			return -1;
-		done += moved;
 	}
 	return 0;
-}
-
-int io_close_after(int fd, bool failed)
-{
-	int code = errno;
-
-	if (!failed)
-		return close(fd);
-	close(fd);
-	errno = code;
-	return -1;
 }

@@ -45,8 +45,7 @@ bool io_is_unregistered(const struct io_stream *stream);
 /* The memory that a stream takes. */
 uint64_t io_memory_bytes(const struct io_spec *spec);
 
-/* These return 0, or -1 with errno set. The second keeps errno, and fails, if @failed. */
+/* As file_write_all(), but a request to stop ends it with EINTR. */
 int io_write_all(int fd, const char *data, uint64_t length, uint64_t offset);
-int io_close_after(int fd, bool failed);
 
 #endif

@@ -11,6 +11,7 @@
 #include "bench/engine/io.h"
 #include "bench/engine/ring.h"
 #include "bench/system/stop.h"
+#include "lib/file.h"
 
 #define CREATE_FLAGS (O_WRONLY | O_CREAT | O_EXCL)
 /* Two requests each at most, and one to close. */
@@ -88,8 +89,8 @@ static int create_file(const struct unpack *unpack, const struct tree_entry *ent
 
 	if (fd < 0)
 		return -1;
-	return io_close_after(fd, write_contents(fd, entry->inode) ||
-					  (has_time(entry) && futimens(fd, times)));
+	return file_close_after(fd, write_contents(fd, entry->inode) ||
+					    (has_time(entry) && futimens(fd, times)));
 }
 
 static bool goes_on_ring(const struct unpack *unpack, const struct tree_entry *entry)

@@ -10,7 +10,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "bench/engine/io.h"
 #include "bench/target/kinds.h"
 #include "lib/file.h"
 
@@ -70,7 +69,7 @@ static int configure_loop(struct target *target, int control, int memory)
 			return 0;
 		}
 		if (fd >= 0)
-			io_close_after(fd, true);
+			file_close_after(fd, true);
 		if (errno != EBUSY && errno != ENXIO)
 			return -1;
 	}

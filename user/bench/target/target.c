@@ -13,11 +13,11 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-#include "bench/engine/io.h"
 #include "bench/system/quote.h"
 #include "bench/system/undo.h"
 #include "bench/system/walk.h"
 #include "bench/target/kinds.h"
+#include "lib/file.h"
 #include "lib/filesystem.h"
 
 const char *const target_kind_names[] = { "mdram", "loop", "device", "directory", "file" };
@@ -164,7 +164,7 @@ int target_flush(const struct target *target, struct error *err)
 		return 0;
 	if (target_has_filesystem(target)) {
 		fd = open(target->dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-		status = fd < 0 ? -1 : io_close_after(fd, syncfs(fd));
+		status = fd < 0 ? -1 : file_close_after(fd, syncfs(fd));
 	} else {
 		status = fsync(target->fd);
 	}

@@ -8,10 +8,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "bench/engine/io.h"
 #include "bench/system/walk.h"
 #include "bench/target/target.h"
 #include "lib/array.h"
+#include "lib/file.h"
 #include "lib/units.h"
 
 #define TRIAL_DIR "trial"
@@ -91,7 +91,7 @@ static int try_in(const char *path, bool for_tree, struct fs_traits *traits)
 		return -1;
 	fd = openat(dir_fd, TRIAL_FILE, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
 	if (fd < 0)
-		return io_close_after(dir_fd, true);
+		return file_close_after(dir_fd, true);
 	try_space(fd, traits);
 	if (lacks_direct_io(dir_fd, TRIAL_FILE))
 		traits->lacks |= LACKS_DIRECT_IO;

@@ -8,12 +8,12 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "bench/engine/io.h"
 #include "bench/input/verify.h"
 #include "bench/system/memory.h"
 #include "bench/system/random.h"
 #include "bench/system/stop.h"
 #include "bench/workload/workload.h"
+#include "lib/file.h"
 #include "lib/units.h"
 
 #define FILE_NAME "file"
@@ -168,7 +168,7 @@ static int dirty_mapping(struct worker *worker)
 	start = mmap(NULL, worker->job->input->size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	if (start != MAP_FAILED)
 		mapping->start = start;
-	if (io_close_after(fd, start == MAP_FAILED))
+	if (file_close_after(fd, start == MAP_FAILED))
 		return error_errno(&worker->err, "cannot map %s/%s", worker->dir, FILE_NAME);
 	return store_guarded(worker);
 }

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "bench/engine/io.h"
+#include "lib/file.h"
 #include "lib/units.h"
 
 const struct workload *const workloads[] = {
@@ -36,7 +37,7 @@ int worker_write_file(struct worker *worker, const char *name, int flags, const 
 {
 	int fd = openat(worker->dir_fd, name, O_WRONLY | O_CLOEXEC | flags, 0644);
 
-	if (fd < 0 || io_close_after(fd, io_write_all(fd, data, size, 0)))
+	if (fd < 0 || file_close_after(fd, io_write_all(fd, data, size, 0)))
 		return error_errno(&worker->err, "cannot write %s/%s", worker->dir, name);
 	return 0;
 }
