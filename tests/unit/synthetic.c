@@ -38,7 +38,7 @@ static void add_sample(struct level *level, const struct synthetic *machine,
 {
 	struct sample *sample = ARRAY_APPEND(level->samples, level->nr_samples);
 	double taken = spec->cpus + spec->helper + spec->foreign + spec->steal;
-	double control = machine->no_control ? 0 : fmax(spec->control, 1);
+	double growth = machine->no_calibration ? 0 : fmax(spec->calibration, 1);
 
 	*sample = (struct sample){
 		.seconds = seconds,
@@ -56,7 +56,7 @@ static void add_sample(struct level *level, const struct synthetic *machine,
 			.steal_seconds = spec->steal * seconds,
 			.idle_seconds = fmax(machine->cpus - taken, 0) * seconds,
 		},
-		.control = { 1e-5 * control, 1e-4 * control },
+		.calibration = { 1e-5 * growth, 1e-4 * growth },
 	};
 	string_set(&sample->usage.busiest_helper, "jbd2/sda-8");
 	add_device(sample, machine, spec);

@@ -48,7 +48,7 @@ struct synthetic {
 	unsigned int cpus, online_cpus;
 	double quota;
 	double raw_megabytes, raw_ios, raw_latency, io_max_megabytes;
-	bool no_counters, no_control;
+	bool no_counters, no_calibration;
 	double noise; /* 0 stands for 1% */
 	struct synthetic_level levels[4];
 };

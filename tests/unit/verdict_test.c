@@ -34,7 +34,7 @@ static const struct scenario scenarios[] = {
 		{ 3, 2.2, .cpus = 3, .megabytes = 44, .ios = 900 },
 		{ 10, 2.2, .cpus = 4, .megabytes = 44, .ios = 900 } } } },
 	{ "history: the same, without the control", "inconclusive", "perhaps not usefully",
-	  { .cpus = 4, .raw_megabytes = 550, .no_control = true, .levels = {
+	  { .cpus = 4, .raw_megabytes = 550, .no_calibration = true, .levels = {
 		{ 1, .cpus = 1, .megabytes = 20, .ios = 400 },
 		{ 10, 2.2, .cpus = 4, .megabytes = 44, .ios = 900 } } } },
 	{ "growth that the control shares is not a lock", "cpu", "lock-free: 1.8x",
