@@ -24,15 +24,16 @@ static void note_failure(int *result, const struct error *failure, struct error 
 /* Like rm, it goes on after a failure. Each name means the device that had it at the start. */
 int destroy_run(const struct options *options, struct error *err)
 {
-	struct control_device *devices = calloc(options->operand_count, sizeof(*devices));
+	struct control_device *devices = calloc(options->arguments.operand_count, sizeof(*devices));
 	struct control_labels labels = { 0 };
 	int found = 0, result = 0;
 	struct error failure;
 
 	if (!devices)
 		return error_set(err, ENOMEM, "out of memory");
-	for (int i = 0; i < options->operand_count; i++) {
-		if (control_find_with(&labels, options->operands[i], &devices[found], &failure))
+	for (int i = 0; i < options->arguments.operand_count; i++) {
+		if (control_find_with(&labels, options->arguments.operands[i], &devices[found],
+				      &failure))
 			note_failure(&result, &failure, err);
 		else
 			found++;
@@ -73,13 +74,13 @@ static int check_shrinking(const struct control_device *device, uint64_t from, u
 
 int resize_run(const struct options *options, struct error *err)
 {
-	bool relative = options->operands[1][0] == '+';
+	bool relative = options->arguments.operands[1][0] == '+';
 	struct control_device device;
 	uint64_t size, old_size;
 
-	if (options_parse_size(options->operands[1] + relative, &size, err))
+	if (options_parse_size(options->arguments.operands[1] + relative, &size, err))
 		return WRONG_USAGE;
-	if (control_find(options->operands[0], &device, err))
+	if (control_find(options->arguments.operands[0], &device, err))
 		return -1;
 	if (control_read_u64(&device, "size_bytes", &old_size))
 		return error_errno(err, "%s: cannot read its size", device.path);
@@ -174,14 +175,14 @@ static int set(const struct options *options, struct change *changes, struct err
 {
 	struct control_device device;
 
-	for (int i = 1; i < options->operand_count; i++) {
+	for (int i = 1; i < options->arguments.operand_count; i++) {
 		struct change change;
 
-		if (parse_change(options->operands[i], &change, err))
+		if (parse_change(options->arguments.operands[i], &change, err))
 			return WRONG_USAGE;
 		changes[change.request.setting] = change;
 	}
-	if (control_find(options->operands[0], &device, err) || control_check(err))
+	if (control_find(options->arguments.operands[0], &device, err) || control_check(err))
 		return -1;
 	if (changes[MDRAM_SETTING_READONLY].request.value && killable_enter(err))
 		return -1;

@@ -27,7 +27,7 @@ int clone_run(const struct options *options, struct error *err)
 
 	if (options->label && settings_copy_label(request.label, options->label, err))
 		return WRONG_USAGE;
-	if (control_find(options->operands[0], &source, err) || killable_enter(err) ||
+	if (control_find(options->arguments.operands[0], &source, err) || killable_enter(err) ||
 	    freeze_begin(&freeze, &source, err))
 		return -1;
 	result = control_clone(&source, &request, &clone, err);
@@ -45,8 +45,8 @@ int rollback_run(const struct options *options, struct error *err)
 	struct freeze freeze;
 	int result;
 
-	if (control_find(options->operands[0], &device, err) ||
-	    control_find(options->operands[1], &source, err) || killable_enter(err) ||
+	if (control_find(options->arguments.operands[0], &device, err) ||
+	    control_find(options->arguments.operands[1], &source, err) || killable_enter(err) ||
 	    freeze_begin(&freeze, &source, err))
 		return -1;
 	result = control_rollback(&device, &source, err);
@@ -166,15 +166,15 @@ int save_run(const struct options *options, struct error *err)
 	struct draft draft;
 	int result;
 
-	if (!strcmp(options->operands[1], "-")) {
+	if (!strcmp(options->arguments.operands[1], "-")) {
 		error_format(
 			err, EINVAL,
 			"save needs a file, since a stream has no holes; write ./- for a file of that name");
 		return WRONG_USAGE;
 	}
-	if (control_find(options->operands[0], &device, err) || control_check(err) ||
+	if (control_find(options->arguments.operands[0], &device, err) || control_check(err) ||
 	    killable_enter(err) ||
-	    draft_init(&draft, killable_outer_path(options->operands[1], stream), err))
+	    draft_init(&draft, killable_outer_path(options->arguments.operands[1], stream), err))
 		return -1;
 	place = locate(&device, draft.resolved);
 	if (place == LAYERS_ON_DISK)

@@ -71,14 +71,15 @@ static int select_devices(const struct options *options, struct control_device *
 	struct control_labels labels = { 0 };
 	int result = 0;
 
-	if (!options->operand_count)
+	if (!options->arguments.operand_count)
 		return control_list(devices, count, err);
-	*count = options->operand_count;
+	*count = options->arguments.operand_count;
 	*devices = calloc(*count, sizeof(**devices));
 	if (!*devices)
 		return out_of_memory(err);
 	for (size_t i = 0; !result && i < *count; i++)
-		result = control_find_with(&labels, options->operands[i], *devices + i, err);
+		result = control_find_with(&labels, options->arguments.operands[i], *devices + i,
+					   err);
 	control_labels_release(&labels);
 	return result;
 }

@@ -70,10 +70,10 @@ static void print_help(const struct command_row *only)
 /* Takes the command's name off the operands. */
 static const struct command_row *take_command(struct options *options)
 {
-	for (size_t i = 0; options->operand_count && i < ARRAY_SIZE(commands); i++) {
-		if (!strcmp(options->operands[0], commands[i].name)) {
-			options->operands++;
-			options->operand_count--;
+	for (size_t i = 0; options->arguments.operand_count && i < ARRAY_SIZE(commands); i++) {
+		if (!strcmp(options->arguments.operands[0], commands[i].name)) {
+			options->arguments.operands++;
+			options->arguments.operand_count--;
 			return &commands[i];
 		}
 	}
@@ -83,11 +83,11 @@ static const struct command_row *take_command(struct options *options)
 static int check_usage(const struct command_row *command, const struct options *options,
 		       struct error *err)
 {
-	if (options->operand_count < command->least)
+	if (options->arguments.operand_count < command->least)
 		return error_set(err, EINVAL, "%s needs %s", command->name, command->operands);
-	if (options->operand_count > command->most)
+	if (options->arguments.operand_count > command->most)
 		return error_set(err, EINVAL, "%s: unexpected argument '%s'", command->name,
-				 options->operands[command->most]);
+				 options->arguments.operands[command->most]);
 	return options_check_scope(options, command->scope, command->name, err);
 }
 
@@ -107,8 +107,8 @@ static int dispatch(int argc, char **argv, struct error *err)
 		printf("mdramctl %s\n", MDRAM_VERSION);
 		return 0;
 	}
-	if (!command && options.operand_count) {
-		error_format(err, EINVAL, "unknown command '%s'", options.operands[0]);
+	if (!command && options.arguments.operand_count) {
+		error_format(err, EINVAL, "unknown command '%s'", options.arguments.operands[0]);
 		return WRONG_USAGE;
 	}
 	if (!command)

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "lib/error.h"
+#include "lib/arguments.h"
 
 /* Where an option applies. */
 enum scope {
@@ -34,8 +34,7 @@ struct options {
 
 	bool force, help, version;
 
-	char **operands;
-	int operand_count;
+	struct arguments arguments;
 };
 
 /* Options and operands may come in any order. */
