@@ -26,16 +26,20 @@ _mdram_offer() {
 	done
 }
 
-# The values of an option, or of a setting. Nothing means a file name.
+# _mdram_choices PROGRAM OPTION: the values that the help shows as A|B|C.
+_mdram_choices() {
+	"$1" --help 2>/dev/null | awk -v option="$2" '
+		/^ +-/ && ($1 == option || $1 == option "," || $2 == option) {
+			choices = $1 ~ /,$/ ? $3 : $2
+			if (gsub(/\|/, "\n", choices) && choices !~ /[A-Z]/) print choices
+		}' | sort -u
+}
+
+# _mdram_values PROGRAM NAME: the values of an option, or of a setting. Nothing means a file name.
 _mdram_values() {
-	case $1 in
-	--type | -t) printf '%s\n' ram swap null ;;
-	--sector-size) printf '%s\n' 512 1024 2048 4096 ;;
+	case $2 in
 	--fs) compgen -c mkfs. | cut -d. -f2- ;;
-	--cache) printf '%s\n' warm cold ;;
-	--engine) printf '%s\n' uring sync tar ;;
-	--pattern) printf '%s\n' read write randread randwrite ;;
-	--sharing) printf '%s\n' shared parent private ;;
+	-*) _mdram_choices "$@" ;;
 	locking) printf '%s\n' queue global ;;
 	readonly) printf '%s\n' 0 1 ;;
 	keep) printf '%s\n' yes no ;;
@@ -59,8 +63,8 @@ _mdram_complete() {
 		_mdram_offer "$word" < <(_mdram_options "$program" "${scope[@]}")
 	elif ((COMP_CWORD == 1)); then
 		_mdram_offer "$word" < <(_mdram_commands "$program")
-	elif [[ $(_mdram_values "$previous") ]]; then
-		_mdram_offer "$word" < <(_mdram_values "$previous")
+	elif [[ $(_mdram_values "$program" "$previous") ]]; then
+		_mdram_offer "$word" < <(_mdram_values "$program" "$previous")
 	elif [[ $program != *mdramctl || $command == create ]]; then
 		return
 	elif [[ $command == set && $COMP_CWORD -gt 2 ]]; then

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bench/cli/parse.h"
 #include "bench/plan/variant.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -36,9 +37,10 @@ static void check_variants(char *text)
 		argv[argc++] = strsep(&text, "\n");
 	}
 	if (!cli_parse(&options, argc, argv, &err)) {
-		for (size_t i = 0; i < options.axis_count; i++)
-			combinations *= options.axes[i].count;
-		if (!variants_expand(&options, &variants, &err) && variants.count != combinations)
+		for (size_t i = 0; i < options.request.axes.count; i++)
+			combinations *= options.request.axes.items[i].count;
+		if (!variants_expand(&options.request, &variants, &err) &&
+		    variants.count != combinations)
 			abort();
 		variants_release(&variants);
 	}

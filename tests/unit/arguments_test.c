@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "expect.h"
 
+#include "bench/cli/parse.h"
 #include "bench/plan/variant.h"
 
 static struct error err;
@@ -57,7 +58,7 @@ static void two_axes_give_every_combination(UNUSED_STATE)
 	struct options options;
 
 	assert_int_equal(cli_parse(&options, ARRAY_SIZE(argv), argv, &err), 0);
-	assert_int_equal(variants_expand(&options, &variants, &err), 0);
+	assert_int_equal(variants_expand(&options.request, &variants, &err), 0);
 	assert_int_equal(variants.count, ARRAY_SIZE(expected));
 	for (size_t i = 0; i < variants.count; i++) {
 		assert_string_equal(variants.items[i].fs.type, expected[i][0]);
@@ -74,9 +75,9 @@ static void sizes_beyond_32_bits_are_exact(UNUSED_STATE)
 	struct options options;
 
 	assert_int_equal(cli_parse(&options, ARRAY_SIZE(argv), argv, &err), 0);
-	assert_int_equal(options.params.size, 4294967296);
-	assert_int_equal(options.params.count, 5000000000);
-	assert_int_equal(options.params.duration_ns, 250000000);
+	assert_int_equal(options.request.params.size, 4294967296);
+	assert_int_equal(options.request.params.count, 5000000000);
+	assert_int_equal(options.request.params.duration_ns, 250000000);
 	cli_release(&options);
 }
 

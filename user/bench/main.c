@@ -4,7 +4,13 @@
 #include <sys/resource.h>
 
 #include "bench/analysis/analysis.h"
-#include "bench/run/runner.h"
+#include "bench/cli/help.h"
+#include "bench/cli/parse.h"
+#include "bench/plan/fit.h"
+#include "bench/plan/layout.h"
+#include "bench/plan/print.h"
+#include "bench/plan/record.h"
+#include "bench/run/measure.h"
 #include "bench/system/stop.h"
 #include "bench/system/undo.h"
 #include "lib/streams.h"
@@ -36,28 +42,53 @@ static void record_failure(struct result *result, struct error *err)
 		string_set(&result->error, "%s", err->message);
 }
 
-/* Everything is cleaned up before the report is written, whatever then happens to the output. */
-static void measure(struct plan *plan)
+/* A plan that fails is recorded too, as far as it got. */
+static int complete_plan(const struct options *options, struct plan *plan, struct runner *runner,
+			 struct error *err)
 {
-	const struct options *options = plan->options;
+	struct result *result = runner->result;
+	bool failed;
+
+	environment_probe(&result->environment);
+	plan_record_variants(plan, result);
+	failed = plan_lay_out(plan, &result->environment, err) || runner_open(runner, err) ||
+		 plan_fit(plan, &runner->targets, err);
+	plan_record(plan, &runner->targets, result);
+	options_save(options, &result->settings);
+	return failed ? -1 : stop_check(err);
+}
+
+/* No report may replace a file that the run reads or writes. */
+static int check_outputs(const struct options *options, struct error *err)
+{
+	const struct request *request = &options->request;
+
+	if (report_check(&options->report, err) ||
+	    report_spares(&options->report, request->params.tarball, err))
+		return -1;
+	return report_spares(&options->report, request->target.path, err);
+}
+
+/* Everything is cleaned up before the report is written, whatever then happens to the output. */
+static void plan_and_run(const struct options *options, struct plan *plan, struct result *result)
+{
+	struct runner runner = { .plan = plan, .result = result };
+	bool dry_run = options->request.target.dry_run;
 	struct error err;
 
-	if (report_check(&options->report, &err) ||
-	    report_spares(&options->report, options->params.tarball, &err) ||
-	    report_spares(&options->report, options->target.file, &err) || undo_start(&err)) {
-		record_failure(plan->result, &err);
+	if (check_outputs(options, &err) || undo_start(&err)) {
+		record_failure(result, &err);
 		return;
 	}
 	stop_catch_signals();
 	raise_soft_limit(RLIMIT_NOFILE);
 	raise_soft_limit(RLIMIT_MEMLOCK);
-	environment_probe(&plan->result->environment);
-	if (plan_open(plan, &err) || (!options->target.dry_run && runner_run(plan, &err)))
-		record_failure(plan->result, &err);
-	else if (options->target.dry_run && options->report.format == REPORT_TEXT)
-		plan_print(plan, stdout);
-	if (plan_close(plan, &err))
-		record_failure(plan->result, &err);
+	if (complete_plan(options, plan, &runner, &err) || (!dry_run && measure_all(&runner, &err)))
+		record_failure(result, &err);
+	else if (dry_run && options->report.format == REPORT_TEXT)
+		plan_print(plan, &runner.targets, result, stdout);
+	if (runner_close(&runner, &err))
+		record_failure(result, &err);
 	undo_finish();
 }
 
@@ -76,39 +107,39 @@ static int report(struct result *result, const struct options *options)
 	return report_emit(result, &outputs);
 }
 
-static int run_benchmark(const struct options *options)
+static int benchmark(const struct options *options)
 {
 	static struct plan plan;
-	int status = EXIT_SUCCESS;
+	struct result *result;
 	struct error err;
+	int status;
 
-	plan.options = options;
-	plan.workload = options->workload;
-	if (variants_expand(options, &plan.variants, &err)) {
-		status = wrong_usage(&err);
-	} else {
-		plan.result = result_new(plan.workload->name);
-		measure(&plan);
-		if (report(plan.result, options) || plan.result->error)
-			status = EXIT_FAILURE;
-		result_free(plan.result);
+	if (plan_start(&plan, &options->request, &err)) {
+		plan_release(&plan);
+		return wrong_usage(&err);
 	}
-	variants_release(&plan.variants);
+	result = result_new(plan.workload->name);
+	plan_and_run(options, &plan, result);
+	plan_release(&plan);
+	status = report(result, options) || result->error ? EXIT_FAILURE : EXIT_SUCCESS;
+	result_free(result);
 	return status;
 }
 
 static int dispatch(const struct options *options)
 {
+	const struct arguments *files = &options->arguments;
+
 	if (options->help)
 		cli_print_help(stdout);
 	else if (options->version)
 		puts("mdbench " MDRAM_VERSION);
-	else if (options->workload)
-		return run_benchmark(options);
-	else if (!strcmp(options->subcommand, "report"))
-		return report_saved(options->operands[0], &options->report);
+	else if (options->action == ACTION_REPORT)
+		return report_saved(files->operands[0], &options->report);
+	else if (options->action == ACTION_COMPARE)
+		return report_compare(files->operands, files->operand_count, &options->report);
 	else
-		return report_compare(options->operands, options->operand_count, &options->report);
+		return benchmark(options);
 	return EXIT_SUCCESS;
 }
 

@@ -2,216 +2,212 @@
 #include "bench/cli/options.h"
 
 #include <errno.h>
-#include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "bench/cli/option_table.h"
+#include "bench/engine/io.h"
+#include "lib/units.h"
 
-#define MAX_OPTIONS 64
-/* getopt_long() returns this plus the index in the table. */
-#define FIRST_CODE 256
-#define OPERAND_CODE 1
+#define MAX_REPEAT 10000
+#define MAX_COUNT (UINT64_C(1) << 48)
+#define MAX_SIZE (UINT64_C(1) << 50)
+#define MAX_DURATION_NS (NS_PER_S * 3600 * 24 * 365)
 
-int cli_choose(const char *text, const char *const *names, unsigned int allowed, struct error *err)
+/* Indexed by whether it is cold. */
+static const char *const cache_names[] = { "warm", "cold", NULL };
+
+/* An empty name, as from an unset variable, must not select the default. */
+static int set_name(const struct option_spec *spec, void *field, const char *text,
+		    struct error *err)
 {
-	char list[128] = "";
+	return *text ? option_set_text(spec, field, text, err)
+		     : error_set(err, EINVAL, "it is empty");
+}
 
-	for (int i = 0; names[i]; i++) {
-		size_t used = strlen(list);
+static int set_count(const struct option_spec *spec, void *field, const char *text,
+		     struct error *err)
+{
+	return count_parse(text, 1, spec->max, field, err);
+}
 
-		if (!(allowed & CHOICE(i)))
+static int set_size(const struct option_spec *spec, void *field, const char *text,
+		    struct error *err)
+{
+	uint64_t *size = field;
+
+	if (size_parse(text, size, err))
+		return -1;
+	if (!*size || *size > spec->max)
+		return error_set(err, ERANGE, "'%s' is not between 1 byte and %s", text,
+				 size_format(spec->max).text);
+	return 0;
+}
+
+static int set_duration(const struct option_spec *spec, void *field, const char *text,
+			struct error *err)
+{
+	uint64_t *ns = field;
+
+	if (duration_parse(text, NS_PER_S, ns, err))
+		return -1;
+	if (!*ns || *ns > spec->max)
+		return error_set(err, ERANGE, "'%s' is not above 0 and within a year", text);
+	return 0;
+}
+
+static int set_levels(const struct option_spec *spec, void *field, const char *text,
+		      struct error *err)
+{
+	(void)spec;
+	return levels_parse(text, field, err);
+}
+
+static int set_cache(const struct option_spec *spec, void *field, const char *text,
+		     struct error *err)
+{
+	int choice = choice_parse(text, spec->choices, ALL_CHOICES, err);
+
+	*(bool *)field = choice > 0;
+	return choice < 0 ? -1 : 0;
+}
+
+static int set_axis(const struct option_spec *spec, void *field, const char *text,
+		    struct error *err)
+{
+	(void)spec;
+	return axes_add(field, text, err);
+}
+
+static int set_target(const struct option_spec *spec, void *field, const char *text,
+		      struct error *err)
+{
+	struct target_request *target = field;
+
+	target->kind = spec->data;
+	return set_name(spec, &target->path, text, err);
+}
+
+static void save_flag(struct pairs *settings, const char *key, const void *field)
+{
+	pairs_set_bool(settings, key, *(const bool *)field);
+}
+
+static void save_text(struct pairs *settings, const char *key, const void *field)
+{
+	pairs_set(settings, key, *(const char *const *)field);
+}
+
+static void save_number(struct pairs *settings, const char *key, const void *field)
+{
+	const uint64_t *number = field;
+
+	if (*number)
+		pairs_set_number(settings, key, (double)*number);
+}
+
+static void save_seconds(struct pairs *settings, const char *key, const void *field)
+{
+	const uint64_t *ns = field;
+
+	if (*ns)
+		pairs_set_number(settings, key, (double)*ns / NS_PER_S);
+}
+
+static void save_cache(struct pairs *settings, const char *key, const void *field)
+{
+	pairs_set(settings, key, cache_names[*(const bool *)field]);
+}
+
+#define FIELD(member) .offset = offsetof(struct options, member)
+#define ASKED(member) FIELD(request.member)
+#define TARGET(kind) set_target, ASKED(target), .flags = OPTION_NAMES_TARGET, .data = &(kind)
+
+/* An option that some workloads list in their OPTIONS() applies to those alone. */
+static const struct option_spec specs[] = {
+	{ "concurrency", "N|LIST", "sweep from 1 to N workers (default: the CPUs)", set_levels,
+	  ASKED(levels), .heading = "Runs" },
+	{ "no-sweep", NULL, "run N workers alone", option_set_flag, ASKED(no_sweep) },
+	{ "repeat", "N", "samples of each level (default 3 or 5)", set_count, ASKED(repeat),
+	  .max = MAX_REPEAT },
+	{ "quick", NULL, "small amounts, for a first look", option_set_flag, ASKED(params.quick),
+	  .save = save_flag },
+	{ "vary", "KEY=A,B,...", NULL /* the keys */, set_axis, ASKED(axes) },
+	{ "verify", NULL, "check every byte that was written", option_set_flag,
+	  ASKED(params.verify), .save = save_flag },
+	{ "test-verdict", NULL, "rerun with a slower device, and with half the CPUs",
+	  option_set_flag, ASKED(test_verdict) },
+	{ "dry-run", NULL, "show the plan and write nothing", option_set_flag,
+	  ASKED(target.dry_run) },
+
+	{ "device", "DEV", "erase and use this block device", TARGET(device_kind),
+	  .heading = "Target (default: a scratch device in memory)" },
+	{ "dir", "DIR", "work in a new directory under DIR", TARGET(directory_kind) },
+	{ "file", "FILE", "raw: use this file", TARGET(file_kind) },
+	{ "device-size", "SIZE", "of the scratch device", set_size, ASKED(target.scratch_bytes),
+	  .max = MDRAM_MAX_SIZE },
+	{ "fs", "TYPE", "the filesystem to make (default ext4)", set_name, ASKED(fs.type) },
+	{ "mkfs-options", "ARGS", "more arguments for mkfs", option_set_text,
+	  ASKED(fs.mkfs_options), .save = save_text },
+	{ "mount-options", "LIST", "as for mount -o", option_set_text, ASKED(fs.mount_options) },
+	{ "cache", "STATE", "cold empties the target's caches between phases", set_cache,
+	  ASKED(params.cold), .choices = cache_names, .save = save_cache },
+	{ "force", NULL, "overwrite a device or file without asking", option_set_flag,
+	  ASKED(target.force) },
+	{ "keep", NULL, "leave the last sample's files", option_set_flag, ASKED(target.keep) },
+
+	{ "tarball", "FILE", "extract, exec: the archive to unpack", set_name,
+	  ASKED(params.tarball), .save = save_text, .heading = "Work" },
+	{ "engine", "NAME", "uring is the default; only extract takes tar", set_name, ASKED(engine),
+	  .choices = engine_names },
+	{ "count", "N", "entries, calls, files or I/Os for each worker", set_count,
+	  ASKED(params.count), .max = MAX_COUNT },
+	{ "size", "SIZE", "bytes for each worker; for files, of each file", set_size,
+	  ASKED(params.size), .max = MAX_SIZE },
+	{ "block-size", "SIZE", "raw, dd, read: bytes of one I/O", set_size,
+	  ASKED(params.block_size), .max = IO_MAX_BLOCK_BYTES, .save = save_number },
+	{ "sharing", "LEVEL", "stat, read, files; only stat takes parent", set_name,
+	  FIELD(sharings), .choices = sharing_names, .flags = OPTION_IS_VARY, .save = save_text },
+	{ "pattern", "NAME", "raw; msync takes the two that write", set_name, FIELD(patterns),
+	  .choices = pattern_names, .flags = OPTION_IS_VARY, .save = save_text },
+	{ "depth", "N", "raw: I/Os in flight for each worker", set_count, ASKED(params.depth),
+	  .max = IO_MAX_DEPTH, .save = save_number },
+	{ "duration", "SECONDS", "raw: the length of a sample (default 1)", set_duration,
+	  ASKED(params.duration_ns), .max = MAX_DURATION_NS, .save = save_seconds },
+	{ "buffered", NULL, "raw: go through the page cache", option_set_flag,
+	  ASKED(params.buffered) },
+	{ "sync-range", "SIZE", "msync: bytes of one call (default: all)", set_size,
+	  ASKED(params.sync_range), .max = MAX_SIZE, .save = save_number },
+	{ "prepare", "COMMAND", "exec: a line of shell to run first, untimed", set_name,
+	  ASKED(params.prepare), .save = save_text },
+
+	{ "json", NULL, "print one JSON document", option_set_flag, FIELD(json),
+	  .heading = "Output", .flags = OPTION_FOR_SAVED },
+	{ "csv", NULL, "print one row a sample", option_set_flag, FIELD(csv),
+	  .flags = OPTION_FOR_SAVED },
+	{ "output", "FILE", "save the result as JSON", set_name, FIELD(report.json_path),
+	  .flags = OPTION_FOR_SAVED },
+	{ "html", "FILE", "save the report as one page", set_name, FIELD(report.html_path),
+	  .flags = OPTION_FOR_SAVED },
+	{ "help", NULL, "print this text", option_set_flag, FIELD(help), .letter = 'h',
+	  .flags = OPTION_FOR_SAVED },
+	{ "version", NULL, "print the version", option_set_flag, FIELD(version), .letter = 'V',
+	  .flags = OPTION_FOR_SAVED },
+	{ 0 },
+};
+
+const struct option_table option_table = { specs, .quote = "", .missing = "a value" };
+
+void options_save(const struct options *options, struct pairs *settings)
+{
+	for (const struct option_spec *spec = specs; spec->name; spec++) {
+		char *key;
+
+		if (!spec->save)
 			continue;
-		if (!strcmp(text, names[i]))
-			return i;
-		snprintf(list + used, sizeof(list) - used, "%s%s", used ? ", " : "", names[i]);
+		key = alloc_check(strdup(spec->name));
+		for (char *dash = key; (dash = strchr(dash, '-'));)
+			*dash = '_';
+		spec->save(settings, key, (const char *)options + spec->offset);
+		free(key);
 	}
-	return error_set(err, EINVAL, "'%s' is not one of: %s", text, list);
-}
-
-static int apply(struct options *options, const struct option_spec *spec, struct error *err)
-{
-	if (spec->set(spec, (char *)options + spec->offset, optarg, err))
-		return error_prefix(err, "--%s", spec->name);
-	return 0;
-}
-
-static int refuse_option(int code, const char *word, struct error *err)
-{
-	if (code == ':')
-		return error_set(err, EINVAL, "%s needs a value", word);
-	if (optopt >= FIRST_CODE)
-		return error_set(err, EINVAL, "--%s takes no value",
-				 option_specs[optopt - FIRST_CODE].name);
-	if (optopt)
-		return error_set(err, EINVAL, "unknown option -%c", optopt);
-	return error_set(err, EINVAL, "unknown or ambiguous option %s", word);
-}
-
-/* Sets a bit of *@given for each option, by its index in the table. */
-static int read_arguments(struct options *options, int argc, char **argv, uint64_t *given,
-			  struct error *err)
-{
-	struct option known[MAX_OPTIONS + 1] = { 0 };
-	int code;
-
-	for (int i = 0; option_specs[i].name; i++)
-		known[i] = (struct option){ option_specs[i].name, option_specs[i].argument != NULL,
-					    NULL, FIRST_CODE + i };
-	optind = 0;
-	while ((code = getopt_long(argc, argv, "-:hV", known, NULL)) != -1) {
-		if (code == OPERAND_CODE)
-			options->operands[options->operand_count++] = optarg;
-		else if (code == 'h' || code == 'V')
-			*(code == 'h' ? &options->help : &options->version) = true;
-		else if (code < FIRST_CODE)
-			return refuse_option(code, argv[optind - 1], err);
-		else if (apply(options, &option_specs[code - FIRST_CODE], err))
-			return -1;
-		else
-			*given |= UINT64_C(1) << (code - FIRST_CODE);
-	}
-	while (optind < argc)
-		options->operands[options->operand_count++] = argv[optind++];
-	return 0;
-}
-
-/* Takes the first operand as what to do. */
-static int choose_action(struct options *options, struct error *err)
-{
-	const char *name = options->operands[0];
-
-	options->workload = name ? NULL : workloads[0];
-	if (!name)
-		return 0;
-	memmove(options->operands, options->operands + 1,
-		options->operand_count-- * sizeof(*options->operands));
-	if (!strcmp(name, "compare") || !strcmp(name, "report")) {
-		options->subcommand = name;
-		return 0;
-	}
-	for (size_t i = 0; workloads[i]; i++)
-		if (!strcmp(name, workloads[i]->name))
-			options->workload = workloads[i];
-	return options->workload ? 0 : error_set(err, EINVAL, "unknown workload '%s'", name);
-}
-
-static int check_applicable(const struct options *options, uint64_t given, struct error *err)
-{
-	const struct workload *workload = options->workload;
-
-	for (const struct option_spec *spec = option_specs; spec->name; spec++, given >>= 1) {
-		bool applies = workload ? !(spec->needs & ~workload->takes) : spec->for_saved;
-
-		if ((given & 1) && !applies)
-			return error_set(err, EINVAL, "--%s does not apply to %s", spec->name,
-					 workload ? workload->name : options->subcommand);
-	}
-	return 0;
-}
-
-static int check_operands(struct options *options, struct error *err)
-{
-	size_t count = options->operand_count;
-
-	if (options->subcommand && !strcmp(options->subcommand, "report"))
-		return count == 1 ? 0 : error_set(err, EINVAL, "report takes one saved result");
-	if (options->subcommand)
-		return count > 1 ? 0 : error_set(err, EINVAL, "compare takes two or more results");
-	if (options->workload->takes & TAKES_COMMAND) {
-		options->params.command = options->operands;
-		return count ? 0 : error_set(err, EINVAL, "exec needs a command after --");
-	}
-	return count ? error_set(err, EINVAL, "unexpected argument '%s'", options->operands[0]) : 0;
-}
-
-static bool has_axis(const struct options *options, const char *key)
-{
-	for (size_t i = 0; i < options->axis_count; i++)
-		if (!strcmp(options->axes[i].key, key))
-			return true;
-	return false;
-}
-
-static int check_target(const struct options *options, struct error *err)
-{
-	const struct target_request *target = &options->target;
-	const struct fs_spec *fs = &options->fs;
-	int named = !!target->device + !!target->dir + !!target->file + has_axis(options, "device");
-	bool shapes_fs = fs->type || fs->mkfs_options || fs->mount_options ||
-			 has_axis(options, "fs") || has_axis(options, "mount");
-
-	if (named > 1)
-		return error_set(err, EINVAL,
-				 "give only one of --device, --dir, --file and --vary device");
-	if (named && target->scratch_bytes)
-		return error_set(err, EINVAL, "--device-size applies only to the scratch device");
-	if (shapes_fs && (target->dir || (options->workload->takes & TAKES_VOLUME)))
-		return error_set(err, EINVAL,
-				 "no filesystem is made %s, so its type and options cannot be set",
-				 target->dir ? "under --dir" : "for raw");
-	if (target->keep && (options->workload->takes & TAKES_VOLUME) && !target->dir &&
-	    !target->file)
-		return error_set(err, EINVAL, "raw has no files to --keep without --dir or --file");
-	return 0;
-}
-
-/* --sharing and --pattern take lists, which are short for --vary. */
-static int add_list_axis(struct options *options, const char *key, const char *given,
-			 const char *fallback, struct error *err)
-{
-	char *text = NULL;
-	int result;
-
-	if (!given && (!fallback || has_axis(options, key)))
-		return 0;
-	string_set(&text, "%s=%s", key, given ? given : fallback);
-	result = cli_add_axis(options, text, err);
-	free(text);
-	return result;
-}
-
-static int complete_run(struct options *options, struct error *err)
-{
-	const struct workload *workload = options->workload;
-
-	if (options->params.tarball && options->params.count)
-		return error_set(err, EINVAL, "--count does not apply to a --tarball");
-	if (options->test_verdict && !workload->phases)
-		return error_set(err, EINVAL, "--test-verdict does not apply to %s",
-				 workload->name);
-	if (options->no_sweep && options->levels.count > 1)
-		return error_set(err, EINVAL, "--no-sweep takes one --concurrency, not a list");
-	if (add_list_axis(options, "sharing", options->sharings, workload->default_sharings, err) ||
-	    add_list_axis(options, "pattern", options->patterns, workload->default_patterns, err))
-		return -1;
-	return check_target(options, err);
-}
-
-int cli_parse(struct options *options, int argc, char **argv, struct error *err)
-{
-	uint64_t given = 0;
-
-	*options = (struct options){ .operands = calloc(argc + 1, sizeof(*options->operands)) };
-	if (!options->operands)
-		return error_errno(err, "cannot read the arguments");
-	if (read_arguments(options, argc, argv, &given, err))
-		return -1;
-	if (options->help || options->version)
-		return 0;
-	if (choose_action(options, err) || check_applicable(options, given, err) ||
-	    check_operands(options, err))
-		return -1;
-	if (options->json && options->csv)
-		return error_set(err, EINVAL, "give only one of --json and --csv");
-	if (options->json || options->csv)
-		options->report.format = options->json ? REPORT_JSON : REPORT_CSV;
-	return options->workload ? complete_run(options, err) : 0;
-}
-
-void cli_release(struct options *options)
-{
-	for (size_t i = 0; i < options->axis_count; i++)
-		axis_release(&options->axes[i]);
-	free(options->operands);
 }

@@ -1,44 +1,38 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* All that the command line says, and the one table of options that fills it. */
 #ifndef BENCH_CLI_OPTIONS_H
 #define BENCH_CLI_OPTIONS_H
 
-#include <stdio.h>
-
-#include "bench/plan/lists.h"
+#include "bench/plan/request.h"
 #include "bench/report/report.h"
-#include "bench/target/target.h"
-#include "bench/workload/workload.h"
+#include "lib/arguments.h"
 
-#define MAX_AXES 8
-
-/* A number that is 0, or a string that is NULL, was not given. Strings point into argv. */
-struct options {
-	const struct workload *workload;
-	struct params params;
-	struct target_request target;
-	struct fs_spec fs;
-	struct report_options report;
-	struct levels levels;
-	uint64_t repeat;
-	const char *engine, *sharings, *patterns;
-	bool no_sweep, test_verdict, json, csv, help, version;
-
-	struct axis axes[MAX_AXES];
-	size_t axis_count;
-
-	/* "compare" or "report" in place of a workload, and its files. */
-	const char *subcommand;
-	char **operands;
-	size_t operand_count;
+enum action {
+	ACTION_MEASURE,
+	ACTION_REPORT,
+	ACTION_COMPARE,
 };
 
-/* Any failure is wrong usage. cli_release() follows even that. */
-int cli_parse(struct options *options, int argc, char **argv, struct error *err);
-void cli_release(struct options *options);
+/* Strings point into argv. */
+struct options {
+	enum action action;
+	struct request request;
+	struct report_options report;
+	const char *sharings, *patterns;
+	bool json, csv, help, version;
+	struct arguments arguments; /* the operands are those after the action's name */
+};
 
-void cli_print_help(FILE *stream);
+/* The flags of a row. */
+enum {
+	OPTION_FOR_SAVED = 1 << 0, /* compare and report take it too */
+	OPTION_NAMES_TARGET = 1 << 1, /* its data is the struct target_kind */
+	OPTION_IS_VARY = 1 << 2, /* its text is short for --vary NAME=TEXT */
+};
 
-/* The index of @text in @names, if that is in the set @allowed; else -1. */
-int cli_choose(const char *text, const char *const *names, unsigned int allowed, struct error *err);
+extern const struct option_table option_table;
+
+/* Adds the options that have a save(), under their names with "_" for "-". */
+void options_save(const struct options *options, struct pairs *settings);
 
 #endif

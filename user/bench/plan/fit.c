@@ -10,12 +10,6 @@
 #include "bench/workload/dd.h"
 #include "lib/units.h"
 
-#define MIN_SCRATCH_BYTES GIB
-#define COMMAND_SCRATCH_BYTES (4 * GIB)
-/* ext4 makes an inode for each 16 KiB. */
-#define SCRATCH_BYTES_PER_INODE (20 * KIB)
-/* ext4 starts write-back early once half of its free space is spoken for. */
-#define SCRATCH_SLACK 3
 #define SHRINK_MARGIN 0.95
 
 /* Its stacks, its ring, and the buffer with which the raw figures are measured. */
@@ -25,13 +19,6 @@
 /* A sample, and its copy in a JSON document. */
 #define SAMPLE_BYTES (16 * KIB)
 #define MEMORY_SHARE 0.9
-
-static struct room worker_need(const struct plan *plan)
-{
-	if (!plan->workload->need)
-		return (struct room){ 0, 1 };
-	return plan->workload->need(&plan->input, plan_input_params(plan));
-}
 
 static bool uses_tar(const struct plan *plan)
 {
@@ -63,7 +50,7 @@ static struct memory_need memory_need(const struct plan *plan)
 	}
 	need.workers = plan_top_level(plan) * (WORKER_BYTES + buffers);
 	if (workload->compares_dd)
-		need.workers += dd_task(&plan->options->params).block_size;
+		need.workers += dd_task(&plan->request->params).block_size;
 	need.results = SAMPLE_BYTES * plan->repeat * plan->levels.count * plan->variants.count;
 	return need;
 }
@@ -94,28 +81,10 @@ static int check_memory(const struct plan *plan, struct error *err)
 			 size_format(promised_memory(plan)).text, size_format(spare).text, most);
 }
 
-/* It is sparse, so being generous costs only the filesystem's tables. */
-uint64_t fit_scratch_size(const struct plan *plan)
-{
-	const struct params *params = &plan->options->params;
-	struct room need = worker_need(plan);
-	struct dd_task dd = dd_task(params);
-	double budget = (double)target_memory_budget(0), workers = plan_top_level(plan);
-	double fitting = MIN(workers, budget / (double)MAX(need.bytes, 1));
-	double size = fitting * MAX(SCRATCH_SLACK * (double)need.bytes,
-				    (double)(need.inodes + 1) * SCRATCH_BYTES_PER_INODE);
-
-	if (plan->workload->compares_dd)
-		size = MAX(size, SCRATCH_SLACK * MIN((double)(dd.block_size * dd.count), budget));
-	if (params->command)
-		size = MAX(2 * size, MIN(COMMAND_SCRATCH_BYTES, budget));
-	return roundup((uint64_t)MAX(size, MIN_SCRATCH_BYTES), 64 * MIB);
-}
-
 static int refuse_room(const struct plan *plan, const struct target *target, struct room room,
 		       struct error *err)
 {
-	struct room need = worker_need(plan);
+	struct room need = plan_worker_need(plan);
 	unsigned int workers = plan_top_level(plan);
 
 	if (target->read_only)
@@ -143,7 +112,7 @@ static int fit(struct plan *plan, const struct target *target, struct room room,
 	double workers = plan_top_level(plan);
 
 	for (;;) {
-		struct room need = worker_need(plan);
+		struct room need = plan_worker_need(plan);
 		double factor = MIN((double)room.bytes / workers / (double)MAX(need.bytes, 1),
 				    (double)room.inodes / workers / (double)(need.inodes + 1));
 		int status = 1;
@@ -158,97 +127,119 @@ static int fit(struct plan *plan, const struct target *target, struct room room,
 	}
 }
 
-static int fit_without_writing(struct plan *plan, struct error *err)
+static int fit_without_writing(struct plan *plan, const struct target_set *targets,
+			       struct error *err)
 {
 	struct room room;
 
 	if (check_memory(plan, err))
-		return error_prefix(err, "%s", target_name(plan->targets));
-	for (size_t i = 0; i < plan->target_count; i++)
-		if (target_room(&plan->targets[i], promised_memory(plan), &room, err) ||
-		    fit(plan, &plan->targets[i], room, err))
+		return error_prefix(err, "%s", target_name(targets->items[0]));
+	for (size_t i = 0; i < targets->count; i++)
+		if (target_room(targets->items[i], promised_memory(plan), &room, err) ||
+		    fit(plan, targets->items[i], room, err))
 			return -1;
 	return 0;
 }
 
-static int reset_for(struct plan *plan, const struct variant *variant, struct error *err)
-{
-	bool raw = plan->workload->takes & TAKES_VOLUME;
+/* What a trial of one variant's filesystem has shown. */
+struct trial {
+	struct target *target;
+	struct room room;
+	struct fs_traits traits;
+};
 
-	if (stop_check(err) || plan_switch(plan, variant, err))
+static int reset_for(const struct plan *plan, const struct variant *variant,
+		     struct target_set *targets, struct error *err)
+{
+	struct target *target = targets->items[variant->target_index];
+
+	if (stop_check(err) || target_set_hold(targets, target, err))
 		return -1;
-	return target_reset(variant->target, raw ? NULL : &variant->fs, err);
+	return target_reset(target, plan_fs(plan, variant), err);
 }
 
 /* One input serves all variants, so it does without whatever any of their filesystems lacks. */
-static int fit_filesystems(struct plan *plan, struct error *err)
+static int fit_filesystems(struct plan *plan, struct target_set *targets, struct trial *trials,
+			   struct error *err)
 {
 	struct input *input = &plan->input;
-	struct variant *variants = plan->variants.items;
-	struct room rooms[MAX_VARIANTS];
 	size_t count = plan->variants.count;
 
 	for (size_t i = 0; i < count; i++) {
-		struct variant *variant = &variants[i];
+		const struct variant *variant = &plan->variants.items[i];
+		struct trial *trial = &trials[i];
 
-		if (reset_for(plan, variant, err) ||
-		    target_room(variant->target, promised_memory(plan), &rooms[i], err) ||
-		    target_find_traits(variant->target, input->tree.count, &variant->traits, err))
+		trial->target = targets->items[variant->target_index];
+		if (reset_for(plan, variant, targets, err) ||
+		    target_room(trial->target, promised_memory(plan), &trial->room, err) ||
+		    target_find_traits(trial->target, input->tree.count, &trial->traits, err))
 			return -1;
-		input->traits.lacks |= variant->traits.lacks;
-		input->traits.block_size =
-			MAX(input->traits.block_size, variant->traits.block_size);
+		input->traits.lacks |= trial->traits.lacks;
+		input->traits.block_size = MAX(input->traits.block_size, trial->traits.block_size);
 	}
 	if (input_adapt(input, err))
 		return -1;
 	for (size_t i = 0; i < count; i++)
-		if (fit(plan, variants[i].target, rooms[i], err))
+		if (fit(plan, trials[i].target, trials[i].room, err))
 			return -1;
-	return check_memory(plan, err) ? error_prefix(err, "%s", target_name(plan->targets)) : 0;
+	if (check_memory(plan, err))
+		return error_prefix(err, "%s", target_name(targets->items[0]));
+	return 0;
 }
 
-static int fit_names(struct plan *plan, const struct variant *variant, struct error *err)
+static int fit_names(struct plan *plan, const struct variant *variant, struct target_set *targets,
+		     struct error *err)
 {
+	const struct target *target = targets->items[variant->target_index];
 	struct input *input = &plan->input;
 	char path[PATH_MAX];
 
-	if (!(variant->traits.lacks & LACKS_ANY_NAME))
-		return 0;
-	sample_worker_dir(variant->target, &variant->params, 0, path);
-	if (reset_for(plan, variant, err))
+	worker_dir_path(target->dir, &variant->params, 0, path);
+	if (reset_for(plan, variant, targets, err))
 		return -1;
 	if (adapt_names(&input->tree, path, &input->adaptation, err))
-		return error_prefix(err, "%s", target_name(variant->target));
+		return error_prefix(err, "%s", target_name(target));
 	return 0;
 }
 
 static void fit_caching(struct plan *plan, struct variant *variant)
 {
-	if (!(plan->workload->takes & TAKES_VOLUME) || variant->params.buffered ||
-	    !(variant->traits.lacks & LACKS_DIRECT_IO))
+	if (!plan_direct_block(plan, variant))
 		return;
 	variant->params.buffered = true;
-	strings_add(&plan->result->notes, "Ran buffered, as the filesystem has no direct I/O.");
+	strings_add(&plan->notes, "Ran buffered, as the filesystem has no direct I/O.");
 }
 
-int fit_input(struct plan *plan, struct error *err)
+static int fit_by_trial(struct plan *plan, struct target_set *targets, struct error *err)
 {
+	struct trial trials[MAX_VARIANTS] = { 0 };
 	struct input *input = &plan->input;
 
-	if (fit_without_writing(plan, err))
-		return -1;
-	/* The fingerprint of an archive needs its data. */
-	if (plan->options->target.dry_run)
-		return input->tarball ? input_fill(input, err) : 0;
-	if (fit_filesystems(plan, err) || input_fill(input, err))
+	if (fit_filesystems(plan, targets, trials, err) || input_fill(input, err))
 		return -1;
 	for (size_t i = 0; i < plan->variants.count; i++) {
-		fit_caching(plan, &plan->variants.items[i]);
-		if (fit_names(plan, &plan->variants.items[i], err))
+		struct variant *variant = &plan->variants.items[i];
+		unsigned int lacks = trials[i].traits.lacks;
+
+		if (lacks & LACKS_DIRECT_IO)
+			fit_caching(plan, variant);
+		if ((lacks & LACKS_ANY_NAME) && fit_names(plan, variant, targets, err))
 			return -1;
 	}
 	if (!uses_tar(plan))
 		return 0;
 	input->archive_fd = tar_pack(&input->tree, err);
 	return input->archive_fd < 0 ? -1 : 0;
+}
+
+int plan_fit(struct plan *plan, struct target_set *targets, struct error *err)
+{
+	int result = fit_without_writing(plan, targets, err);
+
+	if (!result && !plan->request->target.dry_run)
+		result = fit_by_trial(plan, targets, err);
+	else if (!result && plan->input.tarball) /* its fingerprint needs its data */
+		result = input_fill(&plan->input, err);
+	plan->is_fitted = !result;
+	return result;
 }

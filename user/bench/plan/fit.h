@@ -5,13 +5,10 @@
 
 #include "bench/plan/plan.h"
 
-/* The size that a scratch device should have for the loaded input. */
-uint64_t fit_scratch_size(const struct plan *plan);
-
 /*
- * Call once the targets are open. It makes the input's data last, when all else has passed, and
- * a dry run only checks.
+ * @targets holds that of each variant. This makes the input's data last, when all else has passed.
+ * A dry run only checks.
  */
-int fit_input(struct plan *plan, struct error *err);
+int plan_fit(struct plan *plan, struct target_set *targets, struct error *err);
 
 #endif

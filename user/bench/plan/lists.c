@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/alloc.h"
 #include "lib/units.h"
 
 /* Above this, a sweep doubles less often. */
@@ -62,13 +63,11 @@ void levels_sweep(unsigned int top, unsigned int cpus, struct levels *levels)
 		levels_add(levels, level);
 }
 
-int axis_parse(const char *text, struct axis *axis, struct error *err)
+static int axis_parse(const char *text, struct axis *axis, struct error *err)
 {
 	char *rest;
 
-	*axis = (struct axis){ .storage = strdup(text) };
-	if (!axis->storage)
-		return error_errno(err, "%s", text);
+	*axis = (struct axis){ .storage = alloc_check(strdup(text)) };
 	rest = axis->storage;
 	axis->key = strsep(&rest, "=");
 	if (!rest || !*axis->key)
@@ -86,8 +85,32 @@ int axis_parse(const char *text, struct axis *axis, struct error *err)
 	return 0;
 }
 
-void axis_release(struct axis *axis)
+int axes_add(struct axes *axes, const char *text, struct error *err)
 {
-	free(axis->storage);
-	*axis = (struct axis){ 0 };
+	struct axis *axis = &axes->items[axes->count];
+
+	if (axes->count == MAX_AXES)
+		return error_set(err, E2BIG, "more than the limit of %d keys", MAX_AXES);
+	axes->count++;
+	if (axis_parse(text, axis, err))
+		return -1;
+	if (axes_find(axes, axis->key) != axis)
+		return error_set(err, EINVAL, "%s is given twice", axis->key);
+	return 0;
+}
+
+void axes_release(struct axes *axes)
+{
+	while (axes->count)
+		free(axes->items[--axes->count].storage);
+}
+
+const struct axis *axes_find(const struct axes *axes, const char *key)
+{
+	size_t length = strcspn(key, "=");
+
+	for (const struct axis *axis = axes->items; axis < axes->items + axes->count; axis++)
+		if (strlen(axis->key) == length && !strncmp(axis->key, key, length))
+			return axis;
+	return NULL;
 }

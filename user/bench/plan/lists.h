@@ -10,6 +10,7 @@
 
 #define MAX_CONCURRENCY 4096
 #define MAX_LEVELS 64
+#define MAX_AXES 8
 #define MAX_AXIS_VALUES 32
 
 /* Rising, and without repeats. */
@@ -31,8 +32,16 @@ struct axis {
 	char *storage;
 };
 
-/* Checks the form "KEY=A,B,...", not the meaning. axis_release() follows even a failure. */
-int axis_parse(const char *text, struct axis *axis, struct error *err);
-void axis_release(struct axis *axis);
+struct axes {
+	struct axis items[MAX_AXES];
+	size_t count;
+};
+
+/* Checks the form "KEY=A,B,...", not the meaning. axes_release() follows even a failure. */
+int axes_add(struct axes *axes, const char *text, struct error *err);
+void axes_release(struct axes *axes);
+
+/* The first axis for @key, which may be followed by "=A,B,..."; or NULL. */
+const struct axis *axes_find(const struct axes *axes, const char *key);
 
 #endif

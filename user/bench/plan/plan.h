@@ -1,52 +1,53 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Everything that is settled, and checked, before the first sample. */
+/*
+ * Everything that is settled before the first sample. It is made in three steps:
+ *
+ *	plan_start()	the variants
+ *	plan_lay_out()	the levels, the engines, the input's amounts, and the targets to open
+ *	plan_fit()	the input, suited to the open targets
+ *
+ * From then on it is constant. The open targets and the result belong to the run.
+ */
 #ifndef BENCH_PLAN_PLAN_H
 #define BENCH_PLAN_PLAN_H
 
 #include "bench/plan/variant.h"
-#include "bench/run/sample.h"
+#include "bench/target/set.h"
 
 struct plan {
-	const struct options *options;
+	const struct request *request;
 	const struct workload *workload;
 	struct variants variants; /* one for each run of the result, in the same order */
-	struct result *result;
-
 	struct levels levels;
 	unsigned int repeat;
 	enum engine raw_engine; /* for the raw figures, whatever the workload uses */
 	struct input input;
-	struct target *targets;
-	size_t target_count;
-	const struct variant *latest; /* the last to have used its target */
+	bool is_fitted;
+	struct strings notes; /* where it departs from the request */
 };
+
+/* Any failure is wrong usage. plan_release() follows even that. */
+int plan_start(struct plan *plan, const struct request *request, struct error *err);
+void plan_release(struct plan *plan);
 
 static inline unsigned int plan_top_level(const struct plan *plan)
 {
 	return plan->levels.values[plan->levels.count - 1];
 }
 
-static inline struct run *plan_run(const struct plan *plan, const struct variant *variant)
+/* The filesystem that a device gets for @variant; NULL if the workload wants none. */
+static inline const struct fs_spec *plan_fs(const struct plan *plan, const struct variant *variant)
 {
-	return &plan->result->runs[variant - plan->variants.items];
+	return plan->workload->without_filesystem ? NULL : &variant->fs;
 }
+
+/* The size of @variant's direct I/O; 0 if it does none. */
+size_t plan_direct_block(const struct plan *plan, const struct variant *variant);
 
 /* One input serves every variant. It is cut for the largest blocks, which sequential I/O has. */
 const struct params *plan_input_params(const struct plan *plan);
 
-/* The caller has set the first four members. plan_close() follows even a failure. */
-int plan_open(struct plan *plan, struct error *err);
-int plan_close(struct plan *plan, struct error *err);
-
-/* Call before using @variant's target. Two names may be one device, so only one is held at a time. */
-int plan_switch(struct plan *plan, const struct variant *variant, struct error *err);
-
-/* An ordinary sample of @variant, for the caller to adjust and take. */
-struct sample_order plan_order(const struct plan *plan, const struct variant *variant,
-			       unsigned int workers);
-
-/* Fills the result's settings, input and runs from the plan, as far as it has got. */
-void plan_record(const struct plan *plan);
-void plan_print(const struct plan *plan, FILE *stream);
+/* The room that one worker needs for the input as it now is. */
+struct room plan_worker_need(const struct plan *plan);
 
 #endif

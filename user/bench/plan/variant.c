@@ -5,152 +5,226 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bench/workload/table.h"
 #include "lib/array.h"
 
 #define DEFAULT_FILESYSTEM "ext4"
+/* At the end of a key's name, it stands for any text. */
+#define WILDCARD "NAME"
 
-typedef int key_setter(struct variant *variant, const struct workload *workload, const char *value,
-		       struct error *err);
+enum {
+	KEY_NAMES_TARGET = 1 << 0,
+	KEY_SHAPES_FILESYSTEM = 1 << 1,
+	KEY_HAS_OPTION = 1 << 2, /* an option of its name takes the list, so lists leave it out */
+	KEY_ALONE_IS_INPUT = 1 << 3, /* a single value describes the input, and labels no variant */
+};
 
-static int set_fs(struct variant *variant, const struct workload *workload, const char *value,
-		  struct error *err)
+/* One value of one key, on its way into a variant. */
+struct assignment {
+	struct variant *variant;
+	const struct workload *workload;
+	const struct axis *axis; /* NULL for --engine */
+	const char *value;
+	struct error *err;
+};
+
+static int set_fs(const struct assignment *to)
 {
-	(void)workload, (void)err;
-	variant->fs.type = value;
-	return 0;
-}
-
-static int set_device(struct variant *variant, const struct workload *workload, const char *value,
-		      struct error *err)
-{
-	(void)workload, (void)err;
-	variant->device = value;
+	to->variant->fs.type = to->value;
 	return 0;
 }
 
 /* They follow those of --mount-options, and so win. */
-static int set_mount(struct variant *variant, const struct workload *workload, const char *value,
-		     struct error *err)
+static int set_mount(const struct assignment *to)
 {
+	struct variant *variant = to->variant;
 	const char *common = variant->fs.mount_options ? variant->fs.mount_options : "";
 
-	(void)workload, (void)err;
-	string_set(&variant->mount_options, "%s%s%s", common, *common ? "," : "", value);
+	string_set(&variant->mount_options, "%s%s%s", common, *common ? "," : "", to->value);
 	for (char *plus = variant->mount_options + strlen(common); (plus = strchr(plus, '+'));)
 		*plus = ',';
 	variant->fs.mount_options = variant->mount_options;
 	return 0;
 }
 
-static int set_engine(struct variant *variant, const struct workload *workload, const char *value,
-		      struct error *err)
+static int set_engine(const struct assignment *to)
 {
-	int choice = cli_choose(value, engine_names, workload->engines | CHOICE(ENGINE_SYNC), err);
+	int choice = choice_parse(to->value, engine_names,
+				  to->workload->engines | CHOICE(ENGINE_SYNC), to->err);
 
-	variant->params.engine = choice;
+	to->variant->params.engine = choice;
 	return choice < 0 ? -1 : 0;
 }
 
-static int set_sharing(struct variant *variant, const struct workload *workload, const char *value,
-		       struct error *err)
+static int set_device(const struct assignment *to)
 {
-	int choice = cli_choose(value, sharing_names, workload->sharings, err);
+	to->variant->target.kind = &device_kind;
+	to->variant->target.path = to->value;
+	return 0;
+}
 
-	variant->params.sharing = choice;
+static int set_sharing(const struct assignment *to)
+{
+	int choice = choice_parse(to->value, sharing_names, to->workload->sharings, to->err);
+
+	to->variant->params.sharing = choice;
 	return choice < 0 ? -1 : 0;
 }
 
-static int set_pattern(struct variant *variant, const struct workload *workload, const char *value,
-		       struct error *err)
+static int set_pattern(const struct assignment *to)
 {
-	int choice = cli_choose(value, pattern_names, workload->patterns, err);
+	int choice = choice_parse(to->value, pattern_names, to->workload->patterns, to->err);
 
-	variant->params.pattern = choice;
+	to->variant->params.pattern = choice;
+	to->variant->params.several_patterns = to->axis->count > 1;
 	return choice < 0 ? -1 : 0;
 }
 
+static int set_sysctl(const struct assignment *to)
+{
+	return overrides_add(&to->variant->overrides,
+			     (struct override){ to->axis->key, to->value, .is_mdram = false },
+			     to->err);
+}
+
+static int set_mdram(const struct assignment *to)
+{
+	return overrides_add(&to->variant->overrides,
+			     (struct override){ to->axis->key, to->value, .is_mdram = true },
+			     to->err);
+}
+
+/* Parsing, help and the usage checks follow from this table. */
 static const struct key {
 	const char *name;
-	key_setter *set;
-	unsigned int needs;
+	int (*set)(const struct assignment *to);
+	unsigned int flags;
 } keys[] = {
-	{ "fs", set_fs, 0 },
-	{ "mount", set_mount, 0 },
+	{ "fs", set_fs, KEY_SHAPES_FILESYSTEM },
+	{ "mount", set_mount, KEY_SHAPES_FILESYSTEM },
 	{ "engine", set_engine, 0 },
-	{ "device", set_device, 0 },
-	{ "sharing", set_sharing, TAKES_SHARING },
-	{ "pattern", set_pattern, TAKES_PATTERN },
+	{ "device", set_device, KEY_NAMES_TARGET },
+	{ "sharing", set_sharing, KEY_HAS_OPTION },
+	{ "pattern", set_pattern, KEY_HAS_OPTION | KEY_ALONE_IS_INPUT },
+	{ "sysctl." WILDCARD, set_sysctl, 0 },
+	{ "mdram." WILDCARD, set_mdram, 0 },
 };
 
-static int set_key(struct variant *variant, const struct workload *workload, const char *name,
-		   const char *value, struct error *err)
+static const struct key *find_key(const char *name)
 {
-	if (override_is_key(name)) {
-		struct override *override = &variant->overrides.items[variant->overrides.count++];
-
-		*override = (struct override){ name, value };
-		return override_check(override, err);
-	}
 	for (const struct key *key = keys; key < keys + ARRAY_SIZE(keys); key++) {
-		if (strcmp(name, key->name) != 0)
-			continue;
-		if (key->needs & ~workload->takes)
-			return error_set(err, EINVAL, "it does not apply to %s", workload->name);
-		return key->set(variant, workload, value, err);
+		const char *wildcard = strstr(key->name, WILDCARD);
+
+		if (wildcard ? !strncmp(name, key->name, wildcard - key->name)
+			     : !strcmp(name, key->name))
+			return key;
 	}
-	return error_set(
-		err, EINVAL,
-		"no such key for --vary; use fs, mount, engine, device, sysctl.NAME or mdram.NAME");
+	return NULL;
+}
+
+struct choice_text variant_key_list(const char *before_last)
+{
+	const char *names[ARRAY_SIZE(keys) + 1] = { 0 };
+
+	for (size_t i = 0, count = 0; i < ARRAY_SIZE(keys); i++)
+		if (!(keys[i].flags & KEY_HAS_OPTION))
+			names[count++] = keys[i].name;
+	return choice_list(names, ALL_CHOICES, ", ", before_last);
+}
+
+static size_t count_keys(const struct axes *axes, unsigned int flag)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < axes->count; i++) {
+		const struct key *key = find_key(axes->items[i].key);
+
+		count += key && (key->flags & flag);
+	}
+	return count;
+}
+
+size_t request_varied_targets(const struct request *request)
+{
+	return count_keys(&request->axes, KEY_NAMES_TARGET);
+}
+
+bool request_shapes_filesystem(const struct request *request)
+{
+	const struct fs_spec *fs = &request->fs;
+
+	return fs->type || fs->mkfs_options || fs->mount_options ||
+	       count_keys(&request->axes, KEY_SHAPES_FILESYSTEM);
+}
+
+static int assign(const struct assignment *to)
+{
+	const struct key *key = find_key(to->axis->key);
+
+	if (!key)
+		return error_set(to->err, EINVAL, "no such key for --vary; use %s",
+				 variant_key_list(" or ").text);
+	if (!workload_takes(to->workload, key->name))
+		return error_set(to->err, EINVAL, "it does not apply to %s", to->workload->name);
+	if (to->axis->count > 1 || !(key->flags & KEY_ALONE_IS_INPUT))
+		pairs_set(&to->variant->labels, to->axis->key, to->value);
+	return key->set(to);
 }
 
 /* The last axis changes fastest. */
-static int make_variant(const struct options *options, size_t number, size_t total,
+static int make_variant(const struct request *request, size_t number, size_t total,
 			struct variant *variant, struct error *err)
 {
-	const struct workload *workload = options->workload;
+	struct assignment to = { variant, request->workload, NULL, request->engine, err };
 
-	*variant = (struct variant){ .params = options->params,
-				     .fs = options->fs,
-				     .device = options->target.device };
+	*variant = (struct variant){ .params = request->params,
+				     .fs = request->fs,
+				     .target = request->target };
 	if (!variant->fs.type)
 		variant->fs.type = DEFAULT_FILESYSTEM;
-	variant->params.engine = workload->engines ? ENGINE_URING : ENGINE_SYNC;
-	if (options->engine && set_engine(variant, workload, options->engine, err))
-		return error_prefix(err, "--engine, for %s", workload->name);
-	for (const struct axis *axis = options->axes; axis < options->axes + options->axis_count;
-	     axis++) {
-		const char *value;
-
-		total /= axis->count;
-		value = axis->values[number / total % axis->count];
-		if (set_key(variant, workload, axis->key, value, err))
-			return error_prefix(err, "%s", axis->key);
-		/* One pattern is the run's input, not a variant of it. */
-		if (!strcmp(axis->key, "pattern")) {
-			variant->params.several_patterns = axis->count > 1;
-			if (axis->count == 1)
-				continue;
-		}
-		pairs_set(&variant->labels, axis->key, value);
+	variant->params.engine = to.workload->engines ? ENGINE_URING : ENGINE_SYNC;
+	if (request->engine && set_engine(&to))
+		return error_prefix(err, "--engine, for %s", to.workload->name);
+	for (size_t i = 0; i < request->axes.count; i++) {
+		to.axis = &request->axes.items[i];
+		total /= to.axis->count;
+		to.value = to.axis->values[number / total % to.axis->count];
+		if (assign(&to))
+			return error_prefix(err, "%s", to.axis->key);
 	}
 	return 0;
 }
 
-int variants_expand(const struct options *options, struct variants *variants, struct error *err)
+/* A name that the user gave twice is two targets, so it is the pointers that are compared. */
+static void number_targets(struct variants *variants)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < variants->count; i++) {
+		struct variant *variant = &variants->items[i], *first = variants->items;
+
+		while (first->target.path != variant->target.path)
+			first++;
+		variant->target_index = first == variant ? count++ : first->target_index;
+	}
+}
+
+int variants_expand(const struct request *request, struct variants *variants, struct error *err)
 {
 	size_t total = 1;
 
 	variants->count = 0;
-	for (size_t i = 0; i < options->axis_count; i++) {
-		total *= options->axes[i].count;
+	for (size_t i = 0; i < request->axes.count; i++) {
+		total *= request->axes.items[i].count;
 		if (total > MAX_VARIANTS)
 			return error_set(err, E2BIG,
 					 "--vary: more than the limit of %d combinations",
 					 MAX_VARIANTS);
 	}
 	for (size_t number = 0; number < total; number++)
-		if (make_variant(options, number, total, &variants->items[variants->count++], err))
+		if (make_variant(request, number, total, &variants->items[variants->count++], err))
 			return -1;
+	number_targets(variants);
 	return 0;
 }
 

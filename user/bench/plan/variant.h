@@ -3,7 +3,8 @@
 #ifndef BENCH_PLAN_VARIANT_H
 #define BENCH_PLAN_VARIANT_H
 
-#include "bench/run/override.h"
+#include "bench/plan/override.h"
+#include "bench/plan/request.h"
 
 #define MAX_VARIANTS 64
 
@@ -11,13 +12,10 @@ struct variant {
 	struct pairs labels; /* as typed */
 	struct params params;
 	struct fs_spec fs;
-	const char *device;
+	struct target_request target;
 	struct overrides overrides;
 	char *mount_options; /* what @fs points to, if it varies */
-
-	/* Set by the plan. */
-	struct target *target;
-	struct fs_traits traits;
+	size_t target_index; /* variants with one target share it; numbered in order of first use */
 };
 
 struct variants {
@@ -25,8 +23,17 @@ struct variants {
 	size_t count;
 };
 
+/* The keys, for help and for messages: "fs, mount, ...", with @before_last before the last. */
+struct choice_text variant_key_list(const char *before_last);
+
+/* How many of the request's --vary keys name targets. */
+size_t request_varied_targets(const struct request *request);
+
+/* Whether an option or a --vary key says what the filesystem is to be like. */
+bool request_shapes_filesystem(const struct request *request);
+
 /* Any failure is wrong usage. variants_release() follows even that. */
-int variants_expand(const struct options *options, struct variants *variants, struct error *err);
+int variants_expand(const struct request *request, struct variants *variants, struct error *err);
 void variants_release(struct variants *variants);
 
 #endif

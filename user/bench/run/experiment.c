@@ -4,80 +4,77 @@
 #include <errno.h>
 #include <math.h>
 #include <sched.h>
+#include <stdio.h>
 #include <sys/param.h>
 
 #include "bench/analysis/summary.h"
 #include "bench/run/progress.h"
-#include "bench/run/survey.h"
 #include "lib/units.h"
 
 #define MAX_SAMPLES 3
 #define MIN_ADDED_LATENCY 20e-6
 
-static int rerun(struct plan *plan, const struct variant *variant,
+static int rerun(struct runner *runner, const struct variant *variant,
 		 const struct overrides *overrides, struct experiment *experiment,
 		 struct error *err)
 {
-	struct sample_order order = plan_order(plan, variant, experiment->concurrency);
-	size_t count = MIN(plan->repeat, MAX_SAMPLES);
-	double rates[MAX_SAMPLES];
+	struct sample_order order = runner_order(runner, variant, experiment->concurrency);
+	size_t count = MIN(runner->plan->repeat, MAX_SAMPLES);
+	struct series rates = { 0 };
+	int result = 0;
 
 	order.overrides = overrides;
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; i < count && !result; i++) {
 		struct sample sample;
-		int result = sample_take(&order, &sample, err);
 
-		rates[i] = result ? 0 : (double)sample.ops / sample.seconds;
+		result = sample_take(&order, &sample, err);
+		series_add(&rates, quotient((double)sample.ops, sample.seconds));
 		sample_release(&sample);
-		if (result)
-			return -1;
 	}
-	experiment->ops_per_s = survey_median(rates, count);
-	return 0;
+	experiment->ops_per_s = series_median(&rates);
+	series_release(&rates);
+	return result;
 }
 
-static int rerun_with_override(struct plan *plan, const struct variant *variant,
-			       struct override override, struct experiment *experiment,
-			       struct error *err)
+static int rerun_with_setting(struct runner *runner, const struct variant *variant, const char *key,
+			      const char *value, struct experiment *experiment, struct error *err)
 {
 	struct overrides overrides = variant->overrides;
 
-	overrides.items[overrides.count++] = override;
-	return rerun(plan, variant, &overrides, experiment, err);
+	overrides.items[overrides.count++] = (struct override){ key, value, .is_mdram = true };
+	return rerun(runner, variant, &overrides, experiment, err);
 }
 
-static int halve_bandwidth(struct plan *plan, const struct variant *variant,
+static int halve_bandwidth(struct runner *runner, const struct variant *variant,
 			   struct experiment *experiment, struct error *err)
 {
-	const struct run *run = plan_run(plan, variant);
+	const struct run *run = runner_run_of(runner, variant);
 	char value[32];
 
 	experiment->before = raw_pass_like(&run->raw, &run->levels[run->nr_levels - 1]).bytes_per_s;
 	experiment->after = MAX(experiment->before / 2, MDRAM_MIN_BANDWIDTH);
 	snprintf(value, sizeof(value), "%.0f", experiment->after);
-	return rerun_with_override(plan, variant, (struct override){ "mdram.bandwidth", value },
-				   experiment, err);
+	return rerun_with_setting(runner, variant, "mdram.bandwidth", value, experiment, err);
 }
 
 /* The setting is the least that an I/O takes, so it includes what the device took before. */
-static int add_latency(struct plan *plan, const struct variant *variant,
+static int add_latency(struct runner *runner, const struct variant *variant,
 		       struct experiment *experiment, struct error *err)
 {
 	char value[32];
 
-	experiment->before = plan_run(plan, variant)->raw.latency.p50;
+	experiment->before = runner_run_of(runner, variant)->raw.latency.p50;
 	experiment->after = MIN(experiment->before + MAX(experiment->before, MIN_ADDED_LATENCY),
 				(double)MDRAM_MAX_LATENCY_NS / NS_PER_S);
 	snprintf(value, sizeof(value), "%.0fns", experiment->after * NS_PER_S);
-	return rerun_with_override(plan, variant, (struct override){ "mdram.latency", value },
-				   experiment, err);
+	return rerun_with_setting(runner, variant, "mdram.latency", value, experiment, err);
 }
 
 /* Threads and children inherit the mask. Under a quota, it is the quota that must be halved. */
-static int halve_cpus(struct plan *plan, const struct variant *variant,
+static int halve_cpus(struct runner *runner, const struct variant *variant,
 		      struct experiment *experiment, struct error *err)
 {
-	double quota = plan->result->environment.cpu_quota;
+	double quota = runner->result->environment.cpu_quota;
 	cpu_set_t all, half;
 	int result;
 
@@ -95,33 +92,33 @@ static int halve_cpus(struct plan *plan, const struct variant *variant,
 			CPU_SET(cpu, &half);
 	if (sched_setaffinity(0, sizeof(half), &half))
 		return error_errno(err, "cannot set the CPU mask");
-	result = rerun(plan, variant, &variant->overrides, experiment, err);
+	result = rerun(runner, variant, &variant->overrides, experiment, err);
 	sched_setaffinity(0, sizeof(all), &all);
 	return result;
 }
 
-int experiments_run(struct plan *plan, const struct variant *variant, struct error *err)
+int experiments_run(struct runner *runner, const struct variant *variant, struct error *err)
 {
-	static int (*const steps[EXPERIMENT_COUNT])(struct plan *, const struct variant *,
+	static int (*const steps[EXPERIMENT_COUNT])(struct runner *, const struct variant *,
 						    struct experiment *, struct error *) = {
 		[RESOURCE_BANDWIDTH] = halve_bandwidth,
 		[RESOURCE_LATENCY] = add_latency,
 		[RESOURCE_CPUS] = halve_cpus,
 	};
-	struct run *run = plan_run(plan, variant);
+	struct run *run = runner_run_of(runner, variant);
 
-	if (plan_switch(plan, variant, err))
+	if (runner_hold(runner, variant, err))
 		return -1;
 	for (enum resource resource = 0; resource < EXPERIMENT_COUNT; resource++) {
 		struct experiment experiment = { .resource = resource,
-						 .concurrency = plan_top_level(plan) };
+						 .concurrency = plan_top_level(runner->plan) };
 
 		progress_step("testing the verdict");
-		if (resource != RESOURCE_CPUS && !variant->target->is_mdram)
+		if (resource != RESOURCE_CPUS && !runner_target(runner, variant)->is_mdram)
 			string_set(&experiment.unavailable, "only an mdram device can be slowed");
 		else if (resource != RESOURCE_CPUS && !run->raw.nr_levels)
 			string_set(&experiment.unavailable, "there are no raw figures");
-		else if (steps[resource](plan, variant, &experiment, err))
+		else if (steps[resource](runner, variant, &experiment, err))
 			return -1;
 		*ARRAY_APPEND(run->experiments, run->nr_experiments) = experiment;
 	}

@@ -3,11 +3,11 @@
 #ifndef BENCH_RUN_EXPERIMENT_H
 #define BENCH_RUN_EXPERIMENT_H
 
-#include "bench/plan/plan.h"
+#include "bench/run/runner.h"
 
 #define EXPERIMENT_COUNT 3
 
 /* Appends EXPERIMENT_COUNT experiments to the run. Follows its raw figures. */
-int experiments_run(struct plan *plan, const struct variant *variant, struct error *err);
+int experiments_run(struct runner *runner, const struct variant *variant, struct error *err);
 
 #endif

@@ -80,7 +80,8 @@ static void *member_main(void *opaque)
 
 		if (step(member->worker, argument)) {
 			atomic_compare_exchange_strong(&pool->first_failed, &none, member->worker);
-			atomic_store(&stop_requested, true);
+			if (pool->count > 1)
+				atomic_store(&stop_requested, true);
 		}
 		if (atomic_fetch_sub(&pool->unfinished, 1) == 1)
 			sem_post(&pool->finished);

@@ -14,8 +14,8 @@ struct pool *pool_start(struct worker *workers, unsigned int count, struct error
 void pool_stop(struct pool *pool);
 
 /*
- * Runs @step in every thread, and returns when all have finished it. The first failure requests a
- * stop, so that the others end early, and is the one that is reported.
+ * Runs @step in every thread, and returns when all have finished it. The first failure is the one
+ * that is reported. If there are other threads, it requests a stop, so that they end early.
  */
 int pool_run(struct pool *pool, pool_step *step, void *argument, struct error *err);
 

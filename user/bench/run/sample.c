@@ -3,9 +3,11 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "bench/run/apply.h"
 #include "bench/run/pool.h"
 #include "bench/system/clock.h"
 #include "bench/system/stop.h"
@@ -21,17 +23,6 @@ struct sampler {
 	worker_fn *hook; /* for the step that is running */
 	struct error *err;
 };
-
-void sample_worker_dir(const struct target *target, const struct params *params, unsigned int index,
-		       char path[PATH_MAX])
-{
-	const int room = PATH_MAX - 32;
-
-	if (params->sharing == SHARING_SHARED)
-		snprintf(path, PATH_MAX, "%.*s/shared", room, target->dir);
-	else
-		snprintf(path, PATH_MAX, "%.*s/%u", room, target->dir, index);
-}
 
 /* Directories are closed between steps, so that the target can be unmounted there. */
 static int open_dir(struct worker *worker)
@@ -74,7 +65,7 @@ static int step_enter(struct worker *worker, void *opaque)
 {
 	const struct sampler *sampler = opaque;
 
-	worker->ops = worker->bytes = worker->path_components = 0;
+	worker->ops = worker->bytes = worker->path_components = worker->own_ns = 0;
 	sampler->probe_marks[worker->index] = probe_worker_begin();
 	return open_dir(worker);
 }
@@ -115,10 +106,20 @@ static bool ends_with_flush(const struct phase_spec *spec, const struct params *
 	       (spec->flush == FLUSH_WRITES && pattern_writes(params->pattern));
 }
 
+/* The longest time that a worker has kept for itself, or 0. */
+static uint64_t own_ns(const struct sampler *sampler)
+{
+	uint64_t longest = 0;
+
+	for (unsigned int i = 0; i < sampler->job.workers; i++)
+		longest = MAX(longest, sampler->workers[i].own_ns);
+	return longest;
+}
+
 static int time_phase(struct sampler *sampler, const struct phase_spec *spec, struct phase *phase)
 {
 	struct sample *sample = sampler->sample;
-	uint64_t start, worked, end;
+	uint64_t start, worked, end, work_ns;
 	double user, system;
 	int result;
 
@@ -145,9 +146,12 @@ static int time_phase(struct sampler *sampler, const struct phase_spec *spec, st
 	probe_cpu_time(&phase->user_seconds, &phase->system_seconds);
 	phase->user_seconds -= user;
 	phase->system_seconds -= system;
-	phase->seconds = clock_seconds(end - start);
+	work_ns = own_ns(sampler);
+	if (!work_ns)
+		work_ns = worked - start;
+	phase->seconds = clock_seconds(work_ns + (end - worked));
 	sample->seconds += phase->seconds;
-	sample->work_seconds += clock_seconds(worked - start);
+	sample->work_seconds += clock_seconds(work_ns);
 	sample->flush_seconds += clock_seconds(end - worked);
 	return result;
 }
@@ -262,7 +266,7 @@ static int make_workers(struct sampler *sampler)
 		*worker = (struct worker){ .job = job, .index = i, .dir_fd = -1 };
 		if (!job->dir)
 			continue;
-		sample_worker_dir(sampler->order->target, job->params, i, worker->dir);
+		worker_dir_path(job->dir, job->params, i, worker->dir);
 		if (mkdir(worker->dir, 0755) && errno != EEXIST)
 			return error_errno(sampler->err, "cannot create %s", worker->dir);
 	}
@@ -271,11 +275,10 @@ static int make_workers(struct sampler *sampler)
 
 static int run_with_workers(struct sampler *sampler)
 {
-	/* A tree's modes are final. Commands, though, are owed the user's own umask. */
 	mode_t mask = umask(0);
 	int result = -1;
 
-	if (sampler->job.params->command)
+	if (sampler->job.workload->keeps_umask)
 		umask(mask);
 	if (!make_workers(sampler))
 		sampler->pool = pool_start(sampler->workers, sampler->job.workers, sampler->err);
@@ -295,12 +298,11 @@ int sample_take(const struct sample_order *order, struct sample *sample, struct 
 		.order = order, .job = order->job, .sample = sample, .err = err
 	};
 	struct target *target = order->target;
-	bool on_volume =
-		(order->job.workload->takes & TAKES_VOLUME) && target->kind != TARGET_DIRECTORY;
+	bool on_volume = sample_is_on_volume(order);
 	int result;
 
 	*sample = (struct sample){ 0 };
-	if (stop_check(err) || target_reset(target, on_volume ? NULL : order->fs, err))
+	if (stop_check(err) || target_reset(target, order->fs, err))
 		return -1;
 	sampler.job.volume = on_volume ? target->path : NULL;
 	sampler.job.dir = on_volume ? NULL : target->dir;

@@ -3,13 +3,15 @@
 #ifndef BENCH_RUN_SAMPLE_H
 #define BENCH_RUN_SAMPLE_H
 
+#include "bench/plan/override.h"
 #include "bench/probe/probe.h"
-#include "bench/run/override.h"
+#include "bench/target/target.h"
+#include "bench/workload/workload.h"
 
 struct sample_order {
 	struct job job; /* the place is filled in from the target */
 	struct target *target;
-	const struct fs_spec *fs;
+	const struct fs_spec *fs; /* NULL for none */
 	const struct overrides *overrides;
 	struct strings *notes;
 	/* A probe that is prepared to trace locks, in place of the sample's own. */
@@ -19,8 +21,10 @@ struct sample_order {
 /* The target stays as the workers left it. sample_release() follows even a failure. */
 int sample_take(const struct sample_order *order, struct sample *sample, struct error *err);
 
-/* The directory of worker @index under the target's. */
-void sample_worker_dir(const struct target *target, const struct params *params, unsigned int index,
-		       char path[PATH_MAX]);
+/* Whether the workers divide a device or file between them. Otherwise they get directories. */
+static inline bool sample_is_on_volume(const struct sample_order *order)
+{
+	return !order->fs && order->target->kind->is_volume;
+}
 
 #endif

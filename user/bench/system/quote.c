@@ -4,9 +4,11 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "lib/alloc.h"
+
 #define PLAIN "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789%+,-./:=@_"
 
-static void quote_word(FILE *line, const char *word)
+static void put_word(FILE *line, const char *word)
 {
 	if (*word && !word[strspn(word, PLAIN)]) {
 		fputs(word, line);
@@ -26,15 +28,18 @@ char *quote_words(const char *const *words)
 {
 	char *text = NULL;
 	size_t length;
-	FILE *line = open_memstream(&text, &length);
+	FILE *line = alloc_check(open_memstream(&text, &length));
 
-	if (!line)
-		return NULL;
 	for (size_t i = 0; words[i]; i++) {
 		if (i)
 			fputc(' ', line);
-		quote_word(line, words[i]);
+		put_word(line, words[i]);
 	}
 	fclose(line);
-	return text;
+	return alloc_check(text);
+}
+
+char *quote_word(const char *word)
+{
+	return quote_words((const char *const[]){ word, NULL });
 }

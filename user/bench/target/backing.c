@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Targets that keep their data in this machine's memory, and how much of it they may take. */
+#include "bench/target/backing.h"
+
 #include <linux/magic.h>
 #include <linux/major.h>
 #include <string.h>
@@ -9,7 +10,6 @@
 #include <sys/sysmacros.h>
 
 #include "bench/system/memory.h"
-#include "bench/target/kinds.h"
 #include "lib/file.h"
 #include "lib/units.h"
 
@@ -75,7 +75,7 @@ enum backing backing_of_path(const char *path)
 }
 
 /* The rest is for the page cache, which holds the same data a second time until it is flushed. */
-uint64_t target_memory_budget(uint64_t promised)
+uint64_t backing_budget(uint64_t promised)
 {
 	uint64_t available = memory_available();
 
@@ -102,7 +102,7 @@ static uint64_t module_room(const struct target *target)
 
 uint64_t backing_room(const struct target *target, uint64_t promised)
 {
-	uint64_t room = target_memory_budget(promised), own = 0, swap = 0, limit;
+	uint64_t room = backing_budget(promised), own = 0, swap = 0, limit;
 
 	if (target->backing == BACKING_SWAP) {
 		file_read_field(&swap, "SwapFree", "/proc/meminfo");

@@ -1,86 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
+/* A block device that the user named. It is erased only if it is unused, and they agree. */
 #include <blkid.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <linux/fs.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "bench/system/stop.h"
-#include "bench/target/kinds.h"
+#include "bench/target/backing.h"
+#include "bench/target/block.h"
 #include "lib/blockdev.h"
 #include "lib/units.h"
-
-#define CLAIM_TRIES 100
-#define CLAIM_PAUSE_US 20000
-#define MAX_DISCARDS 256
-
-int device_attach(struct target *target, struct error *err)
-{
-	struct stat st;
-	int sector_size;
-
-	if (target->fd < 0)
-		target->fd = open(target->path, O_RDONLY | O_CLOEXEC);
-	if (target->fd < 0 || fstat(target->fd, &st) ||
-	    ioctl(target->fd, BLKGETSIZE64, &target->size) ||
-	    ioctl(target->fd, BLKSSZGET, &sector_size))
-		return error_errno(err, "%s", target->path);
-	target->devno = st.st_rdev;
-	target->sector_size = sector_size;
-	return 0;
-}
-
-/* A filesystem of ours may take a moment to let go after it is unmounted. */
-int device_claim(struct target *target, struct error *err)
-{
-	for (int tries = 1; target->claim_fd < 0; tries++) {
-		target->claim_fd = open(target->path, O_RDWR | O_EXCL | O_CLOEXEC);
-		if (target->claim_fd >= 0)
-			break;
-		if (errno != EBUSY || tries == CLAIM_TRIES)
-			return error_errno(err, "cannot claim %s", target->path);
-		if (stop_check(err))
-			return -1;
-		usleep(CLAIM_PAUSE_US);
-	}
-	return 0;
-}
-
-void device_unclaim(struct target *target)
-{
-	if (target->claim_fd >= 0)
-		close(target->claim_fd);
-	target->claim_fd = -1;
-}
-
-/* A large device is discarded in pieces, between which it can stop. */
-int device_empty(struct target *target, struct error *err)
-{
-	uint64_t end = target->size - target->size % target->sector_size;
-	uint64_t piece = (end / MAX_DISCARDS / GIB + 1) * GIB;
-
-	target->cannot_empty = false;
-	for (uint64_t start = 0; start < end && !target->cannot_empty; start += piece) {
-		const uint64_t range[2] = { start, MIN(piece, end - start) };
-
-		if (stop_check(err))
-			return -1;
-		target->cannot_empty = ioctl(target->claim_fd, BLKDISCARD, range) != 0;
-		if (target->cannot_empty && errno != EOPNOTSUPP)
-			return error_errno(err, "cannot empty %s", target->path);
-	}
-	if (target->cannot_empty) {
-		fsync(target->claim_fd);
-		posix_fadvise(target->claim_fd, 0, 0, POSIX_FADV_DONTNEED);
-	}
-	return 0;
-}
 
 static void find_contents(struct target *target)
 {
@@ -142,27 +75,33 @@ static int check_writable(struct target *target, const struct target_request *re
 	return stop_check(err) || confirm(target, err) || check_unused(target, err) ? -1 : 0;
 }
 
-int device_open(struct target *target, const struct target_request *request, struct error *err)
+static int device_open(struct target *target, const struct target_request *request,
+		       struct error *err)
 {
 	struct stat st;
 
-	target->kind = TARGET_DEVICE;
 	target->read_only = request->only_reads;
-	if (stat(request->device, &st))
-		return error_errno(err, "%s", request->device);
+	if (stat(request->path, &st))
+		return error_errno(err, "%s", request->path);
 	if (!S_ISBLK(st.st_mode))
 		return error_set(err, ENOTBLK, "%s: not a block device; see --file and --dir",
-				 request->device);
+				 request->path);
 	/* Absolute, so that mkfs cannot take it for an option; resolved, so that it stays the same. */
-	if (!realpath(request->device, target->path))
-		return error_errno(err, "%s", request->device);
-	if (device_attach(target, err))
+	if (!realpath(request->path, target->path))
+		return error_errno(err, "%s", request->path);
+	if (block_attach(target, err))
 		return -1;
 	if (!target->size)
 		return error_set(err, ENOMEDIUM, "%s: its size is 0", target->path);
 	target->is_mdram = control_identify(target->devno, &target->mdram);
 	if (target->is_mdram)
-		target->kind = TARGET_MDRAM;
+		target->kind = &mdram_kind;
 	target->backing = backing_of_device(target->devno);
 	return target->read_only ? 0 : check_writable(target, request, err);
 }
+
+const struct target_kind device_kind = {
+	.name = "device",
+	.open = device_open,
+	BLOCK_OPERATIONS,
+};

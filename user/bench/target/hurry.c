@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/* After a signal, gets a device's I/O over with, as no signal ends a flush or an unmount. */
+#include "bench/target/hurry.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -8,7 +9,6 @@
 #include <unistd.h>
 
 #include "bench/system/undo.h"
-#include "bench/target/kinds.h"
 #include "lib/array.h"
 #include "lib/settings.h"
 
@@ -106,7 +106,7 @@ void hurry_before_unmount(const struct target *target)
 	if (!stop_signal())
 		return;
 	if (is_fast(target))
-		target_flush(target, NULL);
+		target->kind->flush(target, NULL);
 	else
 		abandon_filesystem(target);
 }

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finds what a filesystem can do by trying it, as its type does not say: mount options matter too. */
+#include "bench/target/traits.h"
+
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
@@ -9,7 +12,6 @@
 #include <unistd.h>
 
 #include "bench/system/walk.h"
-#include "bench/target/target.h"
 #include "lib/array.h"
 #include "lib/file.h"
 #include "lib/units.h"
@@ -101,17 +103,19 @@ static int try_in(const char *path, bool for_tree, struct fs_traits *traits)
 	return close(dir_fd);
 }
 
-int target_find_traits(const struct target *target, bool for_tree, struct fs_traits *traits,
-		       struct error *err)
+int traits_of_directory(const char *dir, bool for_tree, struct fs_traits *traits, const char *name,
+			struct error *err)
 {
 	char path[PATH_MAX + sizeof(TRIAL_DIR)];
 
-	if (target->kind == TARGET_FILE && lacks_direct_io(AT_FDCWD, target->path))
-		traits->lacks |= LACKS_DIRECT_IO;
-	if (!target_has_filesystem(target))
-		return 0;
-	snprintf(path, sizeof(path), "%s/" TRIAL_DIR, target->dir);
+	snprintf(path, sizeof(path), "%s/" TRIAL_DIR, dir);
 	if (mkdir(path, S_IRWXU) || try_in(path, for_tree, traits))
-		return error_errno(err, "%s: cannot create a file on it", target->path);
+		return error_errno(err, "%s: cannot create a file on it", name);
 	return walk_remove(AT_FDCWD, path, err);
+}
+
+void traits_of_file(const char *path, struct fs_traits *traits)
+{
+	if (lacks_direct_io(AT_FDCWD, path))
+		traits->lacks |= LACKS_DIRECT_IO;
 }

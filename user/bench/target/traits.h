@@ -3,7 +3,10 @@
 #ifndef BENCH_TARGET_TRAITS_H
 #define BENCH_TARGET_TRAITS_H
 
+#include <stdbool.h>
 #include <stdint.h>
+
+#include "lib/error.h"
 
 struct room {
 	uint64_t bytes, inodes;
@@ -24,5 +27,10 @@ struct fs_traits {
 	unsigned int lacks;
 	uint64_t block_size; /* the least that a file with data takes */
 };
+
+/* Both add to @traits. Links, names and the like are tried only @for_tree. @name is for messages. */
+int traits_of_directory(const char *dir, bool for_tree, struct fs_traits *traits, const char *name,
+			struct error *err);
+void traits_of_file(const char *path, struct fs_traits *traits);
 
 #endif

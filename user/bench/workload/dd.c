@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,11 +12,14 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "bench/engine/direct.h"
+#include "bench/engine/io.h"
 #include "bench/system/child.h"
 #include "bench/system/clock.h"
 #include "bench/system/stop.h"
-#include "bench/workload/region.h"
 
+#define FILE_NAME "file"
+#define OWN_DEPTH 4
 #define FULL_BYTES (500 * MIB)
 #define QUICK_BYTES (16 * MIB)
 /* With small blocks, the default size would take minutes. */
@@ -41,14 +45,10 @@ struct dd_task dd_task(const struct params *params)
 	else
 		count = MIN(amount(params, 0, FULL_BYTES, QUICK_BYTES) / block,
 			    amount(params, 0, FULL_MAX_COUNT, QUICK_MAX_COUNT));
-	return (struct dd_task){
-		.engine = params->engine == ENGINE_URING ? ENGINE_URING : ENGINE_SYNC,
-		.block_size = block,
-		.count = MAX(count, 1),
-	};
+	return (struct dd_task){ .block_size = block, .count = MAX(count, 1) };
 }
 
-static void compose(const struct dd_task *task, struct dd_line *line)
+static void compose(const struct dd_task *task, const char *volume, struct dd_line *line)
 {
 	static const char *const flags[] = {
 		[DD_FLUSHED] = "conv=fsync",
@@ -57,19 +57,20 @@ static void compose(const struct dd_task *task, struct dd_line *line)
 	bool in_kib = task->block_size % KIB == 0;
 
 	*line = (struct dd_line){ .argv = { "dd", "if=/dev/zero", line->output, line->block_size,
-					    line->count, flags[task->mode] } };
-	snprintf(line->output, sizeof(line->output), "of=%s", task->name);
+					    line->count, flags[task->row->mode] } };
+	snprintf(line->output, sizeof(line->output), "of=%s", volume ? volume : FILE_NAME);
 	snprintf(line->block_size, sizeof(line->block_size), "bs=%" PRIu64 "%s",
 		 in_kib ? task->block_size / KIB : task->block_size, in_kib ? "k" : "");
 	snprintf(line->count, sizeof(line->count), "count=%" PRIu64, task->count);
 }
 
-void dd_describe(const struct dd_task *task, struct dd_row *row)
+void dd_describe(const struct dd_task *task, const char *volume)
 {
+	struct dd_row *row = task->row;
 	struct dd_line line;
 	const char *flag;
 
-	compose(task, &line);
+	compose(task, volume, &line);
 	flag = line.argv[5];
 	string_set(&row->command, "%s %s %s %s %s%s%s", line.argv[0], line.argv[1], line.output,
 		   line.block_size, line.count, flag ? " " : "", flag ? flag : "");
@@ -80,12 +81,13 @@ struct dd_path {
 	char text[PATH_MAX + NAME_MAX];
 };
 
-static struct dd_path path_of(const struct dd_task *task)
+static struct dd_path path_of(const struct worker *worker)
 {
+	const char *volume = worker->job->volume;
 	struct dd_path path;
 
-	snprintf(path.text, sizeof(path.text), "%s%s%s", task->dir ? task->dir : "",
-		 task->dir ? "/" : "", task->name);
+	snprintf(path.text, sizeof(path.text), "%s%s", volume ? volume : worker->dir,
+		 volume ? "" : "/" FILE_NAME);
 	return path;
 }
 
@@ -98,10 +100,13 @@ static int flush(int fd, bool drop_cache)
  * Does what a row's time must include, whether or not the writer did it. The last close of a device
  * writes its cache out and drops it. Here mdbench holds the device open, so no close is the last.
  */
-static int finish(const struct dd_task *task, int fd, struct error *err)
+static int finish(struct worker *worker, int fd)
 {
-	if ((!task->dir || task->mode == DD_FLUSHED) && flush(fd, !task->dir))
-		return error_errno(err, "cannot flush %s", path_of(task).text);
+	const struct dd_task *task = worker->job->context;
+	bool to_device = worker->job->volume;
+
+	if ((to_device || task->row->mode == DD_FLUSHED) && flush(fd, to_device))
+		return error_errno(&worker->err, "cannot flush %s", path_of(worker).text);
 	return 0;
 }
 
@@ -167,95 +172,98 @@ static double printed_seconds(const char *output)
 	return figure ? strtod(figure + strlen(marker), NULL) : 0;
 }
 
-/* Checks and completes the work of a dd that took @seconds. */
-static int conclude(const struct dd_task *task, double seconds, struct dd_row *row,
-		    struct error *err)
+/* Checks and completes the work of a dd that took @ns. */
+static int conclude(struct worker *worker, uint64_t ns)
 {
-	int fd = open(path_of(task).text, O_RDONLY | O_CLOEXEC), result;
+	const struct dd_task *task = worker->job->context;
+	int fd = open(path_of(worker).text, O_RDONLY | O_CLOEXEC), result;
 	uint64_t start;
 
 	if (fd < 0)
-		return error_errno(err, "%s", path_of(task).text);
-	if (task->mode == DD_DIRECT && went_through_cache(fd, row->bytes)) {
+		return error_errno(&worker->err, "%s", path_of(worker).text);
+	if (task->row->mode == DD_DIRECT && went_through_cache(fd, task->row->bytes)) {
 		close(fd);
-		return error_set(err, ENOTSUP,
+		return error_set(&worker->err, ENOTSUP,
 				 "dd ignored oflag=direct, and wrote to the page cache");
 	}
 	start = clock_ns();
-	result = finish(task, fd, err);
-	if (!result)
-		row->seconds = seconds + clock_since(start);
+	result = finish(worker, fd);
+	worker->own_ns = ns + clock_ns() - start;
 	close(fd);
 	return result;
 }
 
-static int time_program(const struct dd_task *task, struct dd_row *row, struct error *err)
+static int time_program(struct worker *worker)
 {
+	const struct job *job = worker->job;
+	const struct dd_task *task = job->context;
 	bool gnu = is_gnu();
 	char output[OUTPUT_SIZE];
 	struct dd_line line;
-	uint64_t start;
-	double seconds;
+	uint64_t start, ns;
 
-	compose(task, &line);
+	compose(task, job->volume, &line);
 	start = clock_ns();
-	if (run_program(line.argv, task->dir, output, err))
+	if (run_program(line.argv, job->volume ? NULL : worker->dir, output, &worker->err))
 		return -1;
-	seconds = clock_since(start);
+	ns = clock_ns() - start;
 	if (!wrote_every_block(task, output))
-		return error_set(err, EIO, "dd did not report %" PRIu64 " whole blocks written",
-				 task->count);
-	row->includes_start = !gnu || !(printed_seconds(output) > 0);
-	return conclude(task, row->includes_start ? seconds : printed_seconds(output), row, err);
+		return error_set(&worker->err, EIO,
+				 "dd did not report %" PRIu64 " whole blocks written", task->count);
+	task->row->includes_start = !gnu || !(printed_seconds(output) > 0);
+	if (!task->row->includes_start)
+		ns = llround(printed_seconds(output) * NS_PER_S);
+	return conclude(worker, ns);
 }
 
-int dd_run_real(const struct dd_task *task, struct dd_row *row, struct error *err)
+/* A dd that fails costs only its own figure. */
+static int program_run(struct worker *worker)
 {
-	struct error why;
+	const struct dd_task *task = worker->job->context;
 
-	if (time_program(task, row, &why) && !stop_check(NULL))
-		string_set(&row->unavailable, "%s", why.message);
-	return stop_check(err);
+	if (time_program(worker) && !stop_check(NULL))
+		string_set(&task->row->unavailable, "%s", worker->err.message);
+	return stop_check(&worker->err);
 }
 
-static int time_stream(const struct dd_task *task, const struct io_spec *spec, struct dd_row *row,
-		       struct error *err)
+/* It keeps its own time, as dd does, so that waking the worker counts for neither. */
+static int time_stream(struct worker *worker, const struct io_spec *spec)
 {
-	struct io_stream *stream = io_open(spec, err);
+	struct io_stream *stream = io_open(spec, &worker->err);
 	uint64_t start = clock_ns();
 	int result;
 
 	if (!stream)
 		return -1;
-	result = io_run(stream, err);
-	if (!result)
-		result = finish(task, spec->fd, err);
-	if (!result)
-		row->own_bytes_per_s = (double)row->bytes / clock_since(start);
+	result = io_run(stream, &worker->err) ? -1 : finish(worker, spec->fd);
+	worker->own_ns = clock_ns() - start;
 	io_close(stream);
 	return result;
 }
 
-int dd_run_own(const struct dd_task *task, struct dd_row *row, struct error *err)
+static int own_run(struct worker *worker)
 {
-	int flags = O_WRONLY | (task->dir ? O_CREAT : 0) | (task->mode == DD_DIRECT ? O_DIRECT : 0);
-	struct dd_path path = path_of(task);
+	const struct job *job = worker->job;
+	const struct dd_task *task = job->context;
+	int flags = O_WRONLY | (job->volume ? 0 : O_CREAT) |
+		    (task->row->mode == DD_DIRECT ? O_DIRECT : 0);
+	struct dd_path path = path_of(worker);
 	struct io_spec spec = {
-		.engine = task->engine,
+		.engine = job->params->engine == ENGINE_URING ? ENGINE_URING : ENGINE_SYNC,
 		.name = path.text,
 		.write = true,
-		.span = row->bytes,
+		.span = task->row->bytes,
 		.block_size = task->block_size,
-		.depth = 4,
+		.depth = OWN_DEPTH,
 		.max_ios = task->count,
 		.streams = 1,
 	};
 	int result;
 
-	spec.fd = region_open_file(path.text, flags, task->block_size, err);
+	spec.fd = direct_open(path.text, flags, task->block_size, &worker->err);
 	if (spec.fd < 0)
 		return -1;
-	result = time_stream(task, &spec, row, err);
+	result = time_stream(worker, &spec);
 	close(spec.fd);
 	return result;
 }
@@ -276,12 +284,20 @@ static void dd_describe_input(const struct input *input, const struct params *pa
 		       size_format(dd_task(params).block_size).text);
 }
 
+static const struct phase_spec program_phases[] = { { .name = "dd", .run = program_run }, { 0 } };
+static const struct phase_spec own_phases[] = { { .name = "write", .run = own_run }, { 0 } };
+
+const struct workload dd_own_workload = { .keeps_umask = true, .phases = own_phases };
+
 const struct workload dd_workload = {
 	.name = "dd",
 	.summary = "run dd to the device and to a file on it: buffered, flushed, direct",
-	.takes = TAKES_SIZE | TAKES_BLOCK_SIZE,
+	.options = OPTIONS("size", "block-size"),
 	.engines = CHOICE(ENGINE_URING) | CHOICE(ENGINE_SYNC),
+	.keeps_umask = true,
 	.compares_dd = true,
+	.skips_levels = true,
 	.load = dd_load,
 	.describe = dd_describe_input,
+	.phases = program_phases,
 };

@@ -13,12 +13,11 @@ static int exec_load(struct input *input, const struct params *params, struct er
 {
 	char path[PATH_MAX];
 
-	if (command_find(params->command[0], path, err))
+	if (command_find(params->argv[0], path, err))
 		return -1;
 	return params->tarball ? input_load_tarball(input, params->tarball, err) : 0;
 }
 
-/* What the command itself needs is unknown. */
 static struct room exec_need(const struct input *input, const struct params *params)
 {
 	(void)params;
@@ -28,10 +27,10 @@ static struct room exec_need(const struct input *input, const struct params *par
 static void exec_describe(const struct input *input, const struct params *params,
 			  struct result *result)
 {
-	char *line = quote_words((const char *const *)params->command);
+	char *line = quote_words(params->argv);
 
-	input_describe(input, result, "%s%s%s", line ? line : params->command[0],
-		       params->prepare ? ", after: " : "", params->prepare ? params->prepare : "");
+	input_describe(input, result, "%s%s%s", line, params->prepare ? ", after: " : "",
+		       params->prepare ? params->prepare : "");
 	free(line);
 }
 
@@ -61,7 +60,7 @@ static int exec_setup(struct worker *worker)
 static int exec_run(struct worker *worker)
 {
 	worker->ops = 1;
-	return run_in_directory(worker, (const char *const *)worker->job->params->command);
+	return run_in_directory(worker, worker->job->params->argv);
 }
 
 static const struct phase_spec phases[] = {
@@ -73,7 +72,11 @@ const struct workload exec_workload = {
 	.name = "exec",
 	.summary = "run copies of a command, each in its own directory",
 	.op_unit = "commands",
-	.takes = TAKES_TARBALL | TAKES_COMMAND,
+	.options = OPTIONS("tarball", "prepare"),
+	.takes_command = true,
+	.unknown_need = true,
+	.keeps_umask = true,
+	.exact_repeats = true,
 	.load = exec_load,
 	.need = exec_need,
 	.describe = exec_describe,

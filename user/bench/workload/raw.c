@@ -2,10 +2,12 @@
 #include "bench/workload/raw.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <sys/param.h>
+#include <unistd.h>
 
-#include "bench/workload/region.h"
+#include "bench/engine/direct.h"
 #include "lib/units.h"
 
 #define SEQUENTIAL_BLOCK MIB
@@ -16,6 +18,93 @@
 /* For all workers together. */
 #define FULL_BYTES (512 * MIB)
 #define QUICK_BYTES (32 * MIB)
+
+struct region {
+	char path[PATH_MAX + 8];
+	int fd;
+	size_t block_size;
+	struct io_stream *stream;
+};
+
+int region_open(struct worker *worker, bool direct, size_t block_size)
+{
+	struct region *region = worker_alloc_state(worker, sizeof(*region));
+	const struct job *job = worker->job;
+	int flags = (job->read_only ? O_RDONLY : O_RDWR) | (direct ? O_DIRECT : 0);
+
+	if (!region)
+		return -1;
+	if (job->volume) {
+		snprintf(region->path, sizeof(region->path), "%s", job->volume);
+	} else {
+		snprintf(region->path, sizeof(region->path), "%s/file", worker->dir);
+		flags |= O_CREAT | O_EXCL;
+	}
+	region->fd = direct_open(region->path, flags, block_size, &worker->err);
+	if (region->fd < 0 && worker->err.code == EINVAL)
+		return error_hint(&worker->err, "change that, or use --buffered");
+	return region->fd < 0 ? -1 : 0;
+}
+
+int region_close(struct worker *worker)
+{
+	struct region *region = worker->state;
+
+	if (!region || region->fd < 0)
+		return 0;
+	io_close(region->stream);
+	return close(region->fd) ? error_errno(&worker->err, "%s", region->path) : 0;
+}
+
+struct io_spec region_spec(const struct worker *worker, bool write, size_t block_size,
+			   unsigned int depth)
+{
+	const struct region *region = worker->state;
+	const struct job *job = worker->job;
+	uint64_t size = job->input->size;
+
+	return (struct io_spec){
+		.engine = job->params->engine == ENGINE_URING ? ENGINE_URING : ENGINE_SYNC,
+		.name = region->path,
+		.fd = region->fd,
+		.write = write,
+		.offset = job->volume ? worker->index * size : 0,
+		.span = size,
+		.block_size = block_size,
+		.depth = depth,
+		.max_ios = size / block_size,
+		.seed = worker->index,
+		.streams = job->workers,
+	};
+}
+
+int region_prepare(struct worker *worker, const struct io_spec *spec)
+{
+	struct region *region = worker->state;
+
+	io_close(region->stream);
+	worker->latencies = NULL;
+	region->block_size = spec->block_size;
+	region->stream = io_open(spec, &worker->err);
+	if (!region->stream)
+		return -1;
+	if (io_is_unregistered(region->stream))
+		worker->note =
+			"Ran without registered buffers: the locked-memory limit (ulimit -l) is too low for them.";
+	return 0;
+}
+
+int region_run(struct worker *worker)
+{
+	struct region *region = worker->state;
+
+	if (io_run(region->stream, &worker->err))
+		return -1;
+	worker->latencies = io_latencies(region->stream);
+	worker->ops = worker->latencies->count;
+	worker->bytes = worker->ops * region->block_size;
+	return 0;
+}
 
 size_t raw_block_size(const struct params *params)
 {
@@ -114,6 +203,28 @@ static void raw_describe(const struct input *input, const struct params *params,
 	pairs_set_bool(&result->settings, "direct", !params->buffered);
 }
 
+static bool raw_only_reads(const struct params *params)
+{
+	return !pattern_writes(params->pattern);
+}
+
+static size_t raw_direct_block(const struct params *params)
+{
+	return params->buffered ? 0 : raw_block_size(params);
+}
+
+static enum raw_passes raw_passes(const struct params *params)
+{
+	return duration_ns(params) ? RAW_PASSES_REPEATED : RAW_PASSES_RANDOM;
+}
+
+static void raw_describe_variant(const struct params *params, struct strings *notes)
+{
+	strings_add(notes, "%s: blocks of %s, at depth %u.", pattern_names[params->pattern],
+		    size_format(raw_block_size(params)).text,
+		    params->engine == ENGINE_URING ? raw_depth(params) : 1);
+}
+
 /*
  * Makes one pass over @spec's region in large blocks, then one over the rest in its own. A region
  * of the default size ends where a slow device has got to in @max_ns.
@@ -170,17 +281,23 @@ const struct workload raw_workload = {
 	.name = "raw",
 	.summary = "read and write a device or file, with latency percentiles",
 	.op_unit = "I/Os",
-	.takes = TAKES_COUNT | TAKES_SIZE | TAKES_BLOCK_SIZE | TAKES_PATTERN | TAKES_VOLUME,
+	.options = OPTIONS("count", "size", "block-size", "pattern", "file", "depth", "duration",
+			   "buffered"),
 	.engines = CHOICE(ENGINE_URING) | CHOICE(ENGINE_SYNC),
 	.patterns = CHOICE(PATTERN_WRITE) | CHOICE(PATTERN_READ) | CHOICE(PATTERN_RANDWRITE) |
 		    CHOICE(PATTERN_RANDREAD),
-	.default_patterns = "write,read,randwrite,randread",
+	.default_vary = "pattern=write,read,randwrite,randread",
+	.without_filesystem = true,
 	.long_samples = true,
 	.load = raw_load,
 	.need = raw_need,
 	.worker_memory = raw_memory,
 	.shrink = raw_shrink,
 	.describe = raw_describe,
+	.only_reads = raw_only_reads,
+	.direct_block = raw_direct_block,
+	.raw_passes = raw_passes,
+	.describe_variant = raw_describe_variant,
 	.setup = raw_setup,
 	.phases = phases,
 	.teardown = region_close,

@@ -5,9 +5,7 @@
 #include <sys/ioctl.h>
 #include <sys/param.h>
 
-#include "bench/analysis/summary.h"
 #include "bench/workload/raw.h"
-#include "bench/workload/region.h"
 
 #define DEPTH 2
 
@@ -93,7 +91,7 @@ static const struct phase_spec first_passes[] = {
 	{ 0 },
 };
 
-static const struct phase_spec fixed_passes[] = {
+static const struct phase_spec random_passes[] = {
 	{ "write", prepare_write, run_write, FLUSH_AFTER },
 	{ "read", prepare_read, region_run, FLUSH_NEVER },
 	{ "randwrite", prepare_randwrite, region_run, FLUSH_AFTER },
@@ -101,7 +99,7 @@ static const struct phase_spec fixed_passes[] = {
 	{ 0 },
 };
 
-static const struct phase_spec timed_passes[] = {
+static const struct phase_spec repeated_passes[] = {
 	{ "write", prepare_write, run_write, FLUSH_AFTER },
 	{ "overwrite", prepare_overwrite, region_run, FLUSH_AFTER },
 	{ "read", prepare_reread, region_run, FLUSH_NEVER },
@@ -110,40 +108,13 @@ static const struct phase_spec timed_passes[] = {
 	{ 0 },
 };
 
-#define RAW_TEST(passes)                                                            \
-	{                                                                           \
-		.takes = TAKES_VOLUME, .setup = raw_test_setup, .phases = (passes), \
-		.teardown = region_close                                            \
+#define RAW_TEST(passes)                                                              \
+	{                                                                             \
+		.setup = raw_test_setup, .phases = (passes), .teardown = region_close \
 	}
 
-const struct workload *raw_test_for(const struct workload *workload, const struct params *params)
-{
-	static const struct workload first = RAW_TEST(first_passes);
-	static const struct workload fixed = RAW_TEST(fixed_passes), timed = RAW_TEST(timed_passes);
-
-	if (workload != &raw_workload)
-		return &first;
-	return params->duration_ns || !(params->size || params->count) ? &timed : &fixed;
-}
-
-/* 0 for a pass that the test does not have. */
-static double median_rate(const struct level *level, const char *pass, phase_metric *metric)
-{
-	struct series rates = phase_series(level, pass, metric);
-	double median = rates.count ? series_median(&rates) : 0;
-
-	series_release(&rates);
-	return median;
-}
-
-struct raw_level raw_test_rates(const struct level *level)
-{
-	return (struct raw_level){
-		.concurrency = level->concurrency,
-		.write_bytes_per_s = median_rate(level, "write", phase_payload_bytes_per_s),
-		.read_bytes_per_s = median_rate(level, "read", phase_payload_bytes_per_s),
-		.overwrite_bytes_per_s = median_rate(level, "overwrite", phase_payload_bytes_per_s),
-		.write_ios_per_s = median_rate(level, "randwrite", phase_ops_per_s),
-		.read_ios_per_s = median_rate(level, "randread", phase_ops_per_s),
-	};
-}
+const struct workload raw_tests[] = {
+	[RAW_PASSES_FIRST] = RAW_TEST(first_passes),
+	[RAW_PASSES_RANDOM] = RAW_TEST(random_passes),
+	[RAW_PASSES_REPEATED] = RAW_TEST(repeated_passes),
+};

@@ -5,10 +5,10 @@
 
 #include "bench/workload/workload.h"
 
-/* The test whose passes are like the I/O that @workload does with @params. */
-const struct workload *raw_test_for(const struct workload *workload, const struct params *params);
-
-/* The median rates of @level, whose samples are of such a test. */
-struct raw_level raw_test_rates(const struct level *level);
+/*
+ * Indexed by enum raw_passes. Each pass is a phase, with one of the names "write", "overwrite",
+ * "read", "randwrite" and "randread".
+ */
+extern const struct workload raw_tests[];
 
 #endif

@@ -2,16 +2,12 @@
 #include "bench/workload/workload.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "bench/engine/io.h"
 #include "lib/file.h"
 #include "lib/units.h"
-
-const struct workload *const workloads[] = {
-	&extract_workload, &raw_workload,   &dd_workload,   &stat_workload, &read_workload,
-	&files_workload,   &msync_workload, &exec_workload, NULL,
-};
 
 const char *const engine_names[] = { "uring", "sync", "tar", NULL };
 const char *const sharing_names[] = { "private", "shared", "parent", NULL };
@@ -22,6 +18,17 @@ uint64_t amount(const struct params *params, uint64_t given, uint64_t full, uint
 	if (given)
 		return given;
 	return params->quick ? quick : full;
+}
+
+void worker_dir_path(const char *parent, const struct params *params, unsigned int index,
+		     char path[PATH_MAX])
+{
+	const int room = PATH_MAX - 32;
+
+	if (params->sharing == SHARING_SHARED)
+		snprintf(path, PATH_MAX, "%.*s/shared", room, parent);
+	else
+		snprintf(path, PATH_MAX, "%.*s/%u", room, parent, index);
 }
 
 void *worker_alloc_state(struct worker *worker, size_t size)

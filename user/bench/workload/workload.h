@@ -2,7 +2,7 @@
 /*
  * A workload holds only its own work. The runner gives it threads, a directory each, the start
  * barrier, clocks, the flush and the repeats. To add one, write a file that defines a struct
- * workload, and list it in workload.c.
+ * workload, and list it in table.c.
  */
 #ifndef BENCH_WORKLOAD_WORKLOAD_H
 #define BENCH_WORKLOAD_WORKLOAD_H
@@ -13,6 +13,7 @@
 #include "bench/engine/histogram.h"
 #include "bench/input/input.h"
 #include "bench/result/result.h"
+#include "lib/choice.h"
 
 enum sharing {
 	SHARING_PRIVATE,
@@ -36,7 +37,7 @@ struct params {
 	bool quick, buffered, cold, verify;
 	bool several_patterns; /* other variants have others */
 	const char *tarball, *prepare;
-	char **command;
+	const char *const *argv;
 };
 
 /* One sample's work. */
@@ -48,6 +49,7 @@ struct job {
 	/* Either a directory, or a device or file that the workers divide between them. */
 	const char *dir, *volume;
 	bool read_only;
+	void *context; /* for a workload whose header says what it is */
 };
 
 struct worker {
@@ -60,6 +62,7 @@ struct worker {
 
 	/* What it did, for the runner to add up. */
 	uint64_t ops, bytes, path_components;
+	uint64_t own_ns; /* if not 0, the time of the phase, in place of the runner's clock */
 	const struct histogram *latencies;
 	const char *note;
 	struct error err;
@@ -86,32 +89,35 @@ struct phase_spec {
 	enum flush flush;
 };
 
-/* The options that only some workloads take. */
-enum {
-	TAKES_COUNT = 1 << 0,
-	TAKES_SIZE = 1 << 1,
-	TAKES_BLOCK_SIZE = 1 << 2,
-	TAKES_TARBALL = 1 << 3,
-	TAKES_SHARING = 1 << 4,
-	TAKES_PATTERN = 1 << 5,
-	TAKES_SYNC_RANGE = 1 << 6,
-	TAKES_COMMAND = 1 << 7,
-	TAKES_VOLUME = 1 << 8, /* it works without a filesystem: --file, --depth and the like */
+/* What the raw test must measure for its figures to be comparable with a workload's. */
+enum raw_passes {
+	RAW_PASSES_FIRST, /* large blocks, written and read once */
+	RAW_PASSES_RANDOM, /* and small ones at random */
+	RAW_PASSES_REPEATED, /* all of those, round and round for a time */
 };
 
-#define CHOICE(value) (1U << (value))
+#define OPTIONS(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
-/* Every function is optional, but for load() and describe(). */
+/* Other layers never ask which workload they have. They read here what it needs. */
 struct workload {
 	const char *name, *summary, *op_unit;
-	unsigned int takes;
+
+	/* The OPTIONS() that it takes, beyond those that all workloads take. */
+	const char *const *options;
+	bool takes_command; /* the operands, as @params->argv */
 	/* Sets of CHOICE(). Without engines, it uses plain calls. */
 	unsigned int engines, sharings, patterns;
-	/* Lists to run when the option is not given. */
-	const char *default_sharings, *default_patterns;
-	bool compares_dd;
-	bool long_samples; /* so it takes fewer by default */
+	const char *default_vary; /* "KEY=A,B", unless the user gives that key */
 
+	bool without_filesystem; /* it works on a device or a file as it is */
+	bool unknown_need; /* it may take far more room than need() says */
+	bool keeps_umask; /* otherwise files get exactly the modes that it asks for */
+	bool compares_dd;
+	bool skips_levels; /* the dd comparison is all of its work */
+	bool long_samples; /* so it takes fewer by default */
+	bool exact_repeats; /* no warm-up, and no samples added for noise */
+
+	/* Every function is optional, but for load() and describe(). */
 	int (*load)(struct input *input, const struct params *params, struct error *err);
 	/* For one worker. */
 	struct room (*need)(const struct input *input, const struct params *params);
@@ -123,6 +129,13 @@ struct workload {
 	void (*describe)(const struct input *input, const struct params *params,
 			 struct result *result);
 
+	/* These are asked about each variant. */
+	bool (*only_reads)(const struct params *params);
+	/* The size of one direct I/O; 0 if it goes through the page cache. */
+	size_t (*direct_block)(const struct params *params);
+	enum raw_passes (*raw_passes)(const struct params *params);
+	void (*describe_variant)(const struct params *params, struct strings *notes);
+
 	/* In each worker's thread, in this order. Teardown follows even a failed setup. */
 	worker_fn *setup;
 	const struct phase_spec *phases; /* ends with a zeroed one */
@@ -130,12 +143,6 @@ struct workload {
 	worker_fn *verify;
 	const char *verified; /* what --verify has shown when it passes */
 };
-
-/* Ends with NULL. The first is the default. */
-extern const struct workload *const workloads[];
-
-extern const struct workload extract_workload, raw_workload, dd_workload, stat_workload,
-	read_workload, files_workload, msync_workload, exec_workload;
 
 /* Each is indexed by its enum, and ends with NULL. */
 extern const char *const engine_names[], *const sharing_names[], *const pattern_names[];
@@ -152,6 +159,10 @@ static inline bool pattern_is_random(enum pattern pattern)
 
 /* @given if it is not 0, else the default for a full or a quick run. */
 uint64_t amount(const struct params *params, uint64_t given, uint64_t full, uint64_t quick);
+
+/* The directory of worker @index under @parent. */
+void worker_dir_path(const char *parent, const struct params *params, unsigned int index,
+		     char path[PATH_MAX]);
 
 /* Zeroed memory as @worker->state, which the runner frees after teardown. NULL on failure. */
 void *worker_alloc_state(struct worker *worker, size_t size);

@@ -1,17 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "bench/run/override.h"
+#include "bench/run/apply.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "bench/system/undo.h"
 #include "lib/array.h"
 #include "lib/file.h"
 #include "lib/settings.h"
 
-#define SYSCTL_PREFIX "sysctl."
-#define MDRAM_PREFIX "mdram."
 #define VALUE_SIZE 256
 
 /* Writing either of a pair zeroes the other. */
@@ -22,54 +20,6 @@ static const struct coupling {
 	{ "/proc/sys/vm/dirty_background_ratio", "/proc/sys/vm/dirty_background_bytes" },
 	{ "/proc/sys/vm/overcommit_ratio", "/proc/sys/vm/overcommit_kbytes" },
 };
-
-static const char *after(const char *prefix, const char *key)
-{
-	return strncmp(key, prefix, strlen(prefix)) ? NULL : key + strlen(prefix);
-}
-
-bool override_is_mdram(const char *key)
-{
-	return after(MDRAM_PREFIX, key);
-}
-
-bool override_is_key(const char *key)
-{
-	return after(SYSCTL_PREFIX, key) || override_is_mdram(key);
-}
-
-/* Every dot becomes a slash, so no name can climb out of /proc/sys. */
-static int sysctl_path(const char *name, char path[PATH_MAX], struct error *err)
-{
-	struct stat st;
-
-	snprintf(path, PATH_MAX, "/proc/sys/%s", name);
-	for (char *dot = path; (dot = strchr(dot, '.'));)
-		*dot = '/';
-	if (strstr(path, "//") || stat(path, &st) || !S_ISREG(st.st_mode))
-		return error_set(err, ENOENT, "there is no sysctl %s", name);
-	if ((st.st_mode & (S_IRUSR | S_IWUSR)) != (S_IRUSR | S_IWUSR))
-		return error_set(err, EINVAL, "%s is not a setting that can be restored", name);
-	return 0;
-}
-
-int override_check(const struct override *override, struct error *err)
-{
-	const char *name = after(MDRAM_PREFIX, override->key);
-	struct mdram_set request;
-	char path[PATH_MAX];
-
-	if (!name)
-		return sysctl_path(after(SYSCTL_PREFIX, override->key), path, err);
-	if (settings_parse(name, override->value, &request, err))
-		return -1;
-	if (request.setting != MDRAM_SETTING_BANDWIDTH &&
-	    request.setting != MDRAM_SETTING_LATENCY && request.setting != MDRAM_SETTING_LOCKING &&
-	    request.setting != MDRAM_SETTING_LIMIT)
-		return error_set(err, EINVAL,
-				 "only bandwidth, latency, locking and limit can vary");
-	return 0;
-}
 
 static int keep_handle(struct override_undo *undo, int handle)
 {
@@ -115,7 +65,7 @@ static int apply_sysctl(const struct override *override, struct override_undo *u
 	size_t before = undo->count;
 	char path[PATH_MAX];
 
-	if (sysctl_path(after(SYSCTL_PREFIX, override->key), path, err))
+	if (override_sysctl_path(override, path, err))
 		return -1;
 	for (size_t i = 0; i < ARRAY_SIZE(couplings); i++)
 		if (!strcmp(path, couplings[i].ratio) || !strcmp(path, couplings[i].amount))
@@ -135,7 +85,7 @@ static int apply_sysctl(const struct override *override, struct override_undo *u
 static int apply_mdram(const struct override *override, const struct target *target,
 		       struct override_undo *undo, struct error *err)
 {
-	const char *name = after(MDRAM_PREFIX, override->key);
+	const char *name = override_name(override);
 	char path[PATH_MAX], value[SETTINGS_VALUE_SIZE];
 
 	if (!target->is_mdram)
@@ -153,8 +103,8 @@ int overrides_apply(const struct overrides *overrides, const struct target *targ
 {
 	for (const struct override *override = overrides->items;
 	     override < overrides->items + overrides->count; override++)
-		if (override_is_mdram(override->key) ? apply_mdram(override, target, undo, err)
-						     : apply_sysctl(override, undo, err))
+		if (override->is_mdram ? apply_mdram(override, target, undo, err)
+				       : apply_sysctl(override, undo, err))
 			return -1;
 	return 0;
 }

@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "bench/plan/layout.h"
+
+#include <math.h>
+#include <sys/param.h>
+
+#include "bench/target/backing.h"
+#include "bench/workload/dd.h"
+#include "lib/units.h"
+
+#define MIN_SCRATCH_BYTES GIB
+#define UNKNOWN_NEED_SCRATCH_BYTES (4 * GIB)
+/* ext4 makes an inode for each 16 KiB. */
+#define SCRATCH_BYTES_PER_INODE (20 * KIB)
+/* ext4 starts write-back early once half of its free space is spoken for. */
+#define SCRATCH_SLACK 3
+
+static void choose_amounts(struct plan *plan, const struct environment *environment)
+{
+	const struct request *request = plan->request;
+	unsigned int cpus = MIN(MAX(environment->allowed_cpus, 1), MAX_CONCURRENCY);
+
+	plan->levels = request->levels;
+	if (!plan->levels.count)
+		plan->levels = (struct levels){ { cpus }, 1 };
+	if (environment->cpu_quota > 0)
+		cpus = MIN(cpus, (unsigned int)ceil(environment->cpu_quota));
+	if (plan->levels.count == 1 && !request->no_sweep)
+		levels_sweep(plan->levels.values[0], cpus, &plan->levels);
+	plan->repeat =
+		amount(&request->params, request->repeat, plan->workload->long_samples ? 3 : 5, 3);
+}
+
+static void choose_engines(struct plan *plan)
+{
+	unsigned int entries = MAX(plan->request->params.depth, ENGINE_UNPACK_ENTRIES);
+	struct error why;
+
+	plan->raw_engine = ENGINE_URING;
+	if (!engine_check_uring(plan_top_level(plan), entries, &why))
+		return;
+	plan->raw_engine = ENGINE_SYNC;
+	for (size_t i = 0; i < plan->variants.count; i++) {
+		struct params *params = &plan->variants.items[i].params;
+
+		if (params->engine != ENGINE_URING)
+			continue;
+		params->engine = ENGINE_SYNC;
+		strings_add(&plan->notes,
+			    "Ran on plain calls (sync), as io_uring is unavailable: %s.",
+			    why.message);
+	}
+}
+
+/* It is sparse, so being generous costs only the filesystem's tables. */
+static uint64_t scratch_size(const struct plan *plan)
+{
+	struct room need = plan_worker_need(plan);
+	struct dd_task dd = dd_task(&plan->request->params);
+	double budget = (double)backing_budget(0), workers = plan_top_level(plan);
+	double fitting = MIN(workers, budget / (double)MAX(need.bytes, 1));
+	double size = fitting * MAX(SCRATCH_SLACK * (double)need.bytes,
+				    (double)(need.inodes + 1) * SCRATCH_BYTES_PER_INODE);
+
+	if (plan->workload->compares_dd)
+		size = MAX(size, SCRATCH_SLACK * MIN((double)(dd.block_size * dd.count), budget));
+	if (plan->workload->unknown_need)
+		size = MAX(2 * size, MIN(UNKNOWN_NEED_SCRATCH_BYTES, budget));
+	return roundup((uint64_t)MAX(size, MIN_SCRATCH_BYTES), 64 * MIB);
+}
+
+static bool only_reads(const struct plan *plan)
+{
+	if (!plan->workload->only_reads)
+		return false;
+	for (size_t i = 0; i < plan->variants.count; i++)
+		if (!plan->workload->only_reads(&plan->variants.items[i].params))
+			return false;
+	return true;
+}
+
+static void request_targets(struct plan *plan)
+{
+	uint64_t asked = plan->request->target.scratch_bytes;
+	uint64_t size = asked ? roundup(asked, 4 * KIB) : scratch_size(plan);
+
+	for (size_t i = 0; i < plan->variants.count; i++) {
+		struct variant *variant = &plan->variants.items[i];
+
+		variant->target.scratch_bytes = size;
+		variant->target.needs_filesystem = plan_fs(plan, variant);
+		variant->target.only_reads = only_reads(plan);
+		variant->target.changes_settings = overrides_first_mdram(&variant->overrides);
+	}
+}
+
+int plan_lay_out(struct plan *plan, const struct environment *environment, struct error *err)
+{
+	choose_amounts(plan, environment);
+	choose_engines(plan);
+	plan->input.most_workers = plan_top_level(plan);
+	if (plan->workload->load(&plan->input, plan_input_params(plan), err))
+		return -1;
+	request_targets(plan);
+	return 0;
+}

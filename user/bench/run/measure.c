@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "bench/run/measure.h"
+
+#include "bench/run/dd_rows.h"
+#include "bench/run/experiment.h"
+#include "bench/run/progress.h"
+#include "bench/run/raw_figures.h"
+#include "bench/run/rounds.h"
+
+static int measure_levels(struct runner *runner, struct error *err)
+{
+	const struct request *request = runner->plan->request;
+	const char *verified = request->workload->verified;
+	struct strings *notes = &runner->result->notes;
+
+	if (rounds_run(runner, err) ||
+	    (request->test_verdict && runner_each(runner, experiments_run, err)))
+		return -1;
+	if (request->params.verify && verified)
+		strings_add(notes, "Verified %s.", verified);
+	else if (request->params.verify)
+		strings_add(notes, "This workload has no data for --verify to check.");
+	return 0;
+}
+
+static void keep_last(struct runner *runner)
+{
+	struct sample_order order = runner_order(runner, runner->latest, 1);
+	struct result *result = runner->result;
+	char path[PATH_MAX];
+
+	worker_dir_path(order.target->dir, order.job.params, 0, path);
+	string_set(&result->kept, "%s", sample_is_on_volume(&order) ? order.target->path : path);
+	target_keep(order.target, &result->notes);
+}
+
+static unsigned int count_steps(const struct runner *runner)
+{
+	const struct plan *plan = runner->plan;
+	unsigned int steps = raw_figures_steps(runner) + dd_rows_steps(plan);
+
+	if (!plan->workload->skips_levels)
+		steps += rounds_steps(plan);
+	if (plan->request->test_verdict)
+		steps += EXPERIMENT_COUNT * plan->variants.count;
+	return steps;
+}
+
+int measure_all(struct runner *runner, struct error *err)
+{
+	const struct plan *plan = runner->plan;
+	int result = 0;
+
+	progress_begin(count_steps(runner));
+	if (runner_each(runner, raw_figures_measure, err) ||
+	    runner_each(runner, dd_rows_measure, err) ||
+	    (!plan->workload->skips_levels && measure_levels(runner, err)))
+		result = -1;
+	progress_end();
+	if (!result && plan->request->target.keep)
+		keep_last(runner);
+	return result;
+}

@@ -1,0 +1,255 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "bench/target/block.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/fs.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mount.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "bench/system/quote.h"
+#include "bench/system/undo.h"
+#include "bench/target/hurry.h"
+#include "bench/target/place.h"
+#include "lib/file.h"
+#include "lib/filesystem.h"
+#include "lib/units.h"
+
+#define CLAIM_TRIES 100
+#define CLAIM_PAUSE_US 20000
+#define MAX_DISCARDS 256
+#define SECTOR_BYTES 512
+#define CAP_SYS_ADMIN_BIT (1ULL << 21)
+
+/* Root in a container may lack the right to mount. */
+static int check_privilege(struct error *err)
+{
+	char status[4096];
+	const char *line;
+
+	if (geteuid())
+		return error_set(err, EPERM, "a scratch device needs root");
+	file_read(status, sizeof(status), "/proc/self/status");
+	line = strstr(status, "CapEff:");
+	if (line && !(strtoull(line + strlen("CapEff:"), NULL, 16) & CAP_SYS_ADMIN_BIT))
+		return error_set(err, EPERM, "a scratch device needs CAP_SYS_ADMIN");
+	return 0;
+}
+
+int block_begin_scratch(struct target *target, const struct target_request *request,
+			struct error *err)
+{
+	target->size = request->scratch_bytes;
+	target->sector_size = SECTOR_BYTES;
+	target->backing = BACKING_MEMORY;
+	return check_privilege(err);
+}
+
+int block_attach(struct target *target, struct error *err)
+{
+	struct stat st;
+	int sector_size;
+
+	if (target->fd < 0)
+		target->fd = open(target->path, O_RDONLY | O_CLOEXEC);
+	if (target->fd < 0 || fstat(target->fd, &st) ||
+	    ioctl(target->fd, BLKGETSIZE64, &target->size) ||
+	    ioctl(target->fd, BLKSSZGET, &sector_size))
+		return error_errno(err, "%s", target->path);
+	target->devno = st.st_rdev;
+	target->sector_size = sector_size;
+	return 0;
+}
+
+/*
+ * In a namespace of our own, mounts end with the process. Where there can be none, as in a
+ * chroot, the undo list still removes them.
+ */
+static void hide_mounts(void)
+{
+	static bool hidden;
+
+	if (!hidden && !unshare(CLONE_NEWNS))
+		mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL);
+	hidden = true;
+}
+
+static int make_mount_point(struct target *target, const struct target_request *request,
+			    struct error *err)
+{
+	if (geteuid())
+		return error_set(err, EPERM, "%s: mounting it needs root; use sudo, or --dir",
+				 target->path);
+	if (request->dry_run)
+		return 0;
+	if (!request->keep)
+		hide_mounts();
+	return place_make_directory(target, place_for_temporaries(), true, err);
+}
+
+int block_prepare(struct target *target, const struct target_request *request, struct error *err)
+{
+	if (target->scratch && !request->dry_run && block_attach(target, err))
+		return -1;
+	if (request->needs_filesystem && make_mount_point(target, request, err))
+		return -1;
+	return request->dry_run ? 0 : hurry_begin(target, request, err);
+}
+
+/* A filesystem of ours may take a moment to let go after it is unmounted. */
+static int claim(struct target *target, struct error *err)
+{
+	for (int tries = 1; target->claim_fd < 0; tries++) {
+		target->claim_fd = open(target->path, O_RDWR | O_EXCL | O_CLOEXEC);
+		if (target->claim_fd >= 0)
+			break;
+		if (errno != EBUSY || tries == CLAIM_TRIES)
+			return error_errno(err, "cannot claim %s", target->path);
+		if (stop_check(err))
+			return -1;
+		usleep(CLAIM_PAUSE_US);
+	}
+	return 0;
+}
+
+void block_let_go(struct target *target)
+{
+	if (target->claim_fd >= 0)
+		close(target->claim_fd);
+	target->claim_fd = -1;
+}
+
+/* A large device is discarded in pieces, between which it can stop. */
+static int empty(struct target *target, struct error *err)
+{
+	uint64_t end = target->size - target->size % target->sector_size;
+	uint64_t piece = (end / MAX_DISCARDS / GIB + 1) * GIB;
+
+	target->cannot_empty = false;
+	for (uint64_t start = 0; start < end && !target->cannot_empty; start += piece) {
+		const uint64_t range[2] = { start, MIN(piece, end - start) };
+
+		if (stop_check(err))
+			return -1;
+		target->cannot_empty = ioctl(target->claim_fd, BLKDISCARD, range) != 0;
+		if (target->cannot_empty && errno != EOPNOTSUPP)
+			return error_errno(err, "cannot empty %s", target->path);
+	}
+	if (target->cannot_empty) {
+		fsync(target->claim_fd);
+		posix_fadvise(target->claim_fd, 0, 0, POSIX_FADV_DONTNEED);
+	}
+	return 0;
+}
+
+static int mount_filesystem(struct target *target, struct error *err)
+{
+	if (filesystem_mount(target->path, target->dir, target->fs.type, target->fs.mount_options,
+			     err))
+		return -1;
+	target->mounted = true;
+	/* An archive may hold directories that anyone can write, and so plant links in. */
+	chmod(target->dir, S_IRWXU);
+	return 0;
+}
+
+static int unmount(struct target *target, struct error *err)
+{
+	if (!target->mounted)
+		return 0;
+	hurry_before_unmount(target);
+	if (filesystem_unmount(target->dir, err))
+		return -1;
+	target->mounted = false;
+	return 0;
+}
+
+int block_close(struct target *target, struct error *err)
+{
+	int result = unmount(target, err);
+
+	if (undo_now(&target->undo, result ? NULL : err))
+		result = -1;
+	block_let_go(target);
+	if (target->fd >= 0)
+		close(target->fd);
+	target->fd = -1;
+	if (hurry_end(target, result ? NULL : err))
+		result = -1;
+	control_release(&target->mdram);
+	return result;
+}
+
+int block_reset(struct target *target, const struct fs_spec *fs, struct error *err)
+{
+	if (unmount(target, err) || claim(target, err) || empty(target, err))
+		return -1;
+	if (!fs)
+		return 0;
+	block_let_go(target);
+	target->fs = *fs;
+	if (filesystem_make(target->path, fs->type, fs->mkfs_options, err) || stop_check(err))
+		return -1;
+	return mount_filesystem(target, err);
+}
+
+int block_flush(const struct target *target, struct error *err)
+{
+	if (target->mounted)
+		return place_flush(target, err);
+	return fsync(target->fd) ? error_errno(err, "cannot flush %s", target->path) : 0;
+}
+
+int block_room(const struct target *target, struct room *room, struct error *err)
+{
+	return target->mounted ? place_room(target, room, err) : 0;
+}
+
+int block_drop_caches(struct target *target, struct error *err)
+{
+	bool remount = target->mounted;
+
+	if (unmount(target, err))
+		return -1;
+	posix_fadvise(target->fd, 0, 0, POSIX_FADV_DONTNEED);
+	return remount ? mount_filesystem(target, err) : 0;
+}
+
+int block_find_traits(const struct target *target, bool for_tree, struct fs_traits *traits,
+		      struct error *err)
+{
+	return target->mounted ? place_find_traits(target, for_tree, traits, err) : 0;
+}
+
+void block_describe_filesystem(const struct target *target, const struct fs_spec *fs,
+			       struct target_info *info)
+{
+	(void)target;
+	if (fs)
+		string_set(&info->fs, "%s", fs->type);
+	if (fs && fs->mount_options)
+		string_set(&info->mount_options, "%s", fs->mount_options);
+}
+
+void block_keep(struct target *target, char **removal)
+{
+	char *word;
+
+	/* What is kept must not be shut down. */
+	stop_remove_helper(&target->hurry.helper);
+	if (!target->mounted) {
+		place_keep(target, removal);
+		return;
+	}
+	/* A scratch device lasts as long as its mount does. */
+	word = quote_word(target->dir);
+	string_set(removal, "umount %s && rmdir %s", word, word);
+	free(word);
+	target->mounted = false;
+}

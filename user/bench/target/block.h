@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The operations that all kinds of block device share. The kinds differ in how they are opened. */
+#ifndef BENCH_TARGET_BLOCK_H
+#define BENCH_TARGET_BLOCK_H
+
+#include "bench/target/kind.h"
+
+/* Checks that this user may have a scratch device, and gives @target the shape of one. */
+int block_begin_scratch(struct target *target, const struct target_request *request,
+			struct error *err);
+
+/* Opens @target->path unless it is open, and learns its geometry. */
+int block_attach(struct target *target, struct error *err);
+
+int block_prepare(struct target *target, const struct target_request *request, struct error *err);
+int block_close(struct target *target, struct error *err);
+int block_reset(struct target *target, const struct fs_spec *fs, struct error *err);
+void block_let_go(struct target *target);
+int block_flush(const struct target *target, struct error *err);
+int block_room(const struct target *target, struct room *room, struct error *err);
+int block_drop_caches(struct target *target, struct error *err);
+int block_find_traits(const struct target *target, bool for_tree, struct fs_traits *traits,
+		      struct error *err);
+void block_describe_filesystem(const struct target *target, const struct fs_spec *fs,
+			       struct target_info *info);
+void block_keep(struct target *target, char **removal);
+
+#define BLOCK_OPERATIONS                                                                        \
+	.is_device = true, .is_volume = true, .prepare = block_prepare, .close = block_close,   \
+	.reset = block_reset, .let_go = block_let_go, .flush = block_flush, .room = block_room, \
+	.drop_caches = block_drop_caches, .find_traits = block_find_traits,                     \
+	.describe_filesystem = block_describe_filesystem, .keep = block_keep
+
+#endif

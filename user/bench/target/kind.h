@@ -1,0 +1,115 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A target, and the table of operations that each kind of target fills in. To add a kind, write a
+ * file that defines a struct target_kind, and name it in the row of its option.
+ */
+#ifndef BENCH_TARGET_KIND_H
+#define BENCH_TARGET_KIND_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "bench/result/result.h"
+#include "bench/system/stop.h"
+#include "bench/target/traits.h"
+#include "lib/control.h"
+
+#define TARGET_THROTTLES 2
+
+/* Where the data ends up. */
+enum backing {
+	BACKING_STORAGE, /* or in memory that it has already */
+	BACKING_MEMORY,
+	BACKING_SWAP, /* in memory or in swap space */
+};
+
+struct target_request {
+	/* What the user named. Without a kind, the target is a scratch one of @scratch_bytes. */
+	const struct target_kind *kind;
+	const char *path;
+	uint64_t scratch_bytes;
+	bool needs_filesystem;
+	bool only_reads; /* leave a device or file that the user named as it is */
+	bool changes_settings; /* of an mdram device */
+	bool force, keep, dry_run;
+};
+
+struct fs_spec {
+	const char *type, *mkfs_options, *mount_options;
+};
+
+struct target {
+	const struct target_kind *kind;
+	char path[PATH_MAX];
+	enum backing backing;
+	bool scratch, read_only;
+	bool hides_free_space; /* its filesystem reports no size, as ramfs does */
+	bool cannot_empty; /* it has no discard; known after the first target_reset() */
+	dev_t devno;
+	uint64_t size, sector_size; /* of a device or a file */
+	char contents[256]; /* what writing will destroy */
+	struct error fallback; /* why a scratch target is not of a better kind */
+
+	bool is_mdram;
+	struct control_device mdram;
+
+	/* A mount point or directory of our own, for the workers' directories; or a new file's place. */
+	char dir[PATH_MAX];
+
+	int fd; /* the device or file */
+	int claim_fd; /* keeps others from mounting the device while we do not */
+	int undo;
+	bool mounted;
+	struct fs_spec fs;
+
+	/* Between hurry_begin() and hurry_end(), only the helper's thread touches this. */
+	struct {
+		struct stop_helper helper;
+		unsigned int calls;
+		int undo[TARGET_THROTTLES];
+		bool may_lift[TARGET_THROTTLES], lifted[TARGET_THROTTLES];
+		bool may_abandon;
+	} hurry;
+};
+
+/* What a kind does not declare, it cannot do: only its own reset() ever erases anything. */
+struct target_kind {
+	const char *name; /* as in results */
+	/* It is ours whole, so it gets filesystems and the raw test. */
+	bool is_device;
+	/* Without a filesystem, the workers can divide the bytes of its path between them. */
+	bool is_volume;
+	const char *unmade_name; /* of a scratch one, in a dry run */
+	const char *stand_in_name; /* of a scratch one that takes the place of an mdram device */
+	const char *cold_note; /* what --cache=cold leaves undone */
+
+	/* Makes the safety checks. For a scratch target, a failure leaves nothing to be closed. */
+	int (*open)(struct target *target, const struct target_request *request, struct error *err);
+	/* Optional. The rest of opening, once the kind is settled. */
+	int (*prepare)(struct target *target, const struct target_request *request,
+		       struct error *err);
+	int (*close)(struct target *target, struct error *err);
+
+	/* The next four are not called for a target that is only read. */
+	int (*reset)(struct target *target, const struct fs_spec *fs, struct error *err);
+	/* Optional. Leaves it free for others. */
+	void (*let_go)(struct target *target);
+	int (*flush)(const struct target *target, struct error *err);
+	/* *@room starts as the target's size, with no limit on inodes. */
+	int (*room)(const struct target *target, struct room *room, struct error *err);
+
+	/* Follows a flush. */
+	int (*drop_caches)(struct target *target, struct error *err);
+	int (*find_traits)(const struct target *target, bool for_tree, struct fs_traits *traits,
+			   struct error *err);
+	void (*describe_filesystem)(const struct target *target, const struct fs_spec *fs,
+				    struct target_info *info);
+	/* Leaves what it holds in place. Sets *@removal to the line of shell that removes it. */
+	void (*keep)(struct target *target, char **removal);
+};
+
+extern const struct target_kind mdram_kind, loop_kind, device_kind, directory_kind, file_kind;
+
+#endif
