@@ -22,7 +22,7 @@ static struct run *run_of(void **state)
 
 static bool has_note(void **state, const char *part)
 {
-	const struct strings *notes = &run_of(state)->derived.notes;
+	const struct strings *notes = &run_of(state)->derived.cautions;
 
 	analysis_run(*state);
 	for (size_t i = 0; i < notes->count; i++)
@@ -44,7 +44,7 @@ static void figures_follow_their_definitions(void **state)
 	assert_near(ten->share_of_raw, 21.0 / 200, 1e-6);
 	assert_near(ten->busy_cpus, 1.75 + 0.2, 1e-9);
 	assert_near(ten->spread, 0.01, 1e-9);
-	assert_int_equal(run_of(state)->derived.notes.count, 0);
+	assert_int_equal(run_of(state)->derived.cautions.count, 0);
 }
 
 static void a_timed_run_scales_by_its_rates(void **state)

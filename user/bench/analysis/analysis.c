@@ -2,7 +2,7 @@
 #include "bench/analysis/analysis.h"
 
 #include "bench/analysis/compare.h"
-#include "bench/analysis/notes.h"
+#include "bench/analysis/cautions.h"
 #include "bench/analysis/stats.h"
 #include "bench/analysis/summary.h"
 #include "bench/analysis/verdict.h"
@@ -18,7 +18,7 @@ void analysis_run(struct result *result)
 
 		pairs_join(&run->derived.label, &run->variant);
 		summary_fill(run);
-		notes_fill(result, run);
+		cautions_fill(result, run);
 		verdict_fill(result, run);
 	}
 	compare_variants(result);

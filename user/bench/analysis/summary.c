@@ -322,7 +322,7 @@ static double share_of_rates(double seconds, double reads, double read_rate, dou
 }
 
 /* The table and the verdict both show these, and no other ratio to the raw test. */
-static void compare_with_raw(const struct raw *raw, struct level *level, const struct totals *own)
+static void set_share_of_raw(const struct raw *raw, struct level *level, const struct totals *own)
 {
 	struct raw_level at = raw_at(raw, level->concurrency);
 	struct level_summary *summary = &level->derived;
@@ -353,7 +353,7 @@ static void summarise_level(const struct run *run, struct level *level, const st
 	summary->path_components_per_s = quotient(measured(own.path_components), own.seconds);
 	summary->device_bytes_per_s = quotient(own.device_bytes, own.seconds);
 	summary->device_ios_per_s = quotient(own.reads + own.writes, own.seconds);
-	compare_with_raw(&run->raw, level, &own);
+	set_share_of_raw(&run->raw, level, &own);
 	summary->effective_concurrency =
 		quotient(summary->ops_per_s, quotient(one->ops, one->seconds));
 	summary->work_effective_concurrency = quotient(quotient(own.ops, own.work_seconds),

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-#include "bench/analysis/notes.h"
+#include "bench/analysis/cautions.h"
 #include "bench/analysis/summary.h"
 #include "lib/array.h"
 
@@ -83,8 +83,8 @@ static bool growth_convicts(const struct judgement *j, const struct evidence *e)
 
 	return e->excess >= GROWN && e->least_excess >= UNGROWN && !cleared &&
 	       e->level->nr_samples > 1 && e->waiting < 0.5 && !(e->foreign >= DISTURBED) &&
-	       !(isnan(j->fit.spinning) && notes_dirty_crossing(j->run) &&
-		 notes_dirty_crossing(j->run) <= e->workers);
+	       !(isnan(j->fit.spinning) && cautions_dirty_crossing(j->run) &&
+		 cautions_dirty_crossing(j->run) <= e->workers);
 }
 
 static enum finding locks_at(const struct judgement *j, const struct evidence *e)
@@ -234,7 +234,7 @@ static enum finding rule_blocked(struct judgement *j)
 {
 	const struct evidence *e = &j->top;
 	bool device_clear = !e->touches_device || (device_use(e) < 0.5 && e->occupancy < 0.5 &&
-						   !notes_dirty_crossing(j->run));
+						   !cautions_dirty_crossing(j->run));
 
 	if (!(e->blocked >= 0.4 && e->work_cpu_use < DOMINANT))
 		return FINDING_UNDECIDED;

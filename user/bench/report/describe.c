@@ -104,8 +104,8 @@ char *describe_list(const struct strings *list, const char *before, const char *
 
 void run_notes(const struct run *run, struct strings *notes)
 {
-	for (size_t i = 0; i < run->derived.notes.count; i++)
-		strings_add(notes, "%s", run->derived.notes.items[i]);
+	for (size_t i = 0; i < run->derived.cautions.count; i++)
+		strings_add(notes, "%s", run->derived.cautions.items[i]);
 	for (size_t i = 0; i < run->nr_dd; i++)
 		if (run->dd[i].unavailable)
 			strings_add(notes, "No dd to the %s: %s.",

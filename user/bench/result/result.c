@@ -107,7 +107,7 @@ static void run_release(struct run *run)
 	free(run->raw_unavailable);
 	strings_release(&run->notes);
 	verdict_release(&run->verdict);
-	strings_release(&run->derived.notes);
+	strings_release(&run->derived.cautions);
 	free(run->derived.dd_explanation);
 	free(run->derived.label);
 }

@@ -252,7 +252,7 @@ struct run {
 	struct strings notes;
 	struct verdict verdict;
 	struct {
-		struct strings notes;
+		struct strings cautions;
 		char *dd_explanation;
 		char *label; /* "fs=xfs mount=sync"; empty without a variant */
 	} derived;

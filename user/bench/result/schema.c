@@ -309,7 +309,7 @@ static const struct field run_fields[] = {
 	{ FIELD(U64, dirty_threshold_bytes) },
 	{ FIELD(OBJECT, verdict), .fields = verdict_fields, .derived = true },
 	{ FIELD(STRINGS, notes) },
-	{ NAMED("cautions", STRINGS, derived.notes), .derived = true },
+	{ DERIVED(STRINGS, cautions) },
 	{ FIELD(OBJECT, raw), .fields = raw_fields, .known = has_raw },
 	{ FIELD(STRING, raw_unavailable) },
 	{ ARRAY(dd, dd_fields, MOST_ITEMS) },

@@ -11,7 +11,7 @@
 #include <sys/param.h>
 #include <sys/stat.h>
 
-#include "bench/result/json_budget.h"
+#include "bench/result/json_memory.h"
 #include "bench/system/memory.h"
 #include "lib/units.h"
 
@@ -270,7 +270,7 @@ static struct json_object *parse_json(const char *text, size_t length, struct er
 			     end == length ? "the file is empty" : "not an mdbench result");
 		return NULL;
 	}
-	if (json_budget_check(text, length, err))
+	if (json_memory_check(text, length, err))
 		return NULL;
 	tokener = json_tokener_new();
 	if (!tokener) {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "bench/analysis/notes.h"
+#include "bench/analysis/cautions.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -24,7 +24,7 @@ static double dirtied_bytes(const struct sample *sample)
 	return (double)sample->payload_bytes;
 }
 
-unsigned int notes_dirty_crossing(const struct run *run)
+unsigned int cautions_dirty_crossing(const struct run *run)
 {
 	bool some_below = false;
 
@@ -40,16 +40,16 @@ unsigned int notes_dirty_crossing(const struct run *run)
 
 static void note_scaling_traps(const struct result *result, struct run *run)
 {
-	unsigned int crossing = is_direct(result) ? 0 : notes_dirty_crossing(run);
+	unsigned int crossing = is_direct(result) ? 0 : cautions_dirty_crossing(run);
 	const struct level *one = run_one_worker(run);
 
 	if (crossing)
 		strings_add(
-			&run->derived.notes,
+			&run->derived.cautions,
 			"From N=%u the data passes the dirty-page threshold (%s), so write-back starts during the work; below that it waits for the flush.",
 			crossing, size_format(run->dirty_threshold_bytes).text);
 	if (one && run->nr_levels > 1 && one->derived.busy_cpus >= 1.15)
-		strings_add(&run->derived.notes,
+		strings_add(&run->derived.cautions,
 			    "One stream alone keeps %.1f CPUs busy, which leaves less to gain.",
 			    one->derived.busy_cpus);
 }
@@ -65,10 +65,10 @@ static void note_samples(struct run *run)
 		}
 	}
 	if (outliers)
-		strings_add(&run->derived.notes, "%zu %s (*): kept, but left out of the spread.",
+		strings_add(&run->derived.cautions, "%zu %s (*): kept, but left out of the spread.",
 			    outliers, outliers == 1 ? "outlier" : "outliers");
 	if (too_short)
-		strings_add(&run->derived.notes,
+		strings_add(&run->derived.cautions,
 			    "%zu %s under %.0f ms (!): too short to trust; give more work.",
 			    too_short, too_short == 1 ? "sample" : "samples",
 			    SHORTEST_SAMPLE_SECONDS * 1e3);
@@ -82,7 +82,7 @@ static void note_cached_direct_io(const struct result *result, struct run *run)
 
 		if (reached < 0.9) {
 			strings_add(
-				&run->derived.notes,
+				&run->derived.cautions,
 				"The device counted only %.0f%% of the \"direct\" I/O: the rest was served by a cache or from holes.",
 				100 * reached);
 			return;
@@ -98,7 +98,7 @@ static void note_outrun_raw_test(struct run *run)
 		if (fmax(level->share_of_raw_bandwidth, level->share_of_raw_ios) >
 		    LARGEST_SHARE_OF_RAW)
 			strings_add(
-				&run->derived.notes,
+				&run->derived.cautions,
 				"Where the work ran well ahead of the raw test, \"of raw\" is left out.");
 	}
 }
@@ -108,7 +108,7 @@ static void note_other_dd(struct run *run)
 	for (size_t i = 0; i < run->nr_dd; i++)
 		if (run->dd[i].includes_start)
 			strings_add(
-				&run->derived.notes,
+				&run->derived.cautions,
 				"This dd is not GNU's, so its times include starting the program.");
 }
 
@@ -142,11 +142,11 @@ static void explain_dd(struct run *run)
 			flushed);
 }
 
-void notes_fill(const struct result *result, struct run *run)
+void cautions_fill(const struct result *result, struct run *run)
 {
-	strings_release(&run->derived.notes);
+	strings_release(&run->derived.cautions);
 	if (result->environment.emulated)
-		strings_add(&run->derived.notes,
+		strings_add(&run->derived.cautions,
 			    "The CPU is emulated: these timings say nothing of real hardware.");
 	note_scaling_traps(result, run);
 	note_cached_direct_io(result, run);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "bench/result/json_budget.h"
+#include "bench/result/json_memory.h"
 
 #include <errno.h>
 #include <stdbool.h>
@@ -23,7 +23,7 @@
 /* For each byte that is not white space. A result needs up to 18. */
 #define LARGEST_FACTOR 20
 
-struct census {
+struct estimate {
 	uint64_t solid_bytes; /* all but the white space between values */
 	uint64_t memory;
 };
@@ -38,9 +38,9 @@ static size_t string_end(const char *text, size_t start, size_t length)
 	return MIN(at, length);
 }
 
-static struct census take_census(const char *text, size_t length)
+static struct estimate estimate_memory(const char *text, size_t length)
 {
-	struct census census = { length, 0 };
+	struct estimate estimate = { length, 0 };
 	bool follows_strings = true;
 	size_t longest = 0, end;
 
@@ -50,19 +50,19 @@ static struct census take_census(const char *text, size_t length)
 		case '\t':
 		case '\r':
 		case '\n':
-			census.solid_bytes--;
+			estimate.solid_bytes--;
 			break;
 		case '{':
-			census.memory += OBJECT_BYTES + VALUE_BYTES;
+			estimate.memory += OBJECT_BYTES + VALUE_BYTES;
 			break;
 		case '[':
-			census.memory += ARRAY_BYTES + VALUE_BYTES;
+			estimate.memory += ARRAY_BYTES + VALUE_BYTES;
 			break;
 		case ',':
-			census.memory += VALUE_BYTES;
+			estimate.memory += VALUE_BYTES;
 			break;
 		case ':':
-			census.memory += KEY_BYTES;
+			estimate.memory += KEY_BYTES;
 			break;
 		case '"':
 			end = follows_strings ? string_end(text, at, length) : at;
@@ -76,8 +76,8 @@ static struct census take_census(const char *text, size_t length)
 			break;
 		}
 	}
-	census.memory += census.solid_bytes + STRING_COPIES * longest;
-	return census;
+	estimate.memory += estimate.solid_bytes + STRING_COPIES * longest;
+	return estimate;
 }
 
 /* json-c does not report every failed allocation, so the process's own limits count too. */
@@ -97,22 +97,22 @@ static uint64_t memory_left(void)
 	return left;
 }
 
-int json_budget_check(const char *text, size_t length, struct error *err)
+int json_memory_check(const char *text, size_t length, struct error *err)
 {
-	struct census census = take_census(text, length);
+	struct estimate estimate = estimate_memory(text, length);
 	uint64_t left;
 
-	if (census.memory <= ALWAYS_ALLOWED)
+	if (estimate.memory <= ALWAYS_ALLOWED)
 		return 0;
-	if (census.memory > LARGEST_FACTOR * census.solid_bytes)
+	if (estimate.memory > LARGEST_FACTOR * estimate.solid_bytes)
 		return error_set(
 			err, EINVAL,
 			"not an mdbench result: it holds too many values for its size, and would take %s of memory",
-			size_format(census.memory).text);
+			size_format(estimate.memory).text);
 	left = memory_left();
-	if (census.memory > left)
+	if (estimate.memory > left)
 		return error_set(err, ENOMEM,
 				 "not enough memory: loading it takes %s, and %s is available",
-				 size_format(census.memory).text, size_format(left).text);
+				 size_format(estimate.memory).text, size_format(left).text);
 	return 0;
 }
