@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "bench/analysis/analysis.h"
+#include "bench/analysis/compare.h"
 #include "bench/result/document.h"
 #include "bench/report/formats.h"
 

@@ -204,16 +204,3 @@ void compare_pairs(struct contrast *contrast, const char *candidate_name,
 			add_difference(contrast, candidate_name, candidate->items[i].key, NULL,
 				       candidate->items[i].value);
 }
-
-void contrast_release(struct contrast *contrast)
-{
-	for (size_t i = 0; i < contrast->nr_differences; i++) {
-		free(contrast->differences[i].key);
-		free(contrast->differences[i].baseline_value);
-		free(contrast->differences[i].candidate_value);
-	}
-	free(contrast->differences);
-	free(contrast->error);
-	free(contrast->comparisons.items);
-	*contrast = (struct contrast){ 0 };
-}

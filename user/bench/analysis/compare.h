@@ -11,21 +11,6 @@ struct named_result {
 	struct result *result; /* analysed */
 };
 
-/* A setting or a part of the environment. A side that lacks it has NULL. */
-struct difference {
-	const char *candidate;
-	char *key, *baseline_value, *candidate_value;
-};
-
-/* Refers to the results, which must outlive it. */
-struct contrast {
-	char *error; /* why a file of the report could not be written */
-	const char *workload;
-	struct comparisons comparisons;
-	struct difference *differences;
-	size_t nr_differences;
-};
-
 void compare_variants(struct result *result);
 
 /* Adds to @contrast, or refuses with the reason. */
@@ -35,7 +20,5 @@ int compare_results(struct contrast *contrast, const struct named_result *baseli
 /* Adds the keys whose values are not the same. */
 void compare_pairs(struct contrast *contrast, const char *candidate_name,
 		   const struct pairs *baseline, const struct pairs *candidate);
-
-void contrast_release(struct contrast *contrast);
 
 #endif

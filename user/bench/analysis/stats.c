@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "bench/result/result.h"
+#include "lib/alloc.h"
 #include "lib/array.h"
 
 /*

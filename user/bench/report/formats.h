@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "bench/analysis/compare.h"
+#include "bench/result/result.h"
 
 void text_write_result(FILE *out, const struct result *result);
 void text_write_contrast(FILE *out, const struct contrast *contrast);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "bench/analysis/analysis.h"
+#include "bench/analysis/compare.h"
 #include "bench/report/formats.h"
 #include "bench/report/output.h"
 #include "bench/result/document.h"

@@ -3,7 +3,7 @@
 #ifndef BENCH_REPORT_TABLE_H
 #define BENCH_REPORT_TABLE_H
 
-#include "bench/analysis/compare.h"
+#include "bench/result/result.h"
 
 #define TABLE_COLUMNS 14
 

@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 
+#include "bench/result/result.h"
 #include "bench/result/schema.h"
 #include "lib/error.h"
 

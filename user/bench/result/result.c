@@ -145,3 +145,16 @@ void result_free(struct result *result)
 	strings_release(&result->notes);
 	free(result);
 }
+
+void contrast_release(struct contrast *contrast)
+{
+	for (size_t i = 0; i < contrast->nr_differences; i++) {
+		free(contrast->differences[i].key);
+		free(contrast->differences[i].baseline_value);
+		free(contrast->differences[i].candidate_value);
+	}
+	free(contrast->differences);
+	free(contrast->error);
+	free(contrast->comparisons.items);
+	*contrast = (struct contrast){ 0 };
+}

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "bench/result/schema.h"
 
-#include "bench/analysis/compare.h"
-
 /* Each table defines OWNER as the struct that it describes. */
 #define NAMED(key, kind, member) \
 	.name = (key), .type = FIELD_##kind, .offset = offsetof(OWNER, member)

@@ -3,7 +3,9 @@
 #ifndef BENCH_RESULT_SCHEMA_H
 #define BENCH_RESULT_SCHEMA_H
 
-#include "bench/result/result.h"
+#include "bench/result/model.h"
+
+#define RESULT_SCHEMA_VERSION 1
 
 enum field_type {
 	FIELD_NUMBER, /* double; NAN is null */
