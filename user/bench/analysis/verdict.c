@@ -9,6 +9,7 @@
 
 #include "bench/analysis/cautions.h"
 #include "bench/analysis/summary.h"
+#include "bench/analysis/wording.h"
 #include "lib/array.h"
 
 #define LINEAR 0.8 /* of the ideal speed-up */

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Puts a judgement into words: what limits, the evidence for and against, and what to try. */
-#include "bench/analysis/verdict.h"
+#include "bench/analysis/wording.h"
 
 #include <math.h>
 #include <stdlib.h>
