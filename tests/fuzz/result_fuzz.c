@@ -5,25 +5,26 @@
 
 #include "bench/analysis/analysis.h"
 #include "bench/analysis/compare.h"
-#include "bench/result/document.h"
 #include "bench/report/formats.h"
+#include "bench/result/load.h"
+#include "bench/result/save.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static void write_reports(FILE *out, struct result *result)
 {
 	struct named_result named = { "result", result };
-	struct contrast contrast = { 0 };
+	struct result_diff diff = { 0 };
 
 	text_write_result(out, result);
 	csv_write_result(out, result);
 	html_write_result(out, result);
-	if (!compare_results(&contrast, &named, &named, NULL)) {
-		text_write_contrast(out, &contrast);
-		csv_write_contrast(out, &contrast);
-		html_write_contrast(out, &contrast);
+	if (!compare_results(&diff, &named, &named, NULL)) {
+		text_write_diff(out, &diff);
+		csv_write_diff(out, &diff);
+		html_write_diff(out, &diff);
 	}
-	contrast_release(&contrast);
+	result_diff_release(&diff);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -34,14 +35,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	char *text;
 	FILE *out;
 
-	result = document_parse((const char *)data, size, &err);
+	result = result_parse((const char *)data, size, &err);
 	if (!result)
 		return 0;
 	analysis_run(result);
 	out = open_memstream(&text, &length);
-	document_write(out, result_fields, result);
+	save_json(out, result_fields, result);
 	fflush(out);
-	again = document_parse(text, length, &err);
+	again = result_parse(text, length, &err);
 	if (!again)
 		abort();
 	write_reports(out, result);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "bench/result/schema.h"
-#include "bench/report/table.h"
+#include "bench/report/describe.h"
 #include "lib/array.h"
 
 struct scenario {

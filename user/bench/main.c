@@ -6,6 +6,7 @@
 #include "bench/analysis/analysis.h"
 #include "bench/cli/help.h"
 #include "bench/cli/parse.h"
+#include "bench/cli/saved.h"
 #include "bench/plan/fit.h"
 #include "bench/plan/layout.h"
 #include "bench/plan/print.h"
@@ -135,9 +136,9 @@ static int dispatch(const struct options *options)
 	else if (options->version)
 		puts("mdbench " MDRAM_VERSION);
 	else if (options->action == ACTION_REPORT)
-		return report_saved(files->operands[0], &options->report);
+		return saved_report(files->operands[0], &options->report);
 	else if (options->action == ACTION_COMPARE)
-		return report_compare(files->operands, files->operand_count, &options->report);
+		return saved_compare(files->operands, files->operand_count, &options->report);
 	else
 		return benchmark(options);
 	return EXIT_SUCCESS;

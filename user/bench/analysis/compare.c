@@ -155,35 +155,35 @@ static int check_comparable(const struct named_result *baseline,
 	return 0;
 }
 
-int compare_results(struct contrast *contrast, const struct named_result *baseline,
+int compare_results(struct result_diff *diff, const struct named_result *baseline,
 		    const struct named_result *candidate, struct error *err)
 {
 	const struct result *a = baseline->result, *b = candidate->result;
 	struct comparison row = { .baseline = baseline->name, .candidate = candidate->name };
-	size_t before = contrast->comparisons.count;
+	size_t before = diff->comparisons.count;
 
 	if (check_comparable(baseline, candidate, err))
 		return -1;
-	contrast->workload = a->workload;
+	diff->workload = a->workload;
 	for (size_t i = 0; i < a->nr_runs; i++)
 		for (size_t j = 0; j < b->nr_runs; j++)
 			if (are_paired(a, i, b, j))
-				compare_runs(&contrast->comparisons, row, &a->runs[i], &b->runs[j]);
-	if (contrast->comparisons.count == before)
+				compare_runs(&diff->comparisons, row, &a->runs[i], &b->runs[j]);
+	if (diff->comparisons.count == before)
 		return error_set(err, EINVAL,
 				 "%s and %s have no variant and concurrency level in common",
 				 baseline->name, candidate->name);
 	return 0;
 }
 
-static void add_difference(struct contrast *contrast, const char *candidate_name, const char *key,
+static void add_difference(struct result_diff *diff, const char *candidate_name, const char *key,
 			   const char *baseline, const char *candidate)
 {
 	struct difference *difference;
 
 	if (same_text(baseline, candidate))
 		return;
-	difference = ARRAY_APPEND(contrast->differences, contrast->nr_differences);
+	difference = ARRAY_APPEND(diff->differences, diff->nr_differences);
 	difference->candidate = candidate_name;
 	string_set(&difference->key, "%s", key);
 	if (baseline)
@@ -192,15 +192,15 @@ static void add_difference(struct contrast *contrast, const char *candidate_name
 		string_set(&difference->candidate_value, "%s", candidate);
 }
 
-void compare_pairs(struct contrast *contrast, const char *candidate_name,
+void compare_pairs(struct result_diff *diff, const char *candidate_name,
 		   const struct pairs *baseline, const struct pairs *candidate)
 {
 	for (size_t i = 0; i < baseline->count; i++)
-		add_difference(contrast, candidate_name, baseline->items[i].key,
+		add_difference(diff, candidate_name, baseline->items[i].key,
 			       baseline->items[i].value,
 			       pairs_get(candidate, baseline->items[i].key));
 	for (size_t i = 0; i < candidate->count; i++)
 		if (!pairs_get(baseline, candidate->items[i].key))
-			add_difference(contrast, candidate_name, candidate->items[i].key, NULL,
+			add_difference(diff, candidate_name, candidate->items[i].key, NULL,
 				       candidate->items[i].value);
 }

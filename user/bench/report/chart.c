@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "bench/report/markup.h"
+#include "bench/report/chart.h"
 
 #include <math.h>
 #include <stdlib.h>
+
+#include "bench/report/markup.h"
 
 /* The plot's edges within the scaling chart's 440 by 290 units. */
 #define LEFT 40.0

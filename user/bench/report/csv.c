@@ -176,15 +176,15 @@ void csv_write_result(FILE *out, const struct result *result)
 	strings_release(&phases);
 }
 
-void csv_write_contrast(FILE *out, const struct contrast *contrast)
+void csv_write_diff(FILE *out, const struct result_diff *diff)
 {
 	char *variant = NULL;
 
 	fputs("baseline,candidate,variant,concurrency,phase,metric,baseline_value,candidate_value,"
 	      "ratio,ratio_low,ratio_high,significant\n",
 	      out);
-	for (size_t i = 0; i < contrast->comparisons.count; i++) {
-		const struct comparison *row = &contrast->comparisons.items[i];
+	for (size_t i = 0; i < diff->comparisons.count; i++) {
+		const struct comparison *row = &diff->comparisons.items[i];
 
 		pairs_join(&variant, row->variant);
 		put_text(out, "", row->baseline);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "bench/report/table.h"
+#include "bench/report/describe.h"
 
 #include <math.h>
 #include <string.h>
@@ -102,7 +102,7 @@ char *describe_list(const struct strings *list, const char *before, const char *
 	return line;
 }
 
-void run_notes(const struct run *run, struct strings *notes)
+void describe_notes(const struct run *run, struct strings *notes)
 {
 	for (size_t i = 0; i < run->derived.cautions.count; i++)
 		strings_add(notes, "%s", run->derived.cautions.items[i]);

@@ -8,12 +8,12 @@
 #include "bench/result/result.h"
 
 void text_write_result(FILE *out, const struct result *result);
-void text_write_contrast(FILE *out, const struct contrast *contrast);
+void text_write_diff(FILE *out, const struct result_diff *diff);
 
 void csv_write_result(FILE *out, const struct result *result);
-void csv_write_contrast(FILE *out, const struct contrast *contrast);
+void csv_write_diff(FILE *out, const struct result_diff *diff);
 
 void html_write_result(FILE *out, const struct result *result);
-void html_write_contrast(FILE *out, const struct contrast *contrast);
+void html_write_diff(FILE *out, const struct result_diff *diff);
 
 #endif

@@ -4,8 +4,11 @@
 #include <stdlib.h>
 
 #include "bench/analysis/summary.h"
+#include "bench/report/chart.h"
+#include "bench/report/describe.h"
+#include "bench/report/html_table.h"
 #include "bench/report/markup.h"
-#include "bench/result/document.h"
+#include "bench/result/save.h"
 #include "lib/array.h"
 
 static void owned_element(FILE *out, const char *tag, char *text)
@@ -151,22 +154,22 @@ static void write_run(FILE *out, const struct result *result, const struct run *
 	chart_scaling(out, run);
 	write_bandwidth(out, result, run);
 	fputs("</div>\n", out);
-	markup_table(out, "Levels", table_of_levels(run));
-	markup_table(out, "Seconds", table_of_phases(run));
-	markup_table(out, "Latency", table_of_latencies(run));
+	html_table(out, "Levels", table_of_levels(run));
+	html_table(out, "Seconds", table_of_phases(run));
+	html_table(out, "Latency", table_of_latencies(run));
 	fputs("<div class=pair>\n", out);
 	write_raw_latency(out, &run->raw.latency);
 	for (size_t i = 0; i < run->nr_levels; i++)
 		write_lock_sites(out, &run->levels[i]);
 	fputs("</div>\n", out);
-	markup_table(out, "dd, and mdbench writing the same way", table_of_dd(run));
-	markup_table(out, "The verdict, tested", table_of_experiments(run));
+	html_table(out, "dd, and mdbench writing the same way", table_of_dd(run));
+	html_table(out, "The verdict, tested", table_of_experiments(run));
 
 	if (run->derived.dd_explanation)
 		strings_add(&notes, "%s", run->derived.dd_explanation);
 	if (!run->raw.nr_levels && run->raw_unavailable)
 		strings_add(&notes, "No raw figures: %s.", run->raw_unavailable);
-	run_notes(run, &notes);
+	describe_notes(run, &notes);
 	for (size_t i = 0; result->nr_runs == 1 && i < result->notes.count; i++)
 		strings_add(&notes, "%s", result->notes.items[i]);
 	write_notes(out, &notes);
@@ -180,7 +183,7 @@ static void write_comparisons(FILE *out, const struct comparisons *comparisons)
 	for (size_t next = 0; next < comparisons->count;) {
 		struct table table = table_of_comparisons(comparisons, &next, &title);
 
-		markup_table(out, title, table);
+		html_table(out, title, table);
 	}
 	free(title);
 	if (comparisons_have_outliers(comparisons))
@@ -191,7 +194,7 @@ static void write_environment(FILE *out, const struct result *result)
 {
 	struct pairs description = { 0 };
 
-	document_describe(result, &description);
+	result_circumstances(result, &description);
 	pairs_set(&description, "fingerprint", result->input.fingerprint);
 	pairs_set(&description, "started", result->started);
 	pairs_set(&description, "kept", result->kept);
@@ -247,19 +250,19 @@ void html_write_result(FILE *out, const struct result *result)
 	markup_end(out);
 }
 
-void html_write_contrast(FILE *out, const struct contrast *contrast)
+void html_write_diff(FILE *out, const struct result_diff *diff)
 {
 	char *line = NULL;
 
-	string_set(&line, "mdbench compare: %s", contrast->workload);
+	string_set(&line, "mdbench compare: %s", diff->workload);
 	markup_begin(out, line);
-	write_comparisons(out, &contrast->comparisons);
+	write_comparisons(out, &diff->comparisons);
 	fputs("<section class=card>\n<h3>What differed</h3>\n", out);
-	if (!contrast->nr_differences)
+	if (!diff->nr_differences)
 		markup_element(out, "p", NO_DIFFERENCES);
 	fputs("<dl>\n", out);
-	for (size_t i = 0; i < contrast->nr_differences; i++) {
-		const struct difference *difference = &contrast->differences[i];
+	for (size_t i = 0; i < diff->nr_differences; i++) {
+		const struct difference *difference = &diff->differences[i];
 
 		markup_element(out, "dt", difference->key);
 		string_set(&line, "%s → %s (%s)", difference->baseline_value ?: "(none)",

@@ -4,54 +4,41 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "bench/analysis/analysis.h"
-#include "bench/analysis/compare.h"
 #include "bench/report/formats.h"
 #include "bench/report/output.h"
-#include "bench/result/document.h"
+#include "bench/result/save.h"
 
 /* What is reported: one of the two. */
 struct subject {
 	struct result *result;
-	struct contrast *contrast;
+	struct result_diff *diff;
 };
 
 static void write_result_json(FILE *out, const struct result *result)
 {
-	document_write(out, result_fields, result);
+	save_json(out, result_fields, result);
 }
 
-static void write_contrast_json(FILE *out, const struct contrast *contrast)
+static void write_diff_json(FILE *out, const struct result_diff *diff)
 {
-	document_write(out, contrast_fields, contrast);
+	save_json(out, result_diff_fields, diff);
 }
 
 static const struct writer {
 	void (*result)(FILE *out, const struct result *result);
-	void (*contrast)(FILE *out, const struct contrast *contrast);
+	void (*diff)(FILE *out, const struct result_diff *diff);
 } writers[] = {
-	[REPORT_TEXT] = { text_write_result, text_write_contrast },
-	[REPORT_JSON] = { write_result_json, write_contrast_json },
-	[REPORT_CSV] = { csv_write_result, csv_write_contrast },
-}, html_writer = { html_write_result, html_write_contrast };
+	[REPORT_TEXT] = { text_write_result, text_write_diff },
+	[REPORT_JSON] = { write_result_json, write_diff_json },
+	[REPORT_CSV] = { csv_write_result, csv_write_diff },
+}, html_writer = { html_write_result, html_write_diff };
 
 static void write_subject(FILE *out, const struct writer *writer, struct subject subject)
 {
 	if (subject.result)
 		writer->result(out, subject.result);
 	else
-		writer->contrast(out, subject.contrast);
-}
-
-/* There is nothing to report, but a program that asked for JSON still gets a document. */
-static int fail(const struct error *err, const struct report_options *options)
-{
-	const char *message = err->message;
-
-	error_print(err);
-	if (options->format == REPORT_JSON)
-		document_write(stdout, failure_fields, &message);
-	return EXIT_FAILURE;
+		writer->diff(out, subject.diff);
 }
 
 static int write_file(const char *path, const struct writer *writer, struct subject subject,
@@ -84,8 +71,8 @@ static void add_failure(char **failures, const struct error *err)
 
 static void record_failures(struct subject subject, const char *failures)
 {
-	if (subject.contrast) {
-		string_set(&subject.contrast->error, "%s", failures);
+	if (subject.diff) {
+		string_set(&subject.diff->error, "%s", failures);
 		return;
 	}
 	string_set(&subject.result->output_error, "%s", failures);
@@ -133,64 +120,17 @@ int report_emit(struct result *result, const struct report_options *options)
 	return emit((struct subject){ .result = result }, options);
 }
 
-static struct result *load(const char *path, const struct report_options *options,
-			   struct error *err)
+int report_emit_diff(struct result_diff *diff, const struct report_options *options)
 {
-	struct result *result;
-
-	if (report_spares(options, path, err))
-		return NULL;
-	result = document_load(path, err);
-	if (result)
-		analysis_run(result);
-	return result;
+	return emit((struct subject){ .diff = diff }, options);
 }
 
-int report_saved(const char *path, const struct report_options *options)
+int report_emit_error(const struct error *err, const struct report_options *options)
 {
-	struct error err;
-	struct result *result = load(path, options, &err);
-	int status = result ? report_emit(result, options) : fail(&err, options);
+	const char *message = err->message;
 
-	result_free(result);
-	return status;
-}
-
-static int add_candidate(struct contrast *contrast, const struct named_result *baseline,
-			 const struct named_result *candidate, struct error *err)
-{
-	struct pairs before = { 0 }, after = { 0 };
-
-	if (compare_results(contrast, baseline, candidate, err))
-		return error_prefix(err, "cannot compare");
-	document_describe(baseline->result, &before);
-	document_describe(candidate->result, &after);
-	compare_pairs(contrast, candidate->name, &before, &after);
-	pairs_release(&before);
-	pairs_release(&after);
-	return 0;
-}
-
-int report_compare(char *const *paths, size_t count, const struct report_options *options)
-{
-	struct named_result *loaded = NULL;
-	struct contrast contrast = { 0 };
-	int status = EXIT_SUCCESS;
-	size_t nr_loaded = 0;
-	struct error err;
-
-	for (size_t i = 0; i < count && status == EXIT_SUCCESS; i++) {
-		struct named_result *next = ARRAY_APPEND(loaded, nr_loaded);
-
-		*next = (struct named_result){ paths[i], load(paths[i], options, &err) };
-		if (!next->result || (i && add_candidate(&contrast, loaded, next, &err)))
-			status = fail(&err, options);
-	}
-	if (status == EXIT_SUCCESS)
-		status = emit((struct subject){ .contrast = &contrast }, options);
-	contrast_release(&contrast);
-	while (nr_loaded)
-		result_free(loaded[--nr_loaded].result);
-	free(loaded);
-	return status;
+	error_print(err);
+	if (options->format == REPORT_JSON)
+		save_json(stdout, failure_fields, &message);
+	return EXIT_FAILURE;
 }

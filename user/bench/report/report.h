@@ -30,11 +30,9 @@ int report_spares(const struct report_options *options, const char *input, struc
 
 /* An earlier @result->error is neither printed to standard error nor counted as a failure. */
 int report_emit(struct result *result, const struct report_options *options);
+int report_emit_diff(struct result_diff *diff, const struct report_options *options);
 
-/* mdbench report */
-int report_saved(const char *path, const struct report_options *options);
-
-/* mdbench compare; @paths[0] is the baseline */
-int report_compare(char *const *paths, size_t count, const struct report_options *options);
+/* For when there is nothing else to report. */
+int report_emit_error(const struct error *err, const struct report_options *options);
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The tables and lines of a report as plain text, for the terminal and the page to lay out. */
+/* The tables of a report as plain text, for the terminal and the page to lay out. */
 #ifndef BENCH_REPORT_TABLE_H
 #define BENCH_REPORT_TABLE_H
 
@@ -40,18 +40,5 @@ struct table table_of_comparisons(const struct comparisons *comparisons, size_t 
 				  char **title);
 
 bool comparisons_have_outliers(const struct comparisons *comparisons);
-
-/* One line each, for the caller to free. */
-char *describe_input(const struct result *result);
-char *describe_machine(const struct environment *environment);
-char *describe_target(const struct run *run);
-char *describe_raw(const struct run *run);
-
-/* For the caller to free; NULL if the list is empty. */
-char *describe_list(const struct strings *list, const char *before, const char *separator,
-		    const char *after);
-
-/* Adds the run's notes, and the reasons for what it could not measure. */
-void run_notes(const struct run *run, struct strings *notes);
 
 #endif

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bench/report/describe.h"
 #include "bench/report/terminal.h"
 #include "bench/result/schema.h"
 
@@ -64,7 +65,7 @@ static void write_notes(struct terminal *terminal, const struct strings *shared,
 	struct strings notes = { 0 };
 
 	if (run)
-		run_notes(run, &notes);
+		describe_notes(run, &notes);
 	for (size_t i = 0; shared && i < shared->count; i++)
 		strings_add(&notes, "%s", shared->items[i]);
 	if (notes.count)
@@ -158,7 +159,7 @@ void text_write_result(FILE *out, const struct result *result)
 	paragraph(&terminal, "Error", result->error);
 }
 
-void text_write_contrast(FILE *out, const struct contrast *contrast)
+void text_write_diff(FILE *out, const struct result_diff *diff)
 {
 	struct terminal terminal = terminal_for(out);
 	const char *candidate = NULL;
@@ -166,14 +167,14 @@ void text_write_contrast(FILE *out, const struct contrast *contrast)
 
 	terminal_begin(&terminal, STYLE_STRONG, "mdbench");
 	terminal_words(&terminal, STYLE_STRONG, "compare:");
-	terminal_words(&terminal, STYLE_PLAIN, contrast->workload);
+	terminal_words(&terminal, STYLE_PLAIN, diff->workload);
 	terminal_end(&terminal);
-	write_comparisons(&terminal, &contrast->comparisons);
+	write_comparisons(&terminal, &diff->comparisons);
 	terminal_end(&terminal);
-	if (!contrast->nr_differences)
+	if (!diff->nr_differences)
 		paragraph(&terminal, NULL, NO_DIFFERENCES);
-	for (size_t i = 0; i < contrast->nr_differences; i++) {
-		const struct difference *difference = &contrast->differences[i];
+	for (size_t i = 0; i < diff->nr_differences; i++) {
+		const struct difference *difference = &diff->differences[i];
 
 		if (difference->candidate != candidate) {
 			candidate = difference->candidate;

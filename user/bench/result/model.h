@@ -316,7 +316,7 @@ struct difference {
 };
 
 /* What mdbench compare found. It refers to the results, which must outlive it. */
-struct contrast {
+struct result_diff {
 	char *error; /* why a file of the report could not be written */
 	const char *workload;
 	struct comparisons comparisons;

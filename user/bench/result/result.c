@@ -146,15 +146,15 @@ void result_free(struct result *result)
 	free(result);
 }
 
-void contrast_release(struct contrast *contrast)
+void result_diff_release(struct result_diff *diff)
 {
-	for (size_t i = 0; i < contrast->nr_differences; i++) {
-		free(contrast->differences[i].key);
-		free(contrast->differences[i].baseline_value);
-		free(contrast->differences[i].candidate_value);
+	for (size_t i = 0; i < diff->nr_differences; i++) {
+		free(diff->differences[i].key);
+		free(diff->differences[i].baseline_value);
+		free(diff->differences[i].candidate_value);
 	}
-	free(contrast->differences);
-	free(contrast->error);
-	free(contrast->comparisons.items);
-	*contrast = (struct contrast){ 0 };
+	free(diff->differences);
+	free(diff->error);
+	free(diff->comparisons.items);
+	*diff = (struct result_diff){ 0 };
 }

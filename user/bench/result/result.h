@@ -18,6 +18,6 @@ void sample_release(struct sample *sample);
 void trace_free(struct trace *trace);
 void level_summary_release(struct level_summary *summary);
 void verdict_release(struct verdict *verdict);
-void contrast_release(struct contrast *contrast);
+void result_diff_release(struct result_diff *diff);
 
 #endif

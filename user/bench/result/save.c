@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "bench/result/document.h"
+#include "bench/result/save.h"
 
 #include <err.h>
 #include <json.h>
@@ -155,7 +155,7 @@ static void write_fields(FILE *out, int depth, size_t count, const struct field 
 	end_items(out, depth, '}');
 }
 
-void document_write(FILE *out, const struct field *fields, const void *object)
+void save_json(FILE *out, const struct field *fields, const void *object)
 {
 	fputc('{', out);
 	begin_item(out, 0, 0);
@@ -164,22 +164,22 @@ void document_write(FILE *out, const struct field *fields, const void *object)
 	fputc('\n', out);
 }
 
-void document_describe(const struct result *result, struct pairs *description)
+void result_circumstances(const struct result *result, struct pairs *circumstances)
 {
 	for (const struct field *field = environment_fields; field->name; field++) {
 		struct json_object *json = scalar_json(field, &result->environment);
 
-		pairs_set(description, field->name, json_object_get_string(json));
+		pairs_set(circumstances, field->name, json_object_get_string(json));
 		json_object_put(json);
 	}
-	pairs_set(description, "mdbench_version", result->version);
+	pairs_set(circumstances, "mdbench_version", result->version);
 	for (size_t i = 0; i < result->settings.count; i++)
-		pairs_set(description, result->settings.items[i].key,
+		pairs_set(circumstances, result->settings.items[i].key,
 			  result->settings.items[i].value);
 	if (result->nr_runs != 1)
 		return;
-	pairs_set(description, "target", result->runs->target.kind);
-	pairs_set(description, "fs", result->runs->target.fs);
-	pairs_set(description, "mount_options", result->runs->target.mount_options);
-	pairs_set(description, "engine", result->runs->engine);
+	pairs_set(circumstances, "target", result->runs->target.kind);
+	pairs_set(circumstances, "fs", result->runs->target.fs);
+	pairs_set(circumstances, "mount_options", result->runs->target.mount_options);
+	pairs_set(circumstances, "engine", result->runs->engine);
 }

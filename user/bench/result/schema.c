@@ -386,8 +386,8 @@ static const struct field difference_fields[] = {
 };
 #undef OWNER
 
-#define OWNER struct contrast
-const struct field contrast_fields[] = {
+#define OWNER struct result_diff
+const struct field result_diff_fields[] = {
 	{ FIELD(STRING, workload) },
 	{ FIELD(STRING, error) },
 	{ FIELD(ARRAY, comparisons),

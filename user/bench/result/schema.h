@@ -37,7 +37,7 @@ struct field {
 	size_t most; /* elements that an array may have when it is loaded */
 };
 
-extern const struct field result_fields[], environment_fields[], contrast_fields[];
+extern const struct field result_fields[], environment_fields[], result_diff_fields[];
 /* Describes a pointer to a message. */
 extern const struct field failure_fields[];
 extern const char *const bottleneck_names[], *const resource_names[];

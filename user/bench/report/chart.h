@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The charts of a page, drawn with its style sheet and inline SVG. */
+#ifndef BENCH_REPORT_CHART_H
+#define BENCH_REPORT_CHART_H
+
+#include <stdio.h>
+
+#include "bench/report/figure.h"
+#include "bench/result/result.h"
+
+struct chart_bar {
+	const char *kind; /* a class of the style sheet: raw, fs or dd */
+	char *label;
+	double value;
+	struct figure figure;
+};
+
+struct chart_bars {
+	struct chart_bar *items;
+	size_t count;
+};
+
+/* Takes @label, and skips an unknown @value. */
+void chart_bars_add(struct chart_bars *bars, const char *kind, char *label, double value,
+		    struct figure figure);
+
+/* Draws them, if there are any, and releases them. */
+void chart_bars(FILE *out, const char *caption, struct chart_bars *bars);
+
+void chart_scaling(FILE *out, const struct run *run);
+void chart_interval(FILE *out, const struct comparison *comparison, double widest_ratio);
+
+#endif
