@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "bench/analysis/analysis.h"
 
-#include "bench/analysis/compare.h"
 #include "bench/analysis/cautions.h"
+#include "bench/analysis/compare.h"
 #include "bench/analysis/stats.h"
 #include "bench/analysis/summary.h"
 #include "bench/analysis/verdict.h"
@@ -13,6 +13,7 @@
 
 void analysis_run(struct result *result)
 {
+	result_clear_derived(result);
 	for (size_t i = 0; i < result->nr_runs; i++) {
 		struct run *run = &result->runs[i];
 

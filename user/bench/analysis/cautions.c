@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "bench/analysis/cautions.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "bench/analysis/summary.h"
@@ -128,8 +127,6 @@ static void explain_dd(struct run *run)
 		quotient(dd_rate(run, DD_FILE, DD_FLUSHED), dd_rate(run, DD_DEVICE, DD_FLUSHED));
 	char **text = &run->derived.dd_explanation;
 
-	free(*text);
-	*text = NULL;
 	if (buffered > 1.1)
 		string_set(
 			text,
@@ -144,7 +141,6 @@ static void explain_dd(struct run *run)
 
 void cautions_fill(const struct result *result, struct run *run)
 {
-	strings_release(&run->derived.cautions);
 	if (result->environment.emulated)
 		strings_add(&run->derived.cautions,
 			    "The CPU is emulated: these timings say nothing of real hardware.");

@@ -2,21 +2,19 @@
 #include "bench/analysis/compare.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "bench/analysis/summary.h"
 #include "lib/array.h"
 
-static const struct metric {
-	const char *name;
+static const struct {
 	phase_metric *value;
 	bool is_rate;
 } metrics[] = {
-	{ "seconds", phase_seconds, false },
-	{ "ops_per_s", phase_ops_per_s, true },
-	{ "system_seconds", phase_system_seconds, false },
-	{ "user_seconds", phase_user_seconds, false },
+	[METRIC_SECONDS] = { phase_seconds, false },
+	[METRIC_OPS_PER_S] = { phase_ops_per_s, true },
+	[METRIC_SYSTEM_SECONDS] = { phase_system_seconds, false },
+	[METRIC_USER_SECONDS] = { phase_user_seconds, false },
 };
 
 static bool same_text(const char *a, const char *b)
@@ -41,12 +39,12 @@ static void compare_phase(struct comparisons *out, struct comparison row,
 			  const char *phase)
 {
 	row.phase = phase ? phase : "total";
-	for (size_t i = 0; i < ARRAY_SIZE(metrics); i++) {
+	for (enum metric i = 0; i < ARRAY_SIZE(metrics); i++) {
 		struct series a = phase_series(baseline, phase, metrics[i].value);
 		struct series b = phase_series(candidate, phase, metrics[i].value);
 		struct ratio_estimate estimate = stats_ratio(&a, &b);
 
-		row.metric = metrics[i].name;
+		row.metric = i;
 		row.higher_is_better = metrics[i].is_rate;
 		row.baseline_value = estimate.baseline;
 		row.candidate_value = estimate.candidate;
@@ -86,8 +84,6 @@ void compare_variants(struct result *result)
 {
 	struct comparisons *out = &result->derived.comparisons;
 
-	free(out->items);
-	*out = (struct comparisons){ 0 };
 	for (size_t i = 1; i < result->nr_runs; i++) {
 		const struct run *first = result->runs, *run = &result->runs[i];
 		struct comparison row = { .candidate = run->derived.label };

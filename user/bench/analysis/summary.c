@@ -344,7 +344,6 @@ static void summarise_level(const struct run *run, struct level *level, const st
 	struct totals own = middle_totals(level);
 	struct level_summary *summary = &level->derived;
 
-	level_summary_release(summary);
 	summary->seconds = quotient(own.seconds, own.samples);
 	summary->work_seconds = quotient(own.work_seconds, own.samples);
 	summary->flush_seconds = quotient(own.flush_seconds, own.samples);

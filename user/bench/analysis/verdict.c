@@ -5,8 +5,6 @@
  */
 #include "bench/analysis/verdict.h"
 
-#include <string.h>
-
 #include "bench/analysis/cautions.h"
 #include "bench/analysis/summary.h"
 #include "bench/analysis/wording.h"
@@ -313,7 +311,6 @@ void verdict_fill(const struct result *result, struct run *run)
 	struct judgement judgement = { .result = result, .run = run, .decisive = &judgement.top };
 	const struct level *lowest = NULL, *highest = NULL;
 
-	verdict_release(&run->verdict);
 	for (size_t i = 0; i < run->nr_experiments; i++)
 		judge_experiment(run, &run->experiments[i]);
 	for (size_t i = 0; i < run->nr_levels; i++) {

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * A row shows one object and those that hold it, such as a sample, its level, its run and the
+ * result. Its cells are those of their fields to which the schema gives a column.
+ */
 #include "bench/report/formats.h"
 
 #include <inttypes.h>
@@ -7,16 +11,32 @@
 #include <string.h>
 
 #include "bench/result/schema.h"
-#include "lib/array.h"
 #include "lib/text.h"
 
-/* Each cell but a row's first comes with the comma before it. */
-static void put_text(FILE *out, const char *separator, const char *text)
+/* An object of a row. The row of headings has the tables alone. */
+struct source {
+	const struct field *fields; /* NULL ends a row's sources */
+	const void *object;
+	size_t index; /* of the next source, in this one's array */
+};
+
+struct cell {
+	unsigned int column;
+	const struct field *field, *outer; /* @outer is the object that @field is in, if any */
+	struct source source;
+};
+
+struct cells {
+	struct cell *items;
+	size_t count;
+};
+
+static void put_text(FILE *out, const char *text)
 {
 	char *utf8 = text_to_utf8(text ? text : "");
 	bool quoted = utf8 && strpbrk(utf8, "\",;\t\r\n");
 
-	fprintf(out, "%s%s", separator, quoted ? "\"" : "");
+	fputs(quoted ? "\"" : "", out);
 	/* A spreadsheet would run these as formulas; after an apostrophe they are text. */
 	if (utf8 && *utf8 && strchr("=+-@\t\r", *utf8))
 		fputc('\'', out);
@@ -31,127 +51,213 @@ static void put_text(FILE *out, const char *separator, const char *text)
 
 static void put_number(FILE *out, double value)
 {
-	fputc(',', out);
 	if (isfinite(value))
 		fprintf(out, "%.9g", value);
 }
 
-static void put_count(FILE *out, bool known, uint64_t value)
+static void put_pairs(FILE *out, const struct pairs *pairs)
 {
-	fputc(',', out);
-	if (known)
-		fprintf(out, "%" PRIu64, value);
+	char *text = NULL;
+
+	pairs_join(&text, pairs);
+	put_text(out, text);
+	free(text);
 }
 
-static void put_flag(FILE *out, bool value)
+static bool is_known(const struct field *field, const char *parent)
 {
-	fputs(value ? ",true" : ",false", out);
+	if (field->csv.known)
+		return field->csv.known(parent);
+	if (field->known && !field->known(parent))
+		return false;
+	return field->type != FIELD_MEASURED || *(const double *)(parent + field->offset) > 0;
 }
 
-#define SAMPLE(member) offsetof(struct sample, member)
-
-static const struct {
-	const char *heading;
-	size_t offset;
-	bool zero_is_unknown;
-} sample_columns[] = {
-	{ "seconds", SAMPLE(seconds), false },
-	{ "work_seconds", SAMPLE(work_seconds), false },
-	{ "flush_seconds", SAMPLE(flush_seconds), false },
-	{ "user_seconds", SAMPLE(usage.user_seconds), false },
-	{ "system_seconds", SAMPLE(usage.system_seconds), false },
-	{ "busy_cpus", SAMPLE(derived.busy_cpus), false },
-	{ "ops_per_s", SAMPLE(derived.ops_per_s), false },
-	{ "payload_bytes_per_s", SAMPLE(derived.payload_bytes_per_s), false },
-	{ "latency_p50_seconds", SAMPLE(latency.p50), true },
-	{ "latency_p99_seconds", SAMPLE(latency.p99), true },
-	{ "latency_p999_seconds", SAMPLE(latency.p999), true },
-};
-
-static void put_phases(FILE *out, const struct sample *sample, const struct strings *names)
+static void put_value(FILE *out, const struct cell *cell)
 {
-	for (size_t i = 0; i < names->count; i++) {
-		double seconds = NAN;
+	const struct field *field = cell->field;
+	const char *parent = cell->source.object;
+	const void *at;
 
-		for (size_t j = 0; j < sample->nr_phases; j++)
-			if (!strcmp(sample->phases[j].name, names->items[i]))
-				seconds = sample->phases[j].seconds;
-		put_number(out, seconds);
+	if (!parent || !is_known(field, parent))
+		return;
+	at = parent + field->offset;
+	switch (field->type) {
+	case FIELD_NUMBER:
+	case FIELD_MEASURED:
+		put_number(out, *(const double *)at);
+		break;
+	case FIELD_U64:
+		fprintf(out, "%" PRIu64, *(const uint64_t *)at);
+		break;
+	case FIELD_UINT:
+		fprintf(out, "%u", *(const unsigned int *)at);
+		break;
+	case FIELD_BOOL:
+		fputs(*(const bool *)at ? "true" : "false", out);
+		break;
+	case FIELD_STRING:
+	case FIELD_BORROWED_STRING:
+		put_text(out, *(const char *const *)at);
+		break;
+	case FIELD_ENUM:
+		put_text(out, field->names[*(const unsigned int *)at]);
+		break;
+	case FIELD_PAIRS:
+		put_pairs(out, at);
+		break;
+	case FIELD_BORROWED_PAIRS:
+		put_pairs(out, *(const struct pairs *const *)at);
+		break;
+	case FIELD_ARRAY:
+		fprintf(out, "%zu", cell->source.index + 1);
+		break;
+	case FIELD_STRINGS:
+	case FIELD_OBJECT:
+	case FIELD_POINTER:
+		break;
 	}
 }
 
-static void put_sample(FILE *out, const struct level *level, const struct sample *sample)
+static void put_heading(FILE *out, const struct cell *cell)
 {
-	const struct device_usage *device = &sample->usage.device;
-
-	for (size_t i = 0; i < ARRAY_SIZE(sample_columns); i++) {
-		double value = *(const double *)((const char *)sample + sample_columns[i].offset);
-
-		put_number(out, sample_columns[i].zero_is_unknown && value == 0 ? NAN : value);
-	}
-	put_count(out, true, sample->ops);
-	put_text(out, ",", level->op_unit);
-	put_count(out, true, sample->payload_bytes);
-	put_count(out, device->source != COUNTERS_UNAVAILABLE, device->read_bytes);
-	put_count(out, device->source != COUNTERS_UNAVAILABLE, device->write_bytes);
-	put_flag(out, sample->derived.outlier);
-	put_flag(out, sample->derived.too_short);
+	if (cell->outer && !cell->field->csv.heading)
+		fprintf(out, "%s_", cell->outer->name);
+	fputs(cell->field->csv.heading ?: cell->field->name, out);
 }
 
-static void put_level(FILE *out, const struct result *result, const struct run *run,
-		      const struct level *level, const struct strings *phases)
+static struct source inner_source(const struct field *field, const char *parent)
+{
+	const void *at = parent ? parent + field->offset : NULL;
+
+	return (struct source){
+		.fields = field->fields,
+		.object = at && field->type == FIELD_POINTER ? *(void *const *)at : at,
+	};
+}
+
+static void add_cells(struct cells *cells, enum csv_kind kind, struct source source,
+		      const struct field *outer)
+{
+	for (const struct field *field = source.fields; field->name; field++) {
+		if (field->csv.column[kind])
+			*ARRAY_APPEND(cells->items, cells->count) =
+				(struct cell){ field->csv.column[kind], field, outer, source };
+		if ((field->type == FIELD_OBJECT || field->type == FIELD_POINTER) &&
+		    !field->csv.skip)
+			add_cells(cells, kind, inner_source(field, source.object), field);
+	}
+}
+
+static int by_column(const void *left, const void *right)
+{
+	const struct cell *a = left, *b = right;
+
+	return (a->column > b->column) - (a->column < b->column);
+}
+
+/* Prints values or headings, as @put does, and leaves the line open. */
+static void put_cells(FILE *out, enum csv_kind kind, const struct source *sources,
+		      void (*put)(FILE *out, const struct cell *cell))
+{
+	struct cells cells = { 0 };
+
+	for (const struct source *source = sources; source->fields; source++)
+		add_cells(&cells, kind, *source, NULL);
+	if (cells.count)
+		qsort(cells.items, cells.count, sizeof(*cells.items), by_column);
+	for (size_t i = 0; i < cells.count; i++) {
+		fputs(i ? "," : "", out);
+		put(out, &cells.items[i]);
+	}
+	free(cells.items);
+}
+
+static void put_phase_headings(FILE *out, const struct strings *phases)
+{
+	char *heading = NULL;
+
+	for (size_t i = 0; i < phases->count; i++) {
+		string_set(&heading, "phase_%s_seconds", phases->items[i]);
+		fputc(',', out);
+		put_text(out, heading);
+	}
+	free(heading);
+}
+
+static void put_phase_values(FILE *out, const struct sample *sample, const struct strings *phases)
+{
+	for (size_t i = 0; i < phases->count; i++) {
+		const struct phase *phase = sample_find_phase(sample, phases->items[i]);
+
+		fputc(',', out);
+		if (phase)
+			put_number(out, phase->seconds);
+	}
+}
+
+static void write_level(FILE *out, const struct result *result, const struct run *run,
+			const struct level *level, const struct strings *phases)
 {
 	for (size_t i = 0; i < level->nr_samples; i++) {
-		put_text(out, "", result->workload);
-		put_text(out, ",", result->input.description);
-		put_text(out, ",", run->derived.label);
-		put_text(out, ",", run->target.kind);
-		put_text(out, ",", run->target.path);
-		fprintf(out, ",%u,%zu", level->concurrency, i + 1);
-		put_sample(out, level, &level->samples[i]);
-		put_phases(out, &level->samples[i], phases);
+		const struct source row[] = {
+			{ .fields = result_fields, .object = result },
+			{ .fields = run_fields, .object = run },
+			{ .fields = level_fields, .object = level, .index = i },
+			{ .fields = sample_fields, .object = &level->samples[i] },
+			{ 0 },
+		};
+
+		put_cells(out, CSV_SAMPLES, row, put_value);
+		put_phase_values(out, &level->samples[i], phases);
 		fputc('\n', out);
 	}
 }
 
-static void put_samples(FILE *out, const struct result *result, const struct strings *phases)
+/* The phases depend on the workload, so their columns follow those of the schema. */
+static void write_samples(FILE *out, const struct result *result)
 {
-	char *heading = NULL;
+	const struct source headings[] = {
+		{ .fields = result_fields },
+		{ .fields = run_fields },
+		{ .fields = level_fields },
+		{ .fields = sample_fields },
+		{ 0 },
+	};
+	struct strings phases = { 0 };
 
-	fputs("workload,input,variant,target_kind,target_path,concurrency,sample", out);
-	for (size_t i = 0; i < ARRAY_SIZE(sample_columns); i++)
-		fprintf(out, ",%s", sample_columns[i].heading);
-	fputs(",ops,op_unit,payload_bytes,device_read_bytes,device_write_bytes,outlier,too_short",
-	      out);
-	for (size_t i = 0; i < phases->count; i++) {
-		string_set(&heading, "phase_%s_seconds", phases->items[i]);
-		put_text(out, ",", heading);
+	for (size_t i = 0; i < result->nr_runs; i++) {
+		const struct run *run = &result->runs[i];
+
+		for (size_t j = 0; run->nr_levels && j < run->levels->derived.nr_phases; j++)
+			strings_add(&phases, "%s", run->levels->derived.phases[j].name);
 	}
-	free(heading);
+	put_cells(out, CSV_SAMPLES, headings, put_heading);
+	put_phase_headings(out, &phases);
 	fputc('\n', out);
 	for (size_t i = 0; i < result->nr_runs; i++)
 		for (size_t j = 0; j < result->runs[i].nr_levels; j++)
-			put_level(out, result, &result->runs[i], &result->runs[i].levels[j],
-				  phases);
+			write_level(out, result, &result->runs[i], &result->runs[i].levels[j],
+				    &phases);
+	strings_release(&phases);
 }
 
-static void put_dd(FILE *out, const struct result *result)
+static void write_dd(FILE *out, const struct result *result)
 {
-	fputs("workload,variant,destination,mode,command,bytes,seconds,bytes_per_s,own_bytes_per_s\n",
-	      out);
+	struct source row[] = {
+		{ .fields = result_fields, .object = result },
+		{ .fields = run_fields },
+		{ .fields = dd_fields },
+		{ 0 },
+	};
+
+	put_cells(out, CSV_DD, row, put_heading);
+	fputc('\n', out);
 	for (size_t i = 0; i < result->nr_runs; i++) {
 		for (size_t j = 0; j < result->runs[i].nr_dd; j++) {
-			const struct dd_row *row = &result->runs[i].dd[j];
-
-			put_text(out, "", result->workload);
-			put_text(out, ",", result->runs[i].derived.label);
-			put_text(out, ",", dd_destination_names[row->destination]);
-			put_text(out, ",", dd_mode_names[row->mode]);
-			put_text(out, ",", row->command);
-			put_count(out, !row->unavailable, row->bytes);
-			put_number(out, row->unavailable ? NAN : row->seconds);
-			put_number(out, row->derived.bytes_per_s);
-			put_number(out, row->own_bytes_per_s > 0 ? row->own_bytes_per_s : NAN);
+			row[1].object = &result->runs[i];
+			row[2].object = &result->runs[i].dd[j];
+			put_cells(out, CSV_DD, row, put_value);
 			fputc('\n', out);
 		}
 	}
@@ -159,47 +265,21 @@ static void put_dd(FILE *out, const struct result *result)
 
 void csv_write_result(FILE *out, const struct result *result)
 {
-	const struct run *first = result->runs;
-	struct strings phases = { 0 };
-
-	if (result->nr_runs && !first->nr_levels && first->nr_dd) {
-		put_dd(out, result);
-		return;
-	}
-	for (size_t i = 0; i < result->nr_runs; i++) {
-		const struct run *run = &result->runs[i];
-
-		for (size_t j = 0; run->nr_levels && j < run->levels->derived.nr_phases; j++)
-			strings_add(&phases, "%s", run->levels->derived.phases[j].name);
-	}
-	put_samples(out, result, &phases);
-	strings_release(&phases);
+	if (result->nr_runs && !result->runs->nr_levels && result->runs->nr_dd)
+		write_dd(out, result);
+	else
+		write_samples(out, result);
 }
 
 void csv_write_diff(FILE *out, const struct result_diff *diff)
 {
-	char *variant = NULL;
+	struct source row[] = { { .fields = comparison_fields }, { 0 } };
 
-	fputs("baseline,candidate,variant,concurrency,phase,metric,baseline_value,candidate_value,"
-	      "ratio,ratio_low,ratio_high,significant\n",
-	      out);
+	put_cells(out, CSV_COMPARISONS, row, put_heading);
+	fputc('\n', out);
 	for (size_t i = 0; i < diff->comparisons.count; i++) {
-		const struct comparison *row = &diff->comparisons.items[i];
-
-		pairs_join(&variant, row->variant);
-		put_text(out, "", row->baseline);
-		put_text(out, ",", row->candidate);
-		put_text(out, ",", variant);
-		put_count(out, true, row->concurrency);
-		put_text(out, ",", row->phase);
-		put_text(out, ",", row->metric);
-		put_number(out, row->baseline_value);
-		put_number(out, row->candidate_value);
-		put_number(out, row->ratio);
-		put_number(out, row->ratio_low);
-		put_number(out, row->ratio_high);
-		put_flag(out, row->significant);
+		row->object = &diff->comparisons.items[i];
+		put_cells(out, CSV_COMPARISONS, row, put_value);
 		fputc('\n', out);
 	}
-	free(variant);
 }

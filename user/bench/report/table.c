@@ -276,7 +276,7 @@ struct table table_of_experiments(const struct run *run)
 
 static const char *outcome(const struct comparison *row)
 {
-	bool is_cpu_time = !strcmp(row->metric, "system_seconds");
+	bool is_cpu_time = row->metric == METRIC_SYSTEM_SECONDS;
 
 	if (isnan(row->ratio_low))
 		return "no interval";
@@ -289,13 +289,13 @@ static const char *outcome(const struct comparison *row)
 
 static bool is_tabled(const struct comparison *row)
 {
-	return strcmp(row->metric, "user_seconds") != 0;
+	return row->metric != METRIC_USER_SECONDS;
 }
 
 static void add_comparison(struct table *table, const struct comparison *row)
 {
 	struct figure (*format)(double) = row->higher_is_better ? figure_count : figure_seconds;
-	const char *metric = !strcmp(row->metric, "seconds") ? "wall" : "system";
+	const char *metric = row->metric == METRIC_SECONDS ? "wall" : "system";
 	struct table_row *added =
 		ADD_ROW(table, "", row->phase, row->higher_is_better ? "rate" : metric,
 			format(row->baseline_value).text, format(row->candidate_value).text,

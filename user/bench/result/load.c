@@ -136,9 +136,9 @@ static int load_array(struct json_object *json, const struct field *field, char 
 	if (expect_array(json, field->most, err))
 		return -1;
 	for (size_t i = 0; i < json_object_array_length(json); i++) {
-		*elements = alloc_grow(*elements, (*count)++, field->size);
+		*elements = alloc_grow(*elements, (*count)++, field->element_size);
 		if (load_fields(json_object_array_get_idx(json, i), field->fields,
-				*elements + i * field->size, err))
+				*elements + i * field->element_size, err))
 			return error_prefix(err, "item %zu", i + 1);
 	}
 	return 0;
@@ -169,11 +169,12 @@ static int load_field(struct json_object *json, const struct field *field, void 
 	case FIELD_OBJECT:
 		return load_fields(json, field->fields, at, err);
 	case FIELD_POINTER:
-		*(void **)at = alloc_grow(NULL, 0, field->size);
+		*(void **)at = alloc_zeroed(1, field->element_size);
 		return load_fields(json, field->fields, *(void **)at, err);
 	case FIELD_ARRAY:
 		return load_array(json, field, parent, err);
-	case FIELD_PAIRS_POINTER:
+	case FIELD_BORROWED_STRING:
+	case FIELD_BORROWED_PAIRS:
 		break;
 	}
 	return error_set(err, EINVAL, "cannot be loaded");
@@ -250,7 +251,7 @@ struct result *result_parse(const char *text, size_t length, struct error *err)
 
 	if (!json)
 		return NULL;
-	result = alloc_grow(NULL, 0, sizeof(*result));
+	result = alloc_zeroed(1, sizeof(*result));
 	if (check_version(json, err) || load_fields(json, result_fields, result, err) ||
 	    check_levels(result, err)) {
 		result_free(result);

@@ -6,6 +6,7 @@
  * Members named "derived", and the verdict, belong to analysis/, which uses NAN for "unknown".
  * They are saved for other programs to read, and computed again after loading.
  *
+ * schema.c has a row for each member that is saved, is in the CSV, or owns memory.
  * A result owns every string and array in it. Times are seconds and sizes are bytes.
  */
 #ifndef BENCH_RESULT_MODEL_H
@@ -272,13 +273,20 @@ struct environment {
 	bool root, emulated;
 };
 
+enum metric {
+	METRIC_SECONDS,
+	METRIC_OPS_PER_S,
+	METRIC_SYSTEM_SECONDS,
+	METRIC_USER_SECONDS,
+};
+
 /* One metric of one candidate against its baseline. The strings belong to the results. */
 struct comparison {
 	const char *baseline, *candidate;
 	const struct pairs *variant; /* of the candidate */
 	unsigned int concurrency;
 	const char *phase; /* or "total" */
-	const char *metric;
+	enum metric metric;
 	bool higher_is_better;
 	double baseline_value, candidate_value;
 	double ratio, ratio_low, ratio_high; /* the candidate over the baseline; a 95% interval */

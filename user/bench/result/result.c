@@ -5,6 +5,8 @@
 #include <string.h>
 #include <time.h>
 
+#include "bench/result/schema.h"
+
 struct level *run_level(struct run *run, unsigned int concurrency, const char *op_unit)
 {
 	struct level *level;
@@ -37,124 +39,87 @@ struct result *result_new(const char *workload)
 	return result;
 }
 
-void sample_release(struct sample *sample)
+const struct phase *sample_find_phase(const struct sample *sample, const char *name)
 {
 	for (size_t i = 0; i < sample->nr_phases; i++)
-		free(sample->phases[i].name);
-	free(sample->phases);
-	free(sample->usage.busiest_helper);
-	*sample = (struct sample){ 0 };
+		if (!strcmp(sample->phases[i].name, name))
+			return &sample->phases[i];
+	return NULL;
 }
 
-void trace_free(struct trace *trace)
+enum clear_scope {
+	CLEAR_ALL,
+	CLEAR_DERIVED,
+};
+
+static void clear_fields(const struct field *fields, void *object, enum clear_scope scope);
+
+/* Clears the fields of the objects that @field holds, if it holds any. */
+static void clear_inside(const struct field *field, char *parent, enum clear_scope scope)
 {
-	if (!trace)
-		return;
-	for (size_t i = 0; i < trace->nr_sites; i++)
-		free(trace->sites[i].function);
-	free(trace->sites);
-	free(trace->unavailable);
-	free(trace);
+	void *at = parent + field->offset;
+
+	if (field->type == FIELD_OBJECT)
+		clear_fields(field->fields, at, scope);
+	else if (field->type == FIELD_POINTER && *(void **)at)
+		clear_fields(field->fields, *(void **)at, scope);
+	else if (field->type == FIELD_ARRAY)
+		for (size_t i = 0; i < *(size_t *)(parent + field->count_offset); i++)
+			clear_fields(field->fields, *(char **)at + i * field->element_size, scope);
 }
 
-void level_summary_release(struct level_summary *summary)
+static void clear_field(const struct field *field, char *parent)
 {
-	for (size_t i = 0; i < summary->nr_phases; i++)
-		free(summary->phases[i].name);
-	free(summary->phases);
-	*summary = (struct level_summary){ 0 };
+	void *at = parent + field->offset;
+
+	clear_inside(field, parent, CLEAR_ALL);
+	if (field->type == FIELD_STRING || field->type == FIELD_POINTER ||
+	    field->type == FIELD_ARRAY)
+		free(*(void **)at);
+	else if (field->type == FIELD_STRINGS)
+		strings_release(at);
+	else if (field->type == FIELD_PAIRS)
+		pairs_release(at);
+	if (field->type == FIELD_ARRAY)
+		*(size_t *)(parent + field->count_offset) = 0;
+	memset(at, 0, field->size);
 }
 
-void verdict_release(struct verdict *verdict)
+static void clear_fields(const struct field *fields, void *object, enum clear_scope scope)
 {
-	free(verdict->summary);
-	free(verdict->advice);
-	strings_release(&verdict->evidence);
-	strings_release(&verdict->unseen);
-	*verdict = (struct verdict){ 0 };
-}
-
-static void level_release(struct level *level)
-{
-	for (size_t i = 0; i < level->nr_samples; i++)
-		sample_release(&level->samples[i]);
-	free(level->samples);
-	free(level->op_unit);
-	trace_free(level->trace);
-	level_summary_release(&level->derived);
-}
-
-static void run_release(struct run *run)
-{
-	for (size_t i = 0; i < run->nr_levels; i++)
-		level_release(&run->levels[i]);
-	free(run->levels);
-	for (size_t i = 0; i < run->nr_dd; i++) {
-		free(run->dd[i].command);
-		free(run->dd[i].unavailable);
+	for (const struct field *field = fields; field->name; field++) {
+		if (scope == CLEAR_ALL || field->derived)
+			clear_field(field, object);
+		else
+			clear_inside(field, object, scope);
 	}
-	free(run->dd);
-	for (size_t i = 0; i < run->nr_experiments; i++)
-		free(run->experiments[i].unavailable);
-	free(run->experiments);
-	pairs_release(&run->variant);
-	free(run->target.kind);
-	free(run->target.path);
-	free(run->target.fs);
-	free(run->target.mount_options);
-	free(run->engine);
-	free(run->raw.levels);
-	free(run->raw_unavailable);
-	strings_release(&run->notes);
-	verdict_release(&run->verdict);
-	strings_release(&run->derived.cautions);
-	free(run->derived.dd_explanation);
-	free(run->derived.label);
 }
 
-static void environment_release(struct environment *environment)
+void result_clear_derived(struct result *result)
 {
-	free(environment->hostname);
-	free(environment->kernel);
-	free(environment->kernel_build);
-	free(environment->kernel_options);
-	free(environment->architecture);
-	free(environment->cpu_model);
-	free(environment->governor);
-	free(environment->mdram_version);
+	clear_fields(result_fields, result, CLEAR_DERIVED);
 }
 
 void result_free(struct result *result)
 {
-	if (!result)
-		return;
-	for (size_t i = 0; i < result->nr_runs; i++)
-		run_release(&result->runs[i]);
-	free(result->runs);
-	free(result->derived.comparisons.items);
-	free(result->workload);
-	free(result->version);
-	free(result->started);
-	free(result->error);
-	free(result->output_error);
-	free(result->kept);
-	pairs_release(&result->settings);
-	free(result->input.description);
-	free(result->input.fingerprint);
-	environment_release(&result->environment);
-	strings_release(&result->notes);
+	if (result)
+		clear_fields(result_fields, result, CLEAR_ALL);
 	free(result);
+}
+
+void sample_release(struct sample *sample)
+{
+	clear_fields(sample_fields, sample, CLEAR_ALL);
+}
+
+void trace_free(struct trace *trace)
+{
+	if (trace)
+		clear_fields(trace_fields, trace, CLEAR_ALL);
+	free(trace);
 }
 
 void result_diff_release(struct result_diff *diff)
 {
-	for (size_t i = 0; i < diff->nr_differences; i++) {
-		free(diff->differences[i].key);
-		free(diff->differences[i].baseline_value);
-		free(diff->differences[i].candidate_value);
-	}
-	free(diff->differences);
-	free(diff->error);
-	free(diff->comparisons.items);
-	*diff = (struct result_diff){ 0 };
+	clear_fields(result_diff_fields, diff, CLEAR_ALL);
 }

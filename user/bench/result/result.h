@@ -9,15 +9,19 @@
 struct result *result_new(const char *workload);
 void result_free(struct result *result);
 
+/* Frees and zeroes the fields that the schema marks as derived. */
+void result_clear_derived(struct result *result);
+
 /* Finds the level, or inserts it in order, which moves the other levels. */
 struct level *run_level(struct run *run, unsigned int concurrency, const char *op_unit);
+
+/* NULL if the sample has no such phase. */
+const struct phase *sample_find_phase(const struct sample *sample, const char *name);
 
 /* For a sample that is in no result, such as a warm-up. */
 void sample_release(struct sample *sample);
 
 void trace_free(struct trace *trace);
-void level_summary_release(struct level_summary *summary);
-void verdict_release(struct verdict *verdict);
 void result_diff_release(struct result_diff *diff);
 
 #endif

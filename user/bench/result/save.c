@@ -46,6 +46,7 @@ static struct json_object *scalar_json(const struct field *field, const void *pa
 	case FIELD_BOOL:
 		return json_object_new_boolean(*(const bool *)at);
 	case FIELD_STRING:
+	case FIELD_BORROWED_STRING:
 		return text_json(*(char *const *)at);
 	case FIELD_ENUM:
 		return json_object_new_string(field->names[*(const unsigned int *)at]);
@@ -116,7 +117,7 @@ static void write_array(FILE *out, int depth, const struct field *field, const c
 	fputc('[', out);
 	for (size_t i = 0; i < count; i++) {
 		begin_item(out, depth, i);
-		write_object(out, depth + 1, field->fields, elements + i * field->size);
+		write_object(out, depth + 1, field->fields, elements + i * field->element_size);
 	}
 	end_items(out, depth, ']');
 }
@@ -131,7 +132,7 @@ static void write_field(FILE *out, int depth, const struct field *field, const v
 		write_strings(out, depth, at);
 	else if (field->type == FIELD_PAIRS)
 		write_pairs(out, depth, at);
-	else if (field->type == FIELD_PAIRS_POINTER)
+	else if (field->type == FIELD_BORROWED_PAIRS)
 		write_pairs(out, depth, *(const struct pairs *const *)at);
 	else if (field->type == FIELD_OBJECT)
 		write_object(out, depth, field->fields, at);
@@ -148,6 +149,8 @@ static void write_fields(FILE *out, int depth, size_t count, const struct field 
 			 const void *object)
 {
 	for (const struct field *field = fields; field->name; field++) {
+		if (field->unsaved)
+			continue;
 		begin_item(out, depth, count++);
 		fprintf(out, "\"%s\": ", field->name);
 		write_field(out, depth + 1, field, object);

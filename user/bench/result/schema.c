@@ -2,15 +2,18 @@
 #include "bench/result/schema.h"
 
 /* Each table defines OWNER as the struct that it describes. */
-#define NAMED(key, kind, member) \
-	.name = (key), .type = FIELD_##kind, .offset = offsetof(OWNER, member)
+#define NAMED(key, kind, member)                                                \
+	.name = (key), .type = FIELD_##kind, .offset = offsetof(OWNER, member), \
+	.size = sizeof(typeof(((OWNER *)NULL)->member))
 #define FIELD(kind, member) NAMED(#member, kind, member)
 #define DERIVED(kind, member) NAMED(#member, kind, derived.member), .derived = true
-#define ELEMENTS(member, count, table)                               \
-	.fields = (table), .size = sizeof(*((OWNER *)NULL)->member), \
+#define ELEMENTS(member, count, table)                                       \
+	.fields = (table), .element_size = sizeof(*((OWNER *)NULL)->member), \
 	.count_offset = offsetof(OWNER, count)
 #define ARRAY(member, table, limit) \
 	FIELD(ARRAY, member), ELEMENTS(member, nr_##member, table), .most = (limit)
+#define UNSAVED(kind, member) DERIVED(kind, member), .unsaved = true
+#define COLUMN(kind, number) .csv.column[CSV_##kind] = (number)
 
 /* No run makes more. The analysis takes time with the square of some of these. */
 #define MOST_SAMPLES 10000
@@ -29,6 +32,13 @@ const char *const bottleneck_names[] = {
 const char *const resource_names[] = { "bandwidth", "latency", "cpus", NULL };
 const char *const dd_destination_names[] = { "device", "file", NULL };
 const char *const dd_mode_names[] = { "buffered", "flushed", "direct", NULL };
+static const char *const metric_names[] = {
+	[METRIC_SECONDS] = "seconds",
+	[METRIC_OPS_PER_S] = "ops_per_s",
+	[METRIC_SYSTEM_SECONDS] = "system_seconds",
+	[METRIC_USER_SECONDS] = "user_seconds",
+	NULL,
+};
 static const char *const source_names[] = { "unavailable", "device", "cgroup", "mdram", NULL };
 
 static bool has_counts(const void *device)
@@ -61,13 +71,18 @@ static bool has_raw(const void *run)
 	return ((const struct run *)run)->raw.nr_levels;
 }
 
+static bool dd_ran(const void *row)
+{
+	return !((const struct dd_row *)row)->unavailable;
+}
+
 #define OWNER struct latency
 static const struct field latency_fields[] = {
 	{ NAMED("mean_seconds", MEASURED, mean) },
-	{ NAMED("p50_seconds", MEASURED, p50) },
+	{ NAMED("p50_seconds", MEASURED, p50), COLUMN(SAMPLES, 16) },
 	{ NAMED("p90_seconds", MEASURED, p90) },
-	{ NAMED("p99_seconds", MEASURED, p99) },
-	{ NAMED("p999_seconds", MEASURED, p999) },
+	{ NAMED("p99_seconds", MEASURED, p99), COLUMN(SAMPLES, 17) },
+	{ NAMED("p999_seconds", MEASURED, p999), COLUMN(SAMPLES, 18) },
 	{ NAMED("max_seconds", MEASURED, max) },
 	{ 0 },
 };
@@ -76,8 +91,8 @@ static const struct field latency_fields[] = {
 #define OWNER struct device_usage
 static const struct field device_fields[] = {
 	{ FIELD(ENUM, source), .names = source_names },
-	{ FIELD(U64, read_bytes), .known = has_counts },
-	{ FIELD(U64, write_bytes), .known = has_counts },
+	{ FIELD(U64, read_bytes), .known = has_counts, COLUMN(SAMPLES, 22) },
+	{ FIELD(U64, write_bytes), .known = has_counts, COLUMN(SAMPLES, 23) },
 	{ FIELD(U64, reads), .known = has_counts },
 	{ FIELD(U64, writes), .known = has_counts },
 	{ FIELD(NUMBER, busy_seconds), .known = has_times },
@@ -121,19 +136,22 @@ static const struct field phase_fields[] = {
 
 #define OWNER struct sample
 #define USAGE(kind, member) NAMED(#member, kind, usage.member)
-static const struct field sample_fields[] = {
-	{ FIELD(NUMBER, seconds), .required = true },
-	{ FIELD(NUMBER, work_seconds) },
-	{ FIELD(NUMBER, flush_seconds) },
-	{ FIELD(U64, ops), .required = true },
-	{ FIELD(U64, payload_bytes) },
+const struct field sample_fields[] = {
+	{ FIELD(NUMBER, seconds), .required = true, COLUMN(SAMPLES, 8) },
+	{ FIELD(NUMBER, work_seconds), COLUMN(SAMPLES, 9) },
+	{ FIELD(NUMBER, flush_seconds), COLUMN(SAMPLES, 10) },
+	{ FIELD(U64, ops), .required = true, COLUMN(SAMPLES, 19) },
+	{ FIELD(U64, payload_bytes), COLUMN(SAMPLES, 21) },
 	{ FIELD(U64, path_components) },
-	{ DERIVED(BOOL, outlier) },
-	{ DERIVED(BOOL, too_short) },
+	{ UNSAVED(NUMBER, busy_cpus), COLUMN(SAMPLES, 13) },
+	{ UNSAVED(NUMBER, ops_per_s), COLUMN(SAMPLES, 14) },
+	{ UNSAVED(NUMBER, payload_bytes_per_s), COLUMN(SAMPLES, 15) },
+	{ DERIVED(BOOL, outlier), COLUMN(SAMPLES, 24) },
+	{ DERIVED(BOOL, too_short), COLUMN(SAMPLES, 25) },
 	{ FIELD(OBJECT, latency), .fields = latency_fields, .known = sample_has_latency },
 	{ ARRAY(phases, phase_fields, MOST_PHASES) },
-	{ USAGE(NUMBER, user_seconds) },
-	{ USAGE(NUMBER, system_seconds) },
+	{ USAGE(NUMBER, user_seconds), COLUMN(SAMPLES, 11) },
+	{ USAGE(NUMBER, system_seconds), COLUMN(SAMPLES, 12) },
 	{ USAGE(NUMBER, flush_cpu_seconds) },
 	{ USAGE(NUMBER, runnable_seconds) },
 	{ USAGE(NUMBER, helper_seconds) },
@@ -163,7 +181,7 @@ static const struct field site_fields[] = {
 #undef OWNER
 
 #define OWNER struct trace
-static const struct field trace_fields[] = {
+const struct field trace_fields[] = {
 	{ FIELD(STRING, unavailable) },
 	{ FIELD(NUMBER, seconds) },
 	{ FIELD(NUMBER, cpu_seconds) },
@@ -192,8 +210,8 @@ static const struct field phase_summary_fields[] = {
 #undef OWNER
 
 #define OWNER struct level
-static const struct field level_fields[] = {
-	{ FIELD(UINT, concurrency), .required = true },
+const struct field level_fields[] = {
+	{ FIELD(UINT, concurrency), .required = true, COLUMN(SAMPLES, 6) },
 	{ DERIVED(NUMBER, seconds) },
 	{ DERIVED(NUMBER, work_seconds) },
 	{ DERIVED(NUMBER, flush_seconds) },
@@ -203,7 +221,7 @@ static const struct field level_fields[] = {
 	{ DERIVED(NUMBER, device_bytes_per_s) },
 	{ DERIVED(NUMBER, device_ios_per_s) },
 	{ DERIVED(NUMBER, ops_per_s) },
-	{ FIELD(STRING, op_unit), .required = true },
+	{ FIELD(STRING, op_unit), .required = true, COLUMN(SAMPLES, 20) },
 	{ DERIVED(NUMBER, path_components_per_s) },
 	{ DERIVED(NUMBER, effective_concurrency) },
 	{ DERIVED(NUMBER, work_effective_concurrency) },
@@ -212,11 +230,13 @@ static const struct field level_fields[] = {
 	{ DERIVED(NUMBER, cpu_seconds_per_op) },
 	{ DERIVED(NUMBER, share_of_raw) },
 	{ DERIVED(NUMBER, spread) },
-	{ DERIVED(OBJECT, latency), .fields = latency_fields, .known = level_has_latency },
+	{ DERIVED(OBJECT, latency), .fields = latency_fields, .known = level_has_latency,
+	  .csv.skip = true },
 	{ DERIVED(ARRAY, phases),
 	  ELEMENTS(derived.phases, derived.nr_phases, phase_summary_fields) },
-	{ FIELD(POINTER, trace), .fields = trace_fields, .size = sizeof(struct trace) },
-	{ ARRAY(samples, sample_fields, MOST_SAMPLES), .required = true },
+	{ FIELD(POINTER, trace), .fields = trace_fields, .element_size = sizeof(struct trace) },
+	{ ARRAY(samples, sample_fields, MOST_SAMPLES), .required = true, COLUMN(SAMPLES, 7),
+	  .csv.heading = "sample" },
 	{ 0 },
 };
 #undef OWNER
@@ -246,16 +266,17 @@ static const struct field raw_fields[] = {
 #undef OWNER
 
 #define OWNER struct dd_row
-static const struct field dd_fields[] = {
-	{ FIELD(ENUM, destination), .names = dd_destination_names, .required = true },
-	{ FIELD(ENUM, mode), .names = dd_mode_names, .required = true },
-	{ FIELD(STRING, command) },
+const struct field dd_fields[] = {
+	{ FIELD(ENUM, destination), .names = dd_destination_names, .required = true,
+	  COLUMN(DD, 3) },
+	{ FIELD(ENUM, mode), .names = dd_mode_names, .required = true, COLUMN(DD, 4) },
+	{ FIELD(STRING, command), COLUMN(DD, 5) },
 	{ FIELD(STRING, unavailable) },
-	{ FIELD(U64, bytes) },
-	{ FIELD(MEASURED, seconds) },
-	{ DERIVED(NUMBER, bytes_per_s) },
+	{ FIELD(U64, bytes), COLUMN(DD, 6), .csv.known = dd_ran },
+	{ FIELD(MEASURED, seconds), COLUMN(DD, 7), .csv.known = dd_ran },
+	{ DERIVED(NUMBER, bytes_per_s), COLUMN(DD, 8) },
 	{ FIELD(BOOL, includes_start) },
-	{ FIELD(MEASURED, own_bytes_per_s) },
+	{ FIELD(MEASURED, own_bytes_per_s), COLUMN(DD, 9) },
 	{ 0 },
 };
 #undef OWNER
@@ -289,8 +310,8 @@ static const struct field verdict_fields[] = {
 
 #define OWNER struct target_info
 static const struct field target_fields[] = {
-	{ FIELD(STRING, kind) },
-	{ FIELD(STRING, path) },
+	{ FIELD(STRING, kind), COLUMN(SAMPLES, 4) },
+	{ FIELD(STRING, path), COLUMN(SAMPLES, 5) },
 	{ FIELD(STRING, fs) },
 	{ FIELD(STRING, mount_options) },
 	{ FIELD(U64, size_bytes) },
@@ -300,15 +321,16 @@ static const struct field target_fields[] = {
 #undef OWNER
 
 #define OWNER struct run
-static const struct field run_fields[] = {
-	{ FIELD(PAIRS, variant) },
+const struct field run_fields[] = {
+	{ FIELD(PAIRS, variant), COLUMN(SAMPLES, 3), COLUMN(DD, 2) },
+	{ UNSAVED(STRING, label) },
 	{ FIELD(OBJECT, target), .fields = target_fields },
 	{ FIELD(STRING, engine) },
 	{ FIELD(U64, dirty_threshold_bytes) },
 	{ FIELD(OBJECT, verdict), .fields = verdict_fields, .derived = true },
 	{ FIELD(STRINGS, notes) },
 	{ DERIVED(STRINGS, cautions) },
-	{ FIELD(OBJECT, raw), .fields = raw_fields, .known = has_raw },
+	{ FIELD(OBJECT, raw), .fields = raw_fields, .known = has_raw, .csv.skip = true },
 	{ FIELD(STRING, raw_unavailable) },
 	{ ARRAY(dd, dd_fields, MOST_ITEMS) },
 	{ DERIVED(STRING, dd_explanation) },
@@ -320,8 +342,12 @@ static const struct field run_fields[] = {
 
 #define OWNER struct input_info
 static const struct field input_fields[] = {
-	{ FIELD(STRING, description) }, { FIELD(STRING, fingerprint) }, { FIELD(U64, entries) },
-	{ FIELD(U64, bytes) },		{ FIELD(U64, skipped) },	{ 0 },
+	{ FIELD(STRING, description), COLUMN(SAMPLES, 2), .csv.heading = "input" },
+	{ FIELD(STRING, fingerprint) },
+	{ FIELD(U64, entries) },
+	{ FIELD(U64, bytes) },
+	{ FIELD(U64, skipped) },
+	{ 0 },
 };
 #undef OWNER
 
@@ -346,20 +372,27 @@ const struct field environment_fields[] = {
 #undef OWNER
 
 #define OWNER struct comparison
-static const struct field comparison_fields[] = {
-	{ FIELD(STRING, baseline) },	   { FIELD(STRING, candidate) },
-	{ FIELD(PAIRS_POINTER, variant) }, { FIELD(UINT, concurrency) },
-	{ FIELD(STRING, phase) },	   { FIELD(STRING, metric) },
-	{ FIELD(NUMBER, baseline_value) }, { FIELD(NUMBER, candidate_value) },
-	{ FIELD(NUMBER, ratio) },	   { FIELD(NUMBER, ratio_low) },
-	{ FIELD(NUMBER, ratio_high) },	   { FIELD(BOOL, significant) },
-	{ FIELD(UINT, outliers) },	   { 0 },
+const struct field comparison_fields[] = {
+	{ FIELD(BORROWED_STRING, baseline), COLUMN(COMPARISONS, 1) },
+	{ FIELD(BORROWED_STRING, candidate), COLUMN(COMPARISONS, 2) },
+	{ FIELD(BORROWED_PAIRS, variant), COLUMN(COMPARISONS, 3) },
+	{ FIELD(UINT, concurrency), COLUMN(COMPARISONS, 4) },
+	{ FIELD(BORROWED_STRING, phase), COLUMN(COMPARISONS, 5) },
+	{ FIELD(ENUM, metric), .names = metric_names, COLUMN(COMPARISONS, 6) },
+	{ FIELD(NUMBER, baseline_value), COLUMN(COMPARISONS, 7) },
+	{ FIELD(NUMBER, candidate_value), COLUMN(COMPARISONS, 8) },
+	{ FIELD(NUMBER, ratio), COLUMN(COMPARISONS, 9) },
+	{ FIELD(NUMBER, ratio_low), COLUMN(COMPARISONS, 10) },
+	{ FIELD(NUMBER, ratio_high), COLUMN(COMPARISONS, 11) },
+	{ FIELD(BOOL, significant), COLUMN(COMPARISONS, 12) },
+	{ FIELD(UINT, outliers) },
+	{ 0 },
 };
 #undef OWNER
 
 #define OWNER struct result
 const struct field result_fields[] = {
-	{ FIELD(STRING, workload), .required = true },
+	{ FIELD(STRING, workload), .required = true, COLUMN(SAMPLES, 1), COLUMN(DD, 1) },
 	{ FIELD(STRING, version) },
 	{ FIELD(STRING, started) },
 	{ FIELD(STRING, error) },
@@ -378,7 +411,7 @@ const struct field result_fields[] = {
 
 #define OWNER struct difference
 static const struct field difference_fields[] = {
-	{ FIELD(STRING, candidate) },
+	{ FIELD(BORROWED_STRING, candidate) },
 	{ FIELD(STRING, key) },
 	{ FIELD(STRING, baseline_value) },
 	{ FIELD(STRING, candidate_value) },
@@ -388,7 +421,7 @@ static const struct field difference_fields[] = {
 
 #define OWNER struct result_diff
 const struct field result_diff_fields[] = {
-	{ FIELD(STRING, workload) },
+	{ FIELD(BORROWED_STRING, workload) },
 	{ FIELD(STRING, error) },
 	{ FIELD(ARRAY, comparisons),
 	  ELEMENTS(comparisons.items, comparisons.count, comparison_fields) },
@@ -398,6 +431,6 @@ const struct field result_diff_fields[] = {
 #undef OWNER
 
 const struct field failure_fields[] = {
-	{ .name = "error", .type = FIELD_STRING },
+	{ .name = "error", .type = FIELD_BORROWED_STRING },
 	{ 0 },
 };

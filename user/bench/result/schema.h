@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The JSON documents as tables, which drive both writing and loading. See docs/results.md. */
+/*
+ * A result's fields as tables. They drive saving, loading, freeing and the CSV, so a new field is a
+ * member in model.h and a row in schema.c. docs/results.md describes each key.
+ */
 #ifndef BENCH_RESULT_SCHEMA_H
 #define BENCH_RESULT_SCHEMA_H
 
@@ -17,29 +20,53 @@ enum field_type {
 	FIELD_ENUM,
 	FIELD_STRINGS,
 	FIELD_PAIRS,
-	FIELD_PAIRS_POINTER,
 	FIELD_OBJECT,
 	FIELD_POINTER,
 	FIELD_ARRAY,
+	/* Pointers to what belongs to something else. They are neither loaded nor freed. */
+	FIELD_BORROWED_STRING,
+	FIELD_BORROWED_PAIRS,
+};
+
+/* What a CSV document has a row for. */
+enum csv_kind {
+	CSV_SAMPLES,
+	CSV_DD,
+	CSV_COMPARISONS,
+	NR_CSV_KINDS,
 };
 
 struct field {
 	const char *name; /* NULL ends a table */
-	size_t offset;
 	enum field_type type;
-	bool derived; /* written, and never loaded */
+	size_t offset, size; /* of the member */
+	bool derived; /* by the analysis: saved, and never loaded */
+	bool unsaved; /* a derived field that JSON leaves out */
 	bool required;
 	bool (*known)(const void *parent); /* if it says no, the value is null */
 	const char *const *names; /* of an enum's values; ends with NULL */
+
 	const struct field *fields; /* of an object, or of an array's elements */
-	size_t size; /* of what a pointer or an array holds */
+	size_t element_size; /* of what a pointer or an array holds */
 	size_t count_offset;
 	size_t most; /* elements that an array may have when it is loaded */
+
+	struct {
+		/* From 1, or 0 for none. An array's column numbers its elements. */
+		unsigned int column[NR_CSV_KINDS];
+		const char *heading; /* if not the name, or within an object OBJECT_NAME */
+		bool (*known)(
+			const void *parent); /* for a number, in place of the rules for null */
+		bool skip; /* an object whose table has columns for another object's sake */
+	} csv;
 };
 
-extern const struct field result_fields[], environment_fields[], result_diff_fields[];
+extern const struct field result_fields[], environment_fields[], run_fields[], dd_fields[];
+extern const struct field level_fields[], sample_fields[], trace_fields[];
+extern const struct field result_diff_fields[], comparison_fields[];
 /* Describes a pointer to a message. */
 extern const struct field failure_fields[];
+
 extern const char *const bottleneck_names[], *const resource_names[];
 extern const char *const dd_destination_names[], *const dd_mode_names[];
 
