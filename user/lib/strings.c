@@ -26,6 +26,11 @@ void string_set(char **field, const char *format, ...)
 	free(old);
 }
 
+bool string_equal(const char *a, const char *b)
+{
+	return a && b ? !strcmp(a, b) : a == b;
+}
+
 void strings_add(struct strings *list, const char *format, ...)
 {
 	va_list args;

@@ -4,6 +4,7 @@
 #define LIB_STRINGS_H
 
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 struct strings {
@@ -16,6 +17,9 @@ __attribute__((format(printf, 1, 0))) char *string_vformat(const char *format, v
 
 /* Replaces the string in *@field, which may be NULL, and may be among the arguments. */
 __attribute__((format(printf, 2, 3))) void string_set(char **field, const char *format, ...);
+
+/* Either may be NULL, which equals only NULL. */
+bool string_equal(const char *a, const char *b);
 
 /* A string that the list already holds is not added again. */
 __attribute__((format(printf, 2, 3))) void strings_add(struct strings *list, const char *format,

@@ -1,17 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "bench/analysis/cautions.h"
 
-#include <string.h>
-
 #include "bench/analysis/summary.h"
+#include "bench/result/facts.h"
 #include "lib/units.h"
-
-static bool is_direct(const struct result *result)
-{
-	const char *direct = pairs_get(&result->settings, "direct");
-
-	return direct && !strcmp(direct, "true");
-}
 
 /* Without the kernel's accounting, the payload of a sample that was flushed stands in. */
 static double dirtied_bytes(const struct sample *sample)
@@ -37,9 +29,9 @@ unsigned int cautions_dirty_crossing(const struct run *run)
 	return 0;
 }
 
-static void note_scaling_traps(const struct result *result, struct run *run)
+static void warn_of_scaling_traps(const struct result *result, struct run *run)
 {
-	unsigned int crossing = is_direct(result) ? 0 : cautions_dirty_crossing(run);
+	unsigned int crossing = result_is_direct(result) ? 0 : cautions_dirty_crossing(run);
 	const struct level *one = run_one_worker(run);
 
 	if (crossing)
@@ -53,7 +45,7 @@ static void note_scaling_traps(const struct result *result, struct run *run)
 			    one->derived.busy_cpus);
 }
 
-static void note_samples(struct run *run)
+static void warn_of_samples(struct run *run)
 {
 	size_t outliers = 0, too_short = 0;
 
@@ -73,9 +65,9 @@ static void note_samples(struct run *run)
 			    SHORTEST_SAMPLE_SECONDS * 1e3);
 }
 
-static void note_cached_direct_io(const struct result *result, struct run *run)
+static void warn_of_cached_direct_io(const struct result *result, struct run *run)
 {
-	for (size_t i = 0; is_direct(result) && i < run->nr_levels; i++) {
+	for (size_t i = 0; result_is_direct(result) && i < run->nr_levels; i++) {
 		const struct level_summary *level = &run->levels[i].derived;
 		double reached = quotient(level->device_bytes_per_s, level->payload_bytes_per_s);
 
@@ -89,7 +81,7 @@ static void note_cached_direct_io(const struct result *result, struct run *run)
 	}
 }
 
-static void note_outrun_raw_test(struct run *run)
+static void warn_of_outrun_raw_test(struct run *run)
 {
 	for (size_t i = 0; i < run->nr_levels; i++) {
 		const struct level_summary *level = &run->levels[i].derived;
@@ -102,7 +94,7 @@ static void note_outrun_raw_test(struct run *run)
 	}
 }
 
-static void note_other_dd(struct run *run)
+static void warn_of_other_dd(struct run *run)
 {
 	for (size_t i = 0; i < run->nr_dd; i++)
 		if (run->dd[i].includes_start)
@@ -144,10 +136,10 @@ void cautions_fill(const struct result *result, struct run *run)
 	if (result->environment.emulated)
 		strings_add(&run->derived.cautions,
 			    "The CPU is emulated: these timings say nothing of real hardware.");
-	note_scaling_traps(result, run);
-	note_cached_direct_io(result, run);
-	note_samples(run);
-	note_outrun_raw_test(run);
-	note_other_dd(run);
+	warn_of_scaling_traps(result, run);
+	warn_of_cached_direct_io(result, run);
+	warn_of_samples(run);
+	warn_of_outrun_raw_test(run);
+	warn_of_other_dd(run);
 	explain_dd(run);
 }

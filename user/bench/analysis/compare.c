@@ -2,25 +2,18 @@
 #include "bench/analysis/compare.h"
 
 #include <errno.h>
-#include <string.h>
 
 #include "bench/analysis/summary.h"
+#include "bench/result/facts.h"
+#include "bench/result/save.h"
 #include "lib/array.h"
 
-static const struct {
-	phase_metric *value;
-	bool is_rate;
-} metrics[] = {
-	[METRIC_SECONDS] = { phase_seconds, false },
-	[METRIC_OPS_PER_S] = { phase_ops_per_s, true },
-	[METRIC_SYSTEM_SECONDS] = { phase_system_seconds, false },
-	[METRIC_USER_SECONDS] = { phase_user_seconds, false },
+static phase_metric *const metrics[] = {
+	[METRIC_SECONDS] = phase_seconds,
+	[METRIC_OPS_PER_S] = phase_ops_per_s,
+	[METRIC_SYSTEM_SECONDS] = phase_system_seconds,
+	[METRIC_USER_SECONDS] = phase_user_seconds,
 };
-
-static bool same_text(const char *a, const char *b)
-{
-	return a && b ? !strcmp(a, b) : a == b;
-}
 
 /* If every sample did the same work, the rate says nothing that the time does not. */
 static bool is_timed(const struct level *baseline, const struct level *candidate)
@@ -34,26 +27,38 @@ static bool is_timed(const struct level *baseline, const struct level *candidate
 	return false;
 }
 
+static enum outcome outcome_of(const struct comparison *row)
+{
+	bool higher_is_better = row->metric == METRIC_OPS_PER_S;
+
+	if (isnan(row->ratio_low))
+		return OUTCOME_NO_INTERVAL;
+	if (!row->significant)
+		return OUTCOME_NO_DIFFERENCE;
+	return (row->ratio > 1) == higher_is_better ? OUTCOME_BETTER : OUTCOME_WORSE;
+}
+
 static void compare_phase(struct comparisons *out, struct comparison row,
 			  const struct level *baseline, const struct level *candidate,
 			  const char *phase)
 {
 	row.phase = phase ? phase : "total";
+	row.is_total = !phase;
 	for (enum metric i = 0; i < ARRAY_SIZE(metrics); i++) {
-		struct series a = phase_series(baseline, phase, metrics[i].value);
-		struct series b = phase_series(candidate, phase, metrics[i].value);
+		struct series a = phase_series(baseline, phase, metrics[i]);
+		struct series b = phase_series(candidate, phase, metrics[i]);
 		struct ratio_estimate estimate = stats_ratio(&a, &b);
 
 		row.metric = i;
-		row.higher_is_better = metrics[i].is_rate;
 		row.baseline_value = estimate.baseline;
 		row.candidate_value = estimate.candidate;
 		row.ratio = estimate.ratio;
 		row.ratio_low = estimate.low;
 		row.ratio_high = estimate.high;
 		row.significant = estimate.low > 1 || estimate.high < 1;
+		row.outcome = outcome_of(&row);
 		row.outliers = estimate.outliers;
-		if (isfinite(row.ratio) && (!metrics[i].is_rate || is_timed(baseline, candidate)))
+		if (isfinite(row.ratio) && (i != METRIC_OPS_PER_S || is_timed(baseline, candidate)))
 			*ARRAY_APPEND(out->items, out->count) = row;
 		series_release(&a);
 		series_release(&b);
@@ -86,10 +91,10 @@ void compare_variants(struct result *result)
 
 	for (size_t i = 1; i < result->nr_runs; i++) {
 		const struct run *first = result->runs, *run = &result->runs[i];
-		struct comparison row = { .candidate = run->derived.label };
+		struct comparison row = { .candidate = run->derived.label,
+					  .between_variants = true };
 
-		while (!same_text(pairs_get(&first->variant, "pattern"),
-				  pairs_get(&run->variant, "pattern")))
+		while (!runs_do_same_work(first, run))
 			first++;
 		row.baseline = first->derived.label;
 		if (first != run)
@@ -100,7 +105,7 @@ void compare_variants(struct result *result)
 static bool same_variant(const struct pairs *a, const struct pairs *b)
 {
 	for (size_t i = 0; i < a->count; i++)
-		if (!same_text(a->items[i].value, pairs_get(b, a->items[i].key)))
+		if (!string_equal(a->items[i].value, pairs_get(b, a->items[i].key)))
 			return false;
 	return a->count == b->count;
 }
@@ -133,11 +138,11 @@ static int check_comparable(const struct named_result *baseline,
 {
 	const struct result *a = baseline->result, *b = candidate->result;
 
-	if (!same_text(a->workload, b->workload))
+	if (!string_equal(a->workload, b->workload))
 		return error_set(err, EINVAL, "different workloads: %s in %s, %s in %s",
 				 or_unknown(a->workload), baseline->name, or_unknown(b->workload),
 				 candidate->name);
-	if (!same_text(a->input.fingerprint, b->input.fingerprint))
+	if (!string_equal(a->input.fingerprint, b->input.fingerprint))
 		return error_set(
 			err, EINVAL,
 			"different inputs: %s (%s) in %s, %s (%s) in %s; rerun with the same data and amounts",
@@ -149,6 +154,40 @@ static int check_comparable(const struct named_result *baseline,
 				 a->error ? baseline->name : candidate->name,
 				 a->error ? a->error : b->error);
 	return 0;
+}
+
+static void add_difference(struct result_diff *diff, const char *candidate_name, const char *key,
+			   const char *baseline, const char *candidate)
+{
+	struct difference *difference;
+
+	if (string_equal(baseline, candidate))
+		return;
+	difference = ARRAY_APPEND(diff->differences, diff->nr_differences);
+	difference->candidate = candidate_name;
+	string_set(&difference->key, "%s", key);
+	if (baseline)
+		string_set(&difference->baseline_value, "%s", baseline);
+	if (candidate)
+		string_set(&difference->candidate_value, "%s", candidate);
+}
+
+static void compare_circumstances(struct result_diff *diff, const struct result *baseline,
+				  const struct named_result *candidate)
+{
+	struct pairs a = { 0 }, b = { 0 };
+
+	result_circumstances(baseline, &a);
+	result_circumstances(candidate->result, &b);
+	for (size_t i = 0; i < a.count; i++)
+		add_difference(diff, candidate->name, a.items[i].key, a.items[i].value,
+			       pairs_get(&b, a.items[i].key));
+	for (size_t i = 0; i < b.count; i++)
+		if (!pairs_get(&a, b.items[i].key))
+			add_difference(diff, candidate->name, b.items[i].key, NULL,
+				       b.items[i].value);
+	pairs_release(&a);
+	pairs_release(&b);
 }
 
 int compare_results(struct result_diff *diff, const struct named_result *baseline,
@@ -169,34 +208,6 @@ int compare_results(struct result_diff *diff, const struct named_result *baselin
 		return error_set(err, EINVAL,
 				 "%s and %s have no variant and concurrency level in common",
 				 baseline->name, candidate->name);
+	compare_circumstances(diff, a, candidate);
 	return 0;
-}
-
-static void add_difference(struct result_diff *diff, const char *candidate_name, const char *key,
-			   const char *baseline, const char *candidate)
-{
-	struct difference *difference;
-
-	if (same_text(baseline, candidate))
-		return;
-	difference = ARRAY_APPEND(diff->differences, diff->nr_differences);
-	difference->candidate = candidate_name;
-	string_set(&difference->key, "%s", key);
-	if (baseline)
-		string_set(&difference->baseline_value, "%s", baseline);
-	if (candidate)
-		string_set(&difference->candidate_value, "%s", candidate);
-}
-
-void compare_pairs(struct result_diff *diff, const char *candidate_name,
-		   const struct pairs *baseline, const struct pairs *candidate)
-{
-	for (size_t i = 0; i < baseline->count; i++)
-		add_difference(diff, candidate_name, baseline->items[i].key,
-			       baseline->items[i].value,
-			       pairs_get(candidate, baseline->items[i].key));
-	for (size_t i = 0; i < candidate->count; i++)
-		if (!pairs_get(baseline, candidate->items[i].key))
-			add_difference(diff, candidate_name, candidate->items[i].key, NULL,
-				       candidate->items[i].value);
 }

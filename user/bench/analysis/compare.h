@@ -13,12 +13,8 @@ struct named_result {
 
 void compare_variants(struct result *result);
 
-/* Adds to @diff, or refuses with the reason. */
+/* Adds the comparisons and the differences in circumstances to @diff, or refuses with the reason. */
 int compare_results(struct result_diff *diff, const struct named_result *baseline,
 		    const struct named_result *candidate, struct error *err);
-
-/* Adds the keys whose values are not the same. */
-void compare_pairs(struct result_diff *diff, const char *candidate_name,
-		   const struct pairs *baseline, const struct pairs *candidate);
 
 #endif

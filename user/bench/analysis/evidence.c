@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "bench/analysis/evidence.h"
 
-#include <string.h>
-
 #include "bench/analysis/summary.h"
+#include "bench/result/facts.h"
 
 /* Fewer profile samples than this give shares too coarse to go by. */
 #define FEWEST_PROFILE_SAMPLES 50
@@ -90,11 +89,6 @@ static void gather_cpus(struct evidence *evidence, const struct environment *env
 	evidence->blocked = 1 - level_median(level, unblocked_workers) / evidence->workers;
 }
 
-static bool is_memory_filesystem(const char *fs)
-{
-	return fs && (!strcmp(fs, "tmpfs") || !strcmp(fs, "ramfs"));
-}
-
 /* A short raw test gets a burst past io.max, so the limit itself is the better measure. */
 static void gather_io_limits(struct evidence *evidence)
 {
@@ -123,8 +117,8 @@ static void gather_device(struct evidence *evidence, const struct run *run)
 
 	evidence->has_counters = source != COUNTERS_UNAVAILABLE;
 	/* A journal's idle commits are not the workload's I/O. */
-	evidence->touches_device = evidence->has_counters ? ios > 10 || writes + reads > 1e6
-							  : !is_memory_filesystem(run->target.fs);
+	evidence->touches_device =
+		evidence->has_counters ? ios > 10 || writes + reads > 1e6 : !run_is_in_memory(run);
 	evidence->bandwidth_use = level->derived.share_of_raw_bandwidth;
 	evidence->iops_use = level->derived.share_of_raw_ios;
 	/* Some kernels undercount busy time, so I/Os times their latency is a second estimate. */

@@ -5,6 +5,11 @@
 
 #include "lib/array.h"
 
+/* Less than these would be shown as zero, or as next to nothing. */
+#define LEAST_FLUSH_SECONDS 0.0005
+#define LEAST_SHARE_OF_RAW 0.005
+#define LEAST_SITE_SHARE 0.01 /* of the traced pass */
+
 struct series level_series(const struct level *level, sample_metric *metric)
 {
 	struct series series = { 0 };
@@ -116,22 +121,15 @@ struct raw_pass raw_pass_like(const struct raw *raw, const struct level *level)
 	return raw_writes(&at);
 }
 
-bool sample_phase(const struct sample *sample, const char *name, struct phase *phase)
+static struct phase whole_sample(const struct sample *sample)
 {
-	*phase = (struct phase){
+	return (struct phase){
 		.seconds = sample->seconds,
 		.user_seconds = sample->usage.user_seconds,
 		.system_seconds = sample->usage.system_seconds,
 		.ops = sample->ops,
 		.payload_bytes = sample->payload_bytes,
 	};
-	for (size_t i = 0; name && i < sample->nr_phases; i++) {
-		if (sample->phases[i].name && !strcmp(sample->phases[i].name, name)) {
-			*phase = sample->phases[i];
-			return true;
-		}
-	}
-	return !name;
 }
 
 double phase_seconds(const struct phase *phase)
@@ -162,11 +160,15 @@ double phase_payload_bytes_per_s(const struct phase *phase)
 struct series phase_series(const struct level *level, const char *name, phase_metric *metric)
 {
 	struct series series = { 0 };
-	struct phase phase;
 
-	for (size_t i = 0; i < level->nr_samples; i++)
-		if (sample_phase(&level->samples[i], name, &phase))
-			series_add(&series, metric(&phase));
+	for (size_t i = 0; i < level->nr_samples; i++) {
+		struct phase whole = whole_sample(&level->samples[i]);
+		const struct phase *phase =
+			name ? sample_find_phase(&level->samples[i], name) : &whole;
+
+		if (phase)
+			series_add(&series, metric(phase));
+	}
 	return series;
 }
 
@@ -191,11 +193,8 @@ static void summarise_phases(struct level *level)
 	summary->system_seconds = total.system_seconds;
 	for (size_t i = 0; level->nr_samples && i < level->samples[0].nr_phases; i++) {
 		const char *name = level->samples[0].phases[i].name;
-		struct phase_summary *phase;
+		struct phase_summary *phase = ARRAY_APPEND(summary->phases, summary->nr_phases);
 
-		if (!name)
-			continue;
-		phase = ARRAY_APPEND(summary->phases, summary->nr_phases);
 		*phase = summarise_phase(level, name);
 		string_set(&phase->name, "%s", name);
 	}
@@ -294,12 +293,15 @@ static void mark_samples(struct level *level)
 {
 	struct range ordinary = level_range(level, pace);
 
+	level->derived.has_outlier = level->derived.has_too_short = false;
 	for (size_t i = 0; i < level->nr_samples; i++) {
 		struct sample *sample = &level->samples[i];
 
 		sample->derived.outlier =
 			pace(sample) < ordinary.low || pace(sample) > ordinary.high;
 		sample->derived.too_short = sample->seconds < SHORTEST_SAMPLE_SECONDS;
+		level->derived.has_outlier |= sample->derived.outlier;
+		level->derived.has_too_short |= sample->derived.too_short;
 		sample->derived.busy_cpus = busy_cpus(sample);
 		sample->derived.ops_per_s = quotient((double)sample->ops, sample->seconds);
 		sample->derived.payload_bytes_per_s =
@@ -339,6 +341,12 @@ static void set_share_of_raw(const struct raw *raw, struct level *level, const s
 	summary->share_of_raw = counted && share <= LARGEST_SHARE_OF_RAW ? share : NAN;
 }
 
+static void summarise_trace(struct trace *trace)
+{
+	trace->derived.sites_matter =
+		trace->nr_sites && trace->sites[0].seconds >= LEAST_SITE_SHARE * trace->seconds;
+}
+
 static void summarise_level(const struct run *run, struct level *level, const struct totals *one)
 {
 	struct totals own = middle_totals(level);
@@ -353,6 +361,7 @@ static void summarise_level(const struct run *run, struct level *level, const st
 	summary->device_bytes_per_s = quotient(own.device_bytes, own.seconds);
 	summary->device_ios_per_s = quotient(own.reads + own.writes, own.seconds);
 	set_share_of_raw(&run->raw, level, &own);
+	summary->raw_pass = raw_pass_like(&run->raw, level);
 	summary->effective_concurrency =
 		quotient(summary->ops_per_s, quotient(one->ops, one->seconds));
 	summary->work_effective_concurrency = quotient(quotient(own.ops, own.work_seconds),
@@ -363,6 +372,28 @@ static void summarise_level(const struct run *run, struct level *level, const st
 	mark_samples(level);
 	summarise_phases(level);
 	summarise_latency(level);
+	if (level->trace)
+		summarise_trace(level->trace);
+}
+
+static void classify_work(struct run *run)
+{
+	bool flushes = false, shares_device = false, moves_bytes = false, counts_components = false;
+
+	for (size_t i = 0; i < run->nr_levels; i++) {
+		const struct level_summary *level = &run->levels[i].derived;
+
+		flushes |= level->flush_seconds > LEAST_FLUSH_SECONDS;
+		/* Work that outran the raw test has no share_of_raw. */
+		shares_device |= level->share_of_raw > LEAST_SHARE_OF_RAW ||
+				 fmax(level->share_of_raw_bandwidth, level->share_of_raw_ios) > 1;
+		moves_bytes |= level->payload_bytes_per_s > 0;
+		counts_components |= level->path_components_per_s > 0;
+	}
+	run->derived.flushes = flushes;
+	run->derived.loads_device = flushes || shares_device;
+	run->derived.moves_bytes = moves_bytes;
+	run->derived.counts_components = counts_components;
 }
 
 static void keep_best(double *best, double value)
@@ -372,6 +403,9 @@ static void keep_best(double *best, double value)
 
 static void summarise_raw(struct raw *raw)
 {
+	struct raw_level alone = raw_at(raw, 1);
+
+	raw->derived.one_writer = raw_writes(&alone);
 	raw->derived.write_bytes_per_s = raw->derived.read_bytes_per_s = NAN;
 	raw->derived.overwrite_bytes_per_s = NAN;
 	raw->derived.write_ios_per_s = raw->derived.read_ios_per_s = NAN;
@@ -396,6 +430,7 @@ void summary_fill(struct run *run)
 	summarise_raw(&run->raw);
 	for (size_t i = 0; i < run->nr_levels; i++)
 		summarise_level(run, &run->levels[i], &one);
+	classify_work(run);
 	for (size_t i = 0; i < run->nr_dd; i++) {
 		struct dd_row *row = &run->dd[i];
 

@@ -24,20 +24,12 @@ const struct level *run_one_worker(const struct run *run);
 /* The raw figures at a concurrency, interpolated between the measured ones. */
 struct raw_level raw_at(const struct raw *raw, unsigned int concurrency);
 
-struct raw_pass {
-	const char *name; /* "write", "overwrite" or "read" */
-	double bytes_per_s;
-};
-
 /* The pass of the raw test, at @level's concurrency, that is like most of @level's I/O. */
 struct raw_pass raw_pass_like(const struct raw *raw, const struct level *level);
 
 /* The bytes that reached the device; where the driver counts nothing, a lower bound. */
 double sample_written_bytes(const struct sample *sample);
 double sample_read_bytes(const struct sample *sample);
-
-/* A phase by name, or with NULL the whole sample as if it were one. False if there is none. */
-bool sample_phase(const struct sample *sample, const char *name, struct phase *phase);
 
 typedef double phase_metric(const struct phase *phase);
 
@@ -47,6 +39,7 @@ double phase_system_seconds(const struct phase *phase);
 double phase_ops_per_s(const struct phase *phase);
 double phase_payload_bytes_per_s(const struct phase *phase);
 
+/* Of the phase with @name, or with NULL of whole samples. */
 struct series phase_series(const struct level *level, const char *name, phase_metric *metric);
 
 void summary_fill(struct run *run);

@@ -6,7 +6,6 @@
 #include "bench/analysis/analysis.h"
 #include "bench/analysis/compare.h"
 #include "bench/result/load.h"
-#include "bench/result/save.h"
 
 static struct result *load(const char *path, const struct report_options *options,
 			   struct error *err)
@@ -34,15 +33,8 @@ int saved_report(const char *path, const struct report_options *options)
 static int add_candidate(struct result_diff *diff, const struct named_result *baseline,
 			 const struct named_result *candidate, struct error *err)
 {
-	struct pairs before = { 0 }, after = { 0 };
-
 	if (compare_results(diff, baseline, candidate, err))
 		return error_prefix(err, "cannot compare");
-	result_circumstances(baseline->result, &before);
-	result_circumstances(candidate->result, &after);
-	compare_pairs(diff, candidate->name, &before, &after);
-	pairs_release(&before);
-	pairs_release(&after);
 	return 0;
 }
 

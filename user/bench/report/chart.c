@@ -162,13 +162,17 @@ static double interval_x(double ratio, double widest_ratio)
 
 void chart_interval(FILE *out, const struct comparison *comparison, double widest_ratio)
 {
-	bool better = (comparison->ratio > 1) == comparison->higher_is_better;
-	const char *tone = better ? " better" : " worse";
+	static const char *const tones[] = {
+		[OUTCOME_NO_INTERVAL] = "",
+		[OUTCOME_NO_DIFFERENCE] = "",
+		[OUTCOME_BETTER] = " better",
+		[OUTCOME_WORSE] = " worse",
+	};
 
 	fprintf(out,
 		"<svg class=\"interval%s\" width=%d height=22 style=margin:auto aria-hidden=true>"
 		"<path class=ideal d=\"M%d 0V22\"/>",
-		comparison->significant ? tone : "", INTERVAL_WIDTH, INTERVAL_WIDTH / 2);
+		tones[comparison->outcome], INTERVAL_WIDTH, INTERVAL_WIDTH / 2);
 	if (isfinite(comparison->ratio_low))
 		fprintf(out, "<polyline points=\"%.1f,11 %.1f,11\"/>",
 			interval_x(comparison->ratio_low, widest_ratio),

@@ -67,7 +67,17 @@ struct figure figure_tenths(double value)
 	return figure_of(value, 1, "");
 }
 
+static struct figure ratio_of(double value, const char *suffix)
+{
+	return value > 0 && value < 0.1 ? figure_of(value, 3, suffix) : three_digits(value, suffix);
+}
+
+struct figure figure_ratio(double value)
+{
+	return ratio_of(value, "");
+}
+
 struct figure figure_factor(double value)
 {
-	return value > 0 && value < 0.1 ? figure_of(value, 3, "x") : three_digits(value, "x");
+	return ratio_of(value, "x");
 }

@@ -3,7 +3,6 @@
 
 #include <stdlib.h>
 
-#include "bench/analysis/summary.h"
 #include "bench/report/chart.h"
 #include "bench/report/describe.h"
 #include "bench/report/html_table.h"
@@ -66,12 +65,11 @@ static char *label_of(const char *what, unsigned int concurrency)
 	return label;
 }
 
-static void add_raw_rate(struct chart_bars *bars, const struct run *run, const struct level *level)
+static void add_raw_rate(struct chart_bars *bars, struct raw_pass pass, unsigned int concurrency)
 {
-	struct raw_pass pass = raw_pass_like(&run->raw, level);
 	char *label = NULL;
 
-	string_set(&label, "raw %s, N=%u", pass.name, level->concurrency);
+	string_set(&label, "raw %s, N=%u", pass.name, concurrency);
 	add_rate(bars, "raw", label, pass.bytes_per_s);
 }
 
@@ -82,10 +80,11 @@ static void write_bandwidth(FILE *out, const struct result *result, const struct
 
 	/* dd has no levels, and is one writer. */
 	if (!run->nr_levels)
-		add_raw_rate(&bars, run, &(struct level){ .concurrency = 1 });
+		add_raw_rate(&bars, run->raw.derived.one_writer, 1);
 	for (size_t i = 0; i < run->nr_levels; i++)
 		if (!i || i + 1 == run->nr_levels)
-			add_raw_rate(&bars, run, &run->levels[i]);
+			add_raw_rate(&bars, run->levels[i].derived.raw_pass,
+				     run->levels[i].concurrency);
 	for (size_t i = 0; i < run->nr_levels; i++)
 		if (!i || i + 1 == run->nr_levels)
 			add_rate(&bars, "fs",
@@ -126,18 +125,20 @@ static void write_raw_latency(FILE *out, const struct latency *latency)
 
 static void write_lock_sites(FILE *out, const struct level *level)
 {
-	char *caption = label_of("Time lost to locks, by caller", level->concurrency);
 	struct chart_bars bars = { 0 };
+	char *caption;
 
-	for (size_t i = 0; level->trace && i < level->trace->nr_sites && i < 4; i++) {
+	/* A full-length bar would make much of nothing. */
+	if (!level->trace || !level->trace->derived.sites_matter)
+		return;
+	for (size_t i = 0; i < level->trace->nr_sites && i < 4; i++) {
 		const struct lock_site *site = &level->trace->sites[i];
 		char *label = NULL;
 
-		if (level->trace->sites[0].seconds < level->trace->seconds / 100)
-			break; /* a full-length bar would make much of nothing */
 		string_set(&label, "%s", site->function);
 		chart_bars_add(&bars, "fs", label, site->seconds, figure_duration(site->seconds));
 	}
+	caption = label_of("Time lost to locks, by caller", level->concurrency);
 	chart_bars(out, caption, &bars);
 	free(caption);
 }

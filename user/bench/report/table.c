@@ -3,9 +3,9 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "bench/report/figure.h"
+#include "bench/result/facts.h"
 #include "lib/array.h"
 
 #define LEVEL(member) offsetof(struct level_summary, member)
@@ -43,7 +43,8 @@ static struct table_row *add_cells(struct table *table, const char *const *cells
 /* When a column appears. */
 enum shown {
 	ALWAYS,
-	IF_NONZERO,
+	IF_BYTES,
+	IF_COMPONENTS,
 	IF_FLUSHED,
 	IF_CACHED_READS, /* work that is no more than moving bytes in memory */
 	IF_DEVICE_WORK,
@@ -57,9 +58,9 @@ static const struct level_column {
 } level_columns[] = {
 	{ "seconds", LEVEL(seconds), figure_seconds, ALWAYS },
 	{ "flush", LEVEL(flush_seconds), figure_seconds, IF_FLUSHED },
-	{ "MB/s", LEVEL(payload_bytes_per_s), figure_megabytes, IF_NONZERO },
+	{ "MB/s", LEVEL(payload_bytes_per_s), figure_megabytes, IF_BYTES },
 	{ NULL, LEVEL(ops_per_s), figure_count, ALWAYS },
-	{ "components/s", LEVEL(path_components_per_s), figure_count, IF_NONZERO },
+	{ "components/s", LEVEL(path_components_per_s), figure_count, IF_COMPONENTS },
 	{ "of raw", LEVEL(share_of_raw), figure_percent, IF_DEVICE_WORK },
 	{ "slowdown", LEVEL(slowdown_per_worker), figure_factor, IF_CACHED_READS },
 	{ "CPUs", LEVEL(busy_cpus), figure_tenths, ALWAYS },
@@ -73,31 +74,19 @@ static double level_value(const struct level *level, size_t offset)
 	return *(const double *)((const char *)&level->derived + offset);
 }
 
-static bool any_above(const struct run *run, size_t offset, double floor)
+static bool is_shown(const struct run *run, enum shown shown)
 {
-	for (size_t i = 0; i < run->nr_levels; i++)
-		if (level_value(&run->levels[i], offset) > floor)
-			return true;
-	return false;
-}
-
-static bool is_shown(const struct run *run, const struct level_column *column)
-{
-	bool flushed = any_above(run, LEVEL(flush_seconds), 0.0005);
-	bool moves_bytes = any_above(run, LEVEL(payload_bytes_per_s), 0);
-	bool on_device = flushed || any_above(run, LEVEL(share_of_raw), 0.005) ||
-			 any_above(run, LEVEL(share_of_raw_bandwidth), 1) ||
-			 any_above(run, LEVEL(share_of_raw_ios), 1);
-
-	switch (column->shown) {
-	case IF_NONZERO:
-		return any_above(run, column->offset, 0);
+	switch (shown) {
+	case IF_BYTES:
+		return run->derived.moves_bytes;
+	case IF_COMPONENTS:
+		return run->derived.counts_components;
 	case IF_FLUSHED:
-		return flushed;
+		return run->derived.flushes;
 	case IF_CACHED_READS:
-		return moves_bytes && !on_device;
+		return run->derived.moves_bytes && !run->derived.loads_device;
 	case IF_DEVICE_WORK:
-		return on_device;
+		return run->derived.loads_device;
 	default:
 		return true;
 	}
@@ -105,13 +94,8 @@ static bool is_shown(const struct run *run, const struct level_column *column)
 
 static void mark_level(char **cell, const struct level *level)
 {
-	bool outlier = false, too_short = false;
-
-	for (size_t i = 0; i < level->nr_samples; i++) {
-		outlier |= level->samples[i].derived.outlier;
-		too_short |= level->samples[i].derived.too_short;
-	}
-	string_set(cell, "%s%s%u", outlier ? "*" : "", too_short ? "!" : "", level->concurrency);
+	string_set(cell, "%s%s%u", level->derived.has_outlier ? "*" : "",
+		   level->derived.has_too_short ? "!" : "", level->concurrency);
 }
 
 /* A full bar is the ideal of the highest level, or the best that was reached if that is more. */
@@ -142,7 +126,7 @@ struct table table_of_levels(const struct run *run)
 	for (size_t c = 0; run->nr_levels && c < ARRAY_SIZE(level_columns); c++) {
 		const struct level_column *column = &level_columns[c];
 
-		if (!is_shown(run, column))
+		if (!is_shown(run, column->shown))
 			continue;
 		string_set(&table.rows[0].cells[c + 1], column->heading ? "%s" : "%s/s",
 			   column->heading ? column->heading : run->levels[0].op_unit);
@@ -158,22 +142,15 @@ struct table table_of_levels(const struct run *run)
 	return table;
 }
 
-static bool has_own_phases(const struct level *level)
-{
-	const struct level_summary *summary = &level->derived;
-
-	return summary->nr_phases > 2 ||
-	       (summary->nr_phases == 2 && strcmp(summary->phases[1].name, "flush") != 0);
-}
-
-/* Seconds for each phase, unless the levels' table has them already, and the CPU time. */
+/* Seconds for each phase, and the CPU time. Without phases, only a user's command gets this. */
 struct table table_of_phases(const struct run *run)
 {
 	const struct level *first = run->levels;
-	size_t phases = run->nr_levels && has_own_phases(first) ? first->derived.nr_phases : 0;
+	size_t phases =
+		run->nr_levels && first->derived.nr_phases > 1 ? first->derived.nr_phases : 0;
 	struct table table = { 0 };
 
-	if (!phases && !(run->nr_levels && !strcmp(first->op_unit, "commands")))
+	if (!phases && !(run->nr_levels && level_counts_commands(first)))
 		return table;
 	if (phases > TABLE_COLUMNS - 4)
 		phases = TABLE_COLUMNS - 4;
@@ -274,42 +251,41 @@ struct table table_of_experiments(const struct run *run)
 	return table;
 }
 
-static const char *outcome(const struct comparison *row)
-{
-	bool is_cpu_time = row->metric == METRIC_SYSTEM_SECONDS;
+/* How a comparison of each metric is shown. One without a label is left out of the tables. */
+static const struct metric_style {
+	const char *label, *better, *worse;
+	struct figure (*format)(double value);
+} metric_styles[] = {
+	[METRIC_SECONDS] = { "wall", "faster", "slower", figure_seconds },
+	[METRIC_OPS_PER_S] = { "rate", "faster", "slower", figure_count },
+	[METRIC_SYSTEM_SECONDS] = { "system", "less", "more", figure_seconds },
+	[METRIC_USER_SECONDS] = { 0 },
+};
 
-	if (isnan(row->ratio_low))
-		return "no interval";
-	if (!row->significant)
-		return "no difference shown";
-	if (is_cpu_time)
-		return row->ratio > 1 ? "more" : "less";
-	return (row->ratio > 1) == row->higher_is_better ? "faster" : "slower";
-}
-
-static bool is_tabled(const struct comparison *row)
+static bool is_in_table(const struct comparison *row)
 {
-	return row->metric != METRIC_USER_SECONDS;
+	return metric_styles[row->metric].label;
 }
 
 static void add_comparison(struct table *table, const struct comparison *row)
 {
-	struct figure (*format)(double) = row->higher_is_better ? figure_count : figure_seconds;
-	const char *metric = row->metric == METRIC_SECONDS ? "wall" : "system";
-	struct table_row *added =
-		ADD_ROW(table, "", row->phase, row->higher_is_better ? "rate" : metric,
-			format(row->baseline_value).text, format(row->candidate_value).text,
-			figure_factor(row->ratio).text, "", outcome(row));
+	const struct metric_style *style = &metric_styles[row->metric];
+	const char *const outcomes[] = {
+		[OUTCOME_NO_INTERVAL] = "no interval",
+		[OUTCOME_NO_DIFFERENCE] = "no difference shown",
+		[OUTCOME_BETTER] = style->better,
+		[OUTCOME_WORSE] = style->worse,
+	};
+	struct table_row *added = ADD_ROW(
+		table, "", row->phase, style->label, style->format(row->baseline_value).text,
+		style->format(row->candidate_value).text, figure_factor(row->ratio).text, "",
+		outcomes[row->outcome]);
 
 	added->comparison = row;
 	string_set(&added->cells[0], "%s%u", row->outliers ? "*" : "", row->concurrency);
-	if (isfinite(row->ratio_low)) {
-		struct figure low = figure_factor(row->ratio_low);
-		struct figure high = figure_factor(row->ratio_high);
-
-		string_set(&added->cells[6], "%.*s-%.*s", (int)strcspn(low.text, "x"), low.text,
-			   (int)strcspn(high.text, "x"), high.text);
-	}
+	if (isfinite(row->ratio_low))
+		string_set(&added->cells[6], "%s-%s", figure_ratio(row->ratio_low).text,
+			   figure_ratio(row->ratio_high).text);
 }
 
 struct table table_of_comparisons(const struct comparisons *comparisons, size_t *next, char **title)
@@ -322,14 +298,13 @@ struct table table_of_comparisons(const struct comparisons *comparisons, size_t 
 		last++;
 	pairs_join(&variant, first->variant);
 	string_set(title, "%s (B) against %s (A)", first->candidate, first->baseline);
-	if (*variant && strcmp(variant, first->candidate) != 0)
+	if (*variant && !first->between_variants)
 		string_set(title, "%s, %s", *title, variant);
 	free(variant);
 
 	ADD_ROW(&table, "N", "phase", "", "A", "B", "B/A", "95% range", "");
 	for (const struct comparison *row = first; row <= last; row++)
-		if (is_tabled(row) &&
-		    (row->concurrency == last->concurrency || !strcmp(row->phase, "total")))
+		if (is_in_table(row) && (row->concurrency == last->concurrency || row->is_total))
 			add_comparison(&table, row);
 	return table;
 }
@@ -337,7 +312,7 @@ struct table table_of_comparisons(const struct comparisons *comparisons, size_t 
 bool comparisons_have_outliers(const struct comparisons *comparisons)
 {
 	for (size_t i = 0; i < comparisons->count; i++)
-		if (comparisons->items[i].outliers && is_tabled(&comparisons->items[i]))
+		if (comparisons->items[i].outliers && is_in_table(&comparisons->items[i]))
 			return true;
 	return false;
 }

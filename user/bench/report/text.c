@@ -2,10 +2,10 @@
 #include "bench/report/formats.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "bench/report/describe.h"
 #include "bench/report/terminal.h"
+#include "bench/result/facts.h"
 #include "bench/result/schema.h"
 
 static void paragraph(struct terminal *terminal, const char *label, const char *text)
@@ -53,12 +53,7 @@ static void write_heading(struct terminal *terminal, const struct result *result
 	free(input);
 }
 
-static bool is_sentence(const char *note)
-{
-	return *note && note[strlen(note) - 1] == '.';
-}
-
-/* Sentences run on, to keep the report on one screen. Any other note ends in a command. */
+/* Sentences run on, to keep the report on one screen. A command gets a line of its own. */
 static void write_notes(struct terminal *terminal, const struct strings *shared,
 			const struct run *run)
 {
@@ -71,12 +66,12 @@ static void write_notes(struct terminal *terminal, const struct strings *shared,
 	if (notes.count)
 		terminal_begin(terminal, STYLE_STRONG, "Notes");
 	for (size_t i = 0; i < notes.count; i++) {
-		if (i && !(is_sentence(notes.items[i - 1]) && is_sentence(notes.items[i])))
+		if (i && (note_has_command(notes.items[i - 1]) || note_has_command(notes.items[i])))
 			terminal_end(terminal);
-		if (is_sentence(notes.items[i]))
-			terminal_words(terminal, STYLE_PLAIN, notes.items[i]);
-		else
+		if (note_has_command(notes.items[i]))
 			terminal_verbatim(terminal, notes.items[i]);
+		else
+			terminal_words(terminal, STYLE_PLAIN, notes.items[i]);
 	}
 	if (notes.count)
 		terminal_end(terminal);

@@ -110,11 +110,20 @@ struct trace {
 	uint64_t lost_events;
 	struct lock_site *sites; /* longest wait first */
 	size_t nr_sites;
+	struct {
+		bool sites_matter; /* the longest wait is a visible part of the pass */
+	} derived;
 };
 
 struct phase_summary {
 	char *name;
 	double seconds, user_seconds, system_seconds, ops_per_s, payload_bytes_per_s;
+};
+
+/* One pass of the raw test, at one concurrency. */
+struct raw_pass {
+	const char *name; /* for display: "write", "overwrite" or "read" */
+	double bytes_per_s;
 };
 
 /* Medians over a level's samples, and ratios of those. docs/results.md defines each. */
@@ -126,6 +135,8 @@ struct level_summary {
 	double busy_cpus, cpu_seconds_per_op, share_of_raw, spread;
 	/* share_of_raw is the larger of these, if the device counted it and it is plausible. */
 	double share_of_raw_bandwidth, share_of_raw_ios;
+	struct raw_pass raw_pass; /* that is like most of the level's I/O */
+	bool has_outlier, has_too_short; /* among the samples */
 	struct latency latency;
 	struct phase_summary *phases;
 	size_t nr_phases;
@@ -159,6 +170,7 @@ struct raw {
 		double write_bytes_per_s, read_bytes_per_s; /* of the best level */
 		double overwrite_bytes_per_s, write_ios_per_s, read_ios_per_s;
 		double latency_seconds;
+		struct raw_pass one_writer; /* what dd is set against */
 	} derived;
 };
 
@@ -252,6 +264,8 @@ struct run {
 	struct {
 		struct strings cautions;
 		char *dd_explanation;
+		/* Each is true if it is so at any level. */
+		bool flushes, loads_device, moves_bytes, counts_components;
 		char *label; /* "fs=xfs mount=sync"; empty without a variant */
 	} derived;
 };
@@ -280,17 +294,26 @@ enum metric {
 	METRIC_USER_SECONDS,
 };
 
+enum outcome {
+	OUTCOME_NO_INTERVAL,
+	OUTCOME_NO_DIFFERENCE,
+	OUTCOME_BETTER, /* the candidate is */
+	OUTCOME_WORSE,
+};
+
 /* One metric of one candidate against its baseline. The strings belong to the results. */
 struct comparison {
 	const char *baseline, *candidate;
 	const struct pairs *variant; /* of the candidate */
+	bool between_variants; /* of one result, and not between two results */
 	unsigned int concurrency;
-	const char *phase; /* or "total" */
+	const char *phase; /* for display if @is_total */
+	bool is_total; /* of whole samples, and not of one phase */
 	enum metric metric;
-	bool higher_is_better;
 	double baseline_value, candidate_value;
 	double ratio, ratio_low, ratio_high; /* the candidate over the baseline; a 95% interval */
 	bool significant;
+	enum outcome outcome;
 	unsigned int outliers; /* samples of either side that were left out */
 };
 
