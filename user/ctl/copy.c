@@ -7,12 +7,12 @@
 #include <unistd.h>
 
 #include "ctl/commands.h"
-#include "ctl/draft.h"
 #include "ctl/freeze.h"
 #include "ctl/image.h"
 #include "ctl/killable.h"
 #include "ctl/layers.h"
 #include "ctl/module.h"
+#include "lib/replace.h"
 #include "lib/settings.h"
 
 int clone_run(const struct options *options, struct error *err)
@@ -87,12 +87,12 @@ static int copy_unchanged(const struct control_device *device, const struct imag
 	return 0;
 }
 
-static int write_image(const struct control_device *device, const struct draft *draft,
+static int write_image(const struct control_device *device, const struct replacement *replacement,
 		       struct error *err)
 {
 	struct image_file disk = { open(device->path, O_RDONLY | O_DIRECT | O_CLOEXEC),
 				   device->path, device };
-	struct image_file image = { .fd = draft->fd, .name = draft->path };
+	struct image_file image = { .fd = replacement->fd, .name = replacement->path };
 	int result;
 
 	if (disk.fd < 0)
@@ -105,25 +105,26 @@ static int write_image(const struct control_device *device, const struct draft *
 
 /* For a device that cannot be cloned. Its filesystems are frozen, and the caller thaws them. */
 static int write_frozen(const struct control_device *device, const struct freeze *freeze,
-			const struct draft *draft, enum layers_place place, struct error *err)
+			const struct replacement *replacement, enum layers_place place,
+			struct error *err)
 {
 	if (place != LAYERS_ELSEWHERE)
 		return error_set(
 			err, EINVAL,
 			"%s: its filesystem writes to %s, which stays frozen as it cannot be cloned; save to another filesystem",
-			draft->path, device->path);
-	if (!write_image(device, draft, err))
+			replacement->path, device->path);
+	if (!write_image(device, replacement, err))
 		return 0;
 	if (err->code == EBUSY && freeze_has_lapsed(freeze))
 		error_format(
 			err, EBUSY,
 			"%s: thawed before it was copied, after %d s without progress; is it too slow, or is the filesystem of %s frozen?",
-			device->path, GUARDIAN_PATIENCE, draft->path);
+			device->path, GUARDIAN_PATIENCE, replacement->path);
 	return -1;
 }
 
 /* A clone lets the filesystems thaw at once. Without one, they stay frozen during the copy. */
-static int write_instant(const struct control_device *device, const struct draft *draft,
+static int write_instant(const struct control_device *device, const struct replacement *replacement,
 			 enum layers_place place, struct error *err)
 {
 	struct mdram_clone request = {
@@ -136,13 +137,14 @@ static int write_instant(const struct control_device *device, const struct draft
 	if (freeze_begin(&freeze, device, err))
 		return -1;
 	if (control_clone(device, &request, &clone, err)) {
-		result =
-			err->code == ENODEV ? -1 : write_frozen(device, &freeze, draft, place, err);
+		result = err->code == ENODEV
+				 ? -1
+				 : write_frozen(device, &freeze, replacement, place, err);
 		freeze_end(&freeze, !result);
 		return result;
 	}
 	freeze_end(&freeze, true);
-	result = write_image(&clone, draft, err);
+	result = write_image(&clone, replacement, err);
 	control_release(&clone);
 	return result;
 }
@@ -163,7 +165,7 @@ int save_run(const struct options *options, struct error *err)
 	struct control_device device;
 	enum layers_place place;
 	char stream[PATH_MAX];
-	struct draft draft;
+	struct replacement replacement;
 	int result;
 
 	if (!strcmp(options->arguments.operands[1], "-")) {
@@ -174,15 +176,18 @@ int save_run(const struct options *options, struct error *err)
 	}
 	if (control_find(options->arguments.operands[0], &device, err) || control_check(err) ||
 	    killable_enter(err) ||
-	    draft_init(&draft, killable_outer_path(options->arguments.operands[1], stream), err))
+	    replace_init(&replacement, killable_outer_path(options->arguments.operands[1], stream),
+			 err))
 		return -1;
-	place = locate(&device, draft.resolved);
+	place = locate(&device, replacement.resolved);
 	if (place == LAYERS_ON_DISK)
 		return error_set(err, EINVAL, "%s: it is on %s itself; save to another filesystem",
-				 draft.path, device.path);
-	if (draft_open(&draft, err))
+				 replacement.path, device.path);
+	if (replace_open(&replacement, err))
 		return -1;
-	result = write_instant(&device, &draft, place, err) ? -1 : draft_commit(&draft, err);
-	draft_close(&draft);
+	result = write_instant(&device, &replacement, place, err)
+			 ? -1
+			 : replace_commit(&replacement, err);
+	replace_close(&replacement);
 	return result;
 }

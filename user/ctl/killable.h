@@ -12,7 +12,10 @@
 
 #include "lib/error.h"
 
-/* What the worker gets when its parent has died. It ends the worker as soon as the kernel allows. */
+/*
+ * What the worker gets when its parent has died. It ends the worker as soon as the kernel allows,
+ * and is among the signals on which lib/replace.c removes its temporary file.
+ */
 #define KILLABLE_SIGNAL SIGUSR1
 
 /*

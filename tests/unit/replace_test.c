@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "expect.h"
+
+#include <glob.h>
+#include <sys/stat.h>
+
+#include "lib/file.h"
+#include "lib/replace.h"
+
+static void assert_alone_with(const char *expected)
+{
+	char text[16];
+	glob_t hidden;
+
+	assert_int_equal(file_read(text, sizeof(text), "image"), 0);
+	assert_string_equal(text, expected);
+	assert_int_equal(glob(".??*", 0, NULL, &hidden), GLOB_NOMATCH);
+}
+
+static void start_replacement(struct replacement *replacement, const char *path)
+{
+	make_file("image", "old");
+	assert_int_equal(chmod("image", 0640), 0);
+	assert_int_equal(replace_init(replacement, path, NULL), 0);
+	assert_int_equal(replace_open(replacement, NULL), 0);
+	assert_int_equal(write(replacement->fd, "new", 3), 3);
+}
+
+static void a_replacement_that_is_dropped_changes_nothing(UNUSED_STATE)
+{
+	struct replacement replacement;
+
+	start_replacement(&replacement, "image");
+	replace_close(&replacement);
+	assert_alone_with("old");
+}
+
+static void a_replacement_replaces_the_target_of_a_link_and_keeps_its_mode(UNUSED_STATE)
+{
+	struct replacement replacement;
+	struct stat st;
+
+	assert_int_equal(symlink("image", "link"), 0);
+	start_replacement(&replacement, "link");
+	assert_int_equal(replace_commit(&replacement, NULL), 0);
+	replace_close(&replacement);
+	assert_alone_with("new");
+	assert_int_equal(stat("image", &st), 0);
+	assert_int_equal(st.st_mode & 0777, 0640);
+}
+
+static int begin_replacement(struct replacement *replacement, const char *path, struct error *err)
+{
+	return replace_init(replacement, path, err) ? -1 : replace_open(replacement, err);
+}
+
+static void only_a_regular_file_is_replaced(UNUSED_STATE)
+{
+	struct replacement replacement;
+	struct error err;
+
+	assert_int_equal(mkfifo("fifo", 0600), 0);
+	assert_int_equal(symlink("nowhere", "dangling"), 0);
+	assert_refused(begin_replacement(&replacement, "fifo", &err), EINVAL, "not a regular file");
+	assert_refused(begin_replacement(&replacement, "dangling", &err), ENOENT, "symbolic link");
+	assert_refused(begin_replacement(&replacement, "missing/image", &err), ENOENT,
+		       "cannot create");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_replacement_that_is_dropped_changes_nothing),
+		cmocka_unit_test(a_replacement_replaces_the_target_of_a_link_and_keeps_its_mode),
+		cmocka_unit_test(only_a_regular_file_is_replaced),
+	};
+
+	return cmocka_run_group_tests(tests, enter_empty_dir, remove_empty_dir);
+}
