@@ -87,12 +87,12 @@ static int copy_unchanged(const struct control_device *device, const struct imag
 	return 0;
 }
 
-static int write_image(const struct control_device *device, const struct replacement *replacement,
+static int write_image(const struct control_device *device, const struct replacement *file,
 		       struct error *err)
 {
 	struct image_file disk = { open(device->path, O_RDONLY | O_DIRECT | O_CLOEXEC),
 				   device->path, device };
-	struct image_file image = { .fd = replacement->fd, .name = replacement->path };
+	struct image_file image = { .fd = file->fd, .name = file->path };
 	int result;
 
 	if (disk.fd < 0)
@@ -105,26 +105,25 @@ static int write_image(const struct control_device *device, const struct replace
 
 /* For a device that cannot be cloned. Its filesystems are frozen, and the caller thaws them. */
 static int write_frozen(const struct control_device *device, const struct freeze *freeze,
-			const struct replacement *replacement, enum layers_place place,
-			struct error *err)
+			const struct replacement *file, enum layers_place place, struct error *err)
 {
 	if (place != LAYERS_ELSEWHERE)
 		return error_set(
 			err, EINVAL,
 			"%s: its filesystem writes to %s, which stays frozen as it cannot be cloned; save to another filesystem",
-			replacement->path, device->path);
-	if (!write_image(device, replacement, err))
+			file->path, device->path);
+	if (!write_image(device, file, err))
 		return 0;
 	if (err->code == EBUSY && freeze_has_lapsed(freeze))
 		error_format(
 			err, EBUSY,
 			"%s: thawed before it was copied, after %d s without progress; is it too slow, or is the filesystem of %s frozen?",
-			device->path, GUARDIAN_PATIENCE, replacement->path);
+			device->path, GUARDIAN_PATIENCE, file->path);
 	return -1;
 }
 
 /* A clone lets the filesystems thaw at once. Without one, they stay frozen during the copy. */
-static int write_instant(const struct control_device *device, const struct replacement *replacement,
+static int write_instant(const struct control_device *device, const struct replacement *file,
 			 enum layers_place place, struct error *err)
 {
 	struct mdram_clone request = {
@@ -137,14 +136,12 @@ static int write_instant(const struct control_device *device, const struct repla
 	if (freeze_begin(&freeze, device, err))
 		return -1;
 	if (control_clone(device, &request, &clone, err)) {
-		result = err->code == ENODEV
-				 ? -1
-				 : write_frozen(device, &freeze, replacement, place, err);
+		result = err->code == ENODEV ? -1 : write_frozen(device, &freeze, file, place, err);
 		freeze_end(&freeze, !result);
 		return result;
 	}
 	freeze_end(&freeze, true);
-	result = write_image(&clone, replacement, err);
+	result = write_image(&clone, file, err);
 	control_release(&clone);
 	return result;
 }
@@ -165,7 +162,7 @@ int save_run(const struct options *options, struct error *err)
 	struct control_device device;
 	enum layers_place place;
 	char stream[PATH_MAX];
-	struct replacement replacement;
+	struct replacement file;
 	int result;
 
 	if (!strcmp(options->arguments.operands[1], "-")) {
@@ -176,18 +173,16 @@ int save_run(const struct options *options, struct error *err)
 	}
 	if (control_find(options->arguments.operands[0], &device, err) || control_check(err) ||
 	    killable_enter(err) ||
-	    replace_init(&replacement, killable_outer_path(options->arguments.operands[1], stream),
-			 err))
+	    replace_init(&file, killable_outer_path(options->arguments.operands[1], stream),
+			 BROKEN_LINK_REFUSE, err))
 		return -1;
-	place = locate(&device, replacement.resolved);
+	place = locate(&device, file.resolved);
 	if (place == LAYERS_ON_DISK)
 		return error_set(err, EINVAL, "%s: it is on %s itself; save to another filesystem",
-				 replacement.path, device.path);
-	if (replace_open(&replacement, err))
+				 file.path, device.path);
+	if (replace_open(&file, 0600, err))
 		return -1;
-	result = write_instant(&device, &replacement, place, err)
-			 ? -1
-			 : replace_commit(&replacement, err);
-	replace_close(&replacement);
+	result = write_instant(&device, &file, place, err) ? -1 : replace_commit(&file, err);
+	replace_close(&file);
 	return result;
 }

@@ -4,6 +4,7 @@
 #define LIB_REPLACE_H
 
 #include <limits.h>
+#include <sys/types.h>
 
 #include "lib/error.h"
 
@@ -15,17 +16,25 @@ struct replacement {
 	char name[NAME_MAX + 1]; /* the last part of that */
 };
 
+/* What to do with a symbolic link that leads nowhere. Any other link stays, and is followed. */
+enum broken_link {
+	BROKEN_LINK_REFUSE,
+	BROKEN_LINK_REPLACE,
+};
+
 /* Finds the file that @path names, and checks that it can be replaced. Writes nothing. */
-int replace_init(struct replacement *replacement, const char *path, struct error *err);
+int replace_init(struct replacement *file, const char *path, enum broken_link broken_link,
+		 struct error *err);
 
 /*
- * The replacement gets the old file's owner and mode, or mode 0600. It has no name where the filesystem
- * allows that, so nothing remains if the process is killed. One replacement at a time.
+ * The new file gets the old one's owner and mode. It gets @mode if there is no old one, or if the
+ * owner cannot be kept. It has no name where the filesystem allows that, so nothing remains if the
+ * process is killed. A process has one open at a time, and ignores SIGXFSZ from then on.
  */
-int replace_open(struct replacement *replacement, struct error *err);
-int replace_commit(struct replacement *replacement, struct error *err);
+int replace_open(struct replacement *file, mode_t mode, struct error *err);
+int replace_commit(struct replacement *file, struct error *err);
 
-/* Needed after every replace_open() that succeeded. Drops a replacement that was not committed. */
-void replace_close(struct replacement *replacement);
+/* Needed after every replace_open() that succeeded. Drops a file that was not committed. */
+void replace_close(struct replacement *file);
 
 #endif

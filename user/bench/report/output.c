@@ -3,12 +3,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "bench/result/result.h"
+#include "lib/alloc.h"
 
 static bool is_standard_output(const struct stat *file)
 {
@@ -37,53 +35,35 @@ static int inspect(const char *path, mode_t *mode, struct error *err)
 	return !S_ISREG(status.st_mode) || is_standard_output(&status);
 }
 
-static void discard(struct output *output)
+/* Puts the path first, as mdbench's other messages do. */
+static int fail(const char *path, const char *action, int code, struct error *err)
 {
-	if (output->stream)
-		fclose(output->stream);
-	if (output->temporary)
-		unlink(output->temporary);
-	free(output->temporary);
-	free(output->destination);
+	errno = code;
+	return error_errno(err, "%s: cannot %s", path, action);
 }
 
-/* A symbolic link stays, and the file behind it is replaced. */
-static int open_temporary(struct output *output, mode_t mode, struct error *err)
+static int open_replacement(struct replacement *file, const char *path, mode_t mode,
+			    struct error *err)
 {
-	const char *slash;
-	int fd;
+	struct error cause;
 
-	output->destination = realpath(output->path, NULL);
-	if (!output->destination)
-		string_set(&output->destination, "%s", output->path);
-	slash = strrchr(output->destination, '/');
-	string_set(&output->temporary, "%.*s.mdbench-XXXXXX",
-		   slash ? (int)(slash + 1 - output->destination) : 0, output->destination);
-	fd = mkostemp(output->temporary, O_CLOEXEC);
-	if (fd >= 0) {
-		fchmod(fd, mode); /* some filesystems have no modes */
-		output->stream = fdopen(fd, "w");
-	}
-	if (output->stream)
-		return 0;
-	error_format_errno(err, "%s: cannot create", output->path);
-	if (fd >= 0)
-		close(fd);
-	discard(output);
-	return -1;
+	if (replace_init(file, path, BROKEN_LINK_REPLACE, &cause) ||
+	    replace_open(file, mode, &cause))
+		return fail(path, "create", cause.code, err);
+	return 0;
 }
 
 int output_check(const char *path, struct error *err)
 {
-	struct output output = { .path = path };
+	struct replacement file;
 	mode_t mode;
 	int in_place = inspect(path, &mode, err);
 
 	if (in_place)
 		return in_place < 0 ? -1 : 0;
-	if (open_temporary(&output, mode, err))
+	if (open_replacement(&file, path, mode, err))
 		return -1;
-	discard(&output);
+	replace_close(&file);
 	return 0;
 }
 
@@ -101,28 +81,39 @@ int output_open(struct output *output, const char *path, struct error *err)
 {
 	mode_t mode;
 	int in_place = inspect(path, &mode, err);
+	int fd;
 
-	*output = (struct output){ .path = path };
+	*output = (struct output){ .path = path, .in_place = in_place };
 	if (in_place < 0)
 		return -1;
-	if (!in_place)
-		return open_temporary(output, mode, err);
-	output->stream = fopen(path, "ae");
-	return output->stream ? 0 : error_errno(err, "%s", path);
+	if (in_place) {
+		output->stream = fopen(path, "ae");
+		return output->stream ? 0 : error_errno(err, "%s", path);
+	}
+	if (open_replacement(&output->file, path, mode, err))
+		return -1;
+	/* The stream and the replacement each close a descriptor. */
+	fd = fcntl(output->file.fd, F_DUPFD_CLOEXEC, 0);
+	if (fd < 0) {
+		fail(path, "create", errno, err);
+		replace_close(&output->file);
+		return -1;
+	}
+	output->stream = alloc_check(fdopen(fd, "w"));
+	return 0;
 }
 
 int output_commit(struct output *output, struct error *err)
 {
+	struct error cause;
 	int status = 0;
 
-	if (fflush(output->stream) || ferror(output->stream) ||
-	    (output->temporary &&
-	     (fsync(fileno(output->stream)) || rename(output->temporary, output->destination)))) {
-		status = error_errno(err, "%s: cannot write", output->path);
-	} else {
-		free(output->temporary);
-		output->temporary = NULL;
-	}
-	discard(output);
+	if (fflush(output->stream) || ferror(output->stream))
+		status = fail(output->path, "write", errno, err);
+	else if (!output->in_place && replace_commit(&output->file, &cause))
+		status = fail(output->path, "write", cause.code, err);
+	fclose(output->stream);
+	if (!output->in_place)
+		replace_close(&output->file);
 	return status;
 }

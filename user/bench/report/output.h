@@ -1,16 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A file that replaces its predecessor only when it is complete. Pipes and the like are just written. */
+/* Where a report goes: a file, which is replaced whole, or a pipe or the like, which is just written. */
 #ifndef BENCH_REPORT_OUTPUT_H
 #define BENCH_REPORT_OUTPUT_H
 
+#include <stdbool.h>
 #include <stdio.h>
 
-#include "lib/error.h"
+#include "lib/replace.h"
 
 struct output {
 	FILE *stream;
 	const char *path;
-	char *destination, *temporary; /* NULL when writing in place */
+	bool in_place;
+	struct replacement file; /* unless @in_place */
 };
 
 /* Whether output_open() would work. Leaves nothing behind, and does not open a pipe. */
