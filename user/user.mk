@@ -7,8 +7,8 @@ BINOUT ?= .
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
 
-LIB_PACKAGES := blkid mount json-c
-CTL_PACKAGES := $(LIB_PACKAGES) smartcols ext2fs
+LIB_PACKAGES := blkid mount smartcols json-c
+CTL_PACKAGES := $(LIB_PACKAGES) ext2fs
 BENCH_PACKAGES := $(LIB_PACKAGES) liburing libarchive libxxhash
 
 # Library headers are system headers, so that warnings and lint cover this project alone.

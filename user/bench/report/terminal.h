@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Laying out text in 80 columns. Whatever is printed through here is made safe for a terminal. */
+/* Laying out text in 80 columns. A paragraph's text is made safe for a terminal. */
 #ifndef BENCH_REPORT_TERMINAL_H
 #define BENCH_REPORT_TERMINAL_H
 
+#include <stdbool.h>
 #include <stdio.h>
 
-#include "bench/report/table.h"
+#define TERMINAL_WIDTH 80
 
 enum style {
 	STYLE_PLAIN,
@@ -33,7 +34,11 @@ void terminal_end(struct terminal *terminal);
 /* Within a paragraph, and never wrapped, so that it can be copied. */
 void terminal_verbatim(struct terminal *terminal, const char *text);
 
-/* Prints nothing, and returns false, if the table has only headings. */
-bool terminal_table(struct terminal *terminal, const struct table *table);
+/* For text that is laid out elsewhere. The caller frees the safe copy. */
+char *terminal_escape(const char *text);
+void terminal_style(const struct terminal *terminal, enum style style, bool on);
+
+/* Counts characters, which is the width of all but a few scripts. */
+size_t terminal_width_of(const char *text);
 
 #endif

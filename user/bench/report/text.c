@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "bench/report/describe.h"
-#include "bench/report/terminal.h"
+#include "bench/report/text_table.h"
 #include "bench/result/facts.h"
 #include "bench/result/schema.h"
 
@@ -28,7 +28,7 @@ static void section(struct terminal *terminal, const char *title, struct table t
 	if (table.nr_rows > 1) {
 		terminal_end(terminal);
 		paragraph(terminal, NULL, title);
-		terminal_table(terminal, &table);
+		text_table(terminal, &table);
 	}
 	table_release(&table);
 }
@@ -109,7 +109,7 @@ static void write_run(struct terminal *terminal, const struct result *result, co
 	}
 	owned_paragraph(terminal, "Target", describe_target(run));
 	owned_paragraph(terminal, "Raw", describe_raw(run));
-	terminal_table(terminal, &levels);
+	text_table(terminal, &levels);
 	table_release(&levels);
 	section(terminal, "Seconds:", table_of_phases(run));
 	section(terminal, "Latency:", table_of_latencies(run));
