@@ -4,8 +4,8 @@
 #include <errno.h>
 
 #include "bench/analysis/summary.h"
+#include "bench/result/circumstances.h"
 #include "bench/result/facts.h"
-#include "bench/result/save.h"
 #include "lib/array.h"
 
 static phase_metric *const metrics[] = {

@@ -7,7 +7,8 @@
 #include "bench/report/describe.h"
 #include "bench/report/html_table.h"
 #include "bench/report/markup.h"
-#include "bench/result/save.h"
+#include "bench/result/circumstances.h"
+#include "bench/result/schema.h"
 #include "lib/array.h"
 
 static void owned_element(FILE *out, const char *tag, char *text)

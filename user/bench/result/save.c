@@ -29,8 +29,7 @@ static struct json_object *number_json(double value)
 	return json_object_new_double_s(value, text);
 }
 
-/* NULL for null, and for a field that holds others. */
-static struct json_object *scalar_json(const struct field *field, const void *parent)
+struct json_object *save_scalar(const struct field *field, const void *parent)
 {
 	const void *at = (const char *)parent + field->offset;
 
@@ -141,7 +140,7 @@ static void write_field(FILE *out, int depth, const struct field *field, const v
 	else if (field->type == FIELD_ARRAY)
 		write_array(out, depth, field, parent);
 	else
-		write_scalar(out, scalar_json(field, parent));
+		write_scalar(out, save_scalar(field, parent));
 }
 
 /* Completes an object that has @count members so far. */
@@ -165,24 +164,4 @@ void save_json(FILE *out, const struct field *fields, const void *object)
 	fprintf(out, "\"schema_version\": %d", RESULT_SCHEMA_VERSION);
 	write_fields(out, 0, 1, fields, object);
 	fputc('\n', out);
-}
-
-void result_circumstances(const struct result *result, struct pairs *circumstances)
-{
-	for (const struct field *field = environment_fields; field->name; field++) {
-		struct json_object *json = scalar_json(field, &result->environment);
-
-		pairs_set(circumstances, field->name, json_object_get_string(json));
-		json_object_put(json);
-	}
-	pairs_set(circumstances, "mdbench_version", result->version);
-	for (size_t i = 0; i < result->settings.count; i++)
-		pairs_set(circumstances, result->settings.items[i].key,
-			  result->settings.items[i].value);
-	if (result->nr_runs != 1)
-		return;
-	pairs_set(circumstances, "target", result->runs->target.kind);
-	pairs_set(circumstances, "fs", result->runs->target.fs);
-	pairs_set(circumstances, "mount_options", result->runs->target.mount_options);
-	pairs_set(circumstances, "engine", result->runs->engine);
 }

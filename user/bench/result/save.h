@@ -7,10 +7,12 @@
 
 #include "bench/result/schema.h"
 
+struct json_object;
+
 /* Writes @object, which @fields describes, as one document with the schema's version. */
 void save_json(FILE *out, const struct field *fields, const void *object);
 
-/* The circumstances of a result, as text: the environment, the settings, the first target. */
-void result_circumstances(const struct result *result, struct pairs *circumstances);
+/* For the caller to release. NULL for null, and for a field that holds others. */
+struct json_object *save_scalar(const struct field *field, const void *parent);
 
 #endif
