@@ -109,6 +109,31 @@ leaves() {
 			awk '{ printf "%d %.5f\n", $1, $2 }')
 }
 
+@test "CSV keeps the order of its columns" {
+	local samples=workload,input,variant,target_kind,target_path,concurrency,sample,seconds
+	samples+=,work_seconds,flush_seconds,user_seconds,system_seconds,busy_cpus,ops_per_s
+	samples+=,payload_bytes_per_s,latency_p50_seconds,latency_p99_seconds,latency_p999_seconds
+	samples+=,ops,op_unit,payload_bytes,device_read_bytes,device_write_bytes,outlier,too_short
+	mdbench report "$SAVED" --csv >rows.csv
+	[ "$(head -n 1 rows.csv)" = $samples ]
+	edited dd.json '.runs[0] |= (.levels = [] | .dd = [
+		{destination: "file", mode: "flushed", command: "a", bytes: 6, seconds: 2},
+		{destination: "device", mode: "direct", command: "b", bytes: 6, unavailable: "no"}])'
+	mdbench report dd.json --csv | diff - <(printf '%s\n' \
+		workload,variant,destination,mode,command,bytes,seconds,bytes_per_s,own_bytes_per_s \
+		extract,,file,flushed,a,6,2,3, extract,,device,direct,b,,,,)
+}
+
+@test "a table stays aligned, and a long command in it stays whole" {
+	local long
+	long="dd of=/$(printf 'x%.0s' {1..90})"
+	edited long.json ".runs[0].dd |= (.[0].command = \"$long\" | .[1].command = \"dd of=/ééé\")"
+	mdbench report long.json | sed -n '/^Command/,/^$/{s/é/e/g;p}' >table
+	cat table
+	grep -xF "$long" table
+	[ "$(grep -E '^(Command|dd | )' table | grep -vF "$long" | awk '{ print length }' | uniq -c | xargs)" = '7 80' ]
+}
+
 @test "users' text stays text" {
 	with_text_everywhere $'=1+1,"q"\e[2J@@' | LC_ALL=C sed $'s/@@/\xff/g' >odd.json
 	mdbench report odd.json --json | jq -e '.kept == "=1+1,\"q\"\u001b[2J\\xff"'
