@@ -28,9 +28,7 @@ static struct libscols_table *columns_of(const struct table *table)
 {
 	struct libscols_table *columns = alloc_check(scols_new_table());
 
-	/* The headings are the first row, and the cells are escaped already. */
-	scols_table_enable_noheadings(columns, true);
-	scols_table_enable_noencoding(columns, true);
+	scols_table_enable_noheadings(columns, true); /* they are the first row */
 	scols_table_set_termforce(columns, SCOLS_TERMFORCE_NEVER);
 	for (size_t c = 0; c < TABLE_COLUMNS; c++)
 		alloc_check(scols_table_new_column(
@@ -47,13 +45,17 @@ static struct libscols_table *columns_of(const struct table *table)
 	return columns;
 }
 
-/* The library measures text by the locale. The cells are UTF-8, and the program's locale is C. */
+/*
+ * The library measures text by the locale. The cells are UTF-8, and the program's locale is C.
+ * Version 2.38 loops for ever on bytes that the locale cannot decode, unless it may escape them.
+ */
 static void lay_out(struct layout *layout, struct libscols_table *columns, const char *gap)
 {
 	locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL), before = uselocale(utf8);
 
 	free(layout->lines);
 	*layout = (struct layout){ 0 };
+	scols_table_enable_noencoding(columns, utf8 != NULL);
 	check(scols_table_set_column_separator(columns, gap));
 	check(scols_print_table_to_string(columns, &layout->lines));
 	uselocale(before);
