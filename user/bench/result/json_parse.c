@@ -5,6 +5,7 @@
 #include <iconv.h>
 #include <json.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -90,6 +91,7 @@ static bool starts_with(const char *text, size_t length, const char *mark)
 	return length >= strlen(mark) && !memcmp(text, mark, strlen(mark));
 }
 
+/* json-c reads only UTF-8, and iconv() must be told what it reads: only the mark can say. */
 struct json_object *json_parse(const char *text, size_t length, struct error *err)
 {
 	size_t mark = starts_with(text, length, "\xef\xbb\xbf") ? 3 : 0;
