@@ -71,7 +71,7 @@ static void add_failure(char **failures, const struct error *err)
 
 static void record_failures(struct subject subject, const char *failures)
 {
-	if (subject.diff) {
+	if (!subject.result) {
 		string_set(&subject.diff->error, "%s", failures);
 		return;
 	}

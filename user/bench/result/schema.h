@@ -38,8 +38,8 @@ enum csv_kind {
 
 struct field {
 	const char *name; /* NULL ends a table */
-	enum field_type type;
 	size_t offset, size; /* of the member */
+	enum field_type type;
 	bool derived; /* by the analysis: saved, and never loaded */
 	bool unsaved; /* a derived field that JSON leaves out */
 	bool required;
