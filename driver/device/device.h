@@ -108,7 +108,7 @@ static inline u64 mdram_device_id(const struct mdram_device *dev)
 	return dev->disk->diskseq;
 }
 
-/* device.c: making and freeing it. */
+/* lifecycle.c: making and freeing it. */
 struct mdram_device *mdram_device_create(const struct mdram_config *config, unsigned int number,
 					 struct work_struct *orphan_work, char *why);
 int mdram_device_publish(struct mdram_device *dev, bool has_data);

@@ -3,7 +3,7 @@
 #include <linux/slab.h>
 
 #include "compat/compat.h"
-#include "queue/delay.h"
+#include "queue/impair/delay.h"
 #include "queue/engine.h"
 
 #define COMPLAINT_INTERVAL (30 * HZ)

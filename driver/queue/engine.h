@@ -7,8 +7,8 @@
 #include <linux/ratelimit.h>
 #include <linux/workqueue.h>
 
-#include "queue/medium.h"
-#include "queue/throttle.h"
+#include "medium/medium.h"
+#include "queue/impair/throttle.h"
 
 /* In the order of the columns in sysfs. They come in pairs: how many, and how much. */
 enum mdram_counter {

@@ -7,7 +7,7 @@
 #include <linux/blkdev.h>
 #include <linux/slab.h>
 
-#include "queue/command.h"
+#include "queue/io.h"
 #include "queue/front.h"
 #include "queue/queue.h"
 

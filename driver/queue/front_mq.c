@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 
 #include "compat/compat.h"
-#include "queue/command.h"
+#include "queue/io.h"
 #include "queue/front.h"
 
 #define QUEUE_DEPTH 256

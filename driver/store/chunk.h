@@ -13,7 +13,7 @@
 #define MDRAM_STORE_CHUNK_H
 
 #include "store/cursor.h"
-#include "store/want.h"
+#include "store/allocation.h"
 
 #define MDRAM_CHUNK_SHIFT (PAGE_SHIFT > 16 ? PAGE_SHIFT : 16)
 #define MDRAM_CHUNK_SIZE (1UL << MDRAM_CHUNK_SHIFT)

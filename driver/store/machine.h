@@ -7,7 +7,7 @@
 #ifndef MDRAM_STORE_MACHINE_H
 #define MDRAM_STORE_MACHINE_H
 
-#include "store/want.h"
+#include "store/allocation.h"
 
 /* Of the memory that a ram device can be given: all of it, and what is left above the floor. */
 u64 mdram_machine_usable_bytes(void);

@@ -6,7 +6,7 @@
 #ifndef MDRAM_STORE_MEMORY_H
 #define MDRAM_STORE_MEMORY_H
 
-#include "store/want.h"
+#include "store/allocation.h"
 
 u64 mdram_memory_max(void);
 void mdram_memory_set_max(u64 bytes);

@@ -3,7 +3,7 @@
 #define MDRAM_STORE_SPAN_H
 
 #include "store/cursor.h"
-#include "store/want.h"
+#include "store/allocation.h"
 
 enum mdram_op {
 	MDRAM_OP_READ,

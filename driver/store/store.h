@@ -18,7 +18,7 @@
 /**
  * struct mdram_policy - how a store gets and keeps its memory
  * @limit: most bytes of chunks to refer to, or 0 for no limit. It may change at any time.
- *         It bounds the table too; see budget.c.
+ *         It bounds the table too; see limit.c.
  * @node: the NUMA node for chunks, or NUMA_NO_NODE
  * @reserve: every chunk has memory of its own at all times
  * @compress: a chunk of one repeated byte has none
@@ -54,7 +54,7 @@ int mdram_store_run(struct mdram_store *store, struct mdram_span *span, spinlock
 		    struct mdram_waits *waits);
 void mdram_store_prefetch(struct mdram_store *store, u64 pos, size_t len);
 
-/* budget.c: what the store's limit allows. */
+/* limit.c: what the store's limit allows. */
 void mdram_store_note_size(struct mdram_store *store, u64 size);
 void mdram_store_note_purpose(struct mdram_store *store, enum mdram_purpose purpose);
 void mdram_store_forget_purposes(struct mdram_store *store);

@@ -4,7 +4,7 @@
 #include <linux/minmax.h>
 #include <linux/time64.h>
 
-#include "queue/throttle.h"
+#include "queue/impair/throttle.h"
 
 /*
  * Idle time that later transfers may use. Without it, the gap between one I/O's end and the next

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A request for memory. */
-#ifndef MDRAM_STORE_WANT_H
-#define MDRAM_STORE_WANT_H
+#ifndef MDRAM_STORE_ALLOCATION_H
+#define MDRAM_STORE_ALLOCATION_H
 
 #include <linux/gfp.h>
 

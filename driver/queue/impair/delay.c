@@ -6,7 +6,7 @@
  */
 
 #include "compat/compat.h"
-#include "queue/delay.h"
+#include "queue/impair/delay.h"
 
 #define LEAD_SHARE 8
 

@@ -4,8 +4,8 @@
  * to sleep, and then waits on its queue's timer if the device is throttled. One of those owns it at
  * a time, so it ends exactly once.
  */
-#ifndef MDRAM_QUEUE_COMMAND_H
-#define MDRAM_QUEUE_COMMAND_H
+#ifndef MDRAM_QUEUE_IO_H
+#define MDRAM_QUEUE_IO_H
 
 #include "queue/engine.h"
 

@@ -6,8 +6,8 @@
  * I/O that does not sleep passes the gate inside an RCU read-side section, and so writes to
  * nothing that is shared. I/O that sleeps holds @gate for reading. A pause shuts out both.
  */
-#ifndef MDRAM_QUEUE_MEDIUM_H
-#define MDRAM_QUEUE_MEDIUM_H
+#ifndef MDRAM_MEDIUM_MEDIUM_H
+#define MDRAM_MEDIUM_MEDIUM_H
 
 #include <linux/bio.h>
 #include <linux/rwsem.h>

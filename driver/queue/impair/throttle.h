@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The arithmetic of acting as a slower disk: when may an I/O end? */
-#ifndef MDRAM_QUEUE_THROTTLE_H
-#define MDRAM_QUEUE_THROTTLE_H
+#ifndef MDRAM_QUEUE_IMPAIR_THROTTLE_H
+#define MDRAM_QUEUE_IMPAIR_THROTTLE_H
 
 #include <linux/atomic.h>
 #include <linux/cache.h>

@@ -2,7 +2,7 @@
 
 #include <linux/file.h>
 
-#include "queue/medium.h"
+#include "medium/medium.h"
 #include "store/swap.h"
 #include "store/whole.h"
 

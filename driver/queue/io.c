@@ -2,8 +2,8 @@
 
 #include <linux/blkdev.h>
 
-#include "queue/command.h"
-#include "queue/delay.h"
+#include "queue/io.h"
+#include "queue/impair/delay.h"
 #include "queue/queue.h"
 
 /* Works through the bios, and stops at the first that does not succeed. */
