@@ -117,7 +117,7 @@ void mdram_device_get(struct mdram_device *dev);
 void mdram_device_put(struct mdram_device *dev);
 int mdram_device_no_memory(char *why, int err, u64 limit);
 
-/* state.c: who uses it, and when it may go. */
+/* device.c: who uses it, and when it may go. */
 int mdram_device_use(struct mdram_device *dev, char *why);
 void mdram_device_unuse(struct mdram_device *dev);
 int mdram_device_set_keep(struct mdram_device *dev, bool keep, char *why);
