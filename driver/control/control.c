@@ -224,7 +224,7 @@ static int do_seek(struct call *call)
 
 /* @least is the size that the struct was first released with. */
 static const struct handler {
-	unsigned int command;
+	unsigned int code;
 	size_t least;
 	int (*run)(struct call *call);
 	bool answers;
@@ -238,12 +238,12 @@ static const struct handler {
 	{ MDRAM_IOC_SEEK, offsetof(struct mdram_seek, id), do_seek, true },
 };
 
-static const struct handler *find_handler(unsigned int command)
+static const struct handler *find_handler(unsigned int code)
 {
 	unsigned int i;
 
 	for (i = 0; i < ARRAY_SIZE(handlers); i++) {
-		if (!((handlers[i].command ^ command) & ~IOCSIZE_MASK))
+		if (!((handlers[i].code ^ code) & ~IOCSIZE_MASK))
 			return &handlers[i];
 	}
 	return NULL;
@@ -267,9 +267,9 @@ static void conclude(struct call *call, int err)
 	mdram_device_put(call->dev);
 }
 
-static long control_ioctl(struct file *file, unsigned int command, unsigned long argument)
+static long control_ioctl(struct file *file, unsigned int code, unsigned long argument)
 {
-	const struct handler *handler = find_handler(command);
+	const struct handler *handler = find_handler(code);
 	void __user *user = (void __user *)argument;
 	struct call call = {};
 	size_t size;
@@ -279,15 +279,15 @@ static long control_ioctl(struct file *file, unsigned int command, unsigned long
 		return -EPERM;
 	if (!handler)
 		return -ENOTTY;
-	if (_IOC_SIZE(command) < handler->least)
+	if (_IOC_SIZE(code) < handler->least)
 		return -EINVAL;
-	size = min_t(size_t, _IOC_SIZE(handler->command), sizeof(call.arg));
-	err = copy_struct_from_user(&call.arg, size, user, _IOC_SIZE(command));
+	size = min_t(size_t, _IOC_SIZE(handler->code), sizeof(call.arg));
+	err = copy_struct_from_user(&call.arg, size, user, _IOC_SIZE(code));
 	if (err)
 		return err;
 	memset(call.arg.reason, 0, sizeof(call.arg.reason));
 
-	call.size = min_t(size_t, size, _IOC_SIZE(command));
+	call.size = min_t(size_t, size, _IOC_SIZE(code));
 	err = handler->run(&call);
 	if ((err || handler->answers) && copy_to_user(user, &call.arg, call.size))
 		err = err ?: -EFAULT;

@@ -9,11 +9,11 @@
 #include "control/scratch.h"
 #include "uapi/mdram.h"
 
-static long scratch_ioctl(struct file *file, unsigned int command, unsigned long argument)
+static long scratch_ioctl(struct file *file, unsigned int code, unsigned long argument)
 {
 	char why[MDRAM_REASON_SIZE];
 
-	if (command != MDRAM_IOC_KEEP)
+	if (code != MDRAM_IOC_KEEP)
 		return -ENOTTY;
 	if (!capable(CAP_SYS_ADMIN))
 		return -EPERM;

@@ -10,7 +10,7 @@ static int check_changeable(struct mdram_device *dev, u64 size, char *why)
 {
 	struct mdram_medium *medium = mdram_device_medium(dev);
 
-	if (mdram_medium_is(medium, MDRAM_DETOUR_READONLY))
+	if (mdram_medium_test(medium, MDRAM_MEDIUM_READONLY))
 		return mdram_refuse(why, -EROFS, "the device is read-only");
 	/* The pages that a shrink is yet to drop would then be ones with new data. */
 	if (size > READ_ONCE(medium->size) && atomic_read_acquire(&dev->stale_caches))

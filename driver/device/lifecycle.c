@@ -198,7 +198,7 @@ static struct mdram_device *alloc_device(const struct mdram_config *config, unsi
 struct mdram_device *mdram_device_create(const struct mdram_config *config, unsigned int number,
 					 struct work_struct *orphan_work, char *why)
 {
-	const struct mdram_want own = { .node = NUMA_NO_NODE, .gfp = GFP_KERNEL };
+	const struct mdram_allocation own = { .node = NUMA_NO_NODE, .gfp = GFP_KERNEL };
 	char name[DISK_NAME_LEN];
 	struct mdram_device *dev;
 	int err;

@@ -6,7 +6,7 @@
 
 static bool is_readonly(struct mdram_device *dev)
 {
-	return mdram_medium_is(mdram_device_medium(dev), MDRAM_DETOUR_READONLY);
+	return mdram_medium_test(mdram_device_medium(dev), MDRAM_MEDIUM_READONLY);
 }
 
 static int set_medium(struct mdram_device *dev, bool readonly, char *why)

@@ -44,7 +44,7 @@ static int set_locking(struct mdram_device *dev, struct mdram_set *set)
 		return mdram_refuse(
 			set->reason, -EOPNOTSUPP,
 			"global locking does not apply to the swap type, whose I/O sleeps");
-	assign_bit(MDRAM_DETOUR_SERIAL, &mdram_device_medium(dev)->detours,
+	assign_bit(MDRAM_MEDIUM_GLOBAL_LOCK, &mdram_device_medium(dev)->flags,
 		   set->value == MDRAM_LOCKING_GLOBAL);
 	return 0;
 }

@@ -155,12 +155,12 @@ static ssize_t setting_show(struct device *disk, struct device_attribute *attr, 
 	case MDRAM_SETTING_LATENCY:
 		return sysfs_emit(page, "%llu\n", READ_ONCE(engine->throttle.latency));
 	case MDRAM_SETTING_LOCKING:
-		return sysfs_emit(
-			page, "%s\n",
-			locking_names[mdram_medium_is(&engine->medium, MDRAM_DETOUR_SERIAL)]);
+		return sysfs_emit(page, "%s\n",
+				  locking_names[mdram_medium_test(&engine->medium,
+								  MDRAM_MEDIUM_GLOBAL_LOCK)]);
 	case MDRAM_SETTING_READONLY:
 		return sysfs_emit(page, "%d\n",
-				  mdram_medium_is(&engine->medium, MDRAM_DETOUR_READONLY));
+				  mdram_medium_test(&engine->medium, MDRAM_MEDIUM_READONLY));
 	case MDRAM_SETTING_LIMIT:
 		return sysfs_emit(page, "%llu\n", READ_ONCE(engine->medium.store.policy.limit));
 	case MDRAM_SETTING_LABEL:

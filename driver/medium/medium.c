@@ -16,7 +16,7 @@ int mdram_medium_init(struct mdram_medium *medium, enum mdram_type type,
 		return mdram_store_init(&medium->store, policy);
 
 	medium->store.policy = *policy;
-	medium->detours = BIT(MDRAM_DETOUR_NOT_RAM);
+	medium->flags = BIT(MDRAM_MEDIUM_NOT_RAM);
 	if (type == MDRAM_TYPE_SWAP)
 		medium->swap = mdram_swap_create();
 	return PTR_ERR_OR_ZERO(medium->swap);
@@ -61,7 +61,7 @@ static int span_of(const struct mdram_medium *medium, const struct bio *bio,
 
 	if (bio_op(bio) == REQ_OP_READ)
 		span->op = MDRAM_OP_READ;
-	else if (mdram_medium_is(medium, MDRAM_DETOUR_READONLY))
+	else if (mdram_medium_test(medium, MDRAM_MEDIUM_READONLY))
 		return -EIO;
 	else if (bio_op(bio) == REQ_OP_WRITE)
 		span->op = MDRAM_OP_WRITE;
@@ -121,14 +121,14 @@ int mdram_medium_try(struct mdram_medium *medium, struct bio *bio)
 
 	rcu_read_lock();
 	/* Pairs with resume(): what changed during the pause is seen. */
-	if (!(smp_load_acquire(&medium->detours) & BIT(MDRAM_DETOUR_PAUSED)))
+	if (!(smp_load_acquire(&medium->flags) & BIT(MDRAM_MEDIUM_PAUSED)))
 		err = try_past_gate(medium, bio);
 	rcu_read_unlock();
 	return err;
 }
 
 /* Carries out any bio, sleeping as it must. The last two are as for mdram_store_run(). */
-int mdram_medium_run(struct mdram_medium *medium, struct bio *bio, spinlock_t *serial,
+int mdram_medium_run(struct mdram_medium *medium, struct bio *bio, spinlock_t *global_lock,
 		     struct mdram_waits *waits)
 {
 	struct mdram_span span;
@@ -140,7 +140,7 @@ int mdram_medium_run(struct mdram_medium *medium, struct bio *bio, spinlock_t *s
 		goto unlock;
 
 	if (medium->type == MDRAM_TYPE_RAM)
-		err = mdram_store_run(&medium->store, &span, serial, waits);
+		err = mdram_store_run(&medium->store, &span, global_lock, waits);
 	else if (medium->type == MDRAM_TYPE_SWAP)
 		err = run_swap(medium, bio, &span);
 	else
@@ -167,7 +167,7 @@ void mdram_medium_prefetch(struct mdram_medium *medium, struct bio *bio)
 		return;
 	rcu_read_lock();
 	/* Pairs with resume(). */
-	if (likely(!smp_load_acquire(&medium->detours) && pos < medium->size))
+	if (likely(!smp_load_acquire(&medium->flags) && pos < medium->size))
 		mdram_store_prefetch(&medium->store, pos, bio->bi_iter.bi_size);
 	rcu_read_unlock();
 }
@@ -175,7 +175,7 @@ void mdram_medium_prefetch(struct mdram_medium *medium, struct bio *bio)
 static void shut_out_readers(struct mdram_medium *medium)
 {
 	lockdep_assert_held_write(&medium->gate);
-	set_bit(MDRAM_DETOUR_PAUSED, &medium->detours);
+	set_bit(MDRAM_MEDIUM_PAUSED, &medium->flags);
 	synchronize_rcu_expedited();
 }
 
@@ -201,7 +201,7 @@ static int pause_killable(struct mdram_medium *medium)
 static void resume(struct mdram_medium *medium)
 {
 	lockdep_assert_held_write(&medium->gate);
-	clear_bit_unlock(MDRAM_DETOUR_PAUSED, &medium->detours);
+	clear_bit_unlock(MDRAM_MEDIUM_PAUSED, &medium->flags);
 	up_write(&medium->gate);
 }
 
@@ -300,7 +300,7 @@ int mdram_medium_set_readonly(struct mdram_medium *medium, bool readonly)
 {
 	if (pause_killable(medium))
 		return -EINTR;
-	assign_bit(MDRAM_DETOUR_READONLY, &medium->detours, readonly);
+	assign_bit(MDRAM_MEDIUM_READONLY, &medium->flags, readonly);
 	resume(medium);
 	return 0;
 }

@@ -21,18 +21,18 @@
 #define MDRAM_ATOMIC_BYTES SZ_4M
 
 /* Bit numbers. With none set, a bio goes straight to the store. */
-enum mdram_detour {
-	MDRAM_DETOUR_PAUSED,
-	MDRAM_DETOUR_READONLY,
-	MDRAM_DETOUR_NOT_RAM,
+enum mdram_medium_flag {
+	MDRAM_MEDIUM_PAUSED,
+	MDRAM_MEDIUM_READONLY,
+	MDRAM_MEDIUM_NOT_RAM,
 	/* These two are the engine's. They are here so that one test rules out all. */
-	MDRAM_DETOUR_THROTTLED,
-	MDRAM_DETOUR_SERIAL,
+	MDRAM_MEDIUM_THROTTLED,
+	MDRAM_MEDIUM_GLOBAL_LOCK,
 };
 
 /**
  * struct mdram_medium - the contents of a device
- * @detours: enum mdram_detour
+ * @flags: enum mdram_medium_flag
  * @size: bytes. It changes only during a pause.
  * @type: which of the next two holds the data; a null device has neither
  * @swap: for MDRAM_TYPE_SWAP
@@ -40,7 +40,7 @@ enum mdram_detour {
  * @gate: held for writing throughout a pause
  */
 struct mdram_medium {
-	unsigned long detours;
+	unsigned long flags;
 	u64 size;
 	enum mdram_type type;
 	struct file *swap;
@@ -53,7 +53,7 @@ int mdram_medium_init(struct mdram_medium *medium, enum mdram_type type,
 void mdram_medium_destroy(struct mdram_medium *medium);
 
 int mdram_medium_try(struct mdram_medium *medium, struct bio *bio);
-int mdram_medium_run(struct mdram_medium *medium, struct bio *bio, spinlock_t *serial,
+int mdram_medium_run(struct mdram_medium *medium, struct bio *bio, spinlock_t *global_lock,
 		     struct mdram_waits *waits);
 const char *mdram_medium_shortage(const struct mdram_medium *medium, const struct bio *bio);
 void mdram_medium_prefetch(struct mdram_medium *medium, struct bio *bio);
@@ -65,9 +65,9 @@ u64 mdram_medium_used_bytes(struct mdram_medium *medium);
 u64 mdram_medium_shared_bytes(struct mdram_medium *medium);
 u64 mdram_medium_seek(struct mdram_medium *medium, u64 pos, int whence);
 
-static inline bool mdram_medium_is(const struct mdram_medium *medium, enum mdram_detour detour)
+static inline bool mdram_medium_test(const struct mdram_medium *medium, enum mdram_medium_flag flag)
 {
-	return test_bit(detour, &medium->detours);
+	return test_bit(flag, &medium->flags);
 }
 
 static __always_inline struct mdram_cursor mdram_medium_cursor(const struct bio *bio)
@@ -80,16 +80,16 @@ static __always_inline struct mdram_cursor mdram_medium_cursor(const struct bio 
  * The short way for a small read or write, inside an RCU read-side section. Returns false where it
  * takes mdram_medium_try().
  */
-static __always_inline bool mdram_medium_try_direct(struct mdram_medium *medium,
-						    const struct bio *bio, bool write)
+static __always_inline bool mdram_medium_try_fast(struct mdram_medium *medium,
+						  const struct bio *bio, bool write)
 {
 	u64 pos = bio->bi_iter.bi_sector << SECTOR_SHIFT;
 	size_t len = bio->bi_iter.bi_size;
 
 	/* Pairs with resume(). */
-	if (unlikely(smp_load_acquire(&medium->detours) || pos + len > medium->size))
+	if (unlikely(smp_load_acquire(&medium->flags) || pos + len > medium->size))
 		return false;
-	return mdram_store_try_direct(&medium->store, write, pos, len, mdram_medium_cursor(bio));
+	return mdram_store_try_fast(&medium->store, write, pos, len, mdram_medium_cursor(bio));
 }
 
 #endif

@@ -61,7 +61,7 @@ void mdram_engine_unthrottle(struct mdram_engine *engine)
 	unsigned int i;
 
 	engine->lifts++;
-	if (!test_and_clear_bit(MDRAM_DETOUR_THROTTLED, &engine->medium.detours))
+	if (!test_and_clear_bit(MDRAM_MEDIUM_THROTTLED, &engine->medium.flags))
 		return;
 	/* A command is booked and listed inside RCU. */
 	synchronize_rcu_expedited();
@@ -78,7 +78,7 @@ void mdram_engine_throttle(struct mdram_engine *engine)
 	/* Pairs with mdram_delay_add(), which must not book a command at the old speed. */
 	smp_mb__before_atomic();
 	if (engine->throttle.bandwidth || engine->throttle.latency)
-		set_bit(MDRAM_DETOUR_THROTTLED, &engine->medium.detours);
+		set_bit(MDRAM_MEDIUM_THROTTLED, &engine->medium.flags);
 }
 
 u64 mdram_engine_counter(struct mdram_engine *engine, enum mdram_counter counter)

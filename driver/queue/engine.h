@@ -54,7 +54,7 @@ struct mdram_queue {
  * @medium: the contents
  * @throttle: the speed
  * @lifts: callers that keep the throttle out of force
- * @global_lock: with MDRAM_DETOUR_SERIAL, every queue holds it across each copy. It protects
+ * @global_lock: with MDRAM_MEDIUM_GLOBAL_LOCK, every queue holds it across each copy. It protects
  *               nothing, being there to be a bottleneck, so a switch needs no care.
  * @failed_allocations: I/Os that ended for want of memory
  * @complaints: spaces out the log messages about those

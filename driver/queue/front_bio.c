@@ -66,7 +66,7 @@ static __always_inline struct mdram_queue *local_queue(struct mdram_engine *engi
 
 static bool is_throttled(const struct mdram_front *front)
 {
-	return mdram_medium_is(&front->engine.medium, MDRAM_DETOUR_THROTTLED);
+	return mdram_medium_test(&front->engine.medium, MDRAM_MEDIUM_THROTTLED);
 }
 
 static __always_inline void end_bio(struct bio *bio, bool accounted, unsigned long start)
@@ -154,7 +154,7 @@ static __always_inline void submit(struct mdram_front *front, struct bio *bio)
 	bool accounted = blk_queue_io_stat(bdev_get_queue(bio->bi_bdev));
 	unsigned long start = accounted ? bio_start_io_acct(bio) : 0;
 
-	if (likely(mdram_queue_try_direct(local_queue(&front->engine), bio)))
+	if (likely(mdram_queue_try_fast(local_queue(&front->engine), bio)))
 		end_bio(bio, accounted, start);
 	else
 		submit_general(front, bio, accounted, start);

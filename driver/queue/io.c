@@ -16,7 +16,7 @@ static __always_inline int advance(struct mdram_command *command, bool may_sleep
 
 		if (may_sleep)
 			err = mdram_queue_run(command->queue, bio);
-		else if (!mdram_queue_try_direct(command->queue, bio))
+		else if (!mdram_queue_try_fast(command->queue, bio))
 			err = mdram_queue_try(command->queue, bio);
 		if (err)
 			return err;
@@ -60,7 +60,7 @@ bool mdram_command_start(struct mdram_command *command, struct bio *bios)
 	command->next = bios;
 	command->bytes = 0;
 	command->time =
-		mdram_medium_is(&engine->medium, MDRAM_DETOUR_THROTTLED) ? ktime_get_ns() : 0;
+		mdram_medium_test(&engine->medium, MDRAM_MEDIUM_THROTTLED) ? ktime_get_ns() : 0;
 
 	err = advance(command, false);
 	if (likely(err != -ENOMEM && err != -EAGAIN))

@@ -37,9 +37,9 @@ static int count(struct mdram_queue *queue, const struct bio *bio, int err,
 	return err;
 }
 
-static bool is_serial(const struct mdram_engine *engine)
+static bool locks_globally(const struct mdram_engine *engine)
 {
-	return mdram_medium_is(&engine->medium, MDRAM_DETOUR_SERIAL);
+	return mdram_medium_test(&engine->medium, MDRAM_MEDIUM_GLOBAL_LOCK);
 }
 
 /* Does not sleep. Returns what mdram_medium_try() does. */
@@ -49,7 +49,7 @@ int mdram_queue_try(struct mdram_queue *queue, struct bio *bio)
 	struct mdram_waits waits = {};
 	int err;
 
-	if (is_serial(engine)) {
+	if (locks_globally(engine)) {
 		mdram_timed_lock(&engine->global_lock, &waits);
 		err = mdram_medium_try(&engine->medium, bio);
 		spin_unlock(&engine->global_lock);
@@ -63,8 +63,9 @@ int mdram_queue_try(struct mdram_queue *queue, struct bio *bio)
 int mdram_queue_run(struct mdram_queue *queue, struct bio *bio)
 {
 	struct mdram_engine *engine = queue->engine;
-	spinlock_t *serial = is_serial(engine) ? &engine->global_lock : NULL;
+	spinlock_t *global_lock = locks_globally(engine) ? &engine->global_lock : NULL;
 	struct mdram_waits waits = {};
 
-	return count(queue, bio, mdram_medium_run(&engine->medium, bio, serial, &waits), &waits);
+	return count(queue, bio, mdram_medium_run(&engine->medium, bio, global_lock, &waits),
+		     &waits);
 }

@@ -17,14 +17,14 @@ static __always_inline void mdram_queue_count(struct mdram_queue *queue, enum md
 	WRITE_ONCE(queue->counters[events + 1], queue->counters[events + 1] + amount);
 }
 
-static __always_inline bool __mdram_queue_try_direct(struct mdram_queue *queue, struct bio *bio,
-						     bool write)
+static __always_inline bool __mdram_queue_try_fast(struct mdram_queue *queue, struct bio *bio,
+						   bool write)
 {
 	bool done;
 
 	if (unlikely(!spin_trylock(&queue->lock)))
 		return false;
-	done = mdram_medium_try_direct(&queue->engine->medium, bio, write);
+	done = mdram_medium_try_fast(&queue->engine->medium, bio, write);
 	if (likely(done))
 		mdram_queue_count(queue, write ? MDRAM_WRITES : MDRAM_READS, 1,
 				  bio->bi_iter.bi_size);
@@ -33,14 +33,14 @@ static __always_inline bool __mdram_queue_try_direct(struct mdram_queue *queue, 
 }
 
 /* The short way for a small read or write. Returns false where it takes mdram_queue_try(). */
-static __always_inline bool mdram_queue_try_direct(struct mdram_queue *queue, struct bio *bio)
+static __always_inline bool mdram_queue_try_fast(struct mdram_queue *queue, struct bio *bio)
 {
 	/* Metadata goes the long way, where the store learns that it holds a filesystem. */
 	blk_opf_t op = bio->bi_opf & (REQ_OP_MASK | REQ_META);
 
 	if (op == REQ_OP_READ)
-		return __mdram_queue_try_direct(queue, bio, false);
-	return op == REQ_OP_WRITE && __mdram_queue_try_direct(queue, bio, true);
+		return __mdram_queue_try_fast(queue, bio, false);
+	return op == REQ_OP_WRITE && __mdram_queue_try_fast(queue, bio, true);
 }
 
 #endif

@@ -22,12 +22,12 @@ enum mdram_purpose {
 };
 
 /**
- * struct mdram_want - how to get memory, and what for
+ * struct mdram_allocation - how to get memory, and what for
  * @node: the only NUMA node to take it from, or NUMA_NO_NODE
  * @gfp: the allocator's flags
  * @purpose: what it will hold
  */
-struct mdram_want {
+struct mdram_allocation {
 	int node;
 	gfp_t gfp;
 	enum mdram_purpose purpose;

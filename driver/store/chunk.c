@@ -39,9 +39,9 @@ static size_t parts_size(unsigned int order)
 	return struct_size((struct parts *)NULL, data, nr_parts(order));
 }
 
-static struct parts *parts_alloc(const struct mdram_want *want, unsigned int order)
+static struct parts *parts_alloc(const struct mdram_allocation *alloc, unsigned int order)
 {
-	struct parts *parts = mdram_memory_alloc_small(want, parts_size(order));
+	struct parts *parts = mdram_memory_alloc_small(alloc, parts_size(order));
 
 	if (!parts)
 		return NULL;
@@ -66,15 +66,15 @@ static void parts_put(struct parts *parts)
 	parts_free(parts);
 }
 
-static unsigned long alloc_scattered(const struct mdram_want *want)
+static unsigned long alloc_scattered(const struct mdram_allocation *alloc)
 {
-	struct parts *parts = parts_alloc(want, 0);
+	struct parts *parts = parts_alloc(alloc, 0);
 	unsigned int i;
 
 	if (!parts)
 		return MDRAM_CHUNK_HOLE;
 	for (i = 0; i < nr_parts(0); i++) {
-		parts->data[i] = mdram_memory_alloc(want, 0);
+		parts->data[i] = mdram_memory_alloc(alloc, 0);
 		if (!parts->data[i]) {
 			parts_put(parts);
 			return MDRAM_CHUNK_HOLE;
@@ -84,15 +84,15 @@ static unsigned long alloc_scattered(const struct mdram_want *want)
 }
 
 /* Returns a new chunk, or a hole if there is no memory. It is zeroed only with __GFP_ZERO. */
-unsigned long mdram_chunk_alloc(const struct mdram_want *want)
+unsigned long mdram_chunk_alloc(const struct mdram_allocation *alloc)
 {
-	struct mdram_want brief = *want;
+	struct mdram_allocation brief = *alloc;
 	void *data;
 
 	/* Single pages will do, so contiguous ones are not worth much reclaim or compaction. */
 	brief.gfp = (brief.gfp & ~__GFP_RETRY_MAYFAIL) | __GFP_NORETRY;
 	data = mdram_memory_alloc(&brief, CHUNK_ORDER);
-	return data ? (unsigned long)data : alloc_scattered(want);
+	return data ? (unsigned long)data : alloc_scattered(alloc);
 }
 
 bool mdram_chunk_is_shared(unsigned long entry)
@@ -110,10 +110,10 @@ bool mdram_chunk_is_shared(unsigned long entry)
  * Adds an owner to a chunk that holds memory, and returns the entry that both owners must now use,
  * or a hole if there is no memory. The first owner has no I/O under way.
  */
-unsigned long mdram_chunk_share(unsigned long entry, const struct mdram_want *want)
+unsigned long mdram_chunk_share(unsigned long entry, const struct mdram_allocation *alloc)
 {
 	if (mdram_chunk_is_direct(entry)) {
-		struct parts *parts = parts_alloc(want, CHUNK_ORDER);
+		struct parts *parts = parts_alloc(alloc, CHUNK_ORDER);
 
 		if (!parts)
 			return MDRAM_CHUNK_HOLE;

@@ -39,8 +39,8 @@ static inline void *mdram_chunk_address(unsigned long entry)
 
 bool mdram_chunk_is_shared(unsigned long entry);
 
-unsigned long mdram_chunk_alloc(const struct mdram_want *want);
-unsigned long mdram_chunk_share(unsigned long entry, const struct mdram_want *want);
+unsigned long mdram_chunk_alloc(const struct mdram_allocation *alloc);
+unsigned long mdram_chunk_share(unsigned long entry, const struct mdram_allocation *alloc);
 unsigned long mdram_chunk_simplify(unsigned long entry);
 void mdram_chunk_retire(unsigned long entry);
 void mdram_chunk_prefetch_free(unsigned long entry);

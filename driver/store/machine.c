@@ -132,18 +132,18 @@ u64 mdram_machine_spare_bytes(void)
 }
 
 /* Whether the machine can spare 2^@order pages. */
-bool mdram_machine_admit(const struct mdram_want *want, unsigned int order)
+bool mdram_machine_admit(const struct mdram_allocation *alloc, unsigned int order)
 {
-	struct census census = take_census(want->node, want->gfp);
+	struct census census = take_census(alloc->node, alloc->gfp);
 
 	if (spare_pages(&census) >= 0) {
 		/* A census of other zones or of one node says nothing of where it was drawn. */
-		if (want->node == NUMA_NO_NODE && !(want->gfp & __GFP_MOVABLE) &&
+		if (alloc->node == NUMA_NO_NODE && !(alloc->gfp & __GFP_MOVABLE) &&
 		    atomic_long_read(&overdraft))
 			atomic_long_set(&overdraft, 0);
 		return true;
 	}
-	if (want->purpose != MDRAM_FOR_METADATA ||
+	if (alloc->purpose != MDRAM_FOR_METADATA ||
 	    atomic_long_read(&overdraft) >= max_overdraft(&census))
 		return false;
 	atomic_long_add(1L << order, &overdraft);
@@ -151,11 +151,11 @@ bool mdram_machine_admit(const struct mdram_want *want, unsigned int order)
 }
 
 /* For admitted pages that the allocator did not have after all. */
-void mdram_machine_refund(const struct mdram_want *want, unsigned int order)
+void mdram_machine_refund(const struct mdram_allocation *alloc, unsigned int order)
 {
 	long old = atomic_long_read(&overdraft);
 
-	while (want->purpose == MDRAM_FOR_METADATA && old &&
+	while (alloc->purpose == MDRAM_FOR_METADATA && old &&
 	       !atomic_long_try_cmpxchg(&overdraft, &old, max(old - (1L << order), 0L)))
 		;
 }
@@ -164,12 +164,12 @@ void mdram_machine_refund(const struct mdram_want *want, unsigned int order)
  * The driver's own reclaim can neither swap nor write files out; kswapd can. After a failed
  * allocation, gives it a moment and returns true if another try is worthwhile. @waits starts at 0.
  */
-bool mdram_machine_wait(const struct mdram_want *want, unsigned int *waits)
+bool mdram_machine_wait(const struct mdram_allocation *alloc, unsigned int *waits)
 {
-	struct census census = take_census(want->node, want->gfp);
+	struct census census = take_census(alloc->node, alloc->gfp);
 	bool hopeful;
 
-	if (want->purpose == MDRAM_FOR_METADATA)
+	if (alloc->purpose == MDRAM_FOR_METADATA)
 		hopeful = atomic_long_read(&overdraft) < max_overdraft(&census);
 	else
 		hopeful = swappable_pages(&census) && spare_pages(&census) >= 0;

@@ -98,13 +98,13 @@ bool mdram_memory_charge(atomic64_t *used, u64 bytes, u64 max)
 }
 
 /* Returns @size zeroed bytes from any node, or NULL. */
-void *mdram_memory_alloc_small(const struct mdram_want *want, size_t size)
+void *mdram_memory_alloc_small(const struct mdram_allocation *alloc, size_t size)
 {
 	void *data;
 
-	if (!mdram_memory_charge(&used_bytes, kmalloc_size_roundup(size), max_for(want->purpose)))
+	if (!mdram_memory_charge(&used_bytes, kmalloc_size_roundup(size), max_for(alloc->purpose)))
 		return NULL;
-	data = kzalloc(size, want->gfp);
+	data = kzalloc(size, alloc->gfp);
 	if (!data)
 		atomic64_sub(kmalloc_size_roundup(size), &used_bytes);
 	return data;
@@ -117,18 +117,18 @@ void mdram_memory_free_small(void *data, size_t size)
 }
 
 /* Returns 2^@order pages, or NULL. */
-void *mdram_memory_alloc(const struct mdram_want *want, unsigned int order)
+void *mdram_memory_alloc(const struct mdram_allocation *alloc, unsigned int order)
 {
-	gfp_t placed = want->node == NUMA_NO_NODE ? 0 : __GFP_THISNODE;
+	gfp_t placed = alloc->node == NUMA_NO_NODE ? 0 : __GFP_THISNODE;
 	struct page *page;
 
-	if (!mdram_memory_charge(&used_bytes, PAGE_SIZE << order, max_for(want->purpose)))
+	if (!mdram_memory_charge(&used_bytes, PAGE_SIZE << order, max_for(alloc->purpose)))
 		return NULL;
-	if (mdram_machine_admit(want, order)) {
-		page = alloc_pages_node(want->node, want->gfp | placed, order);
+	if (mdram_machine_admit(alloc, order)) {
+		page = alloc_pages_node(alloc->node, alloc->gfp | placed, order);
 		if (page)
 			return page_address(page);
-		mdram_machine_refund(want, order);
+		mdram_machine_refund(alloc, order);
 	}
 	atomic64_sub(PAGE_SIZE << order, &used_bytes);
 	return NULL;

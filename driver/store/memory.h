@@ -17,10 +17,10 @@ bool mdram_memory_charge(atomic64_t *used, u64 bytes, u64 max);
 void mdram_memory_promise(s64 change);
 void mdram_memory_count_stores(enum mdram_purpose purpose, int change);
 
-void *mdram_memory_alloc_small(const struct mdram_want *want, size_t size);
+void *mdram_memory_alloc_small(const struct mdram_allocation *alloc, size_t size);
 void mdram_memory_free_small(void *data, size_t size);
 
-void *mdram_memory_alloc(const struct mdram_want *want, unsigned int order);
+void *mdram_memory_alloc(const struct mdram_allocation *alloc, unsigned int order);
 void mdram_memory_free(void *data, unsigned int order);
 void mdram_memory_retire(void *data, unsigned int order);
 void mdram_memory_collect(void);

@@ -45,10 +45,12 @@ void mdram_store_destroy(struct mdram_store *store)
 	mdram_memory_collect();
 }
 
-static struct mdram_want want_for(const struct mdram_store *store, enum mdram_purpose purpose,
-				  gfp_t gfp)
+static struct mdram_allocation allocation_for(const struct mdram_store *store,
+					      enum mdram_purpose purpose, gfp_t gfp)
 {
-	return (struct mdram_want){ .node = store->policy.node, .gfp = gfp, .purpose = purpose };
+	return (struct mdram_allocation){ .node = store->policy.node,
+					  .gfp = gfp,
+					  .purpose = purpose };
 }
 
 /*
@@ -61,8 +63,8 @@ static int get_writable(const struct piece *piece, bool replaces_all, unsigned l
 	unsigned long old = piece->slot->entry;
 	bool grows = mdram_chunk_is_fill(old);
 	bool zeroed = old == MDRAM_CHUNK_HOLE && !replaces_all;
-	struct mdram_want want =
-		want_for(store, piece->purpose, MDRAM_GFP_ATOMIC | (zeroed ? __GFP_ZERO : 0));
+	struct mdram_allocation alloc =
+		allocation_for(store, piece->purpose, MDRAM_GFP_ATOMIC | (zeroed ? __GFP_ZERO : 0));
 	unsigned long entry = *piece->spare;
 
 	if (!grows && !mdram_chunk_is_shared(old)) {
@@ -76,7 +78,7 @@ static int get_writable(const struct piece *piece, bool replaces_all, unsigned l
 		return -ENOSPC;
 	*piece->spare = MDRAM_CHUNK_HOLE;
 	if (!entry)
-		entry = mdram_chunk_alloc(&want);
+		entry = mdram_chunk_alloc(&alloc);
 	if (!entry) {
 		if (grows)
 			atomic64_sub(MDRAM_CHUNK_SIZE, &store->used);
@@ -183,14 +185,14 @@ static int reserve_locked(const struct piece *piece)
 static int add_slot(struct mdram_store *store, const struct mdram_span *span, gfp_t gfp,
 		    unsigned long *spare)
 {
-	struct mdram_want want = want_for(store, span->purpose, gfp | __GFP_ZERO);
+	struct mdram_allocation alloc = allocation_for(store, span->purpose, gfp | __GFP_ZERO);
 	u64 more = spare ? MDRAM_CHUNK_SIZE : 0;
 
 	if (spare && !*spare)
-		*spare = mdram_chunk_alloc(&want);
+		*spare = mdram_chunk_alloc(&alloc);
 	if (spare && !*spare)
 		return -ENOMEM;
-	return mdram_table_populate(&store->table, span->pos >> MDRAM_CHUNK_SHIFT, &want,
+	return mdram_table_populate(&store->table, span->pos >> MDRAM_CHUNK_SHIFT, &alloc,
 				    mdram_store_max_table_bytes(store, span->purpose, more));
 }
 
@@ -320,21 +322,21 @@ static int step_rcu(struct mdram_store *store, struct mdram_span *span, unsigned
 	return err;
 }
 
-static int step_serial(struct mdram_store *store, struct mdram_span *span, unsigned long *spare,
-		       spinlock_t *serial, struct mdram_waits *waits)
+static int step_locked(struct mdram_store *store, struct mdram_span *span, unsigned long *spare,
+		       spinlock_t *global_lock, struct mdram_waits *waits)
 {
 	int err;
 
-	mdram_timed_lock(serial, waits);
+	mdram_timed_lock(global_lock, waits);
 	err = step_rcu(store, span, spare);
-	spin_unlock(serial);
+	spin_unlock(global_lock);
 	return err;
 }
 
 /* Sleeps for all that the span's next piece can need: a chunk in @spare, and its table pages. */
 static bool provide(struct mdram_store *store, const struct mdram_span *span, unsigned long *spare)
 {
-	struct mdram_want want = want_for(store, span->purpose, MDRAM_GFP_SLEEP);
+	struct mdram_allocation alloc = allocation_for(store, span->purpose, MDRAM_GFP_SLEEP);
 	unsigned int waits = 0;
 	int err;
 
@@ -342,7 +344,7 @@ static bool provide(struct mdram_store *store, const struct mdram_span *span, un
 	do {
 		err = add_slot(store, span, MDRAM_GFP_SLEEP, spare);
 	} while (err == -ENOMEM && mdram_memory_room(span->purpose) >= MDRAM_CHUNK_SIZE &&
-		 mdram_machine_wait(&want, &waits));
+		 mdram_machine_wait(&alloc, &waits));
 	return !err;
 }
 
@@ -368,14 +370,14 @@ static bool skip_holes(const struct mdram_store *store, struct mdram_span *span)
  * mdram_store_run() - do an operation of any length, sleeping for memory
  * @store: the store
  * @span: the operation; on failure, what is left of it
- * @serial: a lock to hold across each copy, or NULL
- * @waits: takes the waits for @serial
+ * @global_lock: a lock to hold across each copy, or NULL
+ * @waits: takes the waits for @global_lock
  *
  * When a discard returns, its memory is back with the system.
  *
  * Return: 0, -ENOSPC, or -EINTR if the caller is killed while it reserves.
  */
-int mdram_store_run(struct mdram_store *store, struct mdram_span *span, spinlock_t *serial,
+int mdram_store_run(struct mdram_store *store, struct mdram_span *span, spinlock_t *global_lock,
 		    struct mdram_waits *waits)
 {
 	bool zeroes = span->op == MDRAM_OP_DISCARD || span->op == MDRAM_OP_ZERO;
@@ -387,8 +389,8 @@ int mdram_store_run(struct mdram_store *store, struct mdram_span *span, spinlock
 	if (span->op == MDRAM_OP_DISCARD)
 		prune(store, span);
 	while (!err && (zeroes ? skip_holes(store, span) : span->pos < span->end)) {
-		err = serial ? step_serial(store, span, &spare, serial, waits)
-			     : step_rcu(store, span, &spare);
+		err = global_lock ? step_locked(store, span, &spare, global_lock, waits)
+				  : step_rcu(store, span, &spare);
 		/* Even a failure earns one more try: another writer may have filled the hole. */
 		if (err == -ENOMEM) {
 			err = exhausted ? -ENOSPC : 0;

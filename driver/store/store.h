@@ -50,7 +50,7 @@ int mdram_store_init(struct mdram_store *store, const struct mdram_policy *polic
 void mdram_store_destroy(struct mdram_store *store);
 
 int mdram_store_try(struct mdram_store *store, struct mdram_span *span);
-int mdram_store_run(struct mdram_store *store, struct mdram_span *span, spinlock_t *serial,
+int mdram_store_run(struct mdram_store *store, struct mdram_span *span, spinlock_t *global_lock,
 		    struct mdram_waits *waits);
 void mdram_store_prefetch(struct mdram_store *store, u64 pos, size_t len);
 
@@ -69,8 +69,8 @@ const char *mdram_store_shortage(const struct mdram_store *store, enum mdram_pur
  * Returns false for anything else. It is inline, as are its callers, because nested calls would
  * double the driver's cost for such an I/O. Runs inside an RCU read-side section.
  */
-static __always_inline bool mdram_store_try_direct(struct mdram_store *store, bool write, u64 pos,
-						   size_t len, struct mdram_cursor cursor)
+static __always_inline bool mdram_store_try_fast(struct mdram_store *store, bool write, u64 pos,
+						 size_t len, struct mdram_cursor cursor)
 {
 	size_t offset = pos % MDRAM_CHUNK_SIZE;
 	struct mdram_slot *slot;

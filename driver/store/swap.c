@@ -49,20 +49,20 @@ static bool is_hole(struct address_space *mapping, u64 pos)
 static struct page *get_locked_page(struct address_space *mapping, u64 pos,
 				    enum mdram_purpose purpose)
 {
-	const struct mdram_want want = { .node = NUMA_NO_NODE,
-					 .gfp = SWAP_GFP,
-					 .purpose = purpose };
+	const struct mdram_allocation alloc = { .node = NUMA_NO_NODE,
+						.gfp = SWAP_GFP,
+						.purpose = purpose };
 	unsigned int waits = 0;
 
 	for (;;) {
 		struct page *page;
 
-		if (is_hole(mapping, pos) && !mdram_machine_admit(&want, 0))
+		if (is_hole(mapping, pos) && !mdram_machine_admit(&alloc, 0))
 			return ERR_PTR(-ENOSPC);
 		page = shmem_read_mapping_page_gfp(mapping, pos >> PAGE_SHIFT, SWAP_GFP);
 		if (page == ERR_PTR(-ENOMEM)) {
-			mdram_machine_refund(&want, 0);
-			if (!mdram_machine_wait(&want, &waits))
+			mdram_machine_refund(&alloc, 0);
+			if (!mdram_machine_wait(&alloc, &waits))
 				return ERR_PTR(-ENOSPC);
 			continue;
 		}

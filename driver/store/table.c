@@ -24,11 +24,12 @@ int mdram_table_init(struct mdram_table *table)
 }
 
 /* Returns a zeroed page for the table, or an error pointer. */
-static void *page_alloc(struct mdram_table *table, const struct mdram_want *want, u64 max_bytes)
+static void *page_alloc(struct mdram_table *table, const struct mdram_allocation *alloc,
+			u64 max_bytes)
 {
-	const struct mdram_want anywhere = { .node = NUMA_NO_NODE,
-					     .gfp = want->gfp | __GFP_ZERO,
-					     .purpose = want->purpose };
+	const struct mdram_allocation anywhere = { .node = NUMA_NO_NODE,
+						   .gfp = alloc->gfp | __GFP_ZERO,
+						   .purpose = alloc->purpose };
 	void *page;
 
 	if (!mdram_memory_charge(&table->bytes, PAGE_SIZE, max_bytes))
@@ -95,7 +96,7 @@ static struct mdram_leaf **leaf_link(const struct mdram_table *table, unsigned l
  * page. Returns 0, -ENOSPC if the table would outgrow @max_bytes, or -ENOMEM.
  */
 int mdram_table_populate(struct mdram_table *table, unsigned long index,
-			 const struct mdram_want *want, u64 max_bytes)
+			 const struct mdram_allocation *alloc, u64 max_bytes)
 {
 	struct mdram_branch **link = &table->root[index / MDRAM_BRANCH_SLOTS];
 	struct mdram_branch *branch;
@@ -104,12 +105,12 @@ int mdram_table_populate(struct mdram_table *table, unsigned long index,
 
 	if (READ_ONCE(*link) && READ_ONCE(*leaf_link(table, index)))
 		return 0;
-	leaf = page_alloc(table, want, max_bytes);
+	leaf = page_alloc(table, alloc, max_bytes);
 	if (IS_ERR(leaf))
 		return PTR_ERR(leaf);
 
 	if (!READ_ONCE(*link)) {
-		branch = page_alloc(table, want, max_bytes);
+		branch = page_alloc(table, alloc, max_bytes);
 		if (IS_ERR(branch)) {
 			page_free(table, leaf);
 			return PTR_ERR(branch);

@@ -78,7 +78,7 @@ static __always_inline void *mdram_slot_peek(struct mdram_slot *slot, unsigned i
 int mdram_table_init(struct mdram_table *table);
 void mdram_table_destroy(struct mdram_table *table);
 int mdram_table_populate(struct mdram_table *table, unsigned long index,
-			 const struct mdram_want *want, u64 max_bytes);
+			 const struct mdram_allocation *alloc, u64 max_bytes);
 unsigned long mdram_table_next(const struct mdram_table *table, unsigned long index,
 			       unsigned long end);
 unsigned long mdram_table_prune(struct mdram_table *table, unsigned long index, unsigned long end);

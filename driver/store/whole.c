@@ -5,7 +5,7 @@
 #include "store/memory.h"
 #include "store/whole.h"
 
-static const struct mdram_want bookkeeping = { .node = NUMA_NO_NODE, .gfp = MDRAM_GFP_SLEEP };
+static const struct mdram_allocation bookkeeping = { .node = NUMA_NO_NODE, .gfp = MDRAM_GFP_SLEEP };
 
 static int run_range(struct mdram_store *store, enum mdram_op op, u64 from, u64 to)
 {

@@ -99,7 +99,7 @@ bool mdram_delay_add(struct mdram_command *command)
 
 	/* For mdram_engine_unthrottle(), and so that the queue outlives insert(). */
 	rcu_read_lock();
-	if (test_bit_acquire(MDRAM_DETOUR_THROTTLED, &engine->medium.detours)) {
+	if (test_bit_acquire(MDRAM_MEDIUM_THROTTLED, &engine->medium.flags)) {
 		command->time =
 			mdram_throttle_due(&engine->throttle, command->time, command->bytes);
 		early = command->time > ktime_get_ns();
