@@ -149,12 +149,9 @@ static int do_clone(struct call *call)
 	config.size = READ_ONCE(medium->size);
 	config.sector_size = bdev_logical_block_size(call->source->disk->part0);
 	config.label = arg->label;
-	config.policy = (struct mdram_policy){
-		.limit = READ_ONCE(medium->store.policy.limit),
-		.node = medium->store.policy.node,
-		.reserve = medium->store.policy.reserve && !(arg->flags & MDRAM_CLONE_SPARSE),
-		.compress = medium->store.policy.compress,
-	};
+	config.policy = mdram_medium_policy(medium);
+	if (arg->flags & MDRAM_CLONE_SPARSE)
+		config.policy.reserve = false;
 	return make_device(call, &config, arg->flags, &arg->number, &arg->id, &arg->fd);
 }
 

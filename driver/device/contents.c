@@ -4,6 +4,7 @@
 #include "device/proxy.h"
 #include "device/reason.h"
 #include "device/size.h"
+#include "medium/change.h"
 
 /* Whether the device may take new contents of @size bytes. */
 static int check_changeable(struct mdram_device *dev, u64 size, char *why)
@@ -36,7 +37,7 @@ static int resize(struct mdram_device *dev, u64 size, bool claimed, char *why)
 		goto unlock;
 	}
 	err = mdram_device_no_memory(why, mdram_medium_resize(medium, size),
-				     medium->store.policy.limit);
+				     mdram_medium_policy(medium).limit);
 	if (err)
 		goto unlock;
 	set_capacity_and_notify(dev->disk, size >> SECTOR_SHIFT);
@@ -99,7 +100,7 @@ static int copy(struct mdram_device *dev, struct mdram_device *source, char *why
 	err = check_changeable(dev, from->size, why);
 	if (!err)
 		err = mdram_device_no_memory(why, mdram_medium_copy(to, from),
-					     to->store.policy.limit);
+					     mdram_medium_policy(to).limit);
 	if (!err)
 		set_capacity(dev->disk, to->size >> SECTOR_SHIFT);
 	mutex_unlock(&source->contents_lock);

@@ -9,6 +9,7 @@
 #include "device/reason.h"
 #include "device/size.h"
 #include "device/sysfs.h"
+#include "medium/change.h"
 #include "store/machine.h"
 #include "store/memory.h"
 
@@ -80,9 +81,9 @@ static int copy_source(struct mdram_medium *medium, const struct mdram_config *c
 	if (err)
 		return err;
 	/* Like its source, a clone may be over a limit that was lowered. */
-	medium->store.policy.limit = 0;
+	mdram_medium_set_limit(medium, 0);
 	err = mdram_medium_copy(medium, mdram_device_medium(config->source));
-	medium->store.policy.limit = config->policy.limit;
+	mdram_medium_set_limit(medium, config->policy.limit);
 	mutex_unlock(&config->source->contents_lock);
 	return err;
 }

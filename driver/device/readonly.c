@@ -3,6 +3,7 @@
 #include "device/proxy.h"
 #include "device/readonly.h"
 #include "device/reason.h"
+#include "medium/change.h"
 
 static bool is_readonly(struct mdram_device *dev)
 {

@@ -5,6 +5,7 @@
 #include "device/readonly.h"
 #include "device/reason.h"
 #include "device/settings.h"
+#include "medium/change.h"
 
 static void set_speed(struct mdram_engine *engine, u64 *setting, u64 value)
 {
@@ -69,12 +70,12 @@ static int set_limit(struct mdram_device *dev, struct mdram_set *set)
 	err = mdram_device_lock(dev, &dev->contents_lock, set->reason);
 	if (err)
 		return err;
-	if (set->value && medium->store.policy.reserve &&
+	if (set->value && mdram_medium_policy(medium).reserve &&
 	    set->value < mdram_medium_used_bytes(medium))
 		err = mdram_refuse(set->reason, -EINVAL, "the device has %llu bytes reserved",
 				   mdram_medium_used_bytes(medium));
 	else
-		WRITE_ONCE(medium->store.policy.limit, set->value);
+		mdram_medium_set_limit(medium, set->value);
 	mutex_unlock(&dev->contents_lock);
 	return err;
 }

@@ -75,19 +75,19 @@ static s64 fact(struct mdram_device *dev, enum fact which)
 	case FACT_CHUNK_SIZE:
 		return MDRAM_CHUNK_SIZE;
 	case FACT_RESERVE:
-		return medium->store.policy.reserve;
+		return mdram_medium_policy(medium).reserve;
 	case FACT_COMPRESS:
-		return medium->store.policy.compress;
+		return mdram_medium_policy(medium).compress;
 	case FACT_SCRATCH:
 		return !READ_ONCE(dev->keep);
 	case FACT_NODE:
-		return medium->store.policy.node;
+		return mdram_medium_policy(medium).node;
 	case FACT_QUEUES:
 		return dev->front.engine.nr_queues;
 	case FACT_USED:
 		return mdram_medium_used_bytes(medium);
 	case FACT_TABLE:
-		return atomic64_read(&medium->store.table.bytes);
+		return mdram_medium_table_bytes(medium);
 	case FACT_FAILED_ALLOCATIONS:
 		return atomic64_read(&dev->front.engine.failed_allocations);
 	}
@@ -162,7 +162,7 @@ static ssize_t setting_show(struct device *disk, struct device_attribute *attr, 
 		return sysfs_emit(page, "%d\n",
 				  mdram_medium_test(&engine->medium, MDRAM_MEDIUM_READONLY));
 	case MDRAM_SETTING_LIMIT:
-		return sysfs_emit(page, "%llu\n", READ_ONCE(engine->medium.store.policy.limit));
+		return sysfs_emit(page, "%llu\n", mdram_medium_policy(&engine->medium).limit);
 	case MDRAM_SETTING_LABEL:
 		return mdram_label_show(&dev->label, page);
 	case MDRAM_SETTING_KEEP:

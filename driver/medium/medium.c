@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 
-#include <linux/file.h>
-
 #include "medium/medium.h"
+#include "store/limit.h"
 #include "store/swap.h"
 #include "store/whole.h"
 
-/* Makes a medium of no size. */
+/* Makes a medium of no size in a zeroed struct. @policy is for MDRAM_TYPE_RAM. */
 int mdram_medium_init(struct mdram_medium *medium, enum mdram_type type,
 		      const struct mdram_policy *policy)
 {
@@ -15,29 +14,18 @@ int mdram_medium_init(struct mdram_medium *medium, enum mdram_type type,
 	if (type == MDRAM_TYPE_RAM)
 		return mdram_store_init(&medium->store, policy);
 
-	medium->store.policy = *policy;
 	medium->flags = BIT(MDRAM_MEDIUM_NOT_RAM);
 	if (type == MDRAM_TYPE_SWAP)
 		medium->swap = mdram_swap_create();
 	return PTR_ERR_OR_ZERO(medium->swap);
 }
 
-static int discard_swap(struct mdram_medium *medium, u64 from, u64 to)
-{
-	struct mdram_span span = { .op = MDRAM_OP_DISCARD, .pos = from, .end = to };
-
-	return mdram_swap_run(medium->swap, &span);
-}
-
 void mdram_medium_destroy(struct mdram_medium *medium)
 {
-	if (medium->type == MDRAM_TYPE_RAM) {
+	if (medium->type == MDRAM_TYPE_RAM)
 		mdram_store_destroy(&medium->store);
-	} else if (medium->type == MDRAM_TYPE_SWAP) {
-		/* fput() finishes later, and the memory is to be back when this returns. */
-		discard_swap(medium, 0, MDRAM_MAX_SIZE);
-		fput(medium->swap);
-	}
+	else if (medium->type == MDRAM_TYPE_SWAP)
+		mdram_swap_destroy(medium->swap);
 }
 
 static enum mdram_purpose purpose_of(const struct bio *bio)
@@ -67,7 +55,7 @@ static int span_of(const struct mdram_medium *medium, const struct bio *bio,
 		span->op = MDRAM_OP_WRITE;
 	else if (bio_op(bio) != REQ_OP_DISCARD && bio_op(bio) != REQ_OP_WRITE_ZEROES)
 		return -EOPNOTSUPP;
-	else if (medium->store.policy.reserve || (bio->bi_opf & REQ_NOUNMAP))
+	else if (mdram_store_is_reserved(&medium->store) || (bio->bi_opf & REQ_NOUNMAP))
 		span->op = MDRAM_OP_ZERO;
 	else
 		span->op = MDRAM_OP_DISCARD;
@@ -120,7 +108,7 @@ int mdram_medium_try(struct mdram_medium *medium, struct bio *bio)
 		return err;
 
 	rcu_read_lock();
-	/* Pairs with resume(): what changed during the pause is seen. */
+	/* Pairs with resume() in change.c: what changed during the pause is seen. */
 	if (!(smp_load_acquire(&medium->flags) & BIT(MDRAM_MEDIUM_PAUSED)))
 		err = try_past_gate(medium, bio);
 	rcu_read_unlock();
@@ -166,150 +154,36 @@ void mdram_medium_prefetch(struct mdram_medium *medium, struct bio *bio)
 	if (bio_op(bio) != REQ_OP_READ)
 		return;
 	rcu_read_lock();
-	/* Pairs with resume(). */
+	/* Pairs with resume() in change.c. */
 	if (likely(!smp_load_acquire(&medium->flags) && pos < medium->size))
 		mdram_store_prefetch(&medium->store, pos, bio->bi_iter.bi_size);
 	rcu_read_unlock();
 }
 
-static void shut_out_readers(struct mdram_medium *medium)
+/* For when the device's last user has gone, and with it any filesystem or swap space. */
+void mdram_medium_forget_purposes(struct mdram_medium *medium)
 {
-	lockdep_assert_held_write(&medium->gate);
-	set_bit(MDRAM_MEDIUM_PAUSED, &medium->flags);
-	synchronize_rcu_expedited();
+	mdram_store_forget_purposes(&medium->store);
 }
 
-/*
- * Waits for the copies under way; what comes next waits in the workers. Reclaim may be waiting for
- * that I/O, so until resume() the caller allocates only with GFP_NOIO.
- */
-static void pause(struct mdram_medium *medium)
+/* The other types have the policy that asks for nothing. */
+struct mdram_policy mdram_medium_policy(const struct mdram_medium *medium)
 {
-	down_write(&medium->gate);
-	shut_out_readers(medium);
-}
-
-/* For a medium that may be of the swap type, whose copies wait for the swap device. */
-static int pause_killable(struct mdram_medium *medium)
-{
-	if (down_write_killable(&medium->gate))
-		return -EINTR;
-	shut_out_readers(medium);
-	return 0;
-}
-
-static void resume(struct mdram_medium *medium)
-{
-	lockdep_assert_held_write(&medium->gate);
-	clear_bit_unlock(MDRAM_MEDIUM_PAUSED, &medium->flags);
-	up_write(&medium->gate);
-}
-
-/* During a pause. */
-static void set_size(struct mdram_medium *medium, u64 size)
-{
-	WRITE_ONCE(medium->size, size);
 	if (medium->type == MDRAM_TYPE_RAM)
-		mdram_store_note_size(&medium->store, size);
+		return mdram_store_policy(&medium->store);
+	return (struct mdram_policy){ .node = NUMA_NO_NODE };
 }
 
-/* Changes the size, or nothing. The caller serialises this with every other change to @medium. */
-int mdram_medium_resize(struct mdram_medium *medium, u64 size)
+u64 mdram_medium_table_bytes(const struct mdram_medium *medium)
 {
-	u64 old = medium->size;
-	int err = 0;
-
-	if (size > old && medium->type == MDRAM_TYPE_RAM) {
-		err = mdram_store_grow(&medium->store, old, size);
-		if (err)
-			return err;
-	}
-
-	if (medium->type == MDRAM_TYPE_RAM)
-		pause(medium);
-	else if (pause_killable(medium))
-		return -EINTR;
-	if (size < old && medium->type == MDRAM_TYPE_RAM)
-		err = mdram_store_shrink(&medium->store, old, size);
-	else if (size < old && medium->type == MDRAM_TYPE_SWAP)
-		err = discard_swap(medium, size, round_up(old, PAGE_SIZE));
-	if (!err)
-		set_size(medium, size);
-	resume(medium);
-	return err;
+	return mdram_store_table_bytes(&medium->store);
 }
 
-static int duplicate(struct mdram_store *to, struct mdram_medium *from)
-{
-	int err;
-
-	pause(from);
-	err = mdram_store_duplicate(to, &from->store, from->size);
-	resume(from);
-	return err;
-}
-
-/* A reserved medium keeps its memory, so that only growing can fail, and that comes first. */
-static int copy_in_place(struct mdram_medium *to, struct mdram_medium *from)
-{
-	u64 old = to->size;
-	int err;
-
-	err = mdram_medium_resize(to, from->size);
-	if (!err)
-		err = mdram_store_wipe(&to->store, 0, min(old, from->size));
-	if (!err)
-		err = duplicate(&to->store, from);
-	return err;
-}
-
-/* Any other builds a second store, and takes its table once that is complete. */
-static int copy_aside(struct mdram_medium *to, struct mdram_medium *from)
-{
-	struct mdram_store store;
-	int err;
-
-	err = mdram_store_init(&store, &to->store.policy);
-	if (err)
-		return err;
-	err = duplicate(&store, from);
-	if (!err && !mdram_store_has_room(&store, MDRAM_FOR_DATA, 0))
-		err = -ENOSPC;
-	if (!err) {
-		pause(to);
-		swap(to->store.table, store.table);
-		atomic64_set(&to->store.used, atomic64_read(&store.used));
-		set_size(to, from->size);
-		resume(to);
-	}
-	mdram_store_destroy(&store);
-	return err;
-}
-
-/*
- * Gives @to the size and the contents that @from has at one instant, or changes nothing. Both are
- * of MDRAM_TYPE_RAM, @to has no I/O, and the caller keeps either from being resized.
- */
-int mdram_medium_copy(struct mdram_medium *to, struct mdram_medium *from)
-{
-	return to->store.policy.reserve ? copy_in_place(to, from) : copy_aside(to, from);
-}
-
-/* Once this has made a medium read-only, no write is under way. */
-int mdram_medium_set_readonly(struct mdram_medium *medium, bool readonly)
-{
-	if (pause_killable(medium))
-		return -EINTR;
-	assign_bit(MDRAM_MEDIUM_READONLY, &medium->flags, readonly);
-	resume(medium);
-	return 0;
-}
-
-u64 mdram_medium_used_bytes(struct mdram_medium *medium)
+u64 mdram_medium_used_bytes(const struct mdram_medium *medium)
 {
 	if (medium->type == MDRAM_TYPE_SWAP)
 		return mdram_swap_used_bytes(medium->swap);
-	return atomic64_read(&medium->store.used);
+	return mdram_store_used_bytes(&medium->store);
 }
 
 /* For MDRAM_TYPE_RAM. Walks the table, which mdram_medium_copy() must not replace meanwhile. */

@@ -20,12 +20,12 @@
 /* The most to copy or zero with no chance to reschedule: about half a millisecond. */
 #define MDRAM_ATOMIC_BYTES SZ_4M
 
-/* Bit numbers. With none set, a bio goes straight to the store. */
+/* Bit numbers. Any one of them keeps all bios off the fast path. */
 enum mdram_medium_flag {
 	MDRAM_MEDIUM_PAUSED,
 	MDRAM_MEDIUM_READONLY,
 	MDRAM_MEDIUM_NOT_RAM,
-	/* These two are the engine's. They are here so that one test rules out all. */
+	/* The queues set these two. They are here so that the fast path tests one word. */
 	MDRAM_MEDIUM_THROTTLED,
 	MDRAM_MEDIUM_GLOBAL_LOCK,
 };
@@ -36,7 +36,7 @@ enum mdram_medium_flag {
  * @size: bytes. It changes only during a pause.
  * @type: which of the next two holds the data; a null device has neither
  * @swap: for MDRAM_TYPE_SWAP
- * @store: for MDRAM_TYPE_RAM
+ * @store: for MDRAM_TYPE_RAM. Otherwise it is zeroed, which reads as empty and not reserved.
  * @gate: held for writing throughout a pause
  */
 struct mdram_medium {
@@ -57,11 +57,11 @@ int mdram_medium_run(struct mdram_medium *medium, struct bio *bio, spinlock_t *g
 		     struct mdram_waits *waits);
 const char *mdram_medium_shortage(const struct mdram_medium *medium, const struct bio *bio);
 void mdram_medium_prefetch(struct mdram_medium *medium, struct bio *bio);
+void mdram_medium_forget_purposes(struct mdram_medium *medium);
 
-int mdram_medium_resize(struct mdram_medium *medium, u64 size);
-int mdram_medium_copy(struct mdram_medium *to, struct mdram_medium *from);
-int mdram_medium_set_readonly(struct mdram_medium *medium, bool readonly);
-u64 mdram_medium_used_bytes(struct mdram_medium *medium);
+struct mdram_policy mdram_medium_policy(const struct mdram_medium *medium);
+u64 mdram_medium_table_bytes(const struct mdram_medium *medium);
+u64 mdram_medium_used_bytes(const struct mdram_medium *medium);
 u64 mdram_medium_shared_bytes(struct mdram_medium *medium);
 u64 mdram_medium_seek(struct mdram_medium *medium, u64 pos, int whence);
 
@@ -77,8 +77,8 @@ static __always_inline struct mdram_cursor mdram_medium_cursor(const struct bio 
 }
 
 /*
- * The short way for a small read or write, inside an RCU read-side section. Returns false where it
- * takes mdram_medium_try().
+ * The fast path for a small read or write, inside an RCU read-side section. Returns false if the
+ * bio needs mdram_medium_try().
  */
 static __always_inline bool mdram_medium_try_fast(struct mdram_medium *medium,
 						  const struct bio *bio, bool write)
@@ -86,7 +86,7 @@ static __always_inline bool mdram_medium_try_fast(struct mdram_medium *medium,
 	u64 pos = bio->bi_iter.bi_sector << SECTOR_SHIFT;
 	size_t len = bio->bi_iter.bi_size;
 
-	/* Pairs with resume(). */
+	/* Pairs with resume() in change.c. */
 	if (unlikely(smp_load_acquire(&medium->flags) || pos + len > medium->size))
 		return false;
 	return mdram_store_try_fast(&medium->store, write, pos, len, mdram_medium_cursor(bio));

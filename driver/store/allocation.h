@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A request for memory. */
+/* How the driver asks for memory. */
 #ifndef MDRAM_STORE_ALLOCATION_H
 #define MDRAM_STORE_ALLOCATION_H
 

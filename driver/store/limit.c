@@ -5,8 +5,8 @@
  * however it is scattered. Only table pages that hold no chunk can take room from it.
  */
 
+#include "store/limit.h"
 #include "store/memory.h"
-#include "store/store.h"
 #include "uapi/mdram.h"
 
 /* More than any store can hold, and far from overflowing. */
@@ -14,6 +14,12 @@
 
 /* The most that one more chunk can need. */
 #define STEP_BYTES (MDRAM_CHUNK_SIZE + 2 * PAGE_SIZE)
+
+/* I/O may go on. A limit below the present use stops growth, and frees nothing. */
+void mdram_store_set_limit(struct mdram_store *store, u64 limit)
+{
+	WRITE_ONCE(store->policy.limit, limit);
+}
 
 /* A store learns what it is used for from its I/O. A reserved one needs no memory for anything. */
 void mdram_store_note_purpose(struct mdram_store *store, enum mdram_purpose purpose)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The pages of all RAM devices together: one budget, allocations that never invoke the OOM killer,
+ * The pages of all RAM devices together: one maximum, allocations that never invoke the OOM killer,
  * and frees that wait for lockless readers.
  */
 #ifndef MDRAM_STORE_MEMORY_H

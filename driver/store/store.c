@@ -3,6 +3,7 @@
 #include <linux/sched/signal.h>
 #include <linux/sizes.h>
 
+#include "store/limit.h"
 #include "store/machine.h"
 #include "store/memory.h"
 #include "store/store.h"
@@ -43,6 +44,27 @@ void mdram_store_destroy(struct mdram_store *store)
 	mdram_store_note_size(store, 0);
 	mdram_table_destroy(&store->table);
 	mdram_memory_collect();
+}
+
+struct mdram_policy mdram_store_policy(const struct mdram_store *store)
+{
+	return (struct mdram_policy){
+		.limit = READ_ONCE(store->policy.limit),
+		.node = store->policy.node,
+		.reserve = store->policy.reserve,
+		.compress = store->policy.compress,
+	};
+}
+
+/* Chunks that it shares count in full. */
+u64 mdram_store_used_bytes(const struct mdram_store *store)
+{
+	return atomic64_read(&store->used);
+}
+
+u64 mdram_store_table_bytes(const struct mdram_store *store)
+{
+	return atomic64_read(&store->table.bytes);
 }
 
 static struct mdram_allocation allocation_for(const struct mdram_store *store,

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 
+#include <linux/file.h>
 #include <linux/pagemap.h>
 #include <linux/sched/mm.h>
 #include <linux/shmem_fs.h>
@@ -129,4 +130,18 @@ int mdram_swap_run(struct file *file, struct mdram_span *span)
 	}
 	memalloc_nofs_restore(scope);
 	return err;
+}
+
+int mdram_swap_discard(struct file *file, u64 from, u64 to)
+{
+	struct mdram_span span = { .op = MDRAM_OP_DISCARD, .pos = from, .end = to };
+
+	return mdram_swap_run(file, &span);
+}
+
+void mdram_swap_destroy(struct file *file)
+{
+	/* fput() finishes later, and the memory is to be back when this returns. */
+	mdram_swap_discard(file, 0, MDRAM_MAX_SIZE);
+	fput(file);
 }

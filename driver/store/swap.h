@@ -9,6 +9,8 @@
 
 struct file *mdram_swap_create(void);
 int mdram_swap_run(struct file *file, struct mdram_span *span);
+int mdram_swap_discard(struct file *file, u64 from, u64 to);
+void mdram_swap_destroy(struct file *file);
 u64 mdram_swap_used_bytes(struct file *file);
 u64 mdram_swap_seek(struct file *file, u64 pos, int whence);
 

@@ -2,6 +2,7 @@
 
 #include <linux/fs.h>
 
+#include "store/limit.h"
 #include "store/memory.h"
 #include "store/whole.h"
 
@@ -121,6 +122,13 @@ int mdram_store_duplicate(struct mdram_store *to, struct mdram_store *from, u64 
 			err = share_chunk(to, mdram_table_find(&to->table, index), source);
 	}
 	return err;
+}
+
+/* Gives each store the other's chunks. Each keeps its policy. Neither has I/O under way. */
+void mdram_store_exchange(struct mdram_store *a, struct mdram_store *b)
+{
+	swap(a->table, b->table);
+	atomic64_set(&b->used, atomic64_xchg(&a->used, atomic64_read(&b->used)));
 }
 
 /* Counts the chunks that another store refers to as well. I/O may go on. */
