@@ -141,7 +141,7 @@ static int do_clone(struct call *call)
 		err = find(call, arg->source, arg->source_id, &call->source);
 	if (err)
 		return err;
-	medium = mdram_device_medium(call->source);
+	medium = &call->source->medium;
 	if (medium->type != MDRAM_TYPE_RAM)
 		return mdram_refuse(arg->reason, -EOPNOTSUPP, "only the ram type can be cloned");
 
@@ -210,7 +210,7 @@ static int do_seek(struct call *call)
 		err = mdram_device_lock(call->dev, &call->dev->contents_lock, arg->reason);
 	if (err)
 		return err;
-	medium = mdram_device_medium(call->dev);
+	medium = &call->dev->medium;
 	arg->offset = mdram_medium_seek(medium, arg->offset, SEEK_DATA);
 	/* A caller that cannot be told the end asks again and again, and must not pay for it. */
 	if (call->size >= offsetofend(struct mdram_seek, end))

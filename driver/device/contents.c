@@ -9,7 +9,7 @@
 /* Whether the device may take new contents of @size bytes. */
 static int check_changeable(struct mdram_device *dev, u64 size, char *why)
 {
-	struct mdram_medium *medium = mdram_device_medium(dev);
+	struct mdram_medium *medium = &dev->medium;
 
 	if (mdram_medium_test(medium, MDRAM_MEDIUM_READONLY))
 		return mdram_refuse(why, -EROFS, "the device is read-only");
@@ -22,7 +22,7 @@ static int check_changeable(struct mdram_device *dev, u64 size, char *why)
 /* Returns 1 after a shrink, which needs @claimed, 0 after any other change, or an error. */
 static int resize(struct mdram_device *dev, u64 size, bool claimed, char *why)
 {
-	struct mdram_medium *medium = mdram_device_medium(dev);
+	struct mdram_medium *medium = &dev->medium;
 	int err = mdram_device_lock(dev, &dev->contents_lock, why);
 	u64 old;
 
@@ -74,7 +74,7 @@ int mdram_contents_resize(struct mdram_device *dev, u64 size, bool may_shrink, c
 		err = check_changeable(dev, size, why);
 	if (err)
 		return err;
-	if (!may_shrink || size >= READ_ONCE(mdram_device_medium(dev)->size))
+	if (!may_shrink || size >= READ_ONCE(dev->medium.size))
 		return resize(dev, size, false, why);
 
 	proxy = mdram_proxy_start(dev, why);
@@ -92,7 +92,7 @@ static int check_closed(struct mdram_device *dev, char *why)
 
 static int copy(struct mdram_device *dev, struct mdram_device *source, char *why)
 {
-	struct mdram_medium *to = mdram_device_medium(dev), *from = mdram_device_medium(source);
+	struct mdram_medium *to = &dev->medium, *from = &source->medium;
 	int err = mdram_device_lock_pair(dev, source, why);
 
 	if (err)
@@ -132,8 +132,7 @@ int mdram_contents_rollback(struct mdram_device *dev, struct mdram_device *sourc
 
 	if (dev == source)
 		return mdram_refuse(why, -EINVAL, "a device cannot be its own source");
-	if (mdram_device_medium(dev)->type != MDRAM_TYPE_RAM ||
-	    mdram_device_medium(source)->type != MDRAM_TYPE_RAM)
+	if (dev->medium.type != MDRAM_TYPE_RAM || source->medium.type != MDRAM_TYPE_RAM)
 		return mdram_refuse(why, -EOPNOTSUPP, "rollback applies only to the ram type");
 	if (sector_size != source_sector_size)
 		return mdram_refuse(why, -EINVAL, "the sector size is %u, and the source's is %u",

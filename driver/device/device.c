@@ -37,7 +37,7 @@ void mdram_device_unuse(struct mdram_device *dev)
 {
 	spin_lock(&dev->state_lock);
 	if (!--dev->users)
-		mdram_medium_forget_purposes(mdram_device_medium(dev));
+		mdram_medium_forget_purposes(&dev->medium);
 	if (is_orphan(dev))
 		schedule_work(dev->orphan_work);
 	spin_unlock(&dev->state_lock);

@@ -9,12 +9,12 @@
  *   mdram_device.settings_lock
  *   mdram_medium.gate            stops I/O; never two at once
  *   collect_lock
- *   mdram_engine.global_lock     or mdram_queue.lock, never both
+ *   mdram_queue_set.global_lock  or mdram_queue.lock, never both
  *   mdram_slot.lock              one chunk; never two at once
  *   retired_lock
  *
- * The registry's lock, labels_lock, mdram_device.state_lock and mdram_queue.list_lock are taken
- * last, with nothing of the driver's inside them.
+ * The registry's lock, labels_lock, mdram_device.state_lock, mdram_queue.polled_lock and
+ * mdram_delay_line.lock are taken last, with nothing of the driver's inside them.
  *
  * Whoever holds one of the first three may be waiting for I/O that never ends. Only a proxy takes
  * the block layer's two; see proxy.h. Nothing further down is held while an I/O has yet to end,
@@ -27,7 +27,9 @@
 #include <linux/kref.h>
 
 #include "device/label.h"
+#include "medium/medium.h"
 #include "queue/front.h"
+#include "queue/queue.h"
 
 /**
  * struct mdram_config - all that it takes to make a device
@@ -59,10 +61,12 @@ struct mdram_config {
 
 /**
  * struct mdram_device - one disk
- * @front: its I/O path
+ * @front: takes its I/O from the block layer
+ * @queues: carry that out
+ * @medium: holds its contents
  * @disk: its disk
  * @number: the N of mdramN
- * @ref: keeps the struct, the disk and the engine. The contents go earlier, at the removal.
+ * @ref: keeps the struct, @disk, @front and @queues. The contents go earlier, at the removal.
  * @published: done once the disk is added, or has failed to be
  * @state_lock: covers the next four
  * @users: openers and proxies, which keep it from being removed
@@ -79,6 +83,8 @@ struct mdram_config {
  */
 struct mdram_device {
 	struct mdram_front front;
+	struct mdram_queue_set queues;
+	struct mdram_medium medium;
 	struct gendisk *disk;
 	unsigned int number;
 	struct kref ref;
@@ -96,11 +102,6 @@ struct mdram_device {
 	struct mdram_label label;
 	struct mdram_sysfs *sysfs;
 };
-
-static inline struct mdram_medium *mdram_device_medium(struct mdram_device *dev)
-{
-	return &dev->front.engine.medium;
-}
 
 /* Unlike the number, no other device has this, before or after. */
 static inline u64 mdram_device_id(const struct mdram_device *dev)

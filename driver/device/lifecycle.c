@@ -82,7 +82,7 @@ static int copy_source(struct mdram_medium *medium, const struct mdram_config *c
 		return err;
 	/* Like its source, a clone may be over a limit that was lowered. */
 	mdram_medium_set_limit(medium, 0);
-	err = mdram_medium_copy(medium, mdram_device_medium(config->source));
+	err = mdram_medium_copy(medium, &config->source->medium);
 	mdram_medium_set_limit(medium, config->policy.limit);
 	mutex_unlock(&config->source->contents_lock);
 	return err;
@@ -90,7 +90,7 @@ static int copy_source(struct mdram_medium *medium, const struct mdram_config *c
 
 static int init_medium(struct mdram_device *dev, const struct mdram_config *config, char *why)
 {
-	struct mdram_medium *medium = mdram_device_medium(dev);
+	struct mdram_medium *medium = &dev->medium;
 	int err;
 
 	err = mdram_medium_init(medium, config->type, &config->policy);
@@ -108,31 +108,19 @@ static int init_medium(struct mdram_device *dev, const struct mdram_config *conf
 	return mdram_device_no_memory(why, err, config->policy.limit);
 }
 
-static int init_front(struct mdram_front *front, const struct mdram_config *config,
-		      const char *name)
+static int init_io_path(struct mdram_device *dev, const struct mdram_config *config,
+			const char *name)
 {
 	unsigned int nr_queues = config->nr_queues + (config->mq ? config->nr_poll_queues : 0);
 	int err;
 
-	err = mdram_engine_init(&front->engine, nr_queues, name);
+	err = mdram_queue_set_init(&dev->queues, &dev->medium, nr_queues, name);
 	if (err)
 		return err;
-	if (config->mq)
-		err = mdram_mq_init(front, config->nr_poll_queues);
-	else
-		err = mdram_bio_init(front, config->nr_poll_queues);
+	err = mdram_front_init(&dev->front, &dev->queues, config->mq, config->nr_poll_queues);
 	if (err)
-		mdram_engine_destroy(&front->engine);
+		mdram_queue_set_destroy(&dev->queues);
 	return err;
-}
-
-static void destroy_front(struct mdram_front *front, bool mq)
-{
-	mdram_engine_destroy(&front->engine);
-	if (mq)
-		mdram_mq_destroy(front);
-	else
-		mdram_bio_destroy(front);
 }
 
 static int init_disk(struct mdram_device *dev, const struct mdram_config *config, const char *name)
@@ -149,8 +137,7 @@ static int init_disk(struct mdram_device *dev, const struct mdram_config *config
 	};
 	struct gendisk *disk;
 
-	disk = mdram_compat_alloc_disk(config->mq ? &dev->front.tags : NULL, &limits,
-				       config->nr_poll_queues);
+	disk = mdram_front_alloc_disk(&dev->front, &limits);
 	if (IS_ERR(disk))
 		return PTR_ERR(disk);
 
@@ -158,9 +145,8 @@ static int init_disk(struct mdram_device *dev, const struct mdram_config *config
 	strscpy(disk->disk_name, name, sizeof(disk->disk_name));
 	disk->fops = config->mq ? &mq_operations : &bio_operations;
 	disk->private_data = dev;
-	disk->queue->queuedata = &dev->front;
 	blk_queue_flag_set(QUEUE_FLAG_NOMERGES, disk->queue);
-	set_capacity(disk, mdram_device_medium(dev)->size >> SECTOR_SHIFT);
+	set_capacity(disk, dev->medium.size >> SECTOR_SHIFT);
 	if (config->readonly)
 		set_disk_ro(disk, true);
 	dev->disk = disk;
@@ -221,12 +207,12 @@ struct mdram_device *mdram_device_create(const struct mdram_config *config, unsi
 	err = init_medium(dev, config, why);
 	if (err)
 		goto clear_label;
-	err = init_front(&dev->front, config, name);
+	err = init_io_path(dev, config, name);
 	if (err)
 		goto destroy_medium;
 	err = mdram_sysfs_init(dev);
 	if (err)
-		goto destroy_front;
+		goto destroy_io_path;
 	err = init_disk(dev, config, name);
 	if (err)
 		goto destroy_sysfs;
@@ -234,10 +220,11 @@ struct mdram_device *mdram_device_create(const struct mdram_config *config, unsi
 
 destroy_sysfs:
 	mdram_sysfs_destroy(dev);
-destroy_front:
-	destroy_front(&dev->front, config->mq);
+destroy_io_path:
+	mdram_front_destroy(&dev->front);
+	mdram_queue_set_destroy(&dev->queues);
 destroy_medium:
-	mdram_medium_destroy(mdram_device_medium(dev));
+	mdram_medium_destroy(&dev->medium);
 clear_label:
 	mdram_label_clear(&dev->label);
 free_device:
@@ -269,7 +256,7 @@ int mdram_device_publish(struct mdram_device *dev, bool has_data)
 	if (err) {
 		WRITE_ONCE(dev->removed, true);
 		end_settings(dev);
-		mdram_medium_destroy(mdram_device_medium(dev));
+		mdram_medium_destroy(&dev->medium);
 	}
 	complete_all(&dev->published);
 	return err;
@@ -286,18 +273,19 @@ int mdram_device_remove(struct mdram_device *dev, bool only_orphan, char *why)
 	del_gendisk(dev->disk);
 	/* A plug's callback that ended the last bio may still be on its way out. */
 	synchronize_rcu_expedited();
-	mdram_medium_destroy(mdram_device_medium(dev));
+	mdram_medium_destroy(&dev->medium);
 	return 0;
 }
 
 static void free_device(struct kref *ref)
 {
 	struct mdram_device *dev = container_of(ref, struct mdram_device, ref);
-	bool mq = queue_is_mq(dev->disk->queue);
 
 	put_disk(dev->disk);
 	mdram_sysfs_destroy(dev);
-	destroy_front(&dev->front, mq);
+	/* The queues first: that waits for the workers and timers, which call the front end. */
+	mdram_queue_set_destroy(&dev->queues);
+	mdram_front_destroy(&dev->front);
 	mutex_destroy(&dev->settings_lock);
 	mutex_destroy(&dev->contents_lock);
 	mutex_destroy(&dev->readonly_lock);

@@ -196,7 +196,7 @@ struct mdram_proxy *mdram_proxy_start(struct mdram_device *dev, char *why)
 	mdram_device_get(dev);
 	wake_up_process(proxy->thread);
 	mutex_lock(&dev->settings_lock);
-	mdram_engine_unthrottle(&dev->front.engine);
+	mdram_throttle_lift(&dev->queues.throttle);
 	mutex_unlock(&dev->settings_lock);
 	return proxy;
 
@@ -212,7 +212,7 @@ void mdram_proxy_end(struct mdram_proxy *proxy)
 	struct mdram_device *dev = proxy->dev;
 
 	mutex_lock(&dev->settings_lock);
-	mdram_engine_throttle(&dev->front.engine);
+	mdram_throttle_restore(&dev->queues.throttle);
 	mutex_unlock(&dev->settings_lock);
 
 	complete(&proxy->asked);

@@ -7,7 +7,7 @@
 
 static bool is_readonly(struct mdram_device *dev)
 {
-	return mdram_medium_test(mdram_device_medium(dev), MDRAM_MEDIUM_READONLY);
+	return mdram_medium_test(&dev->medium, MDRAM_MEDIUM_READONLY);
 }
 
 static int set_medium(struct mdram_device *dev, bool readonly, char *why)
@@ -16,7 +16,7 @@ static int set_medium(struct mdram_device *dev, bool readonly, char *why)
 
 	if (err)
 		return err;
-	err = mdram_medium_set_readonly(mdram_device_medium(dev), readonly);
+	err = mdram_medium_set_readonly(&dev->medium, readonly);
 	if (!err)
 		set_disk_ro(dev->disk, readonly);
 	mutex_unlock(&dev->contents_lock);

@@ -7,33 +7,22 @@
 #include "device/settings.h"
 #include "medium/change.h"
 
-static void set_speed(struct mdram_engine *engine, u64 *setting, u64 value)
-{
-	mdram_engine_unthrottle(engine);
-	WRITE_ONCE(*setting, value);
-	mdram_engine_throttle(engine);
-}
-
 static int set_bandwidth(struct mdram_device *dev, struct mdram_set *set)
 {
-	struct mdram_engine *engine = &dev->front.engine;
-
 	if (set->value && set->value < MDRAM_MIN_BANDWIDTH)
 		return mdram_refuse(set->reason, -EINVAL,
 				    "the least bandwidth is %llu bytes a second",
 				    MDRAM_MIN_BANDWIDTH);
-	set_speed(engine, &engine->throttle.bandwidth, set->value);
+	mdram_throttle_set_bandwidth(&dev->queues.throttle, set->value);
 	return 0;
 }
 
 static int set_latency(struct mdram_device *dev, struct mdram_set *set)
 {
-	struct mdram_engine *engine = &dev->front.engine;
-
 	if (set->value > MDRAM_MAX_LATENCY_NS)
 		return mdram_refuse(set->reason, -EINVAL, "the longest latency is %llu seconds",
 				    MDRAM_MAX_LATENCY_NS / NSEC_PER_SEC);
-	set_speed(engine, &engine->throttle.latency, set->value);
+	mdram_throttle_set_latency(&dev->queues.throttle, set->value);
 	return 0;
 }
 
@@ -41,11 +30,11 @@ static int set_locking(struct mdram_device *dev, struct mdram_set *set)
 {
 	if (set->value > MDRAM_LOCKING_GLOBAL)
 		return mdram_refuse(set->reason, -EINVAL, "locking is queue or global");
-	if (set->value == MDRAM_LOCKING_GLOBAL && mdram_device_medium(dev)->type == MDRAM_TYPE_SWAP)
+	if (set->value == MDRAM_LOCKING_GLOBAL && dev->medium.type == MDRAM_TYPE_SWAP)
 		return mdram_refuse(
 			set->reason, -EOPNOTSUPP,
 			"global locking does not apply to the swap type, whose I/O sleeps");
-	assign_bit(MDRAM_MEDIUM_GLOBAL_LOCK, &mdram_device_medium(dev)->flags,
+	assign_bit(MDRAM_MEDIUM_GLOBAL_LOCK, &dev->medium.flags,
 		   set->value == MDRAM_LOCKING_GLOBAL);
 	return 0;
 }
@@ -61,7 +50,7 @@ static int set_readonly(struct mdram_device *dev, struct mdram_set *set)
 
 static int set_limit(struct mdram_device *dev, struct mdram_set *set)
 {
-	struct mdram_medium *medium = mdram_device_medium(dev);
+	struct mdram_medium *medium = &dev->medium;
 	int err;
 
 	if (set->value && medium->type != MDRAM_TYPE_RAM)

@@ -65,7 +65,7 @@ static unsigned int index_of(const struct device_attribute *attr)
 
 static s64 fact(struct mdram_device *dev, enum fact which)
 {
-	struct mdram_medium *medium = mdram_device_medium(dev);
+	struct mdram_medium *medium = &dev->medium;
 
 	switch (which) {
 	case FACT_SIZE:
@@ -83,13 +83,13 @@ static s64 fact(struct mdram_device *dev, enum fact which)
 	case FACT_NODE:
 		return mdram_medium_policy(medium).node;
 	case FACT_QUEUES:
-		return dev->front.engine.nr_queues;
+		return dev->queues.count;
 	case FACT_USED:
 		return mdram_medium_used_bytes(medium);
 	case FACT_TABLE:
 		return mdram_medium_table_bytes(medium);
 	case FACT_FAILED_ALLOCATIONS:
-		return atomic64_read(&dev->front.engine.failed_allocations);
+		return atomic64_read(&dev->queues.failed_allocations);
 	}
 	return 0;
 }
@@ -101,7 +101,7 @@ static ssize_t fact_show(struct device *disk, struct device_attribute *attr, cha
 
 static ssize_t type_show(struct device *disk, struct device_attribute *attr, char *page)
 {
-	return sysfs_emit(page, "%s\n", type_names[mdram_device_medium(device_of(disk))->type]);
+	return sysfs_emit(page, "%s\n", type_names[device_of(disk)->medium.type]);
 }
 
 static ssize_t queue_mode_show(struct device *disk, struct device_attribute *attr, char *page)
@@ -112,7 +112,7 @@ static ssize_t queue_mode_show(struct device *disk, struct device_attribute *att
 static ssize_t shared_bytes_show(struct device *disk, struct device_attribute *attr, char *page)
 {
 	struct mdram_device *dev = device_of(disk);
-	struct mdram_medium *medium = mdram_device_medium(dev);
+	struct mdram_medium *medium = &dev->medium;
 	char why[MDRAM_REASON_SIZE];
 	u64 bytes;
 	int err;
@@ -130,12 +130,12 @@ static ssize_t shared_bytes_show(struct device *disk, struct device_attribute *a
 static ssize_t counter_show(struct device *disk, struct device_attribute *attr, char *page)
 {
 	return sysfs_emit(page, "%llu\n",
-			  mdram_engine_counter(&device_of(disk)->front.engine, index_of(attr)));
+			  mdram_queue_set_counter(&device_of(disk)->queues, index_of(attr)));
 }
 
 static ssize_t queue_show(struct device *disk, struct device_attribute *attr, char *page)
 {
-	const struct mdram_queue *queue = &device_of(disk)->front.engine.queues[index_of(attr)];
+	const struct mdram_queue *queue = &device_of(disk)->queues.queue[index_of(attr)];
 	int i, len = 0;
 
 	for (i = 0; i < MDRAM_NR_COUNTERS; i++)
@@ -147,22 +147,21 @@ static ssize_t queue_show(struct device *disk, struct device_attribute *attr, ch
 static ssize_t setting_show(struct device *disk, struct device_attribute *attr, char *page)
 {
 	struct mdram_device *dev = device_of(disk);
-	struct mdram_engine *engine = &dev->front.engine;
 
 	switch ((enum mdram_setting)index_of(attr)) {
 	case MDRAM_SETTING_BANDWIDTH:
-		return sysfs_emit(page, "%llu\n", READ_ONCE(engine->throttle.bandwidth));
+		return sysfs_emit(page, "%llu\n", READ_ONCE(dev->queues.throttle.bandwidth));
 	case MDRAM_SETTING_LATENCY:
-		return sysfs_emit(page, "%llu\n", READ_ONCE(engine->throttle.latency));
+		return sysfs_emit(page, "%llu\n", READ_ONCE(dev->queues.throttle.latency));
 	case MDRAM_SETTING_LOCKING:
-		return sysfs_emit(page, "%s\n",
-				  locking_names[mdram_medium_test(&engine->medium,
-								  MDRAM_MEDIUM_GLOBAL_LOCK)]);
+		return sysfs_emit(
+			page, "%s\n",
+			locking_names[mdram_medium_test(&dev->medium, MDRAM_MEDIUM_GLOBAL_LOCK)]);
 	case MDRAM_SETTING_READONLY:
 		return sysfs_emit(page, "%d\n",
-				  mdram_medium_test(&engine->medium, MDRAM_MEDIUM_READONLY));
+				  mdram_medium_test(&dev->medium, MDRAM_MEDIUM_READONLY));
 	case MDRAM_SETTING_LIMIT:
-		return sysfs_emit(page, "%llu\n", mdram_medium_policy(&engine->medium).limit);
+		return sysfs_emit(page, "%llu\n", mdram_medium_policy(&dev->medium).limit);
 	case MDRAM_SETTING_LABEL:
 		return mdram_label_show(&dev->label, page);
 	case MDRAM_SETTING_KEEP:
@@ -258,7 +257,7 @@ static struct attribute *init_queue_entry(struct queue_entry *queue, unsigned in
 
 int mdram_sysfs_init(struct mdram_device *dev)
 {
-	unsigned int i, nr_queues = dev->front.engine.nr_queues;
+	unsigned int i, nr_queues = dev->queues.count;
 	struct attribute **attrs;
 	struct mdram_sysfs *sysfs;
 

@@ -7,32 +7,26 @@
 #ifndef MDRAM_QUEUE_FRONT_H
 #define MDRAM_QUEUE_FRONT_H
 
-#include <linux/blk-mq.h>
-#include <linux/mempool.h>
-
-#include "queue/engine.h"
+#include "queue/front_bio.h"
+#include "queue/front_mq.h"
 
 /**
- * struct mdram_front - an engine, and what its front end needs
- * @engine: the request queue's queuedata
- * @commands: bio front end: commands for the few bios that need one
- * @polls: bio front end: whether the disk takes polled I/O
- * @tags: blk-mq front end: the tag set
- * @nr_poll_queues: blk-mq front end: how many of the engine's queues, the last, are for polling
+ * struct mdram_front - the front end of one device
+ * @bio: unless @is_mq
+ * @mq: if @is_mq
+ * @is_mq: which of the two it is
  */
 struct mdram_front {
-	struct mdram_engine engine;
-	mempool_t commands;
-	bool polls;
-	struct blk_mq_tag_set tags;
-	unsigned int nr_poll_queues;
+	union {
+		struct mdram_bio_front bio;
+		struct mdram_mq_front mq;
+	};
+	bool is_mq;
 };
 
-int mdram_bio_init(struct mdram_front *front, bool polls);
-void mdram_bio_destroy(struct mdram_front *front);
-void mdram_bio_submit(struct bio *bio);
-
-int mdram_mq_init(struct mdram_front *front, unsigned int nr_poll_queues);
-void mdram_mq_destroy(struct mdram_front *front);
+int mdram_front_init(struct mdram_front *front, struct mdram_queue_set *set, bool is_mq,
+		     unsigned int nr_poll_queues);
+void mdram_front_destroy(struct mdram_front *front);
+struct gendisk *mdram_front_alloc_disk(struct mdram_front *front, struct queue_limits *limits);
 
 #endif

@@ -1,31 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Nearly every bio ends before mdram_bio_submit() returns or its plug is flushed, with no command.
- * That goes for polled bios too: the poller finds them done, so there is no poll function.
+ * Nearly every bio ends before mdram_bio_submit() returns or its plug is flushed, and needs no
+ * struct mdram_io. That goes for polled bios too: the poller finds them done, so there is no poll
+ * function.
  */
 
 #include <linux/blkdev.h>
 #include <linux/slab.h>
 
+#include "queue/front_bio.h"
 #include "queue/io.h"
-#include "queue/front.h"
-#include "queue/queue.h"
 
 /* Enough to keep I/O moving when there is no memory. Each comes back without needing another. */
-#define MIN_COMMANDS 8
+#define MIN_IOS 8
 
 /* Beyond this, the wait for a read's first bytes is too small a part of its cost to hide. */
 #define MAX_BATCHED_BYTES SZ_16K
 
 /**
- * struct bio_command - a bio that has to sleep or is throttled
- * @command: the command
+ * struct bio_io - a bio that has to sleep or is throttled
+ * @io: carries it out
+ * @front: whose pool this is from
  * @bio: the bio
  * @accounted: whether the block layer counts it as in flight
  * @start: since when, in jiffies
  */
-struct bio_command {
-	struct mdram_command command;
+struct bio_io {
+	struct mdram_io io;
+	struct mdram_bio_front *front;
 	struct bio *bio;
 	bool accounted;
 	unsigned long start;
@@ -44,29 +46,31 @@ struct batch {
 	struct work_struct work;
 };
 
-int mdram_bio_init(struct mdram_front *front, bool polls)
+int mdram_bio_init(struct mdram_bio_front *front, struct mdram_queue_set *set, bool polls)
 {
+	front->queues = set->queue;
+	front->nr_queues = set->count;
+	front->medium = set->queue->medium;
 	front->polls = polls;
-	return mempool_init_kmalloc_pool(&front->commands, MIN_COMMANDS,
-					 sizeof(struct bio_command));
+	return mempool_init_kmalloc_pool(&front->ios, MIN_IOS, sizeof(struct bio_io));
 }
 
-void mdram_bio_destroy(struct mdram_front *front)
+void mdram_bio_destroy(struct mdram_bio_front *front)
 {
-	mempool_exit(&front->commands);
+	mempool_exit(&front->ios);
 }
 
 /* A task that moves to another CPU just shares that queue's lock for one I/O. */
-static __always_inline struct mdram_queue *local_queue(struct mdram_engine *engine)
+static __always_inline struct mdram_queue *local_queue(struct mdram_bio_front *front)
 {
 	unsigned int cpu = raw_smp_processor_id();
 
-	return &engine->queues[likely(cpu < engine->nr_queues) ? cpu : cpu % engine->nr_queues];
+	return &front->queues[likely(cpu < front->nr_queues) ? cpu : cpu % front->nr_queues];
 }
 
-static bool is_throttled(const struct mdram_front *front)
+static bool is_throttled(const struct mdram_bio_front *front)
 {
-	return mdram_medium_test(&front->engine.medium, MDRAM_MEDIUM_THROTTLED);
+	return mdram_medium_test(front->medium, MDRAM_MEDIUM_THROTTLED);
 }
 
 static __always_inline void end_bio(struct bio *bio, bool accounted, unsigned long start)
@@ -76,28 +80,26 @@ static __always_inline void end_bio(struct bio *bio, bool accounted, unsigned lo
 	bio_endio(bio);
 }
 
-static void end_command(struct mdram_command *command)
+static void end_io(struct mdram_io *io)
 {
-	struct mdram_front *front =
-		container_of(command->queue->engine, struct mdram_front, engine);
-	struct bio_command *own = container_of(command, struct bio_command, command);
+	struct bio_io *own = container_of(io, struct bio_io, io);
 	unsigned long start = own->start;
 	bool accounted = own->accounted;
 	struct bio *bio = own->bio;
 
 	/* Success must not erase the error that a bio chained to this one has left in it. */
-	if (command->status)
-		bio->bi_status = command->status;
+	if (io->status)
+		bio->bi_status = io->status;
 	/* The device may be destroyed as soon as the bio ends. */
-	mempool_free(own, &front->commands);
+	mempool_free(own, &own->front->ios);
 	end_bio(bio, accounted, start);
 }
 
-static void submit_command(struct mdram_front *front, struct bio *bio, bool accounted,
-			   unsigned long start)
+static void submit_io(struct mdram_bio_front *front, struct bio *bio, bool accounted,
+		      unsigned long start)
 {
 	gfp_t gfp = bio->bi_opf & REQ_NOWAIT ? GFP_NOWAIT | __GFP_NOWARN : GFP_NOIO;
-	struct bio_command *own = mempool_alloc(&front->commands, gfp);
+	struct bio_io *own = mempool_alloc(&front->ios, gfp);
 
 	if (!own) {
 		bio->bi_status = BLK_STS_AGAIN;
@@ -107,33 +109,34 @@ static void submit_command(struct mdram_front *front, struct bio *bio, bool acco
 	/* It may end in the timer's interrupt, where Linux 6.1 cannot put it back in its cache. */
 	bio->bi_opf &= ~(REQ_POLLED | REQ_ALLOC_CACHE);
 
-	own->command.queue = local_queue(&front->engine);
-	own->command.end = end_command;
+	own->io.queue = local_queue(front);
+	own->io.end = end_io;
+	own->front = front;
 	own->bio = bio;
 	own->accounted = accounted;
 	own->start = start;
-	if (mdram_command_start(&own->command, bio))
-		end_command(&own->command);
+	if (mdram_io_start(&own->io, bio))
+		end_io(&own->io);
 }
 
 /*
  * Linux 6.1 retries polled I/O with REQ_NOWAIT too, and so would never get its memory. On a disk
  * that does not poll, it first clears REQ_POLLED, and any bio may be such a one.
  */
-static bool may_refuse(const struct mdram_front *front, const struct bio *bio)
+static bool may_refuse(const struct mdram_bio_front *front, const struct bio *bio)
 {
 	return front->polls && (bio->bi_opf & (REQ_NOWAIT | REQ_POLLED)) == REQ_NOWAIT;
 }
 
-/* Ends the bio or gives it a command. May sleep, but only for that. */
-static noinline void submit_general(struct mdram_front *front, struct bio *bio, bool accounted,
+/* Ends the bio or gives it a struct mdram_io. May sleep, but only for that. */
+static noinline void submit_general(struct mdram_bio_front *front, struct bio *bio, bool accounted,
 				    unsigned long start)
 {
-	int err = is_throttled(front) ? -EAGAIN : mdram_queue_try(local_queue(&front->engine), bio);
+	int err = is_throttled(front) ? -EAGAIN : mdram_queue_try(local_queue(front), bio);
 
 	/*
 	 * A kernel thread passes on a bio that io.max or a stacked driver has held back. That is
-	 * too late for EAGAIN; see mdram_command_start().
+	 * too late for EAGAIN; see mdram_io_start().
 	 */
 	if (current->flags & PF_KTHREAD)
 		bio->bi_opf &= ~REQ_NOWAIT;
@@ -141,7 +144,7 @@ static noinline void submit_general(struct mdram_front *front, struct bio *bio, 
 	if (err == -ENOMEM && may_refuse(front, bio)) {
 		bio->bi_status = BLK_STS_AGAIN;
 	} else if (err == -ENOMEM || err == -EAGAIN) {
-		submit_command(front, bio, accounted, start);
+		submit_io(front, bio, accounted, start);
 		return;
 	} else if (err) {
 		bio->bi_status = errno_to_blk_status(err);
@@ -149,12 +152,12 @@ static noinline void submit_general(struct mdram_front *front, struct bio *bio, 
 	end_bio(bio, accounted, start);
 }
 
-static __always_inline void submit(struct mdram_front *front, struct bio *bio)
+static __always_inline void submit(struct mdram_bio_front *front, struct bio *bio)
 {
 	bool accounted = blk_queue_io_stat(bdev_get_queue(bio->bi_bdev));
 	unsigned long start = accounted ? bio_start_io_acct(bio) : 0;
 
-	if (likely(mdram_queue_try_fast(local_queue(&front->engine), bio)))
+	if (likely(mdram_queue_try_fast(local_queue(front), bio)))
 		end_bio(bio, accounted, start);
 	else
 		submit_general(front, bio, accounted, start);
@@ -172,29 +175,29 @@ static void end_batch(struct batch *batch, int err)
 	end_bio(bio, accounted, accounted ? bio_start_io_acct(bio) : 0);
 }
 
-/* A worker must not wait for a command: the ones in use may be queued behind it. */
+/* A worker must not wait for the pool: the I/Os that have emptied it may be queued behind it. */
 static void batch_work_fn(struct work_struct *work)
 {
 	struct batch *batch = container_of(work, struct batch, work);
-	struct mdram_front *front = batch->plug.data;
+	struct mdram_bio_front *front = batch->plug.data;
 
-	end_batch(batch, mdram_queue_run(local_queue(&front->engine), batch->held));
+	end_batch(batch, mdram_queue_run(local_queue(front), batch->held));
 }
 
 /* Must not sleep, and from the scheduler should not run other drivers' completions either. */
 static void unplug(struct blk_plug_cb *plug, bool from_schedule)
 {
 	struct batch *batch = container_of(plug, struct batch, plug);
-	struct mdram_front *front = plug->data;
+	struct mdram_bio_front *front = plug->data;
 	int err = -EAGAIN;
 
 	/* Once the bio ends, only this keeps the device from going. */
 	rcu_read_lock();
 	if (!from_schedule)
-		err = mdram_queue_try(local_queue(&front->engine), batch->held);
+		err = mdram_queue_try(local_queue(front), batch->held);
 	if (err == -ENOMEM || err == -EAGAIN) {
 		INIT_WORK(&batch->work, batch_work_fn);
-		queue_work(front->engine.workers, &batch->work);
+		queue_work(local_queue(front)->set->workers, &batch->work);
 	} else {
 		end_batch(batch, err);
 	}
@@ -206,15 +209,15 @@ static void unplug(struct blk_plug_cb *plug, bool from_schedule)
  * more bios are on their way, start that load, and do the copy after the block layer has prepared
  * the next one.
  */
-static noinline void submit_batched(struct mdram_front *front, struct bio *bio)
+static noinline void submit_batched(struct mdram_bio_front *front, struct bio *bio)
 {
 	struct blk_plug_cb *plug = NULL;
 
 	if (bio->bi_iter.bi_size <= MAX_BATCHED_BYTES && !is_throttled(front))
 		plug = blk_check_plugged(unplug, front, sizeof(struct batch));
 	if (plug) {
-		mdram_medium_prefetch(&front->engine.medium, bio);
-		/* It ends after this call, too late for EAGAIN; see mdram_command_start(). */
+		mdram_medium_prefetch(front->medium, bio);
+		/* It ends after this call, too late for EAGAIN; see mdram_io_start(). */
 		bio->bi_opf &= ~REQ_NOWAIT;
 		swap(container_of(plug, struct batch, plug)->held, bio);
 	}
@@ -224,7 +227,7 @@ static noinline void submit_batched(struct mdram_front *front, struct bio *bio)
 
 void mdram_bio_submit(struct bio *bio)
 {
-	struct mdram_front *front = bdev_get_queue(bio->bi_bdev)->queuedata;
+	struct mdram_bio_front *front = bdev_get_queue(bio->bi_bdev)->queuedata;
 	struct blk_plug *plug = current->plug;
 
 	if (plug && plug->nr_ios > 1 && bio_op(bio) == REQ_OP_READ)

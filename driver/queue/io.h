@@ -1,36 +1,38 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * An I/O that may outlive the call that submits it. It is tried at once, goes to a worker if it has
- * to sleep, and then waits on its queue's timer if the device is throttled. One of those owns it at
- * a time, so it ends exactly once.
+ * to sleep, and then waits on a timer if the device is throttled. One of those owns it at a time,
+ * so it ends exactly once.
  */
 #ifndef MDRAM_QUEUE_IO_H
 #define MDRAM_QUEUE_IO_H
 
-#include "queue/engine.h"
+#include "queue/queue.h"
 
 /**
- * struct mdram_command - one bio, or the chain of bios in a request
+ * struct mdram_io - one bio, or the chain of bios in a request
  * @queue: set by the front end
- * @end: set by the front end. Called in any context if mdram_command_start() returned false.
+ * @end: set by the front end. Called in any context if mdram_io_start() returned false.
  * @status: the result
- * @next: the first bio that is still to do
  * @bytes: read or written so far
- * @time: 0 unless throttled; then the time of arrival and, once listed, the time that it is due
- * @link: in one of the queue's lists
+ * @next: the first bio that is still to do
+ * @arrival: when it came, if the device was throttled then; otherwise 0
+ * @delayed: its place on the throttle's timer
+ * @polled: the blk-mq front end's own: its place in its queue's list of that name
  * @work: runs it in a worker
  */
-struct mdram_command {
+struct mdram_io {
 	struct mdram_queue *queue;
-	void (*end)(struct mdram_command *command);
+	void (*end)(struct mdram_io *io);
 	blk_status_t status;
-	struct bio *next;
 	u32 bytes;
-	u64 time;
-	struct list_head link;
+	struct bio *next;
+	u64 arrival;
+	struct mdram_delayed delayed;
+	struct list_head polled;
 	struct work_struct work;
 };
 
-bool mdram_command_start(struct mdram_command *command, struct bio *bios);
+bool mdram_io_start(struct mdram_io *io, struct bio *bios);
 
 #endif

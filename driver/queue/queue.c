@@ -1,15 +1,78 @@
 // SPDX-License-Identifier: GPL-2.0
 
+#include <linux/slab.h>
+
+#include "compat/compat.h"
 #include "queue/queue.h"
 
-/* A buffered writer learns of this late or never, so the log says it too. */
-static void complain(struct mdram_engine *engine, const struct bio *bio)
+#define COMPLAINT_INTERVAL (30 * HZ)
+
+/* For each CPU. Each that sleeps is a thread, which needs memory just when that is short. */
+#define MAX_WORKERS 16
+
+/* @set is zeroed. @medium stays in place for as long as @set does. */
+int mdram_queue_set_init(struct mdram_queue_set *set, struct mdram_medium *medium,
+			 unsigned int count, const char *name)
 {
-	atomic64_inc(&engine->failed_allocations);
-	if (__ratelimit(&engine->complaints))
+	unsigned int i;
+
+	set->queue = kvcalloc(count, sizeof(*set->queue), GFP_KERNEL);
+	if (!set->queue)
+		return -ENOMEM;
+	if (mdram_throttle_init(&set->throttle, medium, count))
+		goto free_queues;
+	set->workers = alloc_workqueue("%s", WQ_MEM_RECLAIM | WQ_PERCPU, MAX_WORKERS, name);
+	if (!set->workers)
+		goto destroy_throttle;
+
+	set->count = count;
+	spin_lock_init(&set->global_lock);
+	ratelimit_state_init(&set->complaints, COMPLAINT_INTERVAL, 1);
+	ratelimit_set_flags(&set->complaints, RATELIMIT_MSG_ON_RELEASE);
+	for (i = 0; i < count; i++) {
+		struct mdram_queue *queue = &set->queue[i];
+
+		spin_lock_init(&queue->lock);
+		queue->medium = medium;
+		queue->set = set;
+		spin_lock_init(&queue->polled_lock);
+		INIT_LIST_HEAD(&queue->polled);
+	}
+	return 0;
+
+destroy_throttle:
+	mdram_throttle_destroy(&set->throttle);
+free_queues:
+	kvfree(set->queue);
+	return -ENOMEM;
+}
+
+/* All I/O has ended, but the worker or timer that ended the last may still be running. */
+void mdram_queue_set_destroy(struct mdram_queue_set *set)
+{
+	destroy_workqueue(set->workers);
+	mdram_throttle_destroy(&set->throttle);
+	kvfree(set->queue);
+}
+
+u64 mdram_queue_set_counter(const struct mdram_queue_set *set, enum mdram_counter counter)
+{
+	unsigned int i;
+	u64 sum = 0;
+
+	for (i = 0; i < set->count; i++)
+		sum += READ_ONCE(set->queue[i].counters[counter]);
+	return sum;
+}
+
+/* A buffered writer learns of this late or never, so the log says it too. */
+static void complain(struct mdram_queue *queue, const struct bio *bio)
+{
+	atomic64_inc(&queue->set->failed_allocations);
+	if (__ratelimit(&queue->set->complaints))
 		pr_warn("%s: a write failed for want of memory: %s\n",
 			bio->bi_bdev->bd_disk->disk_name,
-			mdram_medium_shortage(&engine->medium, bio));
+			mdram_medium_shortage(queue->medium, bio));
 }
 
 /* Counts a bio by its result, and returns that. Its @waits count whatever the result. */
@@ -19,7 +82,7 @@ static int count(struct mdram_queue *queue, const struct bio *bio, int err,
 	enum mdram_counter ios = MDRAM_DISCARDS;
 
 	if (err == -ENOSPC)
-		complain(queue->engine, bio);
+		complain(queue, bio);
 	if (err && !waits->count)
 		return err;
 
@@ -37,24 +100,23 @@ static int count(struct mdram_queue *queue, const struct bio *bio, int err,
 	return err;
 }
 
-static bool locks_globally(const struct mdram_engine *engine)
+static bool locks_globally(const struct mdram_queue *queue)
 {
-	return mdram_medium_test(&engine->medium, MDRAM_MEDIUM_GLOBAL_LOCK);
+	return mdram_medium_test(queue->medium, MDRAM_MEDIUM_GLOBAL_LOCK);
 }
 
 /* Does not sleep. Returns what mdram_medium_try() does. */
 int mdram_queue_try(struct mdram_queue *queue, struct bio *bio)
 {
-	struct mdram_engine *engine = queue->engine;
 	struct mdram_waits waits = {};
 	int err;
 
-	if (locks_globally(engine)) {
-		mdram_timed_lock(&engine->global_lock, &waits);
-		err = mdram_medium_try(&engine->medium, bio);
-		spin_unlock(&engine->global_lock);
+	if (locks_globally(queue)) {
+		mdram_timed_lock(&queue->set->global_lock, &waits);
+		err = mdram_medium_try(queue->medium, bio);
+		spin_unlock(&queue->set->global_lock);
 	} else {
-		err = mdram_medium_try(&engine->medium, bio);
+		err = mdram_medium_try(queue->medium, bio);
 	}
 	return count(queue, bio, err, &waits);
 }
@@ -62,10 +124,8 @@ int mdram_queue_try(struct mdram_queue *queue, struct bio *bio)
 /* May sleep, and its result is final. */
 int mdram_queue_run(struct mdram_queue *queue, struct bio *bio)
 {
-	struct mdram_engine *engine = queue->engine;
-	spinlock_t *global_lock = locks_globally(engine) ? &engine->global_lock : NULL;
+	spinlock_t *global_lock = locks_globally(queue) ? &queue->set->global_lock : NULL;
 	struct mdram_waits waits = {};
 
-	return count(queue, bio, mdram_medium_run(&engine->medium, bio, global_lock, &waits),
-		     &waits);
+	return count(queue, bio, mdram_medium_run(queue->medium, bio, global_lock, &waits), &waits);
 }

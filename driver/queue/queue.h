@@ -1,9 +1,71 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Carrying out a bio on a queue: the medium's work, with the locking mode and the counters. */
+/* A device's queues. A queue has the medium carry out a bio, and counts it. */
 #ifndef MDRAM_QUEUE_QUEUE_H
 #define MDRAM_QUEUE_QUEUE_H
 
-#include "queue/engine.h"
+#include <linux/ratelimit.h>
+#include <linux/workqueue.h>
+
+#include "medium/medium.h"
+#include "queue/impair/throttle.h"
+
+/* In the order of the columns in sysfs. They come in pairs: how many, and how much. */
+enum mdram_counter {
+	MDRAM_READS,
+	MDRAM_READ_BYTES,
+	MDRAM_WRITES,
+	MDRAM_WRITE_BYTES,
+	MDRAM_DISCARDS,
+	MDRAM_DISCARD_BYTES,
+	MDRAM_LOCK_CONTENTIONS,
+	MDRAM_LOCK_WAIT_NS,
+	MDRAM_NR_COUNTERS,
+};
+
+/**
+ * struct mdram_queue - what the I/O of one CPU has to itself
+ * @lock: covers @counters. A small I/O holds it across its copy too, not to protect the data, which
+ *        any queue can reach, but because a held spinlock is an RCU read-side section for free.
+ * @medium: the device's. It is here so that the fast path needs only the first cache line.
+ * @counters: enum mdram_counter
+ * @set: its owner
+ * @polled_lock: covers @polled. The throttle's timer interrupt takes it too.
+ * @polled: blk-mq requests that are done, and wait to be polled
+ */
+struct mdram_queue {
+	spinlock_t lock; /* counters */
+	struct mdram_medium *medium;
+	u64 counters[MDRAM_NR_COUNTERS];
+	struct mdram_queue_set *set;
+	spinlock_t polled_lock; /* polled */
+	struct list_head polled;
+} ____cacheline_aligned_in_smp;
+
+/**
+ * struct mdram_queue_set - the queues of one device, and what they share off the fast path
+ * @queue: the queues
+ * @count: how many
+ * @workers: for I/O that has to sleep. Each device has its own, so one can swap to another.
+ * @throttle: the speed
+ * @global_lock: with MDRAM_MEDIUM_GLOBAL_LOCK, every queue holds it across each copy. It protects
+ *               nothing, being there to be a bottleneck, so a switch needs no care.
+ * @failed_allocations: I/Os that ended for want of memory
+ * @complaints: spaces out the log messages about those
+ */
+struct mdram_queue_set {
+	struct mdram_queue *queue;
+	unsigned int count;
+	struct workqueue_struct *workers;
+	struct mdram_throttle throttle;
+	spinlock_t global_lock ____cacheline_aligned_in_smp;
+	atomic64_t failed_allocations;
+	struct ratelimit_state complaints;
+};
+
+int mdram_queue_set_init(struct mdram_queue_set *set, struct mdram_medium *medium,
+			 unsigned int count, const char *name);
+void mdram_queue_set_destroy(struct mdram_queue_set *set);
+u64 mdram_queue_set_counter(const struct mdram_queue_set *set, enum mdram_counter counter);
 
 int mdram_queue_try(struct mdram_queue *queue, struct bio *bio);
 int mdram_queue_run(struct mdram_queue *queue, struct bio *bio);
@@ -24,7 +86,7 @@ static __always_inline bool __mdram_queue_try_fast(struct mdram_queue *queue, st
 
 	if (unlikely(!spin_trylock(&queue->lock)))
 		return false;
-	done = mdram_medium_try_fast(&queue->engine->medium, bio, write);
+	done = mdram_medium_try_fast(queue->medium, bio, write);
 	if (likely(done))
 		mdram_queue_count(queue, write ? MDRAM_WRITES : MDRAM_READS, 1,
 				  bio->bi_iter.bi_size);
@@ -32,10 +94,10 @@ static __always_inline bool __mdram_queue_try_fast(struct mdram_queue *queue, st
 	return done;
 }
 
-/* The short way for a small read or write. Returns false where it takes mdram_queue_try(). */
+/* The fast path for a small read or write. Returns false if the bio needs mdram_queue_try(). */
 static __always_inline bool mdram_queue_try_fast(struct mdram_queue *queue, struct bio *bio)
 {
-	/* Metadata goes the long way, where the store learns that it holds a filesystem. */
+	/* Metadata takes the general path, where the store learns that it holds a filesystem. */
 	blk_opf_t op = bio->bi_opf & (REQ_OP_MASK | REQ_META);
 
 	if (op == REQ_OP_READ)

@@ -13,111 +13,99 @@
 /* A longer stall is no fault of waking up, and is not made up for. */
 #define MAX_LEAD_NS (250 * NSEC_PER_USEC)
 
-static struct mdram_command *first_delayed(struct mdram_queue *queue)
+static struct mdram_delayed *first_delayed(struct mdram_delay_line *line)
 {
-	lockdep_assert_held(&queue->list_lock);
-	return list_first_entry_or_null(&queue->delayed, struct mdram_command, link);
+	lockdep_assert_held(&line->lock);
+	return list_first_entry_or_null(&line->list, struct mdram_delayed, link);
 }
 
 /* Only this starts the timer, so its function never asks for a restart. */
-static void start_timer(struct mdram_queue *queue)
+static void start_timer(struct mdram_delay_line *line)
 {
-	struct mdram_command *first = first_delayed(queue);
+	struct mdram_delayed *first = first_delayed(line);
 
 	if (first)
-		hrtimer_start(&queue->timer, first->time - queue->lead, HRTIMER_MODE_ABS);
+		hrtimer_start(&line->timer, first->due - line->lead, HRTIMER_MODE_ABS);
 }
 
-static void end_all(struct list_head *commands)
+static void end_all(struct list_head *list)
 {
-	struct mdram_command *command, *next;
+	struct mdram_delayed *delayed, *next;
 
-	list_for_each_entry_safe(command, next, commands, link)
-		command->end(command);
+	list_for_each_entry_safe(delayed, next, list, link)
+		delayed->end(delayed);
 }
 
-/* Moves to @due the command that the timer was set for, and those whose time has come. */
-static void take_due(struct mdram_queue *queue, u64 now, struct list_head *due)
+/* Moves to @ready the I/O that the timer was set for, and those whose time has come. */
+static void take_due(struct mdram_delay_line *line, u64 now, struct list_head *ready)
 {
-	struct mdram_command *command = first_delayed(queue);
+	struct mdram_delayed *delayed = first_delayed(line);
 	s64 error;
 
 	/* A flush may have come between the expiry and this. */
-	if (!command || command->time - queue->lead > now)
+	if (!delayed || delayed->due - line->lead > now)
 		return;
 
-	error = min_t(s64, now - command->time, MAX_LEAD_NS);
-	queue->lead = clamp_t(s64, queue->lead + error / LEAD_SHARE, 0, MAX_LEAD_NS);
+	error = min_t(s64, now - delayed->due, MAX_LEAD_NS);
+	line->lead = clamp_t(s64, line->lead + error / LEAD_SHARE, 0, MAX_LEAD_NS);
 	do {
-		list_move_tail(&command->link, due);
-		command = first_delayed(queue);
-	} while (command && command->time <= now);
+		list_move_tail(&delayed->link, ready);
+		delayed = first_delayed(line);
+	} while (delayed && delayed->due <= now);
 }
 
 static enum hrtimer_restart timer_fn(struct hrtimer *timer)
 {
-	struct mdram_queue *queue = container_of(timer, struct mdram_queue, timer);
+	struct mdram_delay_line *line = container_of(timer, struct mdram_delay_line, timer);
 	unsigned long flags;
-	LIST_HEAD(due);
+	LIST_HEAD(ready);
 
-	spin_lock_irqsave(&queue->list_lock, flags);
-	take_due(queue, ktime_get_ns(), &due);
-	start_timer(queue);
-	spin_unlock_irqrestore(&queue->list_lock, flags);
-	end_all(&due);
+	spin_lock_irqsave(&line->lock, flags);
+	take_due(line, ktime_get_ns(), &ready);
+	start_timer(line);
+	spin_unlock_irqrestore(&line->lock, flags);
+	end_all(&ready);
 	return HRTIMER_NORESTART;
 }
 
-void mdram_delay_init(struct mdram_queue *queue)
+void mdram_delay_init(struct mdram_delay_line *line)
 {
-	INIT_LIST_HEAD(&queue->delayed);
-	hrtimer_setup(&queue->timer, timer_fn, CLOCK_MONOTONIC, HRTIMER_MODE_ABS);
+	spin_lock_init(&line->lock);
+	INIT_LIST_HEAD(&line->list);
+	hrtimer_setup(&line->timer, timer_fn, CLOCK_MONOTONIC, HRTIMER_MODE_ABS);
 }
 
-/* Lists the command by the time that it is due. That is nearly always last. */
-static void insert(struct mdram_queue *queue, struct mdram_command *command)
+/* The line is empty, but the timer that ended its last I/O may still be running. */
+void mdram_delay_destroy(struct mdram_delay_line *line)
 {
-	struct mdram_command *earlier;
+	hrtimer_cancel(&line->timer);
+}
+
+/* Lists the I/O by the time that it is due. That is nearly always last. */
+void mdram_delay_add(struct mdram_delay_line *line, struct mdram_delayed *delayed)
+{
+	struct mdram_delayed *earlier;
 	unsigned long flags;
 
-	spin_lock_irqsave(&queue->list_lock, flags);
-	list_for_each_entry_reverse(earlier, &queue->delayed, link) {
-		if (earlier->time <= command->time)
+	spin_lock_irqsave(&line->lock, flags);
+	list_for_each_entry_reverse(earlier, &line->list, link) {
+		if (earlier->due <= delayed->due)
 			break;
 	}
-	list_add(&command->link, &earlier->link);
-	if (command == first_delayed(queue))
-		start_timer(queue);
-	spin_unlock_irqrestore(&queue->list_lock, flags);
+	list_add(&delayed->link, &earlier->link);
+	if (delayed == first_delayed(line))
+		start_timer(line);
+	spin_unlock_irqrestore(&line->lock, flags);
 }
 
-/* Returns true if the finished command is not yet due, and now belongs to the timer. */
-bool mdram_delay_add(struct mdram_command *command)
-{
-	struct mdram_engine *engine = command->queue->engine;
-	bool early = false;
-
-	/* For mdram_engine_unthrottle(), and so that the queue outlives insert(). */
-	rcu_read_lock();
-	if (test_bit_acquire(MDRAM_MEDIUM_THROTTLED, &engine->medium.flags)) {
-		command->time =
-			mdram_throttle_due(&engine->throttle, command->time, command->bytes);
-		early = command->time > ktime_get_ns();
-	}
-	if (early)
-		insert(command->queue, command);
-	rcu_read_unlock();
-	return early;
-}
-
-/* Ends all the queue's delayed commands now. */
-void mdram_delay_flush(struct mdram_queue *queue)
+/* Ends all the line's I/O now. */
+void mdram_delay_flush(struct mdram_delay_line *line)
 {
 	LIST_HEAD(all);
 
-	spin_lock_irq(&queue->list_lock);
-	list_splice_init(&queue->delayed, &all);
-	queue->lead = 0;
-	spin_unlock_irq(&queue->list_lock);
+	spin_lock_irq(&line->lock);
+	list_splice_init(&line->list, &all);
+	line->lead = 0;
+	spin_unlock_irq(&line->lock);
 	end_all(&all);
 }

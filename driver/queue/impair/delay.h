@@ -1,12 +1,41 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Holds finished commands on their queue's timer until the throttle lets them end. */
+/* Holds finished I/O on a timer until it is due to end. */
 #ifndef MDRAM_QUEUE_IMPAIR_DELAY_H
 #define MDRAM_QUEUE_IMPAIR_DELAY_H
 
-#include "queue/io.h"
+#include <linux/hrtimer.h>
+#include <linux/list.h>
+#include <linux/spinlock.h>
 
-void mdram_delay_init(struct mdram_queue *queue);
-bool mdram_delay_add(struct mdram_command *command);
-void mdram_delay_flush(struct mdram_queue *queue);
+/**
+ * struct mdram_delayed - an I/O that is done, but may not end yet
+ * @due: when it may end, as ktime_get_ns()
+ * @end: ends it. May be called in the timer's interrupt.
+ * @link: in its delay line
+ */
+struct mdram_delayed {
+	u64 due;
+	void (*end)(struct mdram_delayed *delayed);
+	struct list_head link;
+};
+
+/**
+ * struct mdram_delay_line - the delayed I/O of one queue
+ * @lock: covers @list, @lead and the starting of @timer, whose interrupt takes it too
+ * @list: struct mdram_delayed, earliest first
+ * @timer: expires when the first of those is due
+ * @lead: nanoseconds by which @timer is set early
+ */
+struct mdram_delay_line {
+	spinlock_t lock; /* list, timer, lead */
+	struct list_head list;
+	struct hrtimer timer;
+	u64 lead;
+} ____cacheline_aligned_in_smp;
+
+void mdram_delay_init(struct mdram_delay_line *line);
+void mdram_delay_destroy(struct mdram_delay_line *line);
+void mdram_delay_add(struct mdram_delay_line *line, struct mdram_delayed *delayed);
+void mdram_delay_flush(struct mdram_delay_line *line);
 
 #endif

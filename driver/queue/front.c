@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: GPL-2.0
+
+#include "compat/compat.h"
+#include "queue/front.h"
+
+/* With no @nr_poll_queues the disk takes no polled I/O. Only blk-mq needs queues in @set for it. */
+int mdram_front_init(struct mdram_front *front, struct mdram_queue_set *set, bool is_mq,
+		     unsigned int nr_poll_queues)
+{
+	front->is_mq = is_mq;
+	if (is_mq)
+		return mdram_mq_init(&front->mq, set, nr_poll_queues);
+	return mdram_bio_init(&front->bio, set, nr_poll_queues);
+}
+
+/* Its disk is freed already. */
+void mdram_front_destroy(struct mdram_front *front)
+{
+	if (front->is_mq)
+		mdram_mq_destroy(&front->mq);
+	else
+		mdram_bio_destroy(&front->bio);
+}
+
+/* Returns a disk whose I/O comes to @front, or an error pointer. The caller gives it its fops. */
+struct gendisk *mdram_front_alloc_disk(struct mdram_front *front, struct queue_limits *limits)
+{
+	struct gendisk *disk;
+
+	if (front->is_mq)
+		return mdram_compat_alloc_disk(&front->mq.tags, limits, front->mq.nr_poll_queues);
+
+	disk = mdram_compat_alloc_disk(NULL, limits, front->bio.polls);
+	if (!IS_ERR(disk))
+		disk->queue->queuedata = &front->bio;
+	return disk;
+}
