@@ -3,7 +3,7 @@
 #ifndef MDRAM_CONTROL_CONTROL_H
 #define MDRAM_CONTROL_CONTROL_H
 
-#include "device/device.h"
+#include "device/lifecycle.h"
 
 int mdram_control_init(const struct mdram_config *defaults);
 void mdram_control_exit(void);

@@ -6,7 +6,7 @@
 #ifndef MDRAM_CONTROL_REGISTRY_H
 #define MDRAM_CONTROL_REGISTRY_H
 
-#include "device/device.h"
+#include "device/lifecycle.h"
 
 /* Each returns an error pointer, or a reference for mdram_device_put(). */
 struct mdram_device *mdram_registry_create(const struct mdram_config *config, char *why);

@@ -36,8 +36,8 @@ static int resize(struct mdram_device *dev, u64 size, bool claimed, char *why)
 		err = mdram_refuse(why, -EINVAL, "shrinking from %llu bytes would lose data", old);
 		goto unlock;
 	}
-	err = mdram_device_no_memory(why, mdram_medium_resize(medium, size),
-				     mdram_medium_policy(medium).limit);
+	err = mdram_refuse_memory(why, mdram_medium_resize(medium, size),
+				  mdram_medium_policy(medium).limit);
 	if (err)
 		goto unlock;
 	set_capacity_and_notify(dev->disk, size >> SECTOR_SHIFT);
@@ -99,8 +99,8 @@ static int copy(struct mdram_device *dev, struct mdram_device *source, char *why
 		return err;
 	err = check_changeable(dev, from->size, why);
 	if (!err)
-		err = mdram_device_no_memory(why, mdram_medium_copy(to, from),
-					     mdram_medium_policy(to).limit);
+		err = mdram_refuse_memory(why, mdram_medium_copy(to, from),
+					  mdram_medium_policy(to).limit);
 	if (!err)
 		set_capacity(dev->disk, to->size >> SECTOR_SHIFT);
 	mutex_unlock(&source->contents_lock);

@@ -4,8 +4,37 @@
  * layer's count needs open_mutex, and a partition scan holds that for as long as its I/O takes.
  */
 
+#include <linux/slab.h>
+
 #include "device/device.h"
 #include "device/reason.h"
+
+/* Frees what mdram_device_remove() has left for the holders of references. */
+static void free_device(struct kref *ref)
+{
+	struct mdram_device *dev = container_of(ref, struct mdram_device, ref);
+
+	put_disk(dev->disk);
+	/* The queues first: that waits for the workers and timers, which call the front end. */
+	mdram_queue_set_destroy(&dev->queues);
+	mdram_front_destroy(&dev->front);
+	mutex_destroy(&dev->settings_lock);
+	mutex_destroy(&dev->contents_lock);
+	mutex_destroy(&dev->readonly_lock);
+	kfree(dev);
+}
+
+void mdram_device_get(struct mdram_device *dev)
+{
+	kref_get(&dev->ref);
+}
+
+/* May sleep. NULL is fine. */
+void mdram_device_put(struct mdram_device *dev)
+{
+	if (dev)
+		kref_put(&dev->ref, free_device);
+}
 
 static int check_present(const struct mdram_device *dev, char *why)
 {

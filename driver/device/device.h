@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * One disk. Locks are taken in this order:
+ * One disk: its references, its users and its locks. Locks are taken in this order:
  *
  *   mdram_device.readonly_lock   one change to read-only at a time
  *   the block layer's claim      keeps mounts away
@@ -32,34 +32,6 @@
 #include "queue/queue.h"
 
 /**
- * struct mdram_config - all that it takes to make a device
- * @type: what holds the data
- * @size: bytes
- * @sector_size: bytes
- * @policy: for MDRAM_TYPE_RAM
- * @readonly: refuse writes
- * @scratch: start as held, and not kept
- * @label: see mdram_label_set()
- * @source: a device whose contents it starts with, or NULL
- * @mq: use the blk-mq front end
- * @nr_queues: at least 1
- * @nr_poll_queues: 0 for no polling. Only blk-mq needs queues for it.
- */
-struct mdram_config {
-	enum mdram_type type;
-	u64 size;
-	unsigned int sector_size;
-	struct mdram_policy policy;
-	bool readonly;
-	bool scratch;
-	const char *label;
-	struct mdram_device *source;
-	bool mq;
-	unsigned int nr_queues;
-	unsigned int nr_poll_queues;
-};
-
-/**
  * struct mdram_device - one disk
  * @front: takes its I/O from the block layer
  * @queues: carry that out
@@ -79,7 +51,7 @@ struct mdram_config {
  * @settings_lock: covers changes to the other settings, and the lifting of the throttle
  * @stale_caches: shrinks whose cached pages beyond the new end are yet to be dropped
  * @label: its label
- * @sysfs: its files
+ * @sysfs: its files, until the removal
  */
 struct mdram_device {
 	struct mdram_front front;
@@ -109,16 +81,9 @@ static inline u64 mdram_device_id(const struct mdram_device *dev)
 	return dev->disk->diskseq;
 }
 
-/* lifecycle.c: making and freeing it. */
-struct mdram_device *mdram_device_create(const struct mdram_config *config, unsigned int number,
-					 struct work_struct *orphan_work, char *why);
-int mdram_device_publish(struct mdram_device *dev, bool has_data);
-int mdram_device_remove(struct mdram_device *dev, bool only_orphan, char *why);
 void mdram_device_get(struct mdram_device *dev);
 void mdram_device_put(struct mdram_device *dev);
-int mdram_device_no_memory(char *why, int err, u64 limit);
 
-/* device.c: who uses it, and when it may go. */
 int mdram_device_use(struct mdram_device *dev, char *why);
 void mdram_device_unuse(struct mdram_device *dev);
 int mdram_device_set_keep(struct mdram_device *dev, bool keep, char *why);

@@ -5,13 +5,12 @@
 #include <linux/slab.h>
 
 #include "compat/compat.h"
-#include "device/device.h"
+#include "device/lifecycle.h"
 #include "device/reason.h"
 #include "device/size.h"
 #include "device/sysfs.h"
 #include "medium/change.h"
 #include "store/machine.h"
-#include "store/memory.h"
 
 /* The block layer calls these two in pairs, for partitions too. */
 static int mdram_open(MDRAM_COMPAT_OPEN_ARGS)
@@ -58,22 +57,6 @@ static int check_config(const struct mdram_config *config, char *why)
 	return mdram_size_check(config->size, config->sector_size, why);
 }
 
-/* Explains a medium's failure to get memory, and returns @err. @limit is the device's own, or 0. */
-int mdram_device_no_memory(char *why, int err, u64 limit)
-{
-	char own[48] = "";
-
-	if (err != -ENOSPC)
-		return err;
-	if (limit)
-		snprintf(own, sizeof(own), ", and the device's limit is %llu MiB", limit >> 20);
-	return mdram_refuse(
-		why, err,
-		"not enough memory: %llu MiB is available, max_memory is %llu MiB with %llu free%s",
-		mdram_machine_spare_bytes() >> 20, mdram_memory_max() >> 20,
-		mdram_memory_room(MDRAM_FOR_DATA) >> 20, own);
-}
-
 static int copy_source(struct mdram_medium *medium, const struct mdram_config *config, char *why)
 {
 	int err = mdram_device_lock(config->source, &config->source->contents_lock, why);
@@ -105,7 +88,7 @@ static int init_medium(struct mdram_device *dev, const struct mdram_config *conf
 		err = mdram_medium_set_readonly(medium, true);
 	if (err)
 		mdram_medium_destroy(medium);
-	return mdram_device_no_memory(why, err, config->policy.limit);
+	return mdram_refuse_memory(why, err, config->policy.limit);
 }
 
 static int init_io_path(struct mdram_device *dev, const struct mdram_config *config,
@@ -193,7 +176,7 @@ struct mdram_device *mdram_device_create(const struct mdram_config *config, unsi
 	err = check_config(config, why);
 	/* The block layer would invoke the OOM killer for a disk's own structures. */
 	if (!err && !mdram_machine_admit(&own, 0))
-		err = mdram_device_no_memory(why, -ENOSPC, 0);
+		err = mdram_refuse_memory(why, -ENOSPC, 0);
 	if (err)
 		return ERR_PTR(err);
 	dev = alloc_device(config, number, orphan_work);
@@ -240,6 +223,13 @@ static void end_settings(struct mdram_device *dev)
 	mutex_unlock(&dev->settings_lock);
 }
 
+/* The disk is gone or was never added, so nothing can be using its files or its medium. */
+static void dismantle(struct mdram_device *dev)
+{
+	mdram_sysfs_destroy(dev);
+	mdram_medium_destroy(&dev->medium);
+}
+
 /*
  * Adds the disk. After a failure the device counts as removed.
  *
@@ -256,7 +246,7 @@ int mdram_device_publish(struct mdram_device *dev, bool has_data)
 	if (err) {
 		WRITE_ONCE(dev->removed, true);
 		end_settings(dev);
-		mdram_medium_destroy(&dev->medium);
+		dismantle(dev);
 	}
 	complete_all(&dev->published);
 	return err;
@@ -273,33 +263,6 @@ int mdram_device_remove(struct mdram_device *dev, bool only_orphan, char *why)
 	del_gendisk(dev->disk);
 	/* A plug's callback that ended the last bio may still be on its way out. */
 	synchronize_rcu_expedited();
-	mdram_medium_destroy(&dev->medium);
+	dismantle(dev);
 	return 0;
-}
-
-static void free_device(struct kref *ref)
-{
-	struct mdram_device *dev = container_of(ref, struct mdram_device, ref);
-
-	put_disk(dev->disk);
-	mdram_sysfs_destroy(dev);
-	/* The queues first: that waits for the workers and timers, which call the front end. */
-	mdram_queue_set_destroy(&dev->queues);
-	mdram_front_destroy(&dev->front);
-	mutex_destroy(&dev->settings_lock);
-	mutex_destroy(&dev->contents_lock);
-	mutex_destroy(&dev->readonly_lock);
-	kfree(dev);
-}
-
-void mdram_device_get(struct mdram_device *dev)
-{
-	kref_get(&dev->ref);
-}
-
-/* May sleep. NULL is fine. */
-void mdram_device_put(struct mdram_device *dev)
-{
-	if (dev)
-		kref_put(&dev->ref, free_device);
 }
