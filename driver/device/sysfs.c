@@ -4,53 +4,54 @@
 #include <linux/slab.h>
 
 #include "device/settings.h"
-#include "device/size.h"
 #include "device/sysfs.h"
 
 /**
- * struct entry - one file
+ * struct indexed_file - one file
  * @attr: its attribute
- * @index: what it is about: an enum mdram_setting, a fact, an enum mdram_counter or a queue
+ * @index: which setting, property, counter or queue it shows
  */
-struct entry {
+struct indexed_file {
 	struct device_attribute attr;
 	unsigned int index;
 };
 
-struct queue_entry {
-	struct entry entry;
+/* A file that is made with its device. Only that of a queue needs room for its name. */
+struct dynamic_file {
+	struct indexed_file file;
 	char name[sizeof("queue4294967295")];
 };
 
+/**
+ * struct mdram_sysfs - the files of one device
+ * @groups: what the block layer takes: @group, and NULL
+ * @group: the directory, which lists fixed_files and @dynamic
+ * @dynamic: one for each setting, and then one for each queue
+ */
 struct mdram_sysfs {
 	const struct attribute_group *groups[2];
 	struct attribute_group group;
-	struct queue_entry queues[];
+	struct dynamic_file dynamic[];
 };
 
-enum fact {
-	FACT_SIZE,
-	FACT_SECTOR_SIZE,
-	FACT_CHUNK_SIZE,
-	FACT_RESERVE,
-	FACT_COMPRESS,
-	FACT_SCRATCH,
-	FACT_NODE,
-	FACT_QUEUES,
-	FACT_USED,
-	FACT_TABLE,
-	FACT_FAILED_ALLOCATIONS,
+enum property {
+	PROPERTY_SIZE,
+	PROPERTY_SECTOR_SIZE,
+	PROPERTY_CHUNK_SIZE,
+	PROPERTY_RESERVE,
+	PROPERTY_COMPRESS,
+	PROPERTY_SCRATCH,
+	PROPERTY_NODE,
+	PROPERTY_QUEUES,
+	PROPERTY_USED,
+	PROPERTY_TABLE,
+	PROPERTY_FAILED_ALLOCATIONS,
 };
 
 static const char *const type_names[] = {
 	[MDRAM_TYPE_RAM] = "ram",
 	[MDRAM_TYPE_SWAP] = "swap",
 	[MDRAM_TYPE_NULL] = "null",
-};
-
-static const char *const locking_names[] = {
-	[MDRAM_LOCKING_QUEUE] = "queue",
-	[MDRAM_LOCKING_GLOBAL] = "global",
 };
 
 static struct mdram_device *device_of(struct device *disk)
@@ -60,43 +61,43 @@ static struct mdram_device *device_of(struct device *disk)
 
 static unsigned int index_of(const struct device_attribute *attr)
 {
-	return container_of(attr, struct entry, attr)->index;
+	return container_of(attr, struct indexed_file, attr)->index;
 }
 
-static s64 fact(struct mdram_device *dev, enum fact which)
+static s64 property(struct mdram_device *dev, enum property which)
 {
 	struct mdram_medium *medium = &dev->medium;
 
 	switch (which) {
-	case FACT_SIZE:
+	case PROPERTY_SIZE:
 		return READ_ONCE(medium->size);
-	case FACT_SECTOR_SIZE:
+	case PROPERTY_SECTOR_SIZE:
 		return bdev_logical_block_size(dev->disk->part0);
-	case FACT_CHUNK_SIZE:
+	case PROPERTY_CHUNK_SIZE:
 		return MDRAM_CHUNK_SIZE;
-	case FACT_RESERVE:
+	case PROPERTY_RESERVE:
 		return mdram_medium_policy(medium).reserve;
-	case FACT_COMPRESS:
+	case PROPERTY_COMPRESS:
 		return mdram_medium_policy(medium).compress;
-	case FACT_SCRATCH:
+	case PROPERTY_SCRATCH:
 		return !READ_ONCE(dev->keep);
-	case FACT_NODE:
+	case PROPERTY_NODE:
 		return mdram_medium_policy(medium).node;
-	case FACT_QUEUES:
+	case PROPERTY_QUEUES:
 		return dev->queues.count;
-	case FACT_USED:
+	case PROPERTY_USED:
 		return mdram_medium_used_bytes(medium);
-	case FACT_TABLE:
+	case PROPERTY_TABLE:
 		return mdram_medium_table_bytes(medium);
-	case FACT_FAILED_ALLOCATIONS:
+	case PROPERTY_FAILED_ALLOCATIONS:
 		return atomic64_read(&dev->queues.failed_allocations);
 	}
 	return 0;
 }
 
-static ssize_t fact_show(struct device *disk, struct device_attribute *attr, char *page)
+static ssize_t property_show(struct device *disk, struct device_attribute *attr, char *page)
 {
-	return sysfs_emit(page, "%lld\n", fact(device_of(disk), index_of(attr)));
+	return sysfs_emit(page, "%lld\n", property(device_of(disk), index_of(attr)));
 }
 
 static ssize_t type_show(struct device *disk, struct device_attribute *attr, char *page)
@@ -146,92 +147,32 @@ static ssize_t queue_show(struct device *disk, struct device_attribute *attr, ch
 
 static ssize_t setting_show(struct device *disk, struct device_attribute *attr, char *page)
 {
-	struct mdram_device *dev = device_of(disk);
-
-	switch ((enum mdram_setting)index_of(attr)) {
-	case MDRAM_SETTING_BANDWIDTH:
-		return sysfs_emit(page, "%llu\n", READ_ONCE(dev->queues.throttle.bandwidth));
-	case MDRAM_SETTING_LATENCY:
-		return sysfs_emit(page, "%llu\n", READ_ONCE(dev->queues.throttle.latency));
-	case MDRAM_SETTING_LOCKING:
-		return sysfs_emit(
-			page, "%s\n",
-			locking_names[mdram_medium_test(&dev->medium, MDRAM_MEDIUM_GLOBAL_LOCK)]);
-	case MDRAM_SETTING_READONLY:
-		return sysfs_emit(page, "%d\n",
-				  mdram_medium_test(&dev->medium, MDRAM_MEDIUM_READONLY));
-	case MDRAM_SETTING_LIMIT:
-		return sysfs_emit(page, "%llu\n", mdram_medium_policy(&dev->medium).limit);
-	case MDRAM_SETTING_LABEL:
-		return mdram_label_show(&dev->label, page);
-	case MDRAM_SETTING_KEEP:
-		return sysfs_emit(page, "%d\n", READ_ONCE(dev->keep));
-	}
-	return -EINVAL;
-}
-
-static int parse_setting(struct mdram_set *set, const char *text, size_t len)
-{
-	int found;
-
-	if (memchr(text, '\0', len))
-		return -EINVAL;
-
-	switch (set->setting) {
-	case MDRAM_SETTING_BANDWIDTH:
-	case MDRAM_SETTING_LIMIT:
-		return mdram_size_parse(text, &set->value);
-	case MDRAM_SETTING_LOCKING:
-		found = sysfs_match_string(locking_names, text);
-		set->value = found;
-		return min(found, 0);
-	case MDRAM_SETTING_LABEL:
-		if (len && text[len - 1] == '\n')
-			len--;
-		/* One that is too long fills the field, and is refused for having no end. */
-		memcpy(set->label, text, min(len, sizeof(set->label)));
-		return 0;
-	default:
-		return kstrtou64(text, 10, &set->value);
-	}
+	return mdram_settings_show(device_of(disk), index_of(attr), page);
 }
 
 static ssize_t setting_store(struct device *disk, struct device_attribute *attr, const char *text,
 			     size_t len)
 {
-	struct mdram_set set = { .setting = index_of(attr) };
-	int err;
-
 	if (!capable(CAP_SYS_ADMIN))
 		return -EPERM;
-	err = parse_setting(&set, text, len);
-	if (!err)
-		err = mdram_settings_apply(device_of(disk), &set);
-	return err ?: len;
+	return mdram_settings_store(device_of(disk), index_of(attr), text, len) ?: len;
 }
 
-static struct entry entries[] = {
-	{ __ATTR(bandwidth, 0644, setting_show, setting_store), MDRAM_SETTING_BANDWIDTH },
-	{ __ATTR(latency, 0644, setting_show, setting_store), MDRAM_SETTING_LATENCY },
-	{ __ATTR(locking, 0644, setting_show, setting_store), MDRAM_SETTING_LOCKING },
-	{ __ATTR(readonly, 0644, setting_show, setting_store), MDRAM_SETTING_READONLY },
-	{ __ATTR(limit, 0644, setting_show, setting_store), MDRAM_SETTING_LIMIT },
-	{ __ATTR(label, 0644, setting_show, setting_store), MDRAM_SETTING_LABEL },
-	{ __ATTR(keep, 0644, setting_show, setting_store), MDRAM_SETTING_KEEP },
+static struct indexed_file fixed_files[] = {
 	{ __ATTR_RO(type) },
 	{ __ATTR_RO(queue_mode) },
 	{ __ATTR_RO(shared_bytes) },
-	{ __ATTR(size_bytes, 0444, fact_show, NULL), FACT_SIZE },
-	{ __ATTR(sector_size, 0444, fact_show, NULL), FACT_SECTOR_SIZE },
-	{ __ATTR(chunk_size, 0444, fact_show, NULL), FACT_CHUNK_SIZE },
-	{ __ATTR(reserve, 0444, fact_show, NULL), FACT_RESERVE },
-	{ __ATTR(compress, 0444, fact_show, NULL), FACT_COMPRESS },
-	{ __ATTR(scratch, 0444, fact_show, NULL), FACT_SCRATCH },
-	{ __ATTR(node, 0444, fact_show, NULL), FACT_NODE },
-	{ __ATTR(queues, 0444, fact_show, NULL), FACT_QUEUES },
-	{ __ATTR(used_bytes, 0444, fact_show, NULL), FACT_USED },
-	{ __ATTR(table_bytes, 0444, fact_show, NULL), FACT_TABLE },
-	{ __ATTR(failed_allocations, 0444, fact_show, NULL), FACT_FAILED_ALLOCATIONS },
+	{ __ATTR(size_bytes, 0444, property_show, NULL), PROPERTY_SIZE },
+	{ __ATTR(sector_size, 0444, property_show, NULL), PROPERTY_SECTOR_SIZE },
+	{ __ATTR(chunk_size, 0444, property_show, NULL), PROPERTY_CHUNK_SIZE },
+	{ __ATTR(reserve, 0444, property_show, NULL), PROPERTY_RESERVE },
+	{ __ATTR(compress, 0444, property_show, NULL), PROPERTY_COMPRESS },
+	{ __ATTR(scratch, 0444, property_show, NULL), PROPERTY_SCRATCH },
+	{ __ATTR(node, 0444, property_show, NULL), PROPERTY_NODE },
+	{ __ATTR(queues, 0444, property_show, NULL), PROPERTY_QUEUES },
+	{ __ATTR(used_bytes, 0444, property_show, NULL), PROPERTY_USED },
+	{ __ATTR(table_bytes, 0444, property_show, NULL), PROPERTY_TABLE },
+	{ __ATTR(failed_allocations, 0444, property_show, NULL), PROPERTY_FAILED_ALLOCATIONS },
 	{ __ATTR(reads, 0444, counter_show, NULL), MDRAM_READS },
 	{ __ATTR(read_bytes, 0444, counter_show, NULL), MDRAM_READ_BYTES },
 	{ __ATTR(writes, 0444, counter_show, NULL), MDRAM_WRITES },
@@ -242,27 +183,40 @@ static struct entry entries[] = {
 	{ __ATTR(lock_wait_ns, 0444, counter_show, NULL), MDRAM_LOCK_WAIT_NS },
 };
 
-static struct attribute *init_queue_entry(struct queue_entry *queue, unsigned int index)
+static struct attribute *init_file(struct indexed_file *file, const char *name, unsigned int index)
 {
-	struct attribute *attr = &queue->entry.attr.attr;
+	struct attribute *attr = &file->attr.attr;
 
-	snprintf(queue->name, sizeof(queue->name), "queue%u", index);
 	sysfs_attr_init(attr);
-	attr->name = queue->name;
-	attr->mode = 0444;
-	queue->entry.attr.show = queue_show;
-	queue->entry.index = index;
+	attr->name = name;
+	attr->mode = file->attr.store ? 0644 : 0444;
+	file->index = index;
 	return attr;
+}
+
+static struct attribute *make_setting_file(struct dynamic_file *dynamic, unsigned int setting)
+{
+	dynamic->file.attr.show = setting_show;
+	dynamic->file.attr.store = setting_store;
+	return init_file(&dynamic->file, mdram_settings_name(setting), setting);
+}
+
+static struct attribute *make_queue_file(struct dynamic_file *dynamic, unsigned int queue)
+{
+	snprintf(dynamic->name, sizeof(dynamic->name), "queue%u", queue);
+	dynamic->file.attr.show = queue_show;
+	return init_file(&dynamic->file, dynamic->name, queue);
 }
 
 int mdram_sysfs_init(struct mdram_device *dev)
 {
-	unsigned int i, nr_queues = dev->queues.count;
-	struct attribute **attrs;
+	unsigned int i, nr_dynamic = mdram_settings_count() + dev->queues.count;
 	struct mdram_sysfs *sysfs;
+	struct attribute **attrs;
+	struct dynamic_file *next;
 
-	sysfs = kvzalloc(struct_size(sysfs, queues, nr_queues), GFP_KERNEL);
-	attrs = kvcalloc(ARRAY_SIZE(entries) + nr_queues + 1, sizeof(*attrs), GFP_KERNEL);
+	sysfs = kvzalloc(struct_size(sysfs, dynamic, nr_dynamic), GFP_KERNEL);
+	attrs = kvcalloc(ARRAY_SIZE(fixed_files) + nr_dynamic + 1, sizeof(*attrs), GFP_KERNEL);
 	if (!sysfs || !attrs) {
 		kvfree(attrs);
 		kvfree(sysfs);
@@ -272,10 +226,13 @@ int mdram_sysfs_init(struct mdram_device *dev)
 	sysfs->groups[0] = &sysfs->group;
 	sysfs->group.name = "mdram";
 	sysfs->group.attrs = attrs;
-	for (i = 0; i < ARRAY_SIZE(entries); i++)
-		*attrs++ = &entries[i].attr.attr;
-	for (i = 0; i < nr_queues; i++)
-		*attrs++ = init_queue_entry(&sysfs->queues[i], i);
+	next = sysfs->dynamic;
+	for (i = 0; i < ARRAY_SIZE(fixed_files); i++)
+		*attrs++ = &fixed_files[i].attr.attr;
+	for (i = 0; i < mdram_settings_count(); i++)
+		*attrs++ = make_setting_file(next++, i);
+	for (i = 0; i < dev->queues.count; i++)
+		*attrs++ = make_queue_file(next++, i);
 	dev->sysfs = sysfs;
 	return 0;
 }
