@@ -286,8 +286,8 @@ static int parse(const struct setting *row, const char *text, size_t len, struct
 	}
 }
 
-int mdram_settings_store(struct mdram_device *dev, unsigned int setting, const char *text,
-			 size_t len)
+int mdram_settings_apply_text(struct mdram_device *dev, unsigned int setting, const char *text,
+			      size_t len)
 {
 	struct mdram_set set = { .setting = setting };
 

@@ -16,7 +16,7 @@ int mdram_settings_apply(struct mdram_device *dev, struct mdram_set *set);
 
 /* A setting as the text of its sysfs file. */
 int mdram_settings_show(struct mdram_device *dev, unsigned int setting, char *page);
-int mdram_settings_store(struct mdram_device *dev, unsigned int setting, const char *text,
-			 size_t len);
+int mdram_settings_apply_text(struct mdram_device *dev, unsigned int setting, const char *text,
+			      size_t len);
 
 #endif

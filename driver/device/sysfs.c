@@ -155,7 +155,7 @@ static ssize_t setting_store(struct device *disk, struct device_attribute *attr,
 {
 	if (!capable(CAP_SYS_ADMIN))
 		return -EPERM;
-	return mdram_settings_store(device_of(disk), index_of(attr), text, len) ?: len;
+	return mdram_settings_apply_text(device_of(disk), index_of(attr), text, len) ?: len;
 }
 
 static struct indexed_file fixed_files[] = {

@@ -25,7 +25,7 @@ enum mdram_medium_flag {
 	MDRAM_MEDIUM_PAUSED,
 	MDRAM_MEDIUM_READONLY,
 	MDRAM_MEDIUM_NOT_RAM,
-	/* The queues set these two. They are here so that the fast path tests one word. */
+	/* These two concern the queues. They are here so that the fast path tests one word. */
 	MDRAM_MEDIUM_THROTTLED,
 	MDRAM_MEDIUM_GLOBAL_LOCK,
 };

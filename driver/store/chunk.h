@@ -12,8 +12,8 @@
 #ifndef MDRAM_STORE_CHUNK_H
 #define MDRAM_STORE_CHUNK_H
 
-#include "store/cursor.h"
 #include "store/allocation.h"
+#include "store/cursor.h"
 
 #define MDRAM_CHUNK_SHIFT (PAGE_SHIFT > 16 ? PAGE_SHIFT : 16)
 #define MDRAM_CHUNK_SIZE (1UL << MDRAM_CHUNK_SHIFT)

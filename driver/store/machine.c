@@ -7,8 +7,8 @@
 
 #include "store/machine.h"
 
-#define WAIT_MS 10
-#define MAX_WAITS 500
+#define SLEEP_MS 10
+#define MAX_SLEEPS 500
 
 /* Swapping to such a device frees nothing, and the driver cannot tell which device is next. */
 static atomic_t swap_devices;
@@ -162,9 +162,9 @@ void mdram_machine_refund(const struct mdram_allocation *alloc, unsigned int ord
 
 /*
  * The driver's own reclaim can neither swap nor write files out; kswapd can. After a failed
- * allocation, gives it a moment and returns true if another try is worthwhile. @waits starts at 0.
+ * allocation, gives it a moment and returns true if another try is worthwhile. @sleeps starts at 0.
  */
-bool mdram_machine_wait(const struct mdram_allocation *alloc, unsigned int *waits)
+bool mdram_machine_wait(const struct mdram_allocation *alloc, unsigned int *sleeps)
 {
 	struct census census = take_census(alloc->node, alloc->gfp);
 	bool hopeful;
@@ -173,9 +173,9 @@ bool mdram_machine_wait(const struct mdram_allocation *alloc, unsigned int *wait
 		hopeful = atomic_long_read(&overdraft) < max_overdraft(&census);
 	else
 		hopeful = swappable_pages(&census) && spare_pages(&census) >= 0;
-	if (!hopeful || fatal_signal_pending(current) || ++*waits > MAX_WAITS)
+	if (!hopeful || fatal_signal_pending(current) || ++*sleeps > MAX_SLEEPS)
 		return false;
-	msleep(WAIT_MS);
+	msleep(SLEEP_MS);
 	return true;
 }
 

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* An operation on a range of bytes, as the medium hands it to a store of either type. */
 #ifndef MDRAM_STORE_SPAN_H
 #define MDRAM_STORE_SPAN_H
 
-#include "store/cursor.h"
 #include "store/allocation.h"
+#include "store/cursor.h"
 
 enum mdram_op {
 	MDRAM_OP_READ,

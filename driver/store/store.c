@@ -359,14 +359,14 @@ static int step_locked(struct mdram_store *store, struct mdram_span *span, unsig
 static bool provide(struct mdram_store *store, const struct mdram_span *span, unsigned long *spare)
 {
 	struct mdram_allocation alloc = allocation_for(store, span->purpose, MDRAM_GFP_SLEEP);
-	unsigned int waits = 0;
+	unsigned int sleeps = 0;
 	int err;
 
 	mdram_memory_collect();
 	do {
 		err = add_slot(store, span, MDRAM_GFP_SLEEP, spare);
 	} while (err == -ENOMEM && mdram_memory_room(span->purpose) >= MDRAM_CHUNK_SIZE &&
-		 mdram_machine_wait(&alloc, &waits));
+		 mdram_machine_wait(&alloc, &sleeps));
 	return !err;
 }
 

@@ -53,7 +53,7 @@ static struct page *get_locked_page(struct address_space *mapping, u64 pos,
 	const struct mdram_allocation alloc = { .node = NUMA_NO_NODE,
 						.gfp = SWAP_GFP,
 						.purpose = purpose };
-	unsigned int waits = 0;
+	unsigned int sleeps = 0;
 
 	for (;;) {
 		struct page *page;
@@ -63,7 +63,7 @@ static struct page *get_locked_page(struct address_space *mapping, u64 pos,
 		page = shmem_read_mapping_page_gfp(mapping, pos >> PAGE_SHIFT, SWAP_GFP);
 		if (page == ERR_PTR(-ENOMEM)) {
 			mdram_machine_refund(&alloc, 0);
-			if (!mdram_machine_wait(&alloc, &waits))
+			if (!mdram_machine_wait(&alloc, &sleeps))
 				return ERR_PTR(-ENOSPC);
 			continue;
 		}

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Apart from store.h, so that limit.c can be below store.c. */
 #ifndef MDRAM_STORE_TYPES_H
 #define MDRAM_STORE_TYPES_H
 
