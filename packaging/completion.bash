@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 #
-# Bash completion for mdramctl and mdbench. Options and commands come from --help, so they cannot
-# fall behind the programs.
+# Bash completion for mdramctl and mdbench. Options, commands and keys come from --help, so they
+# cannot fall behind the programs.
 
 _mdram_options() {
 	"$@" --help 2>/dev/null | grep -E '^ +-' | grep -oE -- '--[a-z][a-z0-9-]*' | sort -u
@@ -11,6 +11,12 @@ _mdram_options() {
 # The first words of the help's lists of commands and workloads.
 _mdram_commands() {
 	"$1" --help 2>/dev/null | sed -nE '/^(Commands|Workloads)/,/^$/s/^  ([a-z]+).*/\1/p'
+}
+
+# The keys of `mdramctl set`, each with its =.
+_mdram_keys() {
+	"$1" set --help 2>/dev/null | sed -n '/^Keys of set:/,/^$/{s/.*://;p}' |
+		grep -oE '[a-z][a-z0-9-]*' | sed 's/$/=/'
 }
 
 # _mdram_offer WORD: reads candidates, one a line. Unlike `compgen -W`, it expands nothing, since a
@@ -69,7 +75,7 @@ _mdram_complete() {
 		return
 	elif [[ $command == set && $COMP_CWORD -gt 2 ]]; then
 		compopt -o nospace 2>/dev/null
-		_mdram_offer "$word" < <(printf '%s=\n' bandwidth latency locking readonly limit label keep)
+		_mdram_offer "$word" < <(_mdram_keys "$program")
 	elif [[ $command != save || $COMP_CWORD == 2 ]]; then
 		_mdram_offer "$word" < <(_mdram_devices "$program")
 	fi

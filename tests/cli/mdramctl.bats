@@ -45,6 +45,14 @@ same_words() {
 		"$(manual mdramctl.8 | grep -oP '^\|. \K[A-Z]+$')"
 }
 
+@test "completion offers each key of set that the manual describes" {
+	# shellcheck source=../../packaging/completion.bash
+	source "$top/packaging/completion.bash"
+	local COMP_WORDS=(mdramctl set 0 '') COMP_CWORD=3
+	same_words "$(_mdram_complete mdramctl '' 0 && printf '%s\n' "${COMPREPLY[@]}")" \
+		"$(manual mdramctl.8 | sed -n '/^## set /,/^## /p' | grep -oP '^[a-z-]+=')"
+}
+
 @test "the mount helper's help and manual name the same options" {
 	same_words "$(./mount.mdram --help | sed -n '/^Options/,/^$/s/^  \([a-z-]*\).*/\1/p')" \
 		"$(manual mount.mdram.8 | sed -n '/^# MOUNT OPTIONS/,/^# /p' | grep -E '^[a-z-]+([=,]|$)' |

@@ -118,3 +118,10 @@ load common
 		has "${setting%=*}" "${setting#*=}"
 	done
 }
+
+@test "the keys of set are the sysfs files that can be written" {
+	new 1M
+	keys=$(mdramctl set --help | sed -n '/^Keys of set:/,/^$/{s/.*://;p}')
+	is "$(grep -o '[^ ,]*' <<<"$keys" | sort)" \
+		"$(find /sys/block/mdram0/mdram -type f -perm -u+w -printf '%f\n' | sort)"
+}

@@ -96,7 +96,7 @@ int resize_run(const struct options *options, struct error *err)
 }
 
 struct change {
-	char key[32];
+	const char *key;
 	struct mdram_set request;
 	char old_value[SETTINGS_VALUE_SIZE];
 };
@@ -104,11 +104,15 @@ struct change {
 static int parse_change(const char *text, struct change *change, struct error *err)
 {
 	const char *equals = strchr(text, '=');
+	char key[32];
 
 	if (!equals)
 		return error_set(err, EINVAL, "'%s' is not KEY=VALUE", text);
-	snprintf(change->key, sizeof(change->key), "%.*s", (int)(equals - text), text);
-	return settings_parse(change->key, equals + 1, &change->request, err);
+	snprintf(key, sizeof(key), "%.*s", (int)(equals - text), text);
+	if (settings_parse(key, equals + 1, &change->request, err))
+		return -1;
+	change->key = settings_table[change->request.setting].key;
+	return 0;
 }
 
 /* The driver cannot tell a read-only mount from any other holder, but the mount table can. */
@@ -156,14 +160,14 @@ static int apply_changes(const struct control_device *device, struct change *cha
 	size_t done = 0;
 
 	while (done < settings_count &&
-	       (!*changes[done].key || !apply_change(device, &changes[done], err)))
+	       (!changes[done].key || !apply_change(device, &changes[done], err)))
 		done++;
 	if (done == settings_count)
 		return 0;
 	while (done-- > 0) {
 		struct error failure;
 
-		if (*changes[done].key &&
+		if (changes[done].key &&
 		    settings_write(device, changes[done].key, changes[done].old_value, &failure))
 			error_warn("cannot restore %s: %s", changes[done].key, failure.message);
 	}
@@ -171,8 +175,9 @@ static int apply_changes(const struct control_device *device, struct change *cha
 }
 
 /* Of two values for one key, the later counts. */
-static int set(const struct options *options, struct change *changes, struct error *err)
+int set_run(const struct options *options, struct error *err)
 {
+	struct change changes[SETTINGS_MAX] = { 0 };
 	struct control_device device;
 
 	for (int i = 1; i < options->arguments.operand_count; i++) {
@@ -191,13 +196,4 @@ static int set(const struct options *options, struct change *changes, struct err
 	if (changes[MDRAM_SETTING_LIMIT].request.value)
 		module_warn_of_limit(&device);
 	return 0;
-}
-
-int set_run(const struct options *options, struct error *err)
-{
-	struct change *changes = calloc(settings_count, sizeof(*changes));
-	int result = changes ? set(options, changes, err) : error_set(err, ENOMEM, "out of memory");
-
-	free(changes);
-	return result;
 }

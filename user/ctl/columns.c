@@ -8,28 +8,32 @@
 #include <strings.h>
 
 #include "lib/array.h"
+#include "lib/settings.h"
 #include "lib/text.h"
 #include "lib/units.h"
 
-static const struct column columns[] = {
+/*
+ * The columns are these, then those of the other settings, then last_columns. A row with only a
+ * file keeps the place of that setting, and settings_table gives the rest.
+ */
+static const struct column first_columns[] = {
 	{ "PATH", "path", COLUMN_TEXT, NULL, "device node" },
 	{ "NUMBER", "number", COLUMN_COUNT, NULL, "the N of mdramN" },
 	{ "TYPE", "type", COLUMN_TEXT, "type", "ram, swap or null" },
-	{ "LABEL", "label", COLUMN_TEXT, "label", "name of the device" },
+	{ .file = "label" },
 	{ "SIZE", "size_bytes", COLUMN_BYTES, "size_bytes", "capacity" },
 	{ "USED", "used_bytes", COLUMN_BYTES, "used_bytes", "memory in use, shared memory too" },
 	{ "SHARED", "shared_bytes", COLUMN_BYTES, "shared_bytes", "memory shared with clones" },
-	{ "LIMIT", "limit_bytes", COLUMN_BYTES, "limit", "cap on memory, or 0" },
+	{ .file = "limit" },
 	{ "SECTOR", "sector_size", COLUMN_COUNT, "sector_size", "bytes in a sector" },
-	{ "RO", "readonly", COLUMN_FLAG, "readonly", "refuses writes" },
+	{ .file = "readonly" },
 	{ "RESERVE", "reserve", COLUMN_FLAG, "reserve", "all memory is allocated" },
 	{ "COMPRESS", "compress", COLUMN_FLAG, "compress", "runs of one byte take no memory" },
 	{ "SCRATCH", "scratch", COLUMN_FLAG, "scratch", "goes with its last user" },
 	{ "NODE", "node", COLUMN_COUNT, "node", "NUMA node" },
-	{ "BANDWIDTH", "bandwidth_bytes_per_s", COLUMN_BYTES, "bandwidth",
-	  "cap on bytes a second, or 0" },
-	{ "LATENCY", "latency_ns", COLUMN_NS, "latency", "time for an I/O, or 0" },
-	{ "LOCKING", "locking", COLUMN_TEXT, "locking", "queue or global" },
+};
+
+static const struct column last_columns[] = {
 	{ "MODE", "queue_mode", COLUMN_TEXT, "queue_mode", "bio or mq" },
 	{ "OPTIONS", "options", COLUMN_TEXT, NULL, "what differs from a plain device" },
 	{ "MOUNTPOINT", "mountpoint", COLUMN_TEXT, NULL, "first mount of it or a partition" },
@@ -53,6 +57,59 @@ static const char *const queue_keys[] = {
 	"discards", "discard_bytes", "lock_contentions", "lock_wait_ns",
 };
 
+struct columns {
+	struct column items[ARRAY_SIZE(first_columns) + SETTINGS_MAX + ARRAY_SIZE(last_columns)];
+	size_t count;
+};
+
+static struct column column_of(const struct setting *setting)
+{
+	static const enum column_kind kinds[] = {
+		[SETTING_FLAG] = COLUMN_FLAG,  [SETTING_WORD] = COLUMN_TEXT,
+		[SETTING_SIZE] = COLUMN_BYTES, [SETTING_RATE] = COLUMN_BYTES,
+		[SETTING_TIME] = COLUMN_NS,    [SETTING_LABEL] = COLUMN_TEXT,
+	};
+
+	return (struct column){
+		.heading = setting->column.heading,
+		.key = setting->column.json_key,
+		.kind = kinds[setting->kind],
+		.file = setting->key,
+		.help = setting->column.help,
+	};
+}
+
+/* Whether @setting has a column, but no place in first_columns. */
+static bool is_other_setting(const struct setting *setting)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(first_columns); i++) {
+		if (!first_columns[i].heading && !strcmp(first_columns[i].file, setting->key))
+			return false;
+	}
+	return setting->column.heading;
+}
+
+static const struct columns *all_columns(void)
+{
+	static struct columns all;
+
+	if (all.count)
+		return &all;
+	for (size_t i = 0; i < ARRAY_SIZE(first_columns); i++) {
+		const struct column *row = &first_columns[i];
+
+		all.items[all.count++] =
+			row->heading ? *row : column_of(settings_find(row->file, NULL));
+	}
+	for (size_t i = 0; i < settings_count; i++) {
+		if (is_other_setting(&settings_table[i]))
+			all.items[all.count++] = column_of(&settings_table[i]);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(last_columns); i++)
+		all.items[all.count++] = last_columns[i];
+	return &all;
+}
+
 static bool is_named(const char *candidate, const char *name, size_t length)
 {
 	return strlen(candidate) == length && !strncasecmp(candidate, name, length);
@@ -60,8 +117,9 @@ static bool is_named(const char *candidate, const char *name, size_t length)
 
 const struct column *columns_find(const char *name, size_t length)
 {
-	for (const struct column *column = columns; column < columns + ARRAY_SIZE(columns);
-	     column++) {
+	const struct columns *all = all_columns();
+
+	for (const struct column *column = all->items; column < all->items + all->count; column++) {
 		if (is_named(column->heading, name, length) || is_named(column->key, name, length))
 			return column;
 	}
@@ -70,9 +128,11 @@ const struct column *columns_find(const char *name, size_t length)
 
 void columns_print_help(void)
 {
+	const struct columns *all = all_columns();
+
 	printf("\nColumns:\n");
-	for (size_t i = 0; i < ARRAY_SIZE(columns); i++)
-		printf("  %-12s%s\n", columns[i].heading, columns[i].help);
+	for (size_t i = 0; i < all->count; i++)
+		printf("  %-12s%s\n", all->items[i].heading, all->items[i].help);
 }
 
 /* A negative number stands for "none", and becomes null. */
@@ -127,14 +187,24 @@ static struct json_object *read_mountpoint(const struct control_device *device,
 	return mountpoint;
 }
 
-/* In a form that create and set accept, or "" if @value is the usual one. */
-static void format_option(char *text, size_t size, const struct column *column,
-			  struct json_object *value)
+static bool is_default_word(const struct column *column, const char *word)
 {
+	const struct setting *setting = settings_find(column->file, NULL);
+
+	return setting && setting->words && !strcmp(word, setting->words[0]);
+}
+
+/* Appends a comma and the option, as create and set accept it, unless it has its default. */
+static void append_option(char *list, size_t list_size, struct json_object *record,
+			  const char *heading)
+{
+	const struct column *column = columns_find(heading, strlen(heading));
+	struct json_object *value = json_object_object_get(record, column->key);
 	uint64_t number = json_object_get_uint64(value);
 	const char *word = json_object_get_string(value);
+	size_t size = list_size - strlen(list);
+	char *text = list + strlen(list);
 
-	*text = '\0';
 	if (!value)
 		return;
 	if (column->kind == COLUMN_FLAG && number)
@@ -144,40 +214,37 @@ static void format_option(char *text, size_t size, const struct column *column,
 	else if (column->kind == COLUMN_NS && number)
 		snprintf(text, size, ",%s=%.15gus", column->file, (double)number / NS_PER_US);
 	else if (column->kind == COLUMN_COUNT ||
-		 (column->kind == COLUMN_TEXT && strcmp(word, "queue") != 0))
+		 (column->kind == COLUMN_TEXT && !is_default_word(column, word)))
 		snprintf(text, size, ",%s=%s", column->file, word);
 }
 
 static struct json_object *summarise_options(struct json_object *record)
 {
-	static const char *const headings[] = {
-		"RO",	"SCRATCH",   "RESERVE", "COMPRESS", "LIMIT",
-		"NODE", "BANDWIDTH", "LATENCY", "LOCKING",
+	static const char *const first[] = {
+		"RO", "SCRATCH", "RESERVE", "COMPRESS", "LIMIT", "NODE"
 	};
-	char text[512];
-	size_t used = 0;
+	char list[512] = "";
 
-	for (size_t i = 0; i < ARRAY_SIZE(headings); i++) {
-		const struct column *column = columns_find(headings[i], strlen(headings[i]));
-
-		format_option(text + used, sizeof(text) - used, column,
-			      json_object_object_get(record, column->key));
-		used += strlen(text + used);
+	for (size_t i = 0; i < ARRAY_SIZE(first); i++)
+		append_option(list, sizeof(list), record, first[i]);
+	for (size_t i = 0; i < settings_count; i++) {
+		if (is_other_setting(&settings_table[i]))
+			append_option(list, sizeof(list), record, settings_table[i].column.heading);
 	}
-	return text_json(text + !!used);
+	return text_json(list + !!*list);
 }
 
 static struct json_object *read_record(const struct control_device *device,
 				       const struct blockdev_users *users)
 {
 	struct json_object *record = json_object_new_object();
+	const struct columns *all = all_columns();
 
 	if (!record)
 		return NULL;
 	json_object_object_add(record, "path", text_json(device->path));
 	json_object_object_add(record, "number", json_object_new_uint64(device->number));
-	for (const struct column *column = columns; column < columns + ARRAY_SIZE(columns);
-	     column++) {
+	for (const struct column *column = all->items; column < all->items + all->count; column++) {
 		char text[MDRAM_LABEL_SIZE];
 
 		if (!column->file)

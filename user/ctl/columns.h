@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What can be shown of a device: one table for the JSON keys, the headings and the help. */
+/* What can be shown of a device. One row gives a JSON key, a heading and a line of the help. */
 #ifndef CTL_COLUMNS_H
 #define CTL_COLUMNS_H
 

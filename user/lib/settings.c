@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "lib/settings.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -9,12 +10,76 @@
 #include "lib/array.h"
 #include "lib/units.h"
 
+/* The help has 80 columns, and puts a title before the keys. */
+#define HELP_WIDTH 64
+
+static const char *const locking_words[] = {
+	[MDRAM_LOCKING_QUEUE] = "queue",
+	[MDRAM_LOCKING_GLOBAL] = "global",
+	NULL,
+};
+
+const struct setting settings_table[] = {
+	[MDRAM_SETTING_BANDWIDTH] = {
+		.key = "bandwidth",
+		.kind = SETTING_RATE,
+		.column = { "BANDWIDTH", "bandwidth_bytes_per_s", "cap on bytes a second, or 0" },
+		.may_vary = true,
+		.is_throttle = true,
+	},
+	[MDRAM_SETTING_LATENCY] = {
+		.key = "latency",
+		.kind = SETTING_TIME,
+		.column = { "LATENCY", "latency_ns", "time for an I/O, or 0" },
+		.may_vary = true,
+		.is_throttle = true,
+	},
+	[MDRAM_SETTING_LOCKING] = {
+		.key = "locking",
+		.kind = SETTING_WORD,
+		.words = locking_words,
+		.column = { "LOCKING", "locking", "queue or global" },
+		.may_vary = true,
+	},
+	[MDRAM_SETTING_READONLY] = {
+		.key = "readonly",
+		.kind = SETTING_FLAG,
+		.column = { "RO", "readonly", "refuses writes" },
+	},
+	[MDRAM_SETTING_LIMIT] = {
+		.key = "limit",
+		.kind = SETTING_SIZE,
+		.column = { "LIMIT", "limit_bytes", "cap on memory, or 0" },
+		.may_vary = true,
+	},
+	[MDRAM_SETTING_LABEL] = {
+		.key = "label",
+		.kind = SETTING_LABEL,
+		.column = { "LABEL", "label", "name of the device" },
+	},
+	/* The column SCRATCH shows its opposite. */
+	[MDRAM_SETTING_KEEP] = {
+		.key = "keep",
+		.kind = SETTING_FLAG,
+	},
+};
+
+const size_t settings_count = ARRAY_SIZE(settings_table);
+static_assert(ARRAY_SIZE(settings_table) <= SETTINGS_MAX, "raise SETTINGS_MAX");
+
+static void append(char *list, size_t size, const char *separator, const char *word)
+{
+	size_t used = strlen(list);
+
+	snprintf(list + used, size - used, "%s%s", used ? separator : "", word);
+}
+
 static bool means_off(const char *text)
 {
 	return !strcasecmp(text, "off") || !strcasecmp(text, "none");
 }
 
-static int parse_bytes(const char *text, struct mdram_set *request, struct error *err)
+static int parse_size(const char *text, struct mdram_set *request, struct error *err)
 {
 	uint64_t bytes = 0;
 	int result = means_off(text) ? 0 : size_parse(text, &bytes, err);
@@ -23,7 +88,7 @@ static int parse_bytes(const char *text, struct mdram_set *request, struct error
 	return result;
 }
 
-static int parse_bandwidth(const char *text, struct mdram_set *request, struct error *err)
+static int parse_rate(const char *text, struct mdram_set *request, struct error *err)
 {
 	size_t length = strlen(text);
 	char size[64];
@@ -32,7 +97,7 @@ static int parse_bandwidth(const char *text, struct mdram_set *request, struct e
 		snprintf(size, sizeof(size), "%.*s", (int)length - 2, text);
 		text = size;
 	}
-	if (parse_bytes(text, request, err))
+	if (parse_size(text, request, err))
 		return -1;
 	if (request->value && request->value < MDRAM_MIN_BANDWIDTH)
 		return error_set(err, ERANGE, "'%s' is too low; give at least %s a second, or 0",
@@ -40,7 +105,7 @@ static int parse_bandwidth(const char *text, struct mdram_set *request, struct e
 	return 0;
 }
 
-static int parse_latency(const char *text, struct mdram_set *request, struct error *err)
+static int parse_time(const char *text, struct mdram_set *request, struct error *err)
 {
 	uint64_t ns = 0;
 
@@ -53,18 +118,22 @@ static int parse_latency(const char *text, struct mdram_set *request, struct err
 	return 0;
 }
 
-static int parse_locking(const char *text, struct mdram_set *request, struct error *err)
+static int parse_word(const char *const *words, const char *text, struct mdram_set *request,
+		      struct error *err)
 {
-	if (!strcmp(text, "global"))
-		request->value = MDRAM_LOCKING_GLOBAL;
-	else if (!strcmp(text, "queue"))
-		request->value = MDRAM_LOCKING_QUEUE;
-	else
-		return error_set(err, EINVAL, "'%s' is neither queue nor global", text);
-	return 0;
+	char choices[128] = "";
+
+	for (size_t i = 0; words[i]; i++) {
+		if (!strcmp(text, words[i])) {
+			request->value = i;
+			return 0;
+		}
+		append(choices, sizeof(choices), " nor ", words[i]);
+	}
+	return error_set(err, EINVAL, "'%s' is neither %s", text, choices);
 }
 
-static int parse_boolean(const char *text, struct mdram_set *request, struct error *err)
+static int parse_flag(const char *text, struct mdram_set *request, struct error *err)
 {
 	static const char *const words[] = { "0", "1", "no", "yes", "off", "on", "false", "true" };
 
@@ -87,68 +156,74 @@ int settings_copy_label(char label[MDRAM_LABEL_SIZE], const char *text, struct e
 	return 0;
 }
 
-static int parse_label(const char *text, struct mdram_set *request, struct error *err)
+static int parse_value(const struct setting *setting, const char *text, struct mdram_set *request,
+		       struct error *err)
 {
+	switch (setting->kind) {
+	case SETTING_FLAG:
+		return parse_flag(text, request, err);
+	case SETTING_WORD:
+		return parse_word(setting->words, text, request, err);
+	case SETTING_SIZE:
+		return parse_size(text, request, err);
+	case SETTING_RATE:
+		return parse_rate(text, request, err);
+	case SETTING_TIME:
+		return parse_time(text, request, err);
+	case SETTING_LABEL:
+		break;
+	}
 	return settings_copy_label(request->label, text, err);
 }
 
-/* Indexed by enum mdram_setting. A key is also the name of the sysfs file. */
-static const struct {
-	const char *key;
-	int (*parse)(const char *text, struct mdram_set *request, struct error *err);
-	const char *sysfs_unit;
-} settings[] = {
-	[MDRAM_SETTING_BANDWIDTH] = { "bandwidth", parse_bandwidth, "" },
-	[MDRAM_SETTING_LATENCY] = { "latency", parse_latency, "ns" },
-	[MDRAM_SETTING_LOCKING] = { "locking", parse_locking, "" },
-	[MDRAM_SETTING_READONLY] = { "readonly", parse_boolean, "" },
-	[MDRAM_SETTING_LIMIT] = { "limit", parse_bytes, "" },
-	[MDRAM_SETTING_LABEL] = { "label", parse_label, "" },
-	[MDRAM_SETTING_KEEP] = { "keep", parse_boolean, "" },
-};
-
-const size_t settings_count = ARRAY_SIZE(settings);
-
-struct settings_keys settings_keys(void)
+/* Starts a new line where the keys would pass @width. */
+static struct settings_keys join_keys(size_t width)
 {
 	struct settings_keys keys = { "" };
+	size_t used = 0;
 
-	for (size_t i = 0; i < ARRAY_SIZE(settings); i++) {
-		size_t used = strlen(keys.text);
+	for (size_t i = 0; i < settings_count; i++) {
+		size_t length = strlen(settings_table[i].key) + strlen(", ");
+		bool full = used + length > width;
 
-		snprintf(keys.text + used, sizeof(keys.text) - used, "%s%s", i ? ", " : "",
-			 settings[i].key);
+		append(keys.text, sizeof(keys.text), full ? ",\n  " : ", ", settings_table[i].key);
+		used = full ? length : used + length;
 	}
 	return keys;
 }
 
-static int find_setting(const char *key, struct error *err)
+struct settings_keys settings_keys(void)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(settings); i++) {
-		if (!strcmp(key, settings[i].key))
-			return (int)i;
+	return join_keys(HELP_WIDTH);
+}
+
+const struct setting *settings_find(const char *key, struct error *err)
+{
+	for (size_t i = 0; i < settings_count; i++) {
+		if (!strcmp(key, settings_table[i].key))
+			return &settings_table[i];
 	}
-	return error_set(err, EINVAL, "'%s' is not a setting; there are %s", key,
-			 settings_keys().text);
+	error_format(err, EINVAL, "'%s' is not a setting; there are %s", key,
+		     join_keys(SIZE_MAX).text);
+	return NULL;
 }
 
 int settings_parse(const char *key, const char *value, struct mdram_set *request, struct error *err)
 {
-	int setting = find_setting(key, err);
+	const struct setting *setting = settings_find(key, err);
 
-	if (setting < 0)
+	if (!setting)
 		return -1;
-	*request = (struct mdram_set){ .setting = setting };
-	return settings[setting].parse(value, request, err) ? error_prefix(err, "%s", key) : 0;
+	*request = (struct mdram_set){ .setting = setting - settings_table };
+	return parse_value(setting, value, request, err) ? error_prefix(err, "%s", key) : 0;
 }
 
 int settings_read(const struct control_device *device, const char *key,
 		  char value[SETTINGS_VALUE_SIZE], struct error *err)
 {
-	int setting = find_setting(key, err);
-	size_t length;
+	const struct setting *setting = settings_find(key, err);
 
-	if (setting < 0)
+	if (!setting)
 		return -1;
 	if (control_read(device, key, value, SETTINGS_VALUE_SIZE)) {
 		error_format_errno(err, "%s: cannot read %s", device->path, key);
@@ -156,8 +231,9 @@ int settings_read(const struct control_device *device, const char *key,
 			error_format_hint(err, "the loaded module may be older than this program");
 		return -1;
 	}
-	length = strlen(value);
-	snprintf(value + length, SETTINGS_VALUE_SIZE - length, "%s", settings[setting].sysfs_unit);
+	/* sysfs gives a bare number, which parse_time() would refuse. */
+	if (setting->kind == SETTING_TIME)
+		append(value, SETTINGS_VALUE_SIZE, "", "ns");
 	return 0;
 }
 

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The settings of an mdram device, as people write them: "bandwidth" and "55M". */
+/*
+ * The settings of an mdram device, as people write them: "bandwidth" and "55M". Each is one row of
+ * settings_table, which is all that the tools need to parse, restore and list it.
+ */
 #ifndef LIB_SETTINGS_H
 #define LIB_SETTINGS_H
 
@@ -8,10 +11,36 @@
 /* Fits any value that settings_read() gives. */
 #define SETTINGS_VALUE_SIZE MDRAM_LABEL_SIZE
 
-/* Every enum mdram_setting that settings_parse() gives is below this. */
+/* At least settings_count, for arrays with a place for each setting. */
+#define SETTINGS_MAX 16
+
+enum setting_kind {
+	SETTING_FLAG, /* yes or no */
+	SETTING_WORD, /* one of its words */
+	SETTING_SIZE, /* bytes, or off */
+	SETTING_RATE, /* bytes a second, or off */
+	SETTING_TIME, /* a duration with its unit, or off */
+	SETTING_LABEL,
+};
+
+struct setting {
+	const char *key; /* also the name of its sysfs file */
+	struct {
+		const char *heading, *json_key, *help;
+	} column; /* in "mdramctl list"; all NULL if it has none */
+	const char *const *words; /* of SETTING_WORD, by value, then NULL. The default is first */
+	enum setting_kind kind;
+	bool may_vary; /* "mdbench --vary" may change it between samples */
+	bool is_throttle; /* it slows the disk, unless it is 0 */
+};
+
+/* Indexed by enum mdram_setting. */
+extern const struct setting settings_table[];
 extern const size_t settings_count;
 
-/* All keys, with commas between them. */
+const struct setting *settings_find(const char *key, struct error *err);
+
+/* All keys for the help, with commas between them, on as many lines as they need. */
 struct settings_keys {
 	char text[256];
 };
