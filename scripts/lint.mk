@@ -9,7 +9,7 @@ SHELL_FILES = $(sort $(call sources,driver tests packaging,-name '*.sh' -o -name
 	$(shell grep -rlE '^$(HASH)!/.*[/ ](ba)?sh$$' .ci driver packaging scripts tests))
 HASH := \#
 
-LINTS := format shell spdx checkpatch sparse gcc tidy
+LINTS := format shell spdx includes checkpatch sparse gcc tidy
 
 .PHONY: lint $(addprefix lint-,$(LINTS)) portability
 lint:
@@ -25,6 +25,9 @@ lint-shell:
 lint-spdx:
 	@! grep -L 'SPDX-License-Identifier: GPL-2\.0' $(C_FILES) $(SHELL_FILES) | \
 		sed 's/$$/: no SPDX line/' | grep .
+
+lint-includes:
+	@scripts/check-includes
 
 lint-checkpatch:
 	@scripts/checkpatch $(filter driver/%,$(C_FILES))
