@@ -3,6 +3,7 @@
 
 #include "bench/cli/parse.h"
 #include "bench/plan/variant.h"
+#include "bench/workload/table.h"
 
 static struct error err;
 
@@ -81,6 +82,33 @@ static void sizes_beyond_32_bits_are_exact(UNUSED_STATE)
 	cli_release(&options);
 }
 
+/* A name that is misspelt there would let every workload take the real option. */
+static void workloads_list_only_options_that_exist(UNUSED_STATE)
+{
+	for (size_t i = 0; workloads[i]; i++) {
+		for (const char *const *name = workloads[i]->options; *name; name++) {
+			const struct option_spec *spec = option_table.specs;
+
+			while (spec->name && strcmp(spec->name, *name) != 0)
+				spec++;
+			if (!spec->name)
+				fail_msg("%s lists --%s", workloads[i]->name, *name);
+		}
+	}
+}
+
+static void only_some_mdram_settings_can_vary(UNUSED_STATE)
+{
+	struct overrides overrides = { 0 };
+	struct override limit = { "mdram.limit", "1G", .is_mdram = true };
+	struct override label = { "mdram.label", "a", .is_mdram = true };
+
+	assert_int_equal(overrides_add(&overrides, limit, &err), 0);
+	assert_refused(overrides_add(&overrides, label, &err), EINVAL,
+		       "only bandwidth, latency, locking and limit can vary");
+	assert_int_equal(overrides.count, 1);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -88,6 +116,8 @@ int main(void)
 		cmocka_unit_test(lists_are_sorted_and_checked),
 		cmocka_unit_test(two_axes_give_every_combination),
 		cmocka_unit_test(sizes_beyond_32_bits_are_exact),
+		cmocka_unit_test(workloads_list_only_options_that_exist),
+		cmocka_unit_test(only_some_mdram_settings_can_vary),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -8,6 +8,7 @@
 #include <strings.h>
 
 #include "lib/array.h"
+#include "lib/choice.h"
 #include "lib/units.h"
 
 /* The help has 80 columns, and puts a title before the keys. */
@@ -121,16 +122,13 @@ static int parse_time(const char *text, struct mdram_set *request, struct error 
 static int parse_word(const char *const *words, const char *text, struct mdram_set *request,
 		      struct error *err)
 {
-	char choices[128] = "";
+	int choice = choice_parse(text, words, ALL_CHOICES, NULL);
 
-	for (size_t i = 0; words[i]; i++) {
-		if (!strcmp(text, words[i])) {
-			request->value = i;
-			return 0;
-		}
-		append(choices, sizeof(choices), " nor ", words[i]);
-	}
-	return error_set(err, EINVAL, "'%s' is neither %s", text, choices);
+	if (choice < 0)
+		return error_set(err, EINVAL, "'%s' is neither %s", text,
+				 choice_list(words, ALL_CHOICES, " nor ", " nor ").text);
+	request->value = choice;
+	return 0;
 }
 
 static int parse_flag(const char *text, struct mdram_set *request, struct error *err)

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "lib/choice.h"
 #include "lib/settings.h"
 
 const char *override_name(const struct override *override)
@@ -31,16 +32,18 @@ int override_sysctl_path(const struct override *override, char path[PATH_MAX], s
 
 static int check_mdram(const struct override *override, struct error *err)
 {
+	const char *keys[SETTINGS_MAX + 1] = { 0 };
 	struct mdram_set request;
 
 	if (settings_parse(override_name(override), override->value, &request, err))
 		return -1;
-	if (request.setting != MDRAM_SETTING_BANDWIDTH &&
-	    request.setting != MDRAM_SETTING_LATENCY && request.setting != MDRAM_SETTING_LOCKING &&
-	    request.setting != MDRAM_SETTING_LIMIT)
-		return error_set(err, EINVAL,
-				 "only bandwidth, latency, locking and limit can vary");
-	return 0;
+	if (settings_table[request.setting].may_vary)
+		return 0;
+	for (size_t i = 0, count = 0; i < settings_count; i++)
+		if (settings_table[i].may_vary)
+			keys[count++] = settings_table[i].key;
+	return error_set(err, EINVAL, "only %s can vary",
+			 choice_list(keys, ALL_CHOICES, ", ", " and ").text);
 }
 
 int overrides_add(struct overrides *overrides, struct override override, struct error *err)

@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include "bench/system/undo.h"
-#include "lib/array.h"
 #include "lib/settings.h"
 
 /* ext4, XFS, F2FS and exFAT share this call and its flag, each under a name of its own. */
@@ -18,17 +17,15 @@
 /* A shutdown is logged as an alert, so a fast device gets this many calls to finish without one. */
 #define PATIENCE 4
 
-static const char *const throttles[TARGET_THROTTLES] = { "bandwidth", "latency" };
-
 /* Again at each call, as the end of a sample puts back the setting that it found. */
 static void lift_throttles(struct target *target)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(throttles); i++) {
+	for (size_t i = 0; i < settings_count; i++) {
+		const char *key = settings_table[i].key;
 		uint64_t value;
 
-		if (target->hurry.may_lift[i] &&
-		    !control_read_u64(&target->mdram, throttles[i], &value) && value &&
-		    !settings_write(&target->mdram, throttles[i], "0", NULL))
+		if (target->hurry.may_lift[i] && !control_read_u64(&target->mdram, key, &value) &&
+		    value && !settings_write(&target->mdram, key, "0", NULL))
 			target->hurry.lifted[i] = true;
 	}
 }
@@ -70,29 +67,29 @@ static void hurry(void *opaque)
 static int remember_throttle(struct target *target, size_t index,
 			     const struct target_request *request, struct error *err)
 {
+	const char *key = settings_table[index].key;
 	char text[SETTINGS_VALUE_SIZE], path[PATH_MAX];
 	uint64_t value;
 
-	if (control_read_u64(&target->mdram, throttles[index], &value) || !value) {
+	if (control_read_u64(&target->mdram, key, &value) || !value) {
 		target->hurry.may_lift[index] = !target->read_only || request->changes_settings;
 		return 0;
 	}
-	snprintf(path, sizeof(path), CONTROL_SYSFS_DIR "/%s", target->mdram.number,
-		 throttles[index]);
+	snprintf(path, sizeof(path), CONTROL_SYSFS_DIR "/%s", target->mdram.number, key);
 	/* The value of another run is that run's to restore. */
 	if (undo_lock(path, err))
 		return err->code == EBUSY ? 0 : -1;
 	target->hurry.may_lift[index] = true;
-	if (settings_read(&target->mdram, throttles[index], text, err))
+	if (settings_read(&target->mdram, key, text, err))
 		return -1;
-	target->hurry.undo[index] = undo_add_setting(&target->mdram, throttles[index], text, err);
+	target->hurry.undo[index] = undo_add_setting(&target->mdram, key, text, err);
 	return target->hurry.undo[index] < 0 ? -1 : 0;
 }
 
 int hurry_begin(struct target *target, const struct target_request *request, struct error *err)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(throttles) && target->is_mdram && !geteuid(); i++)
-		if (remember_throttle(target, i, request, err))
+	for (size_t i = 0; i < settings_count && target->is_mdram && !geteuid(); i++)
+		if (settings_table[i].is_throttle && remember_throttle(target, i, request, err))
 			return -1;
 	target->hurry.may_abandon = request->needs_filesystem;
 	target->hurry.helper = (struct stop_helper){ .run = hurry, .argument = target };
@@ -116,7 +113,7 @@ int hurry_end(struct target *target, struct error *err)
 	int result = 0;
 
 	stop_remove_helper(&target->hurry.helper);
-	for (size_t i = 0; i < ARRAY_SIZE(throttles); i++) {
+	for (size_t i = 0; i < settings_count; i++) {
 		if (!target->hurry.lifted[i])
 			undo_forget(&target->hurry.undo[i]);
 		else if (undo_now(&target->hurry.undo[i], err))

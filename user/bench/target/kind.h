@@ -14,9 +14,7 @@
 #include "bench/result/result.h"
 #include "bench/system/stop.h"
 #include "bench/target/traits.h"
-#include "lib/control.h"
-
-#define TARGET_THROTTLES 2
+#include "lib/settings.h"
 
 /* Where the data ends up. */
 enum backing {
@@ -68,8 +66,9 @@ struct target {
 	struct {
 		struct stop_helper helper;
 		unsigned int calls;
-		int undo[TARGET_THROTTLES];
-		bool may_lift[TARGET_THROTTLES], lifted[TARGET_THROTTLES];
+		/* Indexed as settings_table, and used for its throttles alone. */
+		int undo[SETTINGS_MAX];
+		bool may_lift[SETTINGS_MAX], lifted[SETTINGS_MAX];
 		bool may_abandon;
 	} hurry;
 };
