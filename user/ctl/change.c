@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The commands that change a device in place. */
+/* The subcommands that change a device in place. */
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "ctl/commands.h"
 #include "ctl/killable.h"
 #include "ctl/module.h"
+#include "ctl/subcommands.h"
 #include "lib/blockdev.h"
 #include "lib/settings.h"
 #include "lib/units.h"

@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The commands that take a device's contents at one instant. */
+/* The subcommands that take a device's contents at one instant. */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "ctl/commands.h"
 #include "ctl/freeze.h"
 #include "ctl/image.h"
 #include "ctl/killable.h"
 #include "ctl/layers.h"
 #include "ctl/module.h"
+#include "ctl/subcommands.h"
 #include "lib/replace.h"
 #include "lib/settings.h"
 

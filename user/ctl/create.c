@@ -12,11 +12,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "ctl/commands.h"
 #include "ctl/image.h"
 #include "ctl/journal.h"
 #include "ctl/killable.h"
 #include "ctl/module.h"
+#include "ctl/subcommands.h"
 #include "lib/array.h"
 #include "lib/file.h"
 #include "lib/filesystem.h"

@@ -11,9 +11,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "ctl/commands.h"
 #include "ctl/create.h"
 #include "ctl/killable.h"
+#include "ctl/subcommands.h"
 #include "lib/filesystem.h"
 #include "lib/text.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The kernel lets no signal end a wait for a disk: an open, a flush, a direct read, a write to a
- * frozen filesystem. So a command that can meet one does its work in a child, the worker. The
+ * frozen filesystem. So a subcommand that can meet one does its work in a child, the worker. The
  * process that the user started only waits for that, and can always be killed.
  */
 #ifndef CTL_KILLABLE_H

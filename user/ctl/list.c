@@ -8,7 +8,7 @@
 #include <string.h>
 
 #include "ctl/columns.h"
-#include "ctl/commands.h"
+#include "ctl/subcommands.h"
 #include "lib/text.h"
 #include "lib/units.h"
 

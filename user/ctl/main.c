@@ -7,20 +7,20 @@
 #include <string.h>
 
 #include "ctl/columns.h"
-#include "ctl/commands.h"
+#include "ctl/subcommands.h"
 #include "lib/array.h"
 #include "lib/settings.h"
 #include "lib/streams.h"
 
 /* The first is the default. */
-static const struct command_row {
+static const struct subcommand {
 	const char *name;
 	const char *operands;
 	int least, most;
 	unsigned int scope;
 	int (*run)(const struct options *options, struct error *err);
 	const char *help;
-} commands[] = {
+} subcommands[] = {
 	{ "list", "[DEV...]", 0, INT_MAX, SCOPE_LIST, list_run, "show devices (the default)" },
 	{ "create", "", 0, 0, SCOPE_CREATE, create_run, "make a device and print its path" },
 	{ "destroy", "DEV...", 1, INT_MAX, 0, destroy_run, "remove devices and free their memory" },
@@ -40,18 +40,18 @@ static const char examples[] = "  mdramctl create --size 2G --fs ext4 --mount /m
 			       "  mdramctl clone slow --label copy\n"
 			       "  mdramctl save copy disk.img\n";
 
-/* Of one command, or of all if @only is NULL. */
-static void print_help(const struct command_row *only)
+/* Of one subcommand, or of all if @only is NULL. */
+static void print_help(const struct subcommand *only)
 {
-	const struct command_row *first = only ? only : commands;
-	const struct command_row *end = only ? only + 1 : commands + ARRAY_SIZE(commands);
+	const struct subcommand *first = only ? only : subcommands;
+	const struct subcommand *end = only ? only + 1 : subcommands + ARRAY_SIZE(subcommands);
 
 	printf("Usage: mdramctl [COMMAND] [OPTION...]\n"
 	       "Manage mdram RAM disks. DEV is a path, a number or a label.\n\nCommands:\n");
-	for (const struct command_row *row = first; row < end; row++)
+	for (const struct subcommand *row = first; row < end; row++)
 		printf("  %s %-*s%s\n", row->name, 25 - (int)strlen(row->name), row->operands,
 		       row->help);
-	for (const struct command_row *row = first; row < end; row++) {
+	for (const struct subcommand *row = first; row < end; row++) {
 		if (row->scope)
 			printf("\nOptions of %s:\n", row->name);
 		options_print_help(row->scope);
@@ -67,53 +67,55 @@ static void print_help(const struct command_row *only)
 	printf("\nK, M, G and T are binary; KB, MB, GB and TB are decimal. See mdramctl(8).\n");
 }
 
-/* Takes the command's name off the operands. */
-static const struct command_row *take_command(struct options *options)
+/* Takes the subcommand's name off the operands. */
+static const struct subcommand *take_subcommand(struct options *options)
 {
-	for (size_t i = 0; options->arguments.operand_count && i < ARRAY_SIZE(commands); i++) {
-		if (!strcmp(options->arguments.operands[0], commands[i].name)) {
+	for (size_t i = 0; options->arguments.operand_count && i < ARRAY_SIZE(subcommands); i++) {
+		if (!strcmp(options->arguments.operands[0], subcommands[i].name)) {
 			options->arguments.operands++;
 			options->arguments.operand_count--;
-			return &commands[i];
+			return &subcommands[i];
 		}
 	}
 	return NULL;
 }
 
-static int check_usage(const struct command_row *command, const struct options *options,
+static int check_usage(const struct subcommand *subcommand, const struct options *options,
 		       struct error *err)
 {
-	if (options->arguments.operand_count < command->least)
-		return error_set(err, EINVAL, "%s needs %s", command->name, command->operands);
-	if (options->arguments.operand_count > command->most)
-		return error_set(err, EINVAL, "%s: unexpected argument '%s'", command->name,
-				 options->arguments.operands[command->most]);
-	return options_check_scope(options, command->scope, command->name, err);
+	if (options->arguments.operand_count < subcommand->least)
+		return error_set(err, EINVAL, "%s needs %s", subcommand->name,
+				 subcommand->operands);
+	if (options->arguments.operand_count > subcommand->most)
+		return error_set(err, EINVAL, "%s: unexpected argument '%s'", subcommand->name,
+				 options->arguments.operands[subcommand->most]);
+	return options_check_scope(options, subcommand->scope, subcommand->name, err);
 }
 
 static int dispatch(int argc, char **argv, struct error *err)
 {
-	const struct command_row *command;
+	const struct subcommand *subcommand;
 	struct options options;
 
 	if (options_parse(argc, argv, &options, err))
 		return WRONG_USAGE;
-	command = take_command(&options);
+	subcommand = take_subcommand(&options);
 	if (options.help) {
-		print_help(command);
+		print_help(subcommand);
 		return 0;
 	}
 	if (options.version) {
 		printf("mdramctl %s\n", MDRAM_VERSION);
 		return 0;
 	}
-	if (!command && options.arguments.operand_count) {
+	if (!subcommand && options.arguments.operand_count) {
 		error_format(err, EINVAL, "unknown command '%s'", options.arguments.operands[0]);
 		return WRONG_USAGE;
 	}
-	if (!command)
-		command = commands;
-	return check_usage(command, &options, err) ? WRONG_USAGE : command->run(&options, err);
+	if (!subcommand)
+		subcommand = subcommands;
+	return check_usage(subcommand, &options, err) ? WRONG_USAGE
+						      : subcommand->run(&options, err);
 }
 
 int main(int argc, char **argv)

@@ -209,14 +209,14 @@ int options_parse(int argc, char **argv, struct options *options, struct error *
 	return arguments_parse(&table, argc, argv, options, &options->arguments, err);
 }
 
-int options_check_scope(const struct options *options, unsigned int scope, const char *command,
+int options_check_scope(const struct options *options, unsigned int scope, const char *subcommand,
 			struct error *err)
 {
 	for (const struct option_spec *spec = specs; spec->name; spec++) {
 		if (!(spec->flags & (scope | SCOPE_ANY)) &&
 		    arguments_have(&options->arguments, &table, spec))
 			return error_set(err, EINVAL, "--%s does not apply to %s", spec->name,
-					 command);
+					 subcommand);
 	}
 	return 0;
 }

@@ -40,8 +40,8 @@ struct options {
 /* Options and operands may come in any order. */
 int options_parse(int argc, char **argv, struct options *options, struct error *err);
 
-/* Fails if an option was given that is outside @scope, the scope of @command. */
-int options_check_scope(const struct options *options, unsigned int scope, const char *command,
+/* Fails if an option was given that is outside @scope, the scope of @subcommand. */
+int options_check_scope(const struct options *options, unsigned int scope, const char *subcommand,
 			struct error *err);
 
 /* For the mount helper. @value may be NULL. Returns 1 if taken, 0 if @name is not ours, or -1. */

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef CTL_COMMANDS_H
-#define CTL_COMMANDS_H
+#ifndef CTL_SUBCOMMANDS_H
+#define CTL_SUBCOMMANDS_H
 
 #include "ctl/options.h"
 
 /*
- * Each command gets its own operands, already counted, and returns 0, or -1 with @err filled in,
+ * Each subcommand gets its own operands, already counted, and returns 0, or -1 with @err filled in,
  * or WRONG_USAGE likewise.
  */
 #define WRONG_USAGE (-2)
