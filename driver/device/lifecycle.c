@@ -223,7 +223,10 @@ static void end_settings(struct mdram_device *dev)
 	mutex_unlock(&dev->settings_lock);
 }
 
-/* The disk is gone or was never added, so nothing can be using its files or its medium. */
+/*
+ * The disk is gone or was never added, so nothing uses its files or its contents. A holder of a
+ * reference may still read the medium's type, size and policy.
+ */
 static void dismantle(struct mdram_device *dev)
 {
 	mdram_sysfs_destroy(dev);

@@ -241,6 +241,7 @@ void mdram_sysfs_destroy(struct mdram_device *dev)
 {
 	kvfree(dev->sysfs->group.attrs);
 	kvfree(dev->sysfs);
+	dev->sysfs = NULL;
 }
 
 const struct attribute_group **mdram_sysfs_groups(struct mdram_device *dev)

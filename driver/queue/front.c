@@ -13,7 +13,7 @@ int mdram_front_init(struct mdram_front *front, struct mdram_queue_set *set, boo
 	return mdram_bio_init(&front->bio, set, nr_poll_queues);
 }
 
-/* Its disk is freed already. */
+/* The driver has put its disk, if there was one, and no I/O is left. */
 void mdram_front_destroy(struct mdram_front *front)
 {
 	if (front->is_mq)
