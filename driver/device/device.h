@@ -41,7 +41,7 @@
  * @ref: keeps the struct, @disk, @front and @queues. The contents go earlier, at the removal.
  * @published: done once the disk is added, or has failed to be
  * @state_lock: covers the next four
- * @users: openers and proxies, which keep it from being removed
+ * @users: openers, proxies and at first its creator, which keep it from being removed
  * @held: its scratch descriptor is open, which does the same unless @keep is set
  * @keep: it stays when nothing uses or holds it. Otherwise it is then an orphan, and goes.
  * @removed: it takes no more users, and no call acts on it. Set under @contents_lock too.

@@ -147,6 +147,8 @@ static struct mdram_device *alloc_device(const struct mdram_config *config, unsi
 	kref_init(&dev->ref);
 	init_completion(&dev->published);
 	spin_lock_init(&dev->state_lock);
+	/* Until it is published, since sysfs can orphan a disk that is only half added. */
+	dev->users = 1;
 	dev->held = config->scratch;
 	dev->keep = !config->scratch;
 	dev->orphan_work = orphan_work;
@@ -251,6 +253,7 @@ int mdram_device_publish(struct mdram_device *dev, bool has_data)
 		end_settings(dev);
 		dismantle(dev);
 	}
+	mdram_device_unuse(dev);
 	complete_all(&dev->published);
 	return err;
 }
