@@ -16,6 +16,15 @@ static void require(bool condition)
 		abort();
 }
 
+static bool text_is_utf8(const char *text)
+{
+	char *copy = text_to_utf8(text);
+	bool unchanged = copy && !strcmp(copy, text);
+
+	free(copy);
+	return unchanged;
+}
+
 static void check_size(const char *text)
 {
 	char safe[TEXT_ESCAPED_SIZE(sizeof(struct error))];

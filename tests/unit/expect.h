@@ -31,6 +31,13 @@
 			fail_msg("no '%s' in '%s'", words, err.message); \
 	} while (0)
 
+static inline int command_run(const char *const *argv, struct error *err)
+{
+	struct command command = { .argv = argv, .clean_environment = true };
+
+	return command_start(&command, err) ? -1 : command_wait(&command, err);
+}
+
 /* A group's set-up and tear-down, which run its tests in an empty directory. */
 static inline int enter_empty_dir(void **state)
 {

@@ -170,7 +170,11 @@ int blockdev_describe(const struct blockdev *device, const struct blockdev_use *
 			 use->where);
 }
 
-bool blockdev_is_claimed(const char *path)
+/*
+ * Whether something has claimed @path or, for a whole disk, a partition of it. This also finds
+ * what blockdev_inspect() cannot see, such as a mount in another namespace.
+ */
+static bool is_claimed(const char *path)
 {
 	int fd = open(path, O_RDONLY | O_EXCL | O_CLOEXEC);
 
@@ -197,7 +201,7 @@ int blockdev_check_hidden_claims(const struct blockdev *device, struct error *er
 	if (is_used(device, 0))
 		return 0;
 	for (size_t part = first; part < end; part++) {
-		if (!is_used(device, part) && blockdev_is_claimed(device->parts[part].path))
+		if (!is_used(device, part) && is_claimed(device->parts[part].path))
 			return error_set(err, EBUSY, "%s is " HIDDEN_CLAIM,
 					 device->parts[part].path);
 	}
@@ -232,7 +236,7 @@ int blockdev_check_unused(const char *path, struct error *err)
 		return -1;
 	if (device.use_count)
 		result = blockdev_describe(&device, &device.uses[0], err);
-	else if (blockdev_is_claimed(path))
+	else if (is_claimed(path))
 		result = error_set(err, EBUSY, "it is " HIDDEN_CLAIM);
 	blockdev_release(&device);
 	return result ? error_prefix(err, "%s: in use", path) : 0;

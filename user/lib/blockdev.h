@@ -73,12 +73,6 @@ int blockdev_describe(const struct blockdev *device, const struct blockdev_use *
 
 /* The rest open the device, and so can wait for its I/O in a way that cannot be killed. */
 
-/*
- * Whether something has claimed @path or, for a whole disk, a partition of it. This also finds
- * what blockdev_inspect() cannot see, such as a mount in another namespace.
- */
-bool blockdev_is_claimed(const char *path);
-
 /* Fails with EBUSY if there is a claim that none of the uses accounts for. */
 int blockdev_check_hidden_claims(const struct blockdev *device, struct error *err);
 

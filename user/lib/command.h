@@ -66,9 +66,6 @@ int command_wait(struct command *command, struct error *err);
 /* Once *@flag is true, command_wait() kills the child that it waits for. */
 void command_kill_when(const atomic_bool *flag);
 
-/* Start, in a clean environment, and wait. */
-int command_run(const char *const *argv, struct error *err);
-
 /*
  * Splits at blanks, honouring quotes and backslashes as a shell does, and expands nothing. The
  * vector ends with NULL and is released by one free(). NULL on failure.

@@ -2,6 +2,7 @@
 #include "lib/text.h"
 
 #include <json.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -73,19 +74,6 @@ static char *convert(char *buffer, size_t size, const char *text, bool terminal)
 	}
 	buffer[used] = '\0';
 	return buffer;
-}
-
-bool text_is_utf8(const char *text)
-{
-	while (*text) {
-		uint32_t character;
-		size_t length = decode(text, &character);
-
-		if (!length)
-			return false;
-		text += length;
-	}
-	return true;
 }
 
 char *text_to_utf8(const char *text)

@@ -3,7 +3,6 @@
 #ifndef LIB_TEXT_H
 #define LIB_TEXT_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdio.h>
 
@@ -11,8 +10,6 @@ struct json_object;
 
 /* Room for the escaped form of any string of @length bytes. */
 #define TEXT_ESCAPED_SIZE(length) (4 * (length) + 1)
-
-bool text_is_utf8(const char *text);
 
 /* A copy, for the caller to free, with each byte that is not UTF-8 as \xNN. NULL without memory. */
 char *text_to_utf8(const char *text);
