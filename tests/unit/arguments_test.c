@@ -86,7 +86,7 @@ static void sizes_beyond_32_bits_are_exact(UNUSED_STATE)
 static void workloads_list_only_options_that_exist(UNUSED_STATE)
 {
 	for (size_t i = 0; workloads[i]; i++) {
-		for (const char *const *name = workloads[i]->options; *name; name++) {
+		for (const char *const *name = workloads[i]->options; name && *name; name++) {
 			const struct option_spec *spec = option_table.specs;
 
 			while (spec->name && strcmp(spec->name, *name) != 0)
@@ -109,6 +109,21 @@ static void only_some_mdram_settings_can_vary(UNUSED_STATE)
 	assert_int_equal(overrides.count, 1);
 }
 
+static void long_help_wraps_under_its_column(UNUSED_STATE)
+{
+	const struct option_spec spec = { .name = "a",
+					  .argument = "N",
+					  .help = "12345 7890 next line" };
+	char text[256] = "", expected[256];
+	FILE *stream = fmemopen(text, sizeof(text), "w");
+
+	assert_non_null(stream);
+	option_print(stream, &spec, "--", ' ', 70);
+	fclose(stream);
+	snprintf(expected, sizeof(expected), "%-70s12345 7890\n%70snext line\n", "  --a N", "");
+	assert_string_equal(text, expected);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -118,6 +133,7 @@ int main(void)
 		cmocka_unit_test(sizes_beyond_32_bits_are_exact),
 		cmocka_unit_test(workloads_list_only_options_that_exist),
 		cmocka_unit_test(only_some_mdram_settings_can_vary),
+		cmocka_unit_test(long_help_wraps_under_its_column),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

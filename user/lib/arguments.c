@@ -4,12 +4,14 @@
 #include <assert.h>
 #include <errno.h>
 #include <getopt.h>
+#include <string.h>
 
 #include "lib/choice.h"
 
 /* What getopt_long() returns for an operand, and for the first row, which is above any letter. */
 #define OPERAND_CODE 1
 #define FIRST_ROW_CODE 256
+#define HELP_WIDTH 80
 
 struct getopt_lists {
 	struct option names[MAX_OPTIONS + 1];
@@ -98,6 +100,15 @@ int option_set_text(const struct option_spec *spec, void *field, const char *tex
 	return 0;
 }
 
+/* The length of the first line of @text, when it breaks at a blank to fit in @room. */
+static int first_line(const char *text, int room)
+{
+	int length = (int)strlen(text);
+	const char *blank = length > room ? memrchr(text, ' ', room + 1) : NULL;
+
+	return blank ? (int)(blank - text) : length;
+}
+
 void option_print(FILE *stream, const struct option_spec *spec, const char *lead, char joint,
 		  int column)
 {
@@ -112,5 +123,10 @@ void option_print(FILE *stream, const struct option_spec *spec, const char *lead
 		fputc('\n', stream);
 		used = 0;
 	}
-	fprintf(stream, "%*s%s\n", column - used, "", spec->help);
+	for (const char *text = spec->help; *text; used = 0) {
+		int length = first_line(text, HELP_WIDTH - column);
+
+		fprintf(stream, "%*s%.*s\n", column - used, "", length, text);
+		text += length + (text[length] == ' ');
+	}
 }
