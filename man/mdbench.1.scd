@@ -158,7 +158,8 @@ binary, and KB, MB, GB, TB decimal.
 	Each worker's bytes. For *files*, the size of each file. *msync* takes this or *--count*.
 
 *--block-size* _SIZE_
-	The bytes of one I/O of *raw*, *dd* or *read*. For *raw*, 1 MiB in order and 4 KiB at random.
+	The bytes of one I/O of *raw*, *dd* or *read*, or of the *dd* comparison in *extract*. For
+	*raw*, 1 MiB in order and 4 KiB at random.
 
 *--sharing* _LEVEL_,...
 	For *stat*, *read* and *files*. *shared*: all workers use one directory, or for *read* one

@@ -8,7 +8,6 @@
 #include "bench/engine/io.h"
 #include "lib/units.h"
 
-#define MAX_REPEAT 10000
 #define MAX_COUNT (UINT64_C(1) << 48)
 #define MAX_SIZE (UINT64_C(1) << 50)
 #define MAX_DURATION_NS (NS_PER_S * 3600 * 24 * 365)
@@ -128,7 +127,7 @@ static const struct option_spec specs[] = {
 	  ASKED(levels), .heading = "Runs" },
 	{ "no-sweep", NULL, "run N workers alone", option_set_flag, ASKED(no_sweep) },
 	{ "repeat", "N", "samples of each level (default 3 or 5)", set_count, ASKED(repeat),
-	  .max = MAX_REPEAT },
+	  .max = MAX_SAMPLES },
 	{ "quick", NULL, "small amounts, for a first look", option_set_flag, ASKED(params.quick),
 	  .save = save_flag },
 	{ "vary", "KEY=A,B,...", NULL /* the keys */, set_axis, ASKED(axes) },
@@ -163,7 +162,7 @@ static const struct option_spec specs[] = {
 	  ASKED(params.count), .max = MAX_COUNT },
 	{ "size", "SIZE", "bytes for each worker; for files, of each file", set_size,
 	  ASKED(params.size), .max = MAX_SIZE },
-	{ "block-size", "SIZE", "raw, dd, read: bytes of one I/O", set_size,
+	{ "block-size", "SIZE", "raw, dd, read, extract's dd: bytes of one I/O", set_size,
 	  ASKED(params.block_size), .max = IO_MAX_BLOCK_BYTES, .save = save_number },
 	{ "sharing", "LEVEL", "stat, read, files; only stat takes parent", set_name,
 	  FIELD(sharings), .choices = sharing_names, .flags = OPTION_IS_VARY, .save = save_text },

@@ -6,10 +6,10 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "bench/result/model.h"
 #include "lib/error.h"
 
 #define MAX_CONCURRENCY 4096
-#define MAX_LEVELS 64
 #define MAX_AXES 8
 #define MAX_AXIS_VALUES 32
 

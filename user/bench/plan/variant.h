@@ -6,8 +6,6 @@
 #include "bench/plan/override.h"
 #include "bench/plan/request.h"
 
-#define MAX_VARIANTS 64
-
 struct variant {
 	struct pairs labels; /* as typed */
 	struct params params;

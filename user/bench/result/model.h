@@ -19,6 +19,11 @@
 #include "lib/pairs.h"
 #include "lib/strings.h"
 
+/* A plan makes no more, and a saved result may hold no more. */
+#define MAX_VARIANTS 64
+#define MAX_LEVELS 64
+#define MAX_SAMPLES 10000 /* of one level */
+
 /* Of single I/Os. */
 struct latency {
 	double mean, p50, p90, p99, p999, max;

@@ -16,9 +16,8 @@
 #define COLUMN(kind, number) .csv.column[CSV_##kind] = (number)
 
 /* No run makes more. The analysis takes time with the square of some of these. */
-#define MOST_SAMPLES 10000
 #define MOST_PHASES 16
-#define MOST_ITEMS 64 /* variants, levels, and the rest */
+#define MOST_ITEMS 64 /* of any other list */
 
 const char *const bottleneck_names[] = {
 	[BOTTLENECK_INCONCLUSIVE] = "inconclusive",
@@ -235,7 +234,7 @@ const struct field level_fields[] = {
 	{ DERIVED(ARRAY, phases),
 	  ELEMENTS(derived.phases, derived.nr_phases, phase_summary_fields) },
 	{ FIELD(POINTER, trace), .fields = trace_fields, .element_size = sizeof(struct trace) },
-	{ ARRAY(samples, sample_fields, MOST_SAMPLES), .required = true, COLUMN(SAMPLES, 7),
+	{ ARRAY(samples, sample_fields, MAX_SAMPLES), .required = true, COLUMN(SAMPLES, 7),
 	  .csv.heading = "sample" },
 	{ 0 },
 };
@@ -260,7 +259,7 @@ static const struct field raw_fields[] = {
 	{ DERIVED(NUMBER, latency_seconds) },
 	{ FIELD(MEASURED, ios_per_s) },
 	{ FIELD(OBJECT, latency), .fields = latency_fields },
-	{ ARRAY(levels, raw_level_fields, MOST_ITEMS) },
+	{ ARRAY(levels, raw_level_fields, MAX_LEVELS) },
 	{ 0 },
 };
 #undef OWNER
@@ -335,7 +334,7 @@ const struct field run_fields[] = {
 	{ ARRAY(dd, dd_fields, MOST_ITEMS) },
 	{ DERIVED(STRING, dd_explanation) },
 	{ ARRAY(experiments, experiment_fields, MOST_ITEMS) },
-	{ ARRAY(levels, level_fields, MOST_ITEMS), .required = true },
+	{ ARRAY(levels, level_fields, MAX_LEVELS), .required = true },
 	{ 0 },
 };
 #undef OWNER
@@ -402,7 +401,7 @@ const struct field result_fields[] = {
 	{ FIELD(OBJECT, input), .fields = input_fields },
 	{ FIELD(OBJECT, environment), .fields = environment_fields },
 	{ FIELD(STRINGS, notes) },
-	{ ARRAY(runs, run_fields, MOST_ITEMS), .required = true },
+	{ ARRAY(runs, run_fields, MAX_VARIANTS), .required = true },
 	{ DERIVED(ARRAY, comparisons),
 	  ELEMENTS(derived.comparisons.items, derived.comparisons.count, comparison_fields) },
 	{ 0 },

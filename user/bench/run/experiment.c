@@ -11,7 +11,7 @@
 #include "bench/run/progress.h"
 #include "lib/units.h"
 
-#define MAX_SAMPLES 3
+#define EXPERIMENT_SAMPLES 3
 #define MIN_ADDED_LATENCY 20e-6
 
 static int rerun(struct runner *runner, const struct variant *variant,
@@ -19,7 +19,7 @@ static int rerun(struct runner *runner, const struct variant *variant,
 		 struct error *err)
 {
 	struct sample_order order = runner_order(runner, variant, experiment->concurrency);
-	size_t count = MIN(runner->plan->repeat, MAX_SAMPLES);
+	size_t count = MIN(runner->plan->repeat, EXPERIMENT_SAMPLES);
 	struct series rates = { 0 };
 	int result = 0;
 
