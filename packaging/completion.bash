@@ -10,7 +10,7 @@ _mdram_options() {
 
 # The first words of the help's lists of commands and workloads.
 _mdram_commands() {
-	"$1" --help 2>/dev/null | sed -nE '/^(Commands|Workloads)/,/^$/s/^  ([a-z]+).*/\1/p'
+	"$1" --help 2>/dev/null | sed -nE '/^(Commands|Workloads)/,/^$/s/^  ([a-z][a-z0-9-]*).*/\1/p'
 }
 
 # The keys of `mdramctl set`, each with its =.

@@ -5,6 +5,7 @@
  */
 #include "bench/report/formats.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -167,6 +168,7 @@ static void put_cells(FILE *out, enum csv_kind kind, const struct source *source
 	if (cells.count)
 		qsort(cells.items, cells.count, sizeof(*cells.items), by_column);
 	for (size_t i = 0; i < cells.count; i++) {
+		assert(cells.items[i].column == i + 1);
 		fputs(i ? "," : "", out);
 		put(out, &cells.items[i]);
 	}

@@ -52,7 +52,7 @@ struct field {
 	size_t most; /* elements that an array may have when it is loaded */
 
 	struct {
-		/* From 1, or 0 for none. An array's column numbers its elements. */
+		/* From 1 with no gap, or 0 for none. An array's column numbers its elements. */
 		unsigned int column[NR_CSV_KINDS];
 		const char *heading; /* if not the name, or within an object OBJECT_NAME */
 		bool (*known)(

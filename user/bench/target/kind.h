@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * A target, and the table of operations that each kind of target fills in. To add a kind, write a
- * file that defines a struct target_kind, and name it in the row of its option.
- */
+/* A target, and the table of operations that each kind of target fills in. */
 #ifndef BENCH_TARGET_KIND_H
 #define BENCH_TARGET_KIND_H
 

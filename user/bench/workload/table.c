@@ -21,7 +21,7 @@ const struct workload *workload_find(const char *name)
 
 static bool lists(const struct workload *workload, const char *name)
 {
-	for (const char *const *option = workload->options; *option; option++)
+	for (const char *const *option = workload->options; option && *option; option++)
 		if (!strcmp(name, *option))
 			return true;
 	return false;

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * A workload holds only its own work. The runner gives it threads, a directory each, the start
- * barrier, clocks, the flush and the repeats. To add one, write a file that defines a struct
- * workload, and list it in table.c.
+ * barrier, clocks, the flush and the repeats.
  */
 #ifndef BENCH_WORKLOAD_WORKLOAD_H
 #define BENCH_WORKLOAD_WORKLOAD_H
@@ -98,7 +97,10 @@ enum raw_passes {
 
 #define OPTIONS(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
-/* Other layers never ask which workload they have. They read here what it needs. */
+/*
+ * Other layers never ask which workload they have. They read here what it needs. Required are @name,
+ * @summary, load(), describe(), @phases and, unless it skips the levels, @op_unit.
+ */
 struct workload {
 	const char *name, *summary, *op_unit;
 
@@ -117,7 +119,6 @@ struct workload {
 	bool long_samples; /* so it takes fewer by default */
 	bool exact_repeats; /* no warm-up, and no samples added for noise */
 
-	/* Every function is optional, but for load() and describe(). */
 	int (*load)(struct input *input, const struct params *params, struct error *err);
 	/* For one worker. */
 	struct room (*need)(const struct input *input, const struct params *params);
@@ -138,7 +139,8 @@ struct workload {
 
 	/* In each worker's thread, in this order. Teardown follows even a failed setup. */
 	worker_fn *setup;
-	const struct phase_spec *phases; /* ends with a zeroed one */
+	/* It ends with a zeroed one. A result lists the phases only if there are several. */
+	const struct phase_spec *phases;
 	worker_fn *teardown;
 	worker_fn *verify;
 	const char *verified; /* what --verify has shown when it passes */
