@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "expect.h"
 #include "synthetic.h"
 
 #include <pthread.h>
@@ -13,7 +14,6 @@
 #include "bench/probe/device.h"
 #include "bench/probe/probe.h"
 #include "bench/probe/tracepoint.h"
-#include "lib/command.h"
 #include "bench/system/clock.h"
 
 #define BURN_SECONDS 0.05

@@ -26,10 +26,10 @@ struct option_spec {
 	option_setter *set;
 	size_t offset; /* of its field in the program's struct */
 	char letter;
+	unsigned int flags; /* for the program */
 	const char *const *choices; /* the help shows them, and completion reads them there */
 
 	/* The rest is for the program and its setters. */
-	unsigned int flags;
 	uint64_t max;
 	const void *data;
 	const char *heading;

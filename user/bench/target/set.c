@@ -7,6 +7,7 @@ int target_set_open(struct target_set *set, const struct target_request *request
 {
 	struct target *target = alloc_zeroed(1, sizeof(*target));
 
+	/* NOLINTNEXTLINE(bugprone-sizeof-expression): the elements are pointers. */
 	*ARRAY_APPEND(set->items, set->count) = target;
 	return target_open(target, request, err);
 }
