@@ -16,6 +16,8 @@
 #include "lib/array.h"
 #include "lib/file.h"
 
+#define PRIVATE_MODE 0600
+
 /* The new file's name while it has one. These are static for the signal handler's sake. */
 static char temporary_name[40];
 static volatile sig_atomic_t temporary_dir_fd = -1;
@@ -73,10 +75,10 @@ static int open_directory(struct replacement *file)
 
 static int open_file(struct replacement *file)
 {
-	file->fd = openat(file->dir_fd, ".", O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
+	file->fd = openat(file->dir_fd, ".", O_TMPFILE | O_WRONLY | O_CLOEXEC, PRIVATE_MODE);
 	if (file->fd < 0 && errno == EOPNOTSUPP && !choose_temporary_name(file))
 		file->fd = openat(file->dir_fd, temporary_name,
-				  O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0600);
+				  O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, PRIVATE_MODE);
 	return file->fd < 0 ? -1 : 0;
 }
 
@@ -113,8 +115,9 @@ int replace_open(struct replacement *file, mode_t mode, struct error *err)
 	}
 	/* Some filesystems have no owners or modes. The old mode is safe only with the old owner. */
 	if (!missing && !fchown(file->fd, old.st_uid, old.st_gid))
-		mode = old.st_mode & 0777;
-	fchmod(file->fd, mode);
+		fchmod(file->fd, old.st_mode & 0777);
+	else if (mode != PRIVATE_MODE)
+		fchmod(file->fd, mode);
 	/* A limit on file size is then an error like a full disk. */
 	signal(SIGXFSZ, SIG_IGN);
 	return 0;
