@@ -23,6 +23,7 @@ teardown() {
 	local pid
 
 	cd / || return
+	[[ $BATS_TEST_COMPLETED ]] || thaw_all
 	remove_cgroup
 	for pid in "${jobs[@]}"; do
 		kill -KILL "$pid" 2>/dev/null || true
@@ -32,6 +33,15 @@ teardown() {
 		undo
 	fi
 	unload
+}
+
+# A filesystem that a failed test leaves frozen would hang the guest until its time-out.
+thaw_all() {
+	local target
+
+	while read -r _ target _; do
+		[[ $target != "$BATS_TEST_TMPDIR"/* ]] || fsfreeze --unfreeze "$target" 2>/dev/null || true
+	done </proc/self/mounts
 }
 
 unmount_all() {
