@@ -35,23 +35,31 @@ teardown() {
 	unload
 }
 
-# A filesystem that a failed test leaves frozen would hang the guest until its time-out.
-thaw_all() {
+# Fills the caller's $targets with the test's mount points, newest first.
+find_mounts() {
 	local target
-
-	while read -r _ target _; do
-		[[ $target != "$BATS_TEST_TMPDIR"/* ]] || fsfreeze --unfreeze "$target" 2>/dev/null || true
-	done </proc/self/mounts
-}
-
-unmount_all() {
-	local target targets=()
 
 	[[ $(</proc/self/mounts) == *"$BATS_TEST_TMPDIR"/* ]] || return 0
 	while read -r _ target _; do
 		[[ $target != "$BATS_TEST_TMPDIR"/* ]] || targets=("$target" "${targets[@]}")
 	done </proc/self/mounts
-	umount "${targets[@]}"
+}
+
+# A filesystem that a failed test leaves frozen would hang the guest until its time-out.
+thaw_all() {
+	local target targets=()
+
+	find_mounts
+	for target in "${targets[@]}"; do
+		fsfreeze --unfreeze "$target" 2>/dev/null || true
+	done
+}
+
+unmount_all() {
+	local targets=()
+
+	find_mounts
+	((${#targets[@]} == 0)) || umount "${targets[@]}"
 }
 
 unload() {
