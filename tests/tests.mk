@@ -94,6 +94,12 @@ test-tsan: export MDRAM_SANITIZER = thread
 # Under TSan, the files that hold a line "# tsan".
 THREADED_TESTS = $(shell grep -lx '\# tsan' tests/cli/*.bats)
 
+ifeq ($(FLAVOUR),-tsan)
+WRAPPED = $(shell sed -n 's/^WRAP(\(.*\));$$/\1/p' tests/tsan/*.c)
+$(BINOUT)/mdbench: $(call objects,tests/tsan/*.c)
+$(BINOUT)/mdbench: LDFLAGS += $(WRAPPED:%=-Wl,--wrap=%)
+endif
+
 .PHONY: test-asan test-tsan test-fuzz
 test-asan:
 	$(MAKE) $(call flavour,asan,clang,$(ASAN)) -k test-unit test-cli

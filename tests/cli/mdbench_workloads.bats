@@ -55,6 +55,12 @@ traced() {
 	shows '[.runs[].levels[0].flush_seconds > 0]' '[true,false,true,false]'
 }
 
+@test "raw's workers change their rings side by side, between filling and reading" {
+	measure raw --dir "$work" --buffered --pattern read --size 64K --block-size 4k --concurrency 32 \
+		--no-sweep
+	first_sample .ops $((32 * 16))
+}
+
 @test "raw fills each worker's region with data that does not compress" {
 	for engine in uring sync; do
 		measure raw --file "$work/$engine" --buffered --pattern write --size 1M --block-size 4k \

@@ -12,15 +12,6 @@
 
 #define STACK_BYTES (512U << 10)
 
-/* ThreadSanitizer takes equal descriptor numbers in two threads for one descriptor. */
-#ifdef __SANITIZE_THREAD__
-#define ONE_DESCRIPTOR_TABLE
-#elif defined(__has_feature)
-#if __has_feature(thread_sanitizer)
-#define ONE_DESCRIPTOR_TABLE
-#endif
-#endif
-
 struct member {
 	struct pool *pool;
 	struct worker *worker;
@@ -44,16 +35,6 @@ struct pool {
 	struct member members[];
 };
 
-/* A shared table has a lock that separate programs would not meet, and one limit for all. */
-static bool take_own_descriptors(void)
-{
-#ifdef ONE_DESCRIPTOR_TABLE
-	return false;
-#else
-	return !unshare(CLONE_FILES);
-#endif
-}
-
 static pool_step *wait_for_round(struct pool *pool, uint64_t round, void **argument)
 {
 	pool_step *step;
@@ -71,7 +52,8 @@ static void *member_main(void *opaque)
 {
 	const struct member *member = opaque;
 	struct pool *pool = member->pool;
-	bool own_descriptors = take_own_descriptors();
+	/* A shared table has a lock that separate programs would not meet, and one limit for all. */
+	bool own_descriptors = !unshare(CLONE_FILES);
 	pool_step *step;
 	void *argument;
 
