@@ -12,11 +12,14 @@ exec awk '
 	}
 	/^#/ && comments-- > 0 { failures = failures "    " $0 "\n"; next }
 	{ comments = 0 }
+	/^# --kernel / { last = "" }
+	/^(not )?ok [0-9]/ { last = "    the last test that ended: " $0 "\n" }
 	/^(not )?ok .*# (skip|SKIP)/ { skipped++; printf "%s", line("Skipped"); next }
 	/^ok / { passed++ }
-	/^not ok - guest / { failed++; failures = failures line("FAILED") reason; reason = ""; next }
+	/^not ok - guest / { failed++; failures = failures line("FAILED") reason last; reason = ""; next }
 	/^not ok / { failed++; failures = failures line("FAILED"); comments = 8 }
 	/^run: / { reason = "    " $0 "\n" }
+	/^  task .*, in / { reason = reason "    " $0 "\n" }
 	END {
 		printf "%s%d passed, %d failed, %d skipped\n", failures, passed, failed, skipped
 		exit failed || !(passed + skipped)

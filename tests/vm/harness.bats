@@ -55,10 +55,16 @@ plant() {
 	[[ $output == *tainted* ]]
 }
 
-@test "an oops fails the run" {
+@test "an oops fails the run, and the summary says where it was" {
 	plant oops
 	[ "$status" = 125 ]
 	[[ $output == *'kernel BUG at'*planted.c* ]]
+
+	# The summary may be all that is kept of a failure that is hard to repeat.
+	printf '%s\n' 'ok 1 earlier' "$output" 'not ok - guest --cpus 1' >"$BATS_TEST_TMPDIR/suite.tap"
+	run -1 "$BATS_TEST_DIRNAME/../summary.sh" "$BATS_TEST_TMPDIR/suite.tap"
+	[[ $output == *'kernel BUG at'*'task insmod, in planted_init+0x'*' < do_one_initcall < '* ]]
+	[[ $output == *'the last test that ended: ok 1 earlier'* ]]
 }
 
 @test "a hang fails the run" {

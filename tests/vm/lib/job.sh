@@ -16,6 +16,19 @@ first_complaint() {
 	grep -anE "$kernel_complaints" "$job/console" | grep -avEm1 "$harmless" | tr -d '\r' || true
 }
 
+# complaint_site NUMBER: the task and the innermost calls of the report at that line of the console.
+complaint_site() {
+	tail -n "+$1" "$job/console" | tr -d '\r' | sed -E 's/^(\[[^]]*\])+ *//' | awk '
+		/^---\[ end trace|^<\/TASK>/ || calls == 10 { exit }
+		!task && match($0, /Comm: [^ ]+/) { task = substr($0, RSTART + 6, RLENGTH - 6) }
+		sub(/^RIP: 0010:/, "") || /^[A-Za-z0-9_.]+\+0x/ {
+			if (calls)
+				sub(/\+0x.*/, "", $1)
+			stack = stack (calls++ ? " < " : "") $1
+		}
+		END { if (calls) printf "\n  task %s, in %s", task, stack }' || true
+}
+
 make_initramfs() {
 	local root=$job/initramfs.d file n=10
 
@@ -77,7 +90,7 @@ judge_job() {
 	if (($1 == 124)); then
 		fail_job 124 "timed out after $timeout seconds"
 	elif [[ $complaint ]]; then
-		fail_job 125 "the kernel reported a problem: ${complaint#*:}"
+		fail_job 125 "the kernel reported a problem: ${complaint#*:}$(complaint_site "${complaint%%:*}")"
 	elif [[ -s $job/fault ]]; then
 		fail_job 125 "$(<"$job/fault")"
 	elif [[ ! -s $job/status ]]; then
