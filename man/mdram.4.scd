@@ -59,6 +59,9 @@ kernel log.
 	slower and offers I/O schedulers. Only *mq* splits requests: *bio* ignores a lowered
 	_queue/max_sectors_kb_. Default: *bio*.
 
+	While a device is being created with *mq*, taking a CPU offline or online can fail with
+	*EBUSY*; try again. This avoids a crash in the blk-mq of Linux 6.12.
+
 *max_memory*
 	The most memory for all *ram* devices together, with their tables. It can be changed later,
 	in _/sys/module/mdram/parameters_. Default: three quarters of RAM, not counting the movable

@@ -64,6 +64,11 @@ teardown_file() {
 	done
 }
 
+@test "CPUs go offline while devices are created and destroyed" {
+	module queue_mode=mq
+	mdtest race-hotplug 3
+}
+
 @test "the stress test finds no bad sector" {
 	module queue_mode=bio
 	mdtest stress 1 5

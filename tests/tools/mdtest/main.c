@@ -17,6 +17,7 @@ static const struct {
 	{ "race-first-write", 2, race_first_write_main, "DEV ROUNDS" },
 	{ "race-destroy", 2, race_destroy_main, "PARAMETERS ROUNDS" },
 	{ "race-timeout", 2, race_timeout_main, "DEV ROUNDS" },
+	{ "race-hotplug", 1, race_hotplug_main, "ROUNDS" },
 	{ "fuzz", 2, fuzz_main, "SEED CALLS" },
 	{ "unprivileged", 0, unprivileged_main, "" },
 	{ "identity", 0, identity_main, "" },

@@ -23,6 +23,7 @@ void race_discard_main(char **args);
 void race_first_write_main(char **args);
 void race_destroy_main(char **args);
 void race_timeout_main(char **args);
+void race_hotplug_main(char **args);
 void fuzz_main(char **args);
 void unprivileged_main(char **args);
 void identity_main(char **args);
@@ -58,6 +59,8 @@ int device_clear(int fd, unsigned long command, uint64_t offset, uint64_t length
 size_t device_count(void);
 /* Allows for the moment that a device takes to go after its last close. */
 bool device_count_becomes(size_t count);
+
+void cpu_set_online(unsigned int cpu, bool online);
 
 /* Loads $MDRAM_KO from a copy in memory. Both return 0 or an errno value. */
 int module_load(const char *parameters);

@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "lib/file.h"
-
 #define IO_WORKERS 4
 #define ADMIN_WORKERS 2
 #define WORKERS (IO_WORKERS + ADMIN_WORKERS + 1)
@@ -25,9 +23,9 @@ static void hotplug_step(struct worker *worker)
 	unsigned int cpu = 1 + worker_pick(worker, sysconf(_SC_NPROCESSORS_CONF) - 1);
 
 	usleep(worker_pick(worker, 1000000));
-	must(file_write("0", "/sys/devices/system/cpu/cpu%u/online", cpu));
+	cpu_set_online(cpu, false);
 	usleep(worker_pick(worker, 200000));
-	must(file_write("1", "/sys/devices/system/cpu/cpu%u/online", cpu));
+	cpu_set_online(cpu, true);
 	worker->stress->tallies[TALLY_HOTPLUGS]++;
 }
 
