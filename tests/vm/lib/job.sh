@@ -19,8 +19,8 @@ first_complaint() {
 # complaint_site NUMBER: the task and the innermost calls of the report at that line of the console.
 complaint_site() {
 	tail -n "+$1" "$job/console" | tr -d '\r' | sed -E 's/^(\[[^]]*\])+ *//' | awk '
-		/^---\[ end trace|^<\/TASK>/ || calls == 10 { exit }
-		!task && match($0, /Comm: [^ ]+/) { task = substr($0, RSTART + 6, RLENGTH - 6) }
+		/^Out of memory:|^---\[ end trace|^<\/TASK>/ || calls == 10 { exit }
+		!task { if (sub(/.*Comm: |^task:/, "")) task = $1; next }
 		sub(/^RIP: 0010:/, "") || /^[A-Za-z0-9_.]+\+0x/ {
 			if (calls)
 				sub(/\+0x.*/, "", $1)
