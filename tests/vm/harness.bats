@@ -22,9 +22,9 @@ plant() {
 	[ "${stderr_lines[-1]}" = oh ]
 }
 
-@test "only writes to a shared directory reach the host" {
-	run -0 vm --share "$BATS_TEST_TMPDIR" -- sh -ec 'echo kept >"$0/file"; echo lost >build/lost' \
-		"$BATS_TEST_TMPDIR"
+@test "only writes to a shared directory reach the host; a steady CPU never halts" {
+	run -0 vm --steady --share "$BATS_TEST_TMPDIR" -- sh -ec \
+		'echo kept >"$0/file"; echo lost >build/lost; grep -w idle=poll /proc/cmdline' "$BATS_TEST_TMPDIR"
 	[ "$(cat "$BATS_TEST_TMPDIR/file")" = kept ]
 	[ ! -e "$BATS_TEST_DIRNAME/../../build/lost" ]
 }
@@ -41,6 +41,7 @@ plant() {
 	run -2 vm --kernel 5.4 -- true
 	run -2 vm --memory lots -- true
 	run -2 vm --icount --cpus 2 -- true
+	run -2 vm --steady --icount -- true
 	run -2 vm
 }
 
