@@ -78,3 +78,14 @@ row() {
 	edited other.json '.error = "disk full"'
 	refused 'that run failed: disk full' mdbench compare "$SAVED" other.json
 }
+
+@test "a comparison says which side ran on a busy machine" {
+	edited busy.json '.runs[].levels[].samples[] |= (.foreign_seconds = .seconds)'
+	mdbench compare "$SAVED" busy.json --html page.html >text
+	grep -F 'busy during busy.json: other programs used 1.0 of the 2 CPUs' text
+	grep -F 'busy during busy.json' page.html
+	mdbench compare "$SAVED" busy.json --json | jq -e '.cautions | length == 1'
+	mdbench compare "$SAVED" "$SAVED" --json | jq -e '.cautions == []'
+	jq -s '.[0].runs += [.[1].runs[0] | .variant = {fs: "xfs"}] | .[0]' "$SAVED" busy.json >both.json
+	mdbench report both.json | grep -F 'busy during fs=xfs'
+}

@@ -33,8 +33,9 @@ leaves() {
 	LC_ALL=C.UTF-8 TERM=xterm mdbench report "$SAVED" >text
 	cat text
 	[ "$(wc -L <text)" -le 80 ]
-	[ "$(wc -l <text)" -le 24 ]
+	[ "$(wc -l <text)" -le 30 ]
 	grep -q '#\.\.' text
+	grep -q 'effective: speed-up over one worker' text
 	grep -q '^Verdict serial' text
 	[ "$(grep -c '^dd ' text)" -eq 6 ]
 	run -1 env LC_ALL=C grep '[^ -~]' text
@@ -197,7 +198,8 @@ one_document() {
 
 @test "every key of a result is documented" {
 	mdbench report "$SAVED" --json >result.json
-	edited variants.json '.runs += .runs | .runs[0].experiments = [{resource: "cpus"}]'
+	jq -s '.[0].runs += .[1].runs | .[0] | .runs[0].experiments = [{resource: "cpus"}]' \
+		"$SAVED" "$TRACED" >variants.json
 	mdbench report variants.json --json | jq -r '[del(.settings) | paths[] | strings] | unique[]' >keys
 	[ "$(wc -l <keys)" -gt 100 ]
 	while read -r key; do

@@ -1,11 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # the tests use these variables
 #
 # For the tests that start from a saved result.
 
 bats_require_minimum_version 1.5.0
 
 SAVED=$BATS_TEST_DIRNAME/../cli/results/version1.json
+PLANTED=$BATS_TEST_DIRNAME/../cli/results/planted
+TRACED=$PLANTED/steady-flusher.json
 
 setup() {
 	set -o pipefail # jq -e accepts empty input
@@ -23,7 +25,11 @@ with_text_everywhere() {
 		.input.description = $text | .settings.command = $text | .notes = [$text] |
 		.kept = $text | .environment.hostname = $text |
 		.runs[0] |= (.target.path = $text | .dd[0].command = $text | .variant = {mount: $text} |
-			.levels[].op_unit = $text | .levels[1].trace.sites[0].function = $text) |
+			.levels[].op_unit = $text | .levels[1].trace.sites[0].function = $text |
+			.levels[-1].trace = {source: "trace", seconds: 1,
+				states: [{kind: "lock", site: $text, seconds: 9},
+					{kind: "writeback", in_flush: true, helper: $text, helper_site: $text, seconds: 1}],
+				stacks: [{kind: "lock", frames: $text, seconds: 1}]}) |
 		.runs += [.runs[0] | .variant = {mount: "sync"}]' "$SAVED"
 }
 

@@ -1,54 +1,95 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
 #
-# The evidence of real runs. Whether the verdict is right depends on timing, and so is checked by
-# tests/bench/verdict.sh.
+# Live runs whose margin is wide, even on a loaded machine. replay.bats has the recorded ones, and
+# tests/bench/verdict.sh counts how often each planted bottleneck is named.
 # tsan
-# shellcheck disable=SC2154 # mdbench.bash sets $work
+# shellcheck disable=SC2154,SC2016 # mdbench.bash sets $work; jq has variables of its own
 
 load mdbench
 
-@test "a trace names the lock of a shared directory, and leaves no tracefs mounted" {
+# adds_up SOURCE: the lowest and the highest level have such a budget, and its parts add up.
+adds_up() {
+	jq -e --arg source "$1" '.runs[0].levels | [first, last] | all(.budget.source == $source and
+		((.budget.parts | map(.seconds) | add) / (.concurrency * .seconds) - 1 | fabs) < 1e-6)' result.json
+}
+
+needs_trace() {
+	[[ $(field '.runs[0].levels[0].trace.unavailable') != *'no perf events' ]] ||
+		skip 'the kernel has no perf events'
+}
+
+queue_on_file_lock() {
+	measure exec --dir "$work" --concurrency 1,4 --repeat 2 -- flock "$work/lock" sleep 0.2
+}
+
+names_file_lock() {
+	shows '.runs[0].verdict | [.bottleneck, .limits[0].bottleneck, (.limits[0].site | test("lock"))]' \
+		'["locks","locks",true]'
+	jq -e 'any(.runs[0].levels[0].budget.parts[]; .kind == "sleep" and .seconds > 0.1)' result.json
+}
+
+@test "a trace names a file lock in a child, and leaves no tracefs mounted" {
 	needs_root
-	(($(nproc) > 1)) || skip 'needs two CPUs'
 	grep tracefs /proc/self/mounts >before || true
-	# With dirsync the holder sleeps, so the workers meet at the lock even on a loaded machine.
-	measure files --sharing shared --concurrency 1,2 --repeat 3 --count 500 --mount-options dirsync
-	[[ $(field '.runs[0].levels[1].trace.has_waits') == true ]] ||
-		skip "no lock tracepoints: $(field '.runs[0].levels[1].trace.unavailable')"
-	jq -e '.runs[0].levels | .[0].trace == null and (.[1] | (.samples | length) == 3 and
-		(.trace | .profile_samples > 10 and any(.sites[]; .function | test("open|unlink"))))' result.json
+	queue_on_file_lock
+	needs_trace
+	adds_up trace
+	names_file_lock
+	shows '.runs[0].levels | map(.samples | length)' '[2,2]'
+	jq -e '.runs[0].levels[1].trace | .has_waits and .sleep_seconds > 0.6 and
+		any(.stacks[]; .kind == "lock" and (.frames | test("flock.*;")))' result.json
 	diff before <(grep tracefs /proc/self/mounts)
 }
 
-# disguise CALL EVENT EDIT: in ./events, the lock event is really the entry to that system call.
-disguise() {
-	mkdir -p "events/lock/$2"
-	cp "$mnt/events/syscalls/sys_enter_$1/id" "events/lock/$2"
-	sed "$3" "$mnt/events/syscalls/sys_enter_$1/format" >"events/lock/$2/format"
-}
-
-# These entries have their arguments at offset 16, where a kernel with a longer header has the lock.
-@test "lock events are read at the offsets that their format gives" {
+@test "in a PID namespace the trace still finds the workers" {
 	needs_root
-	grep -qw tracefs /proc/filesystems || skip 'the kernel has no tracefs'
-	mount_new -t tracefs -o ro tracefs
-	[[ -d $mnt/events/syscalls ]] || skip 'the kernel has no tracepoints for system calls'
-	disguise flock contention_begin 's/ fd;/ lock_addr;/; s/ cmd;/ flags;/'
-	disguise fsync contention_end 's/ fd;/ lock_addr;/'
+	[[ ! ${MDRAM_SANITIZER-} ]] || skip 'the run above covers the same code'
 	# shellcheck disable=SC2034 # measure uses it
-	launcher=(unshare --mount sh -c 'mount --bind . /sys/kernel/tracing && exec "$@"' -)
-	measure exec --dir "$work" --concurrency 2 --no-sweep --repeat 2 -- perl -MIO::Handle -e \
-		'open F, ">file"; flock F, 2; select undef, undef, undef, 0.1; F->sync'
-	shows '.runs[0].levels[0].trace | [.unavailable, .sleep_seconds >= 0.2]' '[null,true]'
+	launcher=(unshare --pid --fork --mount-proc)
+	queue_on_file_lock
+	needs_trace
+	adds_up trace
+	names_file_lock
 }
 
-@test "without root the verdict says what it could not see" {
+@test "without root /proc names the same lock, and the verdict says what it could not see" {
 	unprivileged
-	(($(</proc/sys/kernel/perf_event_paranoid) >= 2)) || skip 'anyone may trace the kernel here'
-	measure exec --concurrency 1,2 --repeat 2 -- sleep 0.1
-	jq -e '.runs[0] | any(.verdict.unseen[]; startswith("kernel locks")) and
+	(($(</proc/sys/kernel/perf_event_paranoid) >= 0)) || skip 'anyone may trace the kernel here'
+	[[ -e /proc/thread-self/children ]] || skip "the kernel does not list a thread's children"
+	queue_on_file_lock
+	adds_up sampled
+	names_file_lock
+	jq -e '.runs[0] | any(.verdict.unseen[]; test("needs root")) and
 		all(.levels[].samples[]; .control.compute_seconds > 0 and .control.memory_seconds > 0)' result.json
+}
+
+@test "a trace follows io_uring's workers, and the flush to the flusher" {
+	needs_root
+	needs_uring
+	measure --concurrency 1,2 --repeat 2 --count 1500 --size 2M
+	needs_trace
+	adds_up trace
+	jq -e '.runs[0].levels[1].trace | any(.stacks[]; .frames | test("io_wq.*;")) and
+		any(.states[]; .in_flush and (.helper // "" | startswith("flush")))' result.json
+}
+
+@test "one sample has a budget from its counters, and its command runs once" {
+	measure exec --dir "$work" --concurrency 1,2 -- sh -c 'echo >>"$0"' "$PWD/runs"
+	adds_up counters
+	is "$(wc -l <runs)" 3
+}
+
+@test "dd says that the machine was busy" {
+	local cpu
+	cpu=$(awk -F '[\t,-]' '/^Cpus_allowed_list/ { print $2 }' /proc/self/status)
+	taskset -c "$cpu" sh -c 'while :; do :; done' 3>&- &
+	# shellcheck disable=SC2034 # teardown ends it
+	pid=$!
+	# shellcheck disable=SC2034 # measure uses it
+	launcher=(taskset -c "$cpu")
+	measure dd --dir "$work" --size 200M
+	contains "$(field '.runs[0].cautions')" 'machine was busy during dd'
 }
 
 @test "a saved result gives the verdict of the run that saved it" {

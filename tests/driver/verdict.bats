@@ -32,6 +32,16 @@ confined() {
 @test "a parent's CPU quota is found, with its throttling" {
 	confined cpu.max '10000 50000' exec --dir . --concurrency 2 --no-sweep --repeat 1 -- \
 		bash -c 'while ((SECONDS < 2)); do :; done'
-	jq -e '.environment.cpu_quota == 0.2 and .runs[0].levels[0].samples[0].throttled_periods > 0' \
-		result.json
+	jq -e '.environment.cpu_quota == 0.2 and .runs[0].levels[0].samples[0].throttled_periods > 0 and
+		.runs[0].verdict.limits[0].site == "CPU quota"' result.json
+}
+
+@test "workers that queue on a lock, whose holder waits for a slow disk, wait for the device" {
+	[[ $MDRAM_KERNEL != uml* ]] || skip 'User-Mode Linux cannot be traced'
+	mounted 16M ext4
+	mdramctl set "$dev" latency=20ms
+	mdbench exec --dir mnt --concurrency 2 --no-sweep --repeat 2 --output result.json -- \
+		take_turns flock "$PWD/lock" 1 cpu=0 sync=30
+	jq -e '.runs[0].levels[0].trace | .source == "trace" and
+		any(.states[]; .kind == "device" and (.site // "" | test("lock_inode|flock")) and .seconds > 0.2)' result.json
 }

@@ -22,9 +22,20 @@ look() {
 	mdbench report "$SAVED" --html page.html
 	look page.html 1200 light >seen.json
 	jq -e '.overflow == 0 and .background > 0.8 and .contrast >= 4.5 and .bars == 10 + 4 and
-		.headings[:3] == ["Verdict: serial", "Scaling", "Bandwidth, MB/s"] and
+		.headings[:4] == ["Verdict: serial", "Where a worker\u0027s time goes", "Scaling", "Bandwidth, MB/s"] and
 		.headings[-1] == "Environment and settings"' seen.json
 	[ "$(jq .points seen.json)" -eq "$(jq '.runs[0].levels | length' "$SAVED")" ]
+}
+
+@test "the stacked bars are full, each flame stands on its caller, and the ideal stops at the CPUs" {
+	jq '.environment.allowed_cpus = 4' "$TRACED" >four.json
+	mdbench report four.json --html page.html
+	look page.html 1200 light >seen.json
+	jq -e '(.stacks | length == 2 and all(. > 0.98 and . < 1.001)) and (.flames | length == 2) and
+		any(.flames[0][]; .title | test("^ext4_writepages: [5-9][0-9]")) and
+		all(.flames[]; . as $all | all(.[]; . as $box | .row == 0 or
+			any($all[]; .row == $box.row - 1 and .left <= $box.left + 1 and .right >= $box.right - 1))) and
+		.idealBendsAt > 0.4 and .idealBendsAt < 0.6' seen.json
 }
 
 @test "narrow and dark: variants get intervals, and markup stays text" {
@@ -33,5 +44,6 @@ look() {
 	mdbench report odd.json --html page.html
 	look page.html 360 dark >seen.json
 	jq -e --arg text "$text" '.overflow == 0 and .background < 0.1 and .contrast >= 4.5 and
-		.intervals > 0 and .images == 0 and .headings[0] == "Verdict: serial · mount=" + $text' seen.json
+		.intervals > 0 and .images == 0 and .curves == 4 and .headings[0] == "Variants, ranked" and
+		.headings[3] == "Verdict: serial · mount=" + $text and any(.flames[][]; .title | startswith("</title>"))' seen.json
 }

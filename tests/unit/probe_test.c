@@ -47,7 +47,7 @@ static double own_seconds(const struct sample *sample)
 /* These are CPU times, so load on the machine does not change them. */
 static void threads_and_children_count_and_gaps_do_not(void **state)
 {
-	struct probe *probe = probe_open(0);
+	struct probe *probe = probe_open(0, 1, NULL);
 	struct sample sample = { 0 };
 	pthread_t thread;
 
@@ -59,7 +59,7 @@ static void threads_and_children_count_and_gaps_do_not(void **state)
 	probe_stop(probe, &sample.usage);
 	burn(NULL);
 	probe_start(probe);
-	probe_flush_begin(probe);
+	probe_flush_begin(probe, false);
 	burn(NULL);
 	probe_flush_end(probe);
 	probe_stop(probe, &sample.usage);
@@ -73,7 +73,7 @@ static void threads_and_children_count_and_gaps_do_not(void **state)
 
 static void another_program_is_neither_ours_nor_a_helper(void **state)
 {
-	struct probe *probe = probe_open(0);
+	struct probe *probe = probe_open(0, 1, NULL);
 	struct sample sample = { 0 };
 	char name[16] = "";
 	siginfo_t info;

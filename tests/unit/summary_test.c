@@ -210,23 +210,36 @@ static void only_the_calibration_picks_a_sample_to_take_again(void **state)
 	assert_ptr_equal(analysis_slowed_sample(level), &level->samples[2]);
 }
 
-static void only_a_noisy_open_verdict_wants_samples(void **state)
+static void only_the_spread_asks_for_more_samples(void **state)
 {
 	struct run *run = run_of(state);
 	struct level *top = &run->levels[run->nr_levels - 1];
 
 	analysis_run(*state);
-	top->derived.spread = 0.3;
-	run->verdict.bottleneck = BOTTLENECK_CPU;
-	assert_false(analysis_wants_samples(run));
-	run->verdict.bottleneck = BOTTLENECK_INCONCLUSIVE;
-	assert_true(analysis_wants_samples(run));
-	top->derived.spread = run->levels[0].derived.spread = 0.01;
-	assert_false(analysis_wants_samples(run));
+	for (enum bottleneck verdict = 0; verdict < NR_BOTTLENECKS; verdict++) {
+		run->verdict.bottleneck = verdict;
+		top->derived.spread = 0.3;
+		assert_true(analysis_wants_samples(run));
+		top->derived.spread = 0.1;
+		assert_false(analysis_wants_samples(run));
+	}
 	run->levels[0].derived.spread = 0.3;
 	assert_true(analysis_wants_samples(run));
 	top->derived.seconds = 0.01;
 	assert_false(analysis_wants_samples(run));
+}
+
+static void the_ideal_stops_at_what_the_cpus_allow(void **state)
+{
+	struct result *result = *state;
+	const struct level *levels = run_of(state)->levels;
+
+	analysis_run(result);
+	assert_near(levels[0].derived.ideal_concurrency, 1, 0);
+	assert_near(levels[2].derived.ideal_concurrency, 2, 1e-9);
+	result->environment.cpu_quota = 1.5;
+	analysis_run(result);
+	assert_near(levels[2].derived.ideal_concurrency, 1.5, 1e-9);
 }
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
@@ -243,7 +256,8 @@ int main(void)
 		TEST(a_raw_test_that_was_outrun_gives_no_share),
 		TEST(an_outlier_is_marked_and_decides_nothing),
 		TEST(only_the_calibration_picks_a_sample_to_take_again),
-		TEST(only_a_noisy_open_verdict_wants_samples),
+		TEST(only_the_spread_asks_for_more_samples),
+		TEST(the_ideal_stops_at_what_the_cpus_allow),
 		TEST(the_dirty_threshold_is_noted_only_between_levels),
 		TEST(a_parallel_single_stream_is_noted),
 		TEST(direct_io_that_misses_the_device_is_noted),

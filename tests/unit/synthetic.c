@@ -65,7 +65,7 @@ static void add_sample(struct level *level, const struct synthetic *machine,
 static void add_trace(struct level *level, const struct synthetic_level *spec)
 {
 	struct trace *trace = level->trace = alloc_grow(NULL, 0, sizeof(*trace));
-	struct lock_site *site;
+	struct site *site;
 
 	*trace = (struct trace){
 		.seconds = 1,
@@ -77,7 +77,7 @@ static void add_trace(struct level *level, const struct synthetic_level *spec)
 		.sleep_seconds = spec->sleeping * spec->n,
 	};
 	site = ARRAY_APPEND(trace->sites, trace->nr_sites);
-	string_set(&site->function, "path_openat");
+	string_set(&site->name, "path_openat");
 	site->seconds = trace->spin_seconds + trace->sleep_seconds;
 }
 

@@ -1,300 +1,427 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Eight workers, traced, whose losses are planted. One worker alone runs for a second. */
 #include "synthetic.h"
 
 #include <stdlib.h>
 
+#include "bench/analysis/budget.h"
 #include "bench/result/schema.h"
-#include "bench/report/describe.h"
 #include "lib/array.h"
 
-struct scenario {
-	const char *name;
-	const char *verdict;
-	const char *words; /* that the verdict must hold */
-	struct synthetic machine;
+#define WORKERS 8
+#define SAMPLES 3
+#define TRIALS 2000
+
+/* The seconds that each worker spends beyond its work. Write-back is the flush. */
+struct plant {
+	double extra[NR_TIME_KINDS];
+	double crowded; /* share of the write-back */
 };
 
-/* One line a level reads better than what the formatter makes of these. */
-/* clang-format off */
-static const struct scenario scenarios[] = {
-	{ "history: 2.2x on 12 CPUs, most of them idle", "locks",
-	  "Not the device: 36% of its raw bandwidth",
-	  { .cpus = 12, .raw_megabytes = 55, .levels = {
-		{ 1, .cpus = 0.95, .megabytes = 9, .ios = 200, .device_busy = 0.16 },
-		{ 3, 2.2, .cpus = 2.6, .megabytes = 20, .ios = 400, .device_busy = 0.36 },
-		{ 10, 2.2, .cpus = 3, .megabytes = 20, .ios = 400, .device_busy = 0.36 } } } },
-	{ "history: 2.2x on 4 busy CPUs, with ten times the bandwidth", "locks", "1.8x at N=4",
-	  { .cpus = 4, .raw_megabytes = 550, .levels = {
-		{ 1, .cpus = 1, .megabytes = 20, .ios = 400 },
-		{ 4, 2.2, .cpus = 4, .megabytes = 44, .ios = 900 },
-		{ 10, 2.2, .cpus = 4, .megabytes = 44, .ios = 900 } } } },
-	{ "history: the same, at 3 and 10 streams", "locks", "at N=10",
-	  { .cpus = 4, .raw_megabytes = 550, .levels = {
-		{ 1, .cpus = 1, .megabytes = 20, .ios = 400 },
-		{ 3, 2.2, .cpus = 3, .megabytes = 44, .ios = 900 },
-		{ 10, 2.2, .cpus = 4, .megabytes = 44, .ios = 900 } } } },
-	{ "history: the same, without the control", "inconclusive", "perhaps not usefully",
-	  { .cpus = 4, .raw_megabytes = 550, .no_calibration = true, .levels = {
-		{ 1, .cpus = 1, .megabytes = 20, .ios = 400 },
-		{ 10, 2.2, .cpus = 4, .megabytes = 44, .ios = 900 } } } },
-	{ "growth that the control shares is not a lock", "cpu", "lock-free: 1.8x",
-	  { .cpus = 4, .levels = {
-		{ 1, .cpus = 1 },
-		{ 4, 2.2, .cpus = 4, .calibration = 1.8 },
-		{ 10, 2.2, .cpus = 4, .calibration = 1.8 } } } },
-	{ "a CPU for each worker, on shared cores", "inconclusive", "shared cores",
-	  { .cpus = 2, .levels = {
-		{ 1, .cpus = 1 },
-		{ 2, 1.3, .cpus = 2, .calibration = 1.5 } } } },
-	{ "growth that the profile does not bear out", "inconclusive", "perhaps not usefully",
-	  { .cpus = 4, .levels = {
-		{ 1, .cpus = 1, .megabytes = 20, .ios = 400 },
-		{ 4, 2.2, .cpus = 4, .megabytes = 44, .ios = 900, .traced = true },
-		{ 10, 2.2, .cpus = 4, .megabytes = 44, .ios = 900 } } } },
-	{ "spinning, behind too many streams", "locks", "taken in path_openat",
-	  { .cpus = 2, .levels = {
-		{ 1, .cpus = 1 },
-		{ 2, 1.3, .cpus = 2, .calibration = 1.4, .traced = true, .spinning = 0.3 },
-		{ 10, 1.3, .cpus = 2 } } } },
-	{ "a lock held across I/O outranks the busy device", "locks", "sleep on locks for 80%",
-	  { .cpus = 8, .raw_megabytes = 500, .levels = {
-		{ 1, .cpus = 0.1, .megabytes = 2, .ios = 500, .device_busy = 0.9 },
-		{ 8, 1.1, .cpus = 0.1, .megabytes = 2, .ios = 550, .device_busy = 1,
-		  .traced = true, .sleeping = 0.8 } } } },
-	{ "the driver's lock outranks its full bandwidth", "locks", "mdram's own locks take 45%",
-	  { .cpus = 2, .raw_megabytes = 900, .levels = {
-		{ 1, .cpus = 1, .megabytes = 900, .ios = 900, .device_busy = 1 },
-		{ 2, 1, .cpus = 2, .megabytes = 900, .ios = 900, .device_busy = 1,
-		  .driver_lock = 0.45 } } } },
-	{ "a RAM disk is busy whenever a CPU is", "cpu", "2.0 of 2",
-	  { .cpus = 2, .raw_megabytes = 1900, .levels = {
-		{ 1, .cpus = 1, .megabytes = 1000, .ios = 1000, .device_busy = 1 },
-		{ 2, 1.9, .cpus = 2, .megabytes = 1900, .ios = 1900, .device_busy = 1 },
-		{ 8, 1.9, .cpus = 2, .megabytes = 1900, .ios = 1900, .device_busy = 1 } } } },
-	{ "bandwidth", "device", "95% of its raw bandwidth",
-	  { .cpus = 4, .raw_megabytes = 20, .levels = {
-		{ 1, .cpus = 0.1, .flush = 0.9, .megabytes = 18, .ios = 50 },
-		{ 4, 1.05, .cpus = 0.1, .flush = 0.95, .megabytes = 19, .ios = 50 } } } },
-	{ "bandwidth, on a driver that counts nothing", "device", "the device's counters",
-	  { .cpus = 4, .raw_megabytes = 20, .no_counters = true, .levels = {
-		{ 1, .cpus = 0.1, .megabytes = 18 },
-		{ 4, 1.05, .cpus = 0.1, .megabytes = 19 } } } },
-	{ "io.max, which the raw test burst past", "device", "90% of the cgroup's io.max",
-	  { .cpus = 2, .raw_megabytes = 45, .io_max_megabytes = 20, .levels = {
-		{ 1, .cpus = 0.5, .helper = 0.3, .flush = 0.5, .megabytes = 15, .ios = 50 },
-		{ 4, 1.2, .cpus = 0.9, .helper = 0.45, .flush = 0.5, .megabytes = 18, .ios = 50 } } } },
-	{ "a long flush that is CPU work too", "cpu", "busy until the flush",
-	  { .cpus = 2, .raw_megabytes = 2000, .levels = {
-		{ 1, .cpus = 0.7, .helper = 0.4, .flush = 0.4, .megabytes = 400, .ios = 900 },
-		{ 4, 1.3, .cpus = 0.9, .helper = 0.5, .flush = 0.5, .megabytes = 520, .ios = 900 } } } },
-	{ "I/O rate, at a tiny bandwidth", "device", "I/O rate",
-	  { .cpus = 4, .raw_megabytes = 200, .raw_ios = 300, .levels = {
-		{ 1, .cpus = 0.05, .megabytes = 1, .ios = 250 },
-		{ 4, 1.15, .cpus = 0.05, .megabytes = 1.2, .ios = 290 } } } },
-	{ "latency, though it scales", "device", "waiting for the device",
-	  { .cpus = 4, .raw_megabytes = 900, .raw_ios = 30000, .raw_latency = 1e-3, .levels = {
-		{ 1, .cpus = 0.05, .megabytes = 4, .ios = 900, .device_busy = 0.95 },
-		{ 4, 3.8, .cpus = 0.2, .megabytes = 15, .ios = 3400, .device_busy = 1 } } } },
-	{ "sleep beside a device that cannot be seen", "inconclusive", "not clear for what",
-	  { .cpus = 4, .no_counters = true, .levels = {
-		{ 1, .cpus = 0.9, .megabytes = 18 },
-		{ 4, 1.05, .cpus = 0.95, .megabytes = 19 } } } },
-	{ "waiting for a CPU is not sleep", "inconclusive", "no resource stands out",
-	  { .cpus = 4, .levels = {
-		{ 1, .cpus = 1 },
-		{ 4, 1, .cpus = 1, .runnable = 3 } } } },
-	{ "a saturated journal thread", "serial", "jbd2/sda-8 runs 95%",
-	  { .cpus = 8, .raw_megabytes = 900, .levels = {
-		{ 1, .cpus = 0.7, .helper = 0.4, .megabytes = 50, .ios = 900, .device_busy = 0.4 },
-		{ 8, 2.4, .cpus = 1.8, .helper = 0.95, .megabytes = 120, .ios = 2000,
-		  .device_busy = 0.9 } } } },
-	{ "write-back that hops between threads is not the device", "serial", "on 1.3 CPUs",
-	  { .cpus = 4, .raw_megabytes = 2000, .levels = {
-		{ 1, .cpus = 0.7, .helper = 0.5, .flush = 0.4, .megabytes = 350, .ios = 900 },
-		{ 10, 1.1, .cpus = 0.65, .helper = 0.85, .threads = 4, .flush = 0.65,
-		  .megabytes = 390, .ios = 900, .device_busy = 0.65 } } } },
-	{ "one CPU of many, with the flush elsewhere", "cpu", "busy until the flush",
-	  { .cpus = 1, .online_cpus = 8, .levels = {
-		{ 1, .cpus = 0.7, .flush = 0.3, .megabytes = 50, .ios = 900 },
-		{ 10, 0.9, .cpus = 0.7, .flush = 0.3, .megabytes = 45, .ios = 800 } } } },
-	{ "a quota, whose pauses look like sleep on locks", "cpu", "quota of 0.50",
-	  { .cpus = 8, .quota = 0.5, .levels = {
-		{ 1, .cpus = 0.5 },
-		{ 2, 0.9, .cpus = 0.5, .traced = true, .spinning = 0.03, .sleeping = 0.3 },
-		{ 10, 0.9, .cpus = 0.5 } } } },
-	{ "stolen CPUs", "cpu", "hypervisor took 50%",
-	  { .cpus = 4, .levels = {
-		{ 1, .cpus = 1 },
-		{ 4, 2, .cpus = 2, .steal = 2 } } } },
-	{ "other programs", "inconclusive", "Other programs took 50%",
-	  { .cpus = 4, .levels = {
-		{ 1, .cpus = 1 },
-		{ 4, 2, .cpus = 2, .foreign = 2 } } } },
-	{ "linear, with every CPU busy", "none", "reaches 1.9x",
-	  { .cpus = 2, .levels = {
-		{ 1, .cpus = 1 },
-		{ 2, 1.9, .cpus = 2 } } } },
-	{ "barely linear, with growth that no trace explains", "inconclusive", "perhaps not usefully",
-	  { .cpus = 2, .levels = {
-		{ 1, .cpus = 0.8 },
-		{ 2, 1.65, .cpus = 1.8 } } } },
-	{ "linear, for all the noise shows", "inconclusive", "differ too much",
-	  { .cpus = 2, .noise = 0.45, .levels = {
-		{ 1, .cpus = 1 },
-		{ 2, 1.9, .cpus = 2 } } } },
-	{ "one worker", "inconclusive", "no other level",
-	  { .cpus = 2, .levels = { { 1, .cpus = 1 } } } },
-	{ "busy CPUs with neither a baseline nor a trace", "inconclusive", "kernel locks",
-	  { .cpus = 2, .levels = { { 10, .cpus = 2 } } } },
-};
-/* clang-format on */
-
-static char *words_of(const struct verdict *verdict)
+static double total_of(const struct plant *plant)
 {
-	char *evidence = describe_list(&verdict->evidence, "", " ", "");
-	char *unseen = describe_list(&verdict->unseen, "", ", ", ""), *words = NULL;
+	double total = 1;
 
-	string_set(&words, "%s %s %s", verdict->summary, evidence ?: "", unseen ?: "");
-	free(evidence);
-	free(unseen);
-	return words;
+	for (enum time_kind kind = 0; kind < NR_TIME_KINDS; kind++)
+		total += plant->extra[kind];
+	return total;
 }
 
-static void judge_scenario(void **state)
+static double cpu_of(const struct plant *plant)
 {
-	const struct scenario *scenario = *state;
-	struct result *result = synthetic_result(&scenario->machine);
-	const struct verdict *verdict = &result->runs->verdict;
-	char *words = words_of(verdict);
-
-	if (strcmp(bottleneck_names[verdict->bottleneck], scenario->verdict) != 0)
-		fail_msg("%s: %s", bottleneck_names[verdict->bottleneck], words);
-	assert_mentions(words, scenario->words);
-	assert_null(strstr(words, "nan"));
-	free(words);
-	result_free(result);
+	return 1 + plant->extra[TIME_INFLATION] + plant->extra[TIME_SPIN];
 }
 
-static void experiments_confirm_or_overturn(void **state)
+static struct sample sample_of(unsigned int workers, const struct plant *plant)
 {
-	struct result *result = synthetic_result(&synthetic_ordinary);
-	struct run *run = result->runs;
-	double rate = run->levels[2].derived.ops_per_s;
-
-	(void)state;
-	*ARRAY_APPEND(run->experiments, run->nr_experiments) =
-		(struct experiment){ RESOURCE_LATENCY, .concurrency = 10, 1e-5, 2e-5,
-				     .ops_per_s = 0.8 * rate };
-	*ARRAY_APPEND(run->experiments, run->nr_experiments) =
-		(struct experiment){ RESOURCE_CPUS, .concurrency = 10, 2, 1,
-				     .ops_per_s = 0.55 * rate };
-	analysis_run(result);
-	assert_near(run->experiments[0].derived.capacity_ratio, 0.5, 1e-9);
-	assert_false(run->experiments[0].derived.is_limit);
-	assert_true(run->experiments[1].derived.is_limit);
-	assert_int_equal(run->verdict.bottleneck, BOTTLENECK_CPU);
-
-	run->experiments[1].ops_per_s = 0.95 * rate;
-	analysis_run(result);
-	assert_int_equal(run->verdict.bottleneck, BOTTLENECK_INCONCLUSIVE);
-	result_free(result);
+	return (struct sample){
+		.seconds = total_of(plant),
+		.work_seconds = total_of(plant) - plant->extra[TIME_WRITEBACK],
+		.flush_seconds = plant->extra[TIME_WRITEBACK],
+		.ops = (uint64_t)workers * SYNTHETIC_OPS,
+		.usage = { .system_seconds = workers * cpu_of(plant),
+			   .runnable_seconds = workers * plant->extra[TIME_CPU_WAIT],
+			   .finished_seconds = workers * plant->extra[TIME_IDLE] },
+		.calibration = { 1e-5, 1e-4 },
+	};
 }
 
-static void add_phase(struct sample *sample, const char *name, double cpu_seconds)
+static void add_level(struct run *run, unsigned int workers, const struct plant *plant)
 {
-	struct phase *phase = ARRAY_APPEND(sample->phases, sample->nr_phases);
+	struct level *level = run_level(run, workers, "files");
+	struct trace *trace = level->trace = alloc_zeroed(1, sizeof(*trace));
 
-	*phase = (struct phase){ .system_seconds = cpu_seconds, .ops = sample->ops / 2 };
-	string_set(&phase->name, "%s", name);
-}
+	for (int i = 0; i < SAMPLES; i++)
+		*ARRAY_APPEND(level->samples, level->nr_samples) = sample_of(workers, plant);
+	*trace = (struct trace){ .source = SOURCE_TRACE,
+				 .seconds = total_of(plant),
+				 .flush_seconds = plant->extra[TIME_WRITEBACK],
+				 .ops = level->samples->ops,
+				 .cpu_seconds = workers * cpu_of(plant) };
+	for (enum time_kind kind = 0; kind < NR_TIME_KINDS; kind++) {
+		struct trace_state *state = ARRAY_APPEND(trace->states, trace->nr_states);
 
-static void growth_in_one_large_phase_convicts(void **state)
-{
-	const struct synthetic machine = { .cpus = 2,
-					   .levels = { { 1, .cpus = 1 }, { 2, 1.5, .cpus = 2 } } };
-	struct result *result = synthetic_result(&machine);
-	struct run *run = result->runs;
-
-	(void)state;
-	assert_int_equal(run->verdict.bottleneck, BOTTLENECK_INCONCLUSIVE);
-	for (size_t i = 0; i < 3; i++) {
-		add_phase(&run->levels[0].samples[i], "create", 0.5);
-		add_phase(&run->levels[0].samples[i], "remove", 0.5);
-		add_phase(&run->levels[1].samples[i], "create", 1.67);
-		add_phase(&run->levels[1].samples[i], "remove", 1);
+		state->in_flush = kind == TIME_WRITEBACK;
+		state->kind = kind == TIME_INFLATION ? TIME_WORK : kind;
+		state->seconds = workers * (kind == TIME_WORK ? 1 : plant->extra[kind]);
+		state->crowded_seconds = state->in_flush ? plant->crowded * state->seconds : 0;
+		string_set(&state->site, "in_%s", time_kind_names[kind]);
 	}
+}
+
+static struct result *planted(struct plant alone, struct plant plant)
+{
+	struct result *result = result_new("extract");
+	struct run *run = ARRAY_APPEND(result->runs, result->nr_runs);
+
+	result->environment.allowed_cpus = result->environment.online_cpus = WORKERS;
+	string_set(&run->target.kind, "mdram");
+	string_set(&run->target.fs, "ext4");
+	add_level(run, 1, &alone);
+	add_level(run, WORKERS, &plant);
 	analysis_run(result);
-	assert_int_equal(run->verdict.bottleneck, BOTTLENECK_LOCKS);
-	assert_mentions(run->verdict.evidence.items[0], "in create is 1.7x");
+	return result;
+}
+
+#define PLANT(...) planted((struct plant){ 0 }, (struct plant){ .extra = __VA_ARGS__ })
+
+static const struct verdict *verdict_of(struct result *result)
+{
+	analysis_run(result);
+	return &result->runs->verdict;
+}
+
+static void expect(struct result *result, const char *name, const char *site, const char *words)
+{
+	const struct verdict *verdict = verdict_of(result);
+
+	assert_string_equal(bottleneck_names[verdict->bottleneck], name);
+	assert_string_equal(verdict->nr_limits ? verdict->limits[0].site ?: "" : "", site);
+	assert_mentions(verdict->summary, words);
+	result_free(result);
+}
+
+static void each_kind_counts_towards_its_limit(void **state)
+{
+	(void)state;
+	expect(PLANT({ [TIME_LOCK] = 0.1 }), "none", "", "Nothing limits");
+	expect(PLANT({ [TIME_INFLATION] = 1 }), "locks", "in_inflation",
+	       "locks (100% of the loss)");
+	expect(PLANT({ [TIME_SPIN] = 1 }), "locks", "in_spin", "locks (100%");
+	expect(PLANT({ [TIME_LOCK] = 1, [TIME_IDLE] = 3 }), "locks", "in_lock", "locks (100%");
+	expect(PLANT({ [TIME_CPU_WAIT] = 1 }), "cpu", "run queue", "CPUs (100%");
+	expect(PLANT({ [TIME_DEVICE] = 1 }), "device", "in_device", "device (100%");
+	expect(PLANT({ [TIME_JOURNAL] = 1 }), "serial", "in_journal", "thread (100%");
+	expect(PLANT({ [TIME_WRITEBACK] = 1 }), "serial", "in_writeback", "thread (100%");
+	expect(PLANT({ [TIME_WRITEBACK] = 1 }, 0.75), "cpu", "in_writeback", "CPUs (75%");
+	expect(PLANT({ [TIME_SLEEP] = 1 }), "inconclusive", "in_sleep", "own sleep (100%");
+	expect(PLANT({ [TIME_IDLE] = 1 }), "inconclusive", "in_idle", "unequal work (100%");
+	expect(PLANT({ [TIME_LOCK] = 1.1, [TIME_DEVICE] = 0.9 }), "locks", "in_lock",
+	       "close call: locks (55% of the loss) and the device (45%)");
+}
+
+static struct result *on_shared_cores(struct result *result)
+{
+	for (int i = 0; i < SAMPLES; i++)
+		result->runs->levels[1].samples[i].calibration.compute_seconds *= 1.8;
+	return result;
+}
+
+static void inflation_goes_with_spinning_the_calibration_or_the_noise(void **state)
+{
+	struct result *result = PLANT({ [TIME_INFLATION] = 0.5 });
+
+	(void)state;
+	expect(on_shared_cores(PLANT({ [TIME_INFLATION] = 1 })), "cpu", "in_inflation",
+	       "CPUs (80% of the loss), then locks (20%)");
+	expect(on_shared_cores(PLANT({ [TIME_INFLATION] = 0.6, [TIME_SPIN] = 0.4 })), "locks",
+	       "in_inflation", "locks (80% of the loss), then the CPUs (20%)");
+	result->runs->levels[0].samples[0] =
+		sample_of(1, &(struct plant){ .extra = { [TIME_INFLATION] = 0.4 } });
+	expect(on_shared_cores(result), "inconclusive", "in_inflation", "noise (80% of the loss)");
+}
+
+static void a_device_that_sets_the_pace_limits_a_run_that_scales(void **state)
+{
+	const struct plant slow = { .extra = { [TIME_DEVICE] = 4 } },
+			   quick = { .extra = { [TIME_DEVICE] = 0.3 } };
+
+	(void)state;
+	expect(planted(slow, slow), "device", "in_device", "sets its pace");
+	expect(planted(quick, quick), "none", "", "Nothing limits");
+}
+
+static void the_largest_must_lead_in_most_samples(void **state)
+{
+	static const struct plant samples[SAMPLES] = {
+		{ .extra = { [TIME_CPU_WAIT] = 3, [TIME_WRITEBACK] = 1 } },
+		{ .extra = { [TIME_CPU_WAIT] = 1.2, [TIME_WRITEBACK] = 3 } },
+		{ .extra = { [TIME_CPU_WAIT] = 1.2, [TIME_INFLATION] = 3 } },
+	};
+	struct result *result = PLANT({ [TIME_CPU_WAIT] = 3, [TIME_WRITEBACK] = 1 });
+
+	(void)state;
+	for (int i = 0; i < SAMPLES; i++)
+		result->runs->levels[1].samples[i] = sample_of(WORKERS, &samples[i]);
+	expect(result, "inconclusive", "run queue", "samples disagree");
+}
+
+static void a_polled_pass_that_saw_little_still_divides_all_the_time(void **state)
+{
+	struct result *result = PLANT({ [TIME_CPU_WAIT] = 1, [TIME_LOCK] = 3 });
+	struct level *top = &result->runs->levels[1];
+	struct trace_state *states = top->trace->states;
+
+	(void)state;
+	top->trace->source = SOURCE_SAMPLED;
+	states[TIME_CPU_WAIT].kind = TIME_WORK;
+	for (enum time_kind kind = 0; kind < NR_TIME_KINDS; kind++)
+		states[kind].seconds /= 10;
+	analysis_run(result);
+	assert_near(budget_part(top->derived.budget, TIME_WORK)->seconds, WORKERS, 1e-9);
+	expect(result, "locks", "in_lock", "locks (75% of the loss), then the CPUs (25%)");
+}
+
+static double random_extra(unsigned short *seed)
+{
+	return erand48(seed) < 0.4 ? 0 : 3 * erand48(seed);
+}
+
+static struct plant random_plant(unsigned short *seed)
+{
+	struct plant plant = { .crowded = erand48(seed) < 0.5 ? 0 : erand48(seed) };
+
+	for (enum time_kind kind = TIME_INFLATION; kind < NR_TIME_KINDS; kind++)
+		plant.extra[kind] = random_extra(seed);
+	return plant;
+}
+
+static void parts_and_losses_add_up(void **state)
+{
+	unsigned short seed[3] = { 1, 2, 3 };
+
+	(void)state;
+	for (int trial = 0; trial < TRIALS; trial++) {
+		struct plant alone = random_plant(seed), other = random_plant(seed);
+		struct result *result = planted(alone, random_plant(seed));
+		struct level *top = &result->runs->levels[1];
+		double seconds = 0, loss = 0;
+
+		/* A timed run, one of whose samples is unlike the trace. */
+		top->samples[0] = sample_of(WORKERS, &other);
+		top->samples[1].ops /= 2;
+		analysis_run(result);
+		for (size_t i = 0; i < top->derived.budget->nr_parts; i++) {
+			assert_true(top->derived.budget->parts[i].seconds >= 0);
+			seconds += top->derived.budget->parts[i].seconds;
+			loss += top->derived.budget->parts[i].loss_seconds;
+		}
+		assert_near(seconds, WORKERS * top->derived.seconds, 1e-9);
+		assert_near(loss / top->derived.seconds,
+			    WORKERS - top->derived.effective_concurrency, 1e-9);
+		result_free(result);
+	}
+}
+
+static size_t rank_of(struct plant plant, enum bottleneck bottleneck)
+{
+	struct result *result = planted((struct plant){ 0 }, plant);
+	const struct verdict *verdict = &result->runs->verdict;
+	size_t rank = NR_BOTTLENECKS;
+
+	for (size_t i = 0; i < verdict->nr_limits; i++)
+		if (verdict->limits[i].bottleneck == bottleneck)
+			rank = i;
+	result_free(result);
+	return rank;
+}
+
+static void more_of_a_cause_never_lowers_its_rank(void **state)
+{
+	static const struct {
+		enum time_kind kind;
+		enum bottleneck limit;
+	} causes[] = {
+		{ TIME_INFLATION, BOTTLENECK_LOCKS },  { TIME_SPIN, BOTTLENECK_LOCKS },
+		{ TIME_LOCK, BOTTLENECK_LOCKS },       { TIME_CPU_WAIT, BOTTLENECK_CPU },
+		{ TIME_DEVICE, BOTTLENECK_DEVICE },    { TIME_JOURNAL, BOTTLENECK_SERIAL },
+		{ TIME_WRITEBACK, BOTTLENECK_SERIAL },
+	};
+	unsigned short seed[3] = { 4, 5, 6 };
+	unsigned int rose = 0;
+
+	(void)state;
+	for (size_t trial = 0; trial < TRIALS; trial++) {
+		const typeof(*causes) cause = causes[trial % ARRAY_SIZE(causes)];
+		struct plant plant = random_plant(seed);
+		size_t before, after;
+
+		/* Write-back while no CPU is free is another cause. */
+		plant.crowded *= cause.kind != TIME_WRITEBACK;
+		before = rank_of(plant, cause.limit);
+		plant.extra[cause.kind] += 2 * erand48(seed);
+		after = rank_of(plant, cause.limit);
+		if (after > before)
+			fail_msg("trial %zu: more %s moved it from %zu to %zu", trial,
+				 time_kind_names[cause.kind], before, after);
+		rose += after < before;
+	}
+	assert_true(rose > TRIALS / 4);
+}
+
+static void the_lines_give_idle_time_to_what_caused_it(void **state)
+{
+	struct result *result = PLANT({ [TIME_LOCK] = 1.5, [TIME_IDLE] = 1.5 });
+
+	(void)state;
+	assert_int_equal(verdict_of(result)->nr_lines, 1);
+	assert_string_equal(verdict_of(result)->evidence.items[1],
+			    "6.0 sleep on a lock in in_lock.");
+	result_free(result);
+}
+
+static void the_ceiling_keeps_what_more_cpus_would_not_cure(void **state)
+{
+	struct result *result = PLANT({ [TIME_CPU_WAIT] = 3, [TIME_WRITEBACK] = 1 }, 1);
+
+	(void)state;
+	assert_near(verdict_of(result)->ceiling, 4, 1e-9);
+	assert_mentions(verdict_of(result)->remarks.items[0], "than 4.0 while write-back is one");
+	/* That thread also worked before the flush. */
+	for (int i = 0; i < SAMPLES; i++)
+		result->runs->levels[1].samples[i].usage.busiest_helper_seconds = 4;
+	assert_near(verdict_of(result)->ceiling, 2, 1e-9);
+	result_free(result);
+
+	result = PLANT({ [TIME_CPU_WAIT] = 3, [TIME_IDLE] = 1 });
+	assert_near(verdict_of(result)->ceiling, WORKERS, 1e-9);
+	assert_int_equal(verdict_of(result)->remarks.count, 0);
+	result_free(result);
+}
+
+static struct result *tested(struct result *result, double bandwidth, double latency, double cpus)
+{
+	const struct experiment experiments[] = {
+		{ RESOURCE_BANDWIDTH, .before = 2, .after = 1, .ops_per_s = bandwidth },
+		{ RESOURCE_LATENCY, .before = 1, .after = 2, .ops_per_s = latency },
+		{ RESOURCE_CPUS, .before = 2, .after = 1, .ops_per_s = cpus },
+	};
+	struct run *run = result->runs;
+
+	for (size_t i = 0; i < ARRAY_SIZE(experiments); i++) {
+		struct experiment *added = ARRAY_APPEND(run->experiments, run->nr_experiments);
+
+		*added = experiments[i];
+		added->concurrency = WORKERS;
+		added->ops_per_s *= run->levels[1].derived.ops_per_s;
+	}
+	return result;
+}
+
+static void experiments_appear_and_can_decide(void **state)
+{
+	struct result *result = tested(PLANT({ [TIME_CPU_WAIT] = 3 }), 1, 0.9, 0.5);
+	const struct strings *evidence = &verdict_of(result)->evidence;
+
+	(void)state;
+	assert_mentions(evidence->items[evidence->count - 1], "50% with fewer CPUs (a limit)");
+	expect(result, "cpu", "run queue", "Limited by");
+	expect(tested(PLANT({ [TIME_CPU_WAIT] = 3 }), 1, 1, 1), "inconclusive", "run queue",
+	       "experiments clear the CPUs");
+	expect(tested(PLANT({ [TIME_CPU_WAIT] = 3 }), 0.5, 1, 1), "device", "run queue",
+	       "experiments convict the device");
+	expect(tested(PLANT({ [TIME_LOCK] = 1.1, [TIME_DEVICE] = 1 }), 1, 0.5, 1), "device",
+	       "in_lock", "convict");
+	expect(tested(PLANT({ [TIME_SLEEP] = 1 }), 1, 0.5, 1), "device", "in_sleep", "convict");
+	expect(tested(PLANT({ [TIME_LOCK] = 3 }), 1, 1, 0.5), "locks", "in_lock", "Limited by");
+	result = tested(PLANT({ [TIME_CPU_WAIT] = 3 }), 1, 1, 1);
+	for (int i = 0; i < SAMPLES; i++)
+		result->runs->levels[1].samples[i].usage.foreign_seconds = 24;
+	expect(result, "cpu", "other programs", "Limited by other programs");
+	expect(tested(PLANT({ 0 }), 1, 1, 0.5), "none", "", "Nothing limits");
+}
+
+static void one_level_shows_where_the_time_went(void **state)
+{
+	struct result *result = result_new("extract");
+	struct run *run = ARRAY_APPEND(result->runs, result->nr_runs);
+
+	(void)state;
+	add_level(run, 4, &(struct plant){ .extra = { [TIME_JOURNAL] = 3 } });
+	assert_string_equal(verdict_of(result)->lines[0].amount, "75%");
+	assert_null(strstr(run->verdict.advice, "concurrency"));
+	assert_true(isnan(run->levels->derived.budget->parts[0].loss_seconds));
+	assert_false(run->verdict.ceiling > 0);
+	expect(result, "serial", "in_journal", "(75% of the time)");
+}
+
+static void advice_is_possible_and_new(void **state)
+{
+	struct result *result = PLANT({ [TIME_WRITEBACK] = 3 });
+	struct run *other;
+
+	(void)state;
+	assert_mentions(verdict_of(result)->advice, "--vary fs=");
+	string_set(&result->runs->target.kind, "directory");
+	assert_null(strstr(verdict_of(result)->advice, "--vary"));
+	string_set(&result->runs->target.kind, "mdram");
+	other = ARRAY_APPEND(result->runs, result->nr_runs);
+	pairs_set(&other->variant, "fs", "xfs");
+	pairs_set(&result->runs->variant, "fs", "ext4");
+	assert_null(strstr(verdict_of(result)->advice, "--vary"));
+	result_free(result);
+
+	result = PLANT({ [TIME_WRITEBACK] = 3 }, 1);
+	assert_int_equal(verdict_of(result)->bottleneck, BOTTLENECK_CPU);
+	assert_null(strstr(verdict_of(result)->advice, "more CPUs"));
+	result_free(result);
+}
+
+static void a_pass_that_ran_apart_or_lost_events_is_noted(void **state)
+{
+	struct result *result = PLANT({ [TIME_LOCK] = 1 });
+	const struct strings *cautions = &result->runs->derived.cautions;
+	struct trace *trace = result->runs->levels[1].trace;
+
+	(void)state;
+	trace->seconds = 2 * 1.09;
+	analysis_run(result);
+	assert_int_equal(cautions->count, 0);
+	trace->seconds = 2 * 1.11;
+	trace->lost_events = 7;
+	analysis_run(result);
+	assert_mentions(cautions->items[0], "11% slower at N=8");
+	assert_mentions(cautions->items[1], "lost 7 events");
 	result_free(result);
 }
 
 static void a_failed_run_has_no_verdict(void **state)
 {
-	struct result *result = synthetic_result(&synthetic_ordinary);
+	struct result *result = PLANT({ [TIME_LOCK] = 1 });
 
 	(void)state;
 	string_set(&result->error, "I/O error");
-	analysis_run(result);
-	assert_int_equal(result->runs->verdict.bottleneck, BOTTLENECK_INCONCLUSIVE);
-	result_free(result);
-}
-
-static void the_trace_is_taken_where_each_worker_has_a_cpu(void **state)
-{
-	static const unsigned int expected[][2] = { { 1, 2 }, { 2, 2 }, { 9, 2 }, { 12, 10 } };
-	struct result *result = synthetic_result(&synthetic_ordinary);
-
-	(void)state;
-	for (size_t i = 0; i < ARRAY_SIZE(expected); i++) {
-		result->environment.allowed_cpus = expected[i][0];
-		assert_int_equal(
-			analysis_trace_level(&result->environment, result->runs)->concurrency,
-			expected[i][1]);
-	}
-	result_free(result);
-}
-
-static void one_slow_sample_of_five_is_not_noise(void **state)
-{
-	static const struct synthetic linear = {
-		.cpus = 2, .levels = { { 1, .cpus = 1 }, { 2, 1.9, .cpus = 2 } }
-	};
-	static const double seconds[] = { 1.1, 1.15, 1, 1.25, 2 };
-	struct result *result = synthetic_result(&linear);
-	struct level *two = &result->runs->levels[1];
-
-	(void)state;
-	while (two->nr_samples < ARRAY_SIZE(seconds)) {
-		struct sample copy = two->samples[0];
-
-		copy.usage.busiest_helper = NULL;
-		*ARRAY_APPEND(two->samples, two->nr_samples) = copy;
-	}
-	for (size_t i = 0; i < ARRAY_SIZE(seconds); i++)
-		two->samples[i].seconds = two->samples[i].work_seconds = seconds[i];
-	analysis_run(result);
-	assert_true(two->derived.spread > 0.4);
-	assert_int_equal(result->runs->verdict.bottleneck, BOTTLENECK_NONE);
-
-	two->samples[3].seconds = two->samples[3].work_seconds = 1.9;
-	analysis_run(result);
-	assert_int_equal(result->runs->verdict.bottleneck, BOTTLENECK_INCONCLUSIVE);
-	result_free(result);
+	expect(result, "inconclusive", "", "did not finish");
 }
 
 int main(void)
 {
-	struct CMUnitTest tests[5 + ARRAY_SIZE(scenarios)] = {
-		cmocka_unit_test(experiments_confirm_or_overturn),
-		cmocka_unit_test(growth_in_one_large_phase_convicts),
-		cmocka_unit_test(one_slow_sample_of_five_is_not_noise),
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(each_kind_counts_towards_its_limit),
+		cmocka_unit_test(inflation_goes_with_spinning_the_calibration_or_the_noise),
+		cmocka_unit_test(a_device_that_sets_the_pace_limits_a_run_that_scales),
+		cmocka_unit_test(the_largest_must_lead_in_most_samples),
+		cmocka_unit_test(a_polled_pass_that_saw_little_still_divides_all_the_time),
+		cmocka_unit_test(parts_and_losses_add_up),
+		cmocka_unit_test(more_of_a_cause_never_lowers_its_rank),
+		cmocka_unit_test(the_lines_give_idle_time_to_what_caused_it),
+		cmocka_unit_test(the_ceiling_keeps_what_more_cpus_would_not_cure),
+		cmocka_unit_test(experiments_appear_and_can_decide),
+		cmocka_unit_test(one_level_shows_where_the_time_went),
+		cmocka_unit_test(advice_is_possible_and_new),
+		cmocka_unit_test(a_pass_that_ran_apart_or_lost_events_is_noted),
 		cmocka_unit_test(a_failed_run_has_no_verdict),
-		cmocka_unit_test(the_trace_is_taken_where_each_worker_has_a_cpu),
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(scenarios); i++)
-		tests[5 + i] = (struct CMUnitTest){ scenarios[i].name, judge_scenario,
-						    .initial_state = (void *)&scenarios[i] };
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

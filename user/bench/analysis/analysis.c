@@ -3,13 +3,16 @@
 
 #include "bench/analysis/cautions.h"
 #include "bench/analysis/compare.h"
+#include "bench/analysis/experiments.h"
+#include "bench/analysis/flames.h"
 #include "bench/analysis/stats.h"
 #include "bench/analysis/summary.h"
 #include "bench/analysis/verdict.h"
 
 /* A busy sibling thread costs less than this. Two virtual CPUs on one core cost more. */
 #define SLOWED 1.8
-#define UNSTEADY 0.05 /* spread */
+#define COLD 1.5
+#define UNCERTAIN 0.1 /* the spread, over the root of the number of samples */
 
 void analysis_run(struct result *result)
 {
@@ -18,21 +21,14 @@ void analysis_run(struct result *result)
 		struct run *run = &result->runs[i];
 
 		pairs_join(&run->derived.label, &run->variant);
-		summary_fill(run);
+		summary_fill(&result->environment, run);
+		experiments_fill(run);
 		cautions_fill(result, run);
 		verdict_fill(result, run);
+		if (run->nr_levels && run->levels[run->nr_levels - 1].trace)
+			flames_fill(run->levels[run->nr_levels - 1].trace);
 	}
 	compare_variants(result);
-}
-
-struct level *analysis_trace_level(const struct environment *environment, struct run *run)
-{
-	struct level *level;
-
-	if (!run->nr_levels)
-		return NULL;
-	level = &run->levels[verdict_fit_level(environment, run)];
-	return level->nr_samples && level->concurrency > 1 ? level : NULL;
 }
 
 struct sample *analysis_slowed_sample(struct level *level)
@@ -52,13 +48,23 @@ struct sample *analysis_slowed_sample(struct level *level)
 	return most > SLOWED * least ? slowest : NULL;
 }
 
+bool analysis_trace_was_cold(const struct level *level)
+{
+	return level_trace_slowdown(level) > COLD;
+}
+
+static bool is_uncertain(const struct level *level)
+{
+	return level->derived.spread > UNCERTAIN * sqrt((double)level->nr_samples);
+}
+
 bool analysis_wants_samples(const struct run *run)
 {
 	const struct level *one = run_one_worker(run), *top;
 
-	if (run->verdict.bottleneck != BOTTLENECK_INCONCLUSIVE || !one)
+	if (!one)
 		return false;
 	top = &run->levels[run->nr_levels - 1];
 	return top != one && top->derived.seconds >= SHORTEST_SAMPLE_SECONDS &&
-	       fmax(top->derived.spread, one->derived.spread) > UNSTEADY;
+	       (is_uncertain(one) || is_uncertain(top));
 }

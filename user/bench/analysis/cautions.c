@@ -1,9 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "bench/analysis/cautions.h"
 
+#include <inttypes.h>
+#include <stdlib.h>
+
 #include "bench/analysis/summary.h"
 #include "bench/result/facts.h"
 #include "lib/units.h"
+
+#define BUSY_SHARE 0.15 /* of the CPUs, taken by other programs */
+#define LEAST_FOREIGN_SECONDS 0.05 /* the kernel counts them in hundredths */
+#define APART 0.1 /* a traced pass, from the samples */
 
 /* Without the kernel's accounting, the payload of a sample that was flushed stands in. */
 static double dirtied_bytes(const struct sample *sample)
@@ -15,7 +22,8 @@ static double dirtied_bytes(const struct sample *sample)
 	return (double)sample->payload_bytes;
 }
 
-unsigned int cautions_dirty_crossing(const struct run *run)
+/* The first level whose data passes the dirty-page threshold, if a lower one's does not; or 0. */
+static unsigned int dirty_crossing(const struct run *run)
 {
 	bool some_below = false;
 
@@ -31,7 +39,7 @@ unsigned int cautions_dirty_crossing(const struct run *run)
 
 static void warn_of_scaling_traps(const struct result *result, struct run *run)
 {
-	unsigned int crossing = result_is_direct(result) ? 0 : cautions_dirty_crossing(run);
+	unsigned int crossing = result_is_direct(result) ? 0 : dirty_crossing(run);
 	const struct level *one = run_one_worker(run);
 
 	if (crossing)
@@ -43,6 +51,74 @@ static void warn_of_scaling_traps(const struct result *result, struct run *run)
 		strings_add(&run->derived.cautions,
 			    "One stream alone keeps %.1f CPUs busy, which leaves less to gain.",
 			    one->derived.busy_cpus);
+}
+
+static double busy_cpus(const struct result *result, double foreign_seconds, double seconds)
+{
+	double cpus = fmin(quotient(foreign_seconds, seconds), result->environment.allowed_cpus);
+
+	return foreign_seconds >= LEAST_FOREIGN_SECONDS &&
+			       cpus >= BUSY_SHARE * result->environment.allowed_cpus
+		       ? cpus
+		       : 0;
+}
+
+double cautions_foreign_cpus(const struct result *result, const struct run *run)
+{
+	double most = 0;
+
+	for (size_t i = 0; i < run->nr_levels; i++) {
+		const struct level *level = &run->levels[i];
+		double seconds = level->derived.seconds * (double)level->nr_samples;
+
+		most = fmax(most,
+			    busy_cpus(result, level_median(level, sample_foreign_cpus) * seconds,
+				      seconds));
+	}
+	return most;
+}
+
+static void warn_of_busy_machine(const struct result *result, struct run *run)
+{
+	double cpus = cautions_foreign_cpus(result, run), foreign = 0, seconds = 0, during_dd;
+
+	for (size_t i = 0; i < run->nr_dd; i++) {
+		foreign += run->dd[i].foreign_share * result->environment.allowed_cpus *
+			   run->dd[i].seconds;
+		seconds += run->dd[i].seconds;
+	}
+	during_dd = busy_cpus(result, foreign, seconds);
+	if (cpus > 0)
+		strings_add(&run->derived.cautions,
+			    "The machine was busy: other programs used %.1f of the %u CPUs.", cpus,
+			    result->environment.allowed_cpus);
+	if (during_dd > 0)
+		strings_add(
+			&run->derived.cautions,
+			"The machine was busy during dd: other programs used %.1f of the %u CPUs.",
+			during_dd, result->environment.allowed_cpus);
+}
+
+static void warn_of_traced_passes(struct run *run)
+{
+	uint64_t lost = 0;
+	char *apart = NULL;
+
+	for (size_t i = 0; i < run->nr_levels; i++) {
+		const struct level *level = &run->levels[i];
+		double ratio = level_trace_slowdown(level);
+
+		lost += level->trace ? level->trace->lost_events : 0;
+		if (fabs(ratio - 1) > APART)
+			string_set(&apart, "%s%s%.0f%% %s at N=%u", apart ?: "",
+				   apart ? " and " : "", 100 * fabs(ratio - 1),
+				   ratio > 1 ? "slower" : "faster", level->concurrency);
+	}
+	if (apart)
+		strings_add(&run->derived.cautions, "The traced pass ran %s.", apart);
+	if (lost)
+		strings_add(&run->derived.cautions, "The trace lost %" PRIu64 " events.", lost);
+	free(apart);
 }
 
 static void warn_of_samples(struct run *run)
@@ -136,9 +212,11 @@ void cautions_fill(const struct result *result, struct run *run)
 	if (result->environment.emulated)
 		strings_add(&run->derived.cautions,
 			    "The CPU is emulated: these timings say nothing of real hardware.");
+	warn_of_busy_machine(result, run);
 	warn_of_scaling_traps(result, run);
 	warn_of_cached_direct_io(result, run);
 	warn_of_samples(run);
+	warn_of_traced_passes(run);
 	warn_of_outrun_raw_test(run);
 	warn_of_other_dd(run);
 	explain_dd(run);

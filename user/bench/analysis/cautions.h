@@ -5,8 +5,8 @@
 
 #include "bench/result/result.h"
 
-/* The lowest level that dirties enough to start write-back, if a lower one does not; else 0. */
-unsigned int cautions_dirty_crossing(const struct run *run);
+/* How many CPUs other programs used during the samples, if that is enough to warn of; or 0. */
+double cautions_foreign_cpus(const struct result *result, const struct run *run);
 
 void cautions_fill(const struct result *result, struct run *run);
 

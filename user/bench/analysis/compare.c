@@ -3,6 +3,7 @@
 
 #include <errno.h>
 
+#include "bench/analysis/cautions.h"
 #include "bench/analysis/summary.h"
 #include "bench/result/circumstances.h"
 #include "bench/result/facts.h"
@@ -84,11 +85,50 @@ static void compare_runs(struct comparisons *out, struct comparison row, const s
 	}
 }
 
+static void warn_if_busy(struct comparisons *out, const char *name, const struct result *result,
+			 const struct run *run)
+{
+	double cpus = cautions_foreign_cpus(result, run);
+
+	if (cpus > 0)
+		strings_add(
+			&out->cautions,
+			"The machine was busy during %s: other programs used %.1f of the %u CPUs.",
+			name, cpus, result->environment.allowed_cpus);
+}
+
+static double top_rate(const struct run *run)
+{
+	return run->nr_levels ? run->levels[run->nr_levels - 1].derived.ops_per_s : NAN;
+}
+
+static void rank_variant(const struct result *result, struct run *run)
+{
+	unsigned int rivals = 0, faster = 0;
+	double best = top_rate(run);
+
+	for (const struct run *other = result->runs; other < result->runs + result->nr_runs;
+	     other++) {
+		if (other == run || !runs_do_same_work(other, run) || isnan(top_rate(other)))
+			continue;
+		rivals++;
+		faster += top_rate(other) > top_rate(run);
+		best = fmax(best, top_rate(other));
+	}
+	run->derived.share_of_best = rivals ? quotient(top_rate(run), best) : NAN;
+	run->derived.rank = isnan(run->derived.share_of_best) ? 0 : faster + 1;
+}
+
 /* Each variant meets the first that did the same work; I/O patterns are different work. */
 void compare_variants(struct result *result)
 {
 	struct comparisons *out = &result->derived.comparisons;
 
+	for (size_t i = 0; i < result->nr_runs; i++) {
+		rank_variant(result, &result->runs[i]);
+		if (result->runs[i].derived.rank)
+			warn_if_busy(out, result->runs[i].derived.label, result, &result->runs[i]);
+	}
 	for (size_t i = 1; i < result->nr_runs; i++) {
 		const struct run *first = result->runs, *run = &result->runs[i];
 		struct comparison row = { .candidate = run->derived.label,
@@ -208,6 +248,10 @@ int compare_results(struct result_diff *diff, const struct named_result *baselin
 		return error_set(err, EINVAL,
 				 "%s and %s have no variant and concurrency level in common",
 				 baseline->name, candidate->name);
+	for (size_t i = 0; i < a->nr_runs; i++)
+		warn_if_busy(&diff->comparisons, baseline->name, a, &a->runs[i]);
+	for (size_t i = 0; i < b->nr_runs; i++)
+		warn_if_busy(&diff->comparisons, candidate->name, b, &b->runs[i]);
 	compare_circumstances(diff, a, candidate);
 	return 0;
 }

@@ -38,6 +38,12 @@ static inline double quotient(double dividend, double divisor)
 	return divisor > 0 ? dividend / divisor : NAN;
 }
 
+/* From 0 to 1, and 0 if either is unknown. */
+static inline double share_of(double part, double whole)
+{
+	return fmin(fmax(quotient(part, whole), 0), 1);
+}
+
 /* For measured fields, in which zero means "not measured". */
 static inline double measured(double value)
 {

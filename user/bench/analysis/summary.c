@@ -8,7 +8,6 @@
 /* Less than these would be shown as zero, or as next to nothing. */
 #define LEAST_FLUSH_SECONDS 0.0005
 #define LEAST_SHARE_OF_RAW 0.005
-#define LEAST_SITE_SHARE 0.01 /* of the traced pass */
 
 struct series level_series(const struct level *level, sample_metric *metric)
 {
@@ -46,6 +45,19 @@ const struct level *run_one_worker(const struct run *run)
 	bool found = run->nr_levels && run->levels[0].concurrency == 1 && run->levels[0].nr_samples;
 
 	return found ? &run->levels[0] : NULL;
+}
+
+double usable_cpus(const struct environment *environment)
+{
+	return fmin(measured(environment->allowed_cpus), measured(environment->cpu_quota));
+}
+
+double level_trace_slowdown(const struct level *level)
+{
+	const struct trace *trace = level->trace;
+
+	return trace ? quotient(trace->seconds, (double)trace->ops) * level->derived.ops_per_s
+		     : NAN;
 }
 
 static double interpolate(double below, double above, double part)
@@ -103,6 +115,11 @@ double sample_read_bytes(const struct sample *sample)
 {
 	return device_bytes(sample, sample->usage.device.read_bytes,
 			    sample->usage.submitted_read_bytes);
+}
+
+double sample_foreign_cpus(const struct sample *sample)
+{
+	return quotient(sample->usage.foreign_seconds, sample->seconds);
 }
 
 static struct raw_pass raw_writes(const struct raw_level *raw)
@@ -341,12 +358,6 @@ static void set_share_of_raw(const struct raw *raw, struct level *level, const s
 	summary->share_of_raw = counted && share <= LARGEST_SHARE_OF_RAW ? share : NAN;
 }
 
-static void summarise_trace(struct trace *trace)
-{
-	trace->derived.sites_matter =
-		trace->nr_sites && trace->sites[0].seconds >= LEAST_SITE_SHARE * trace->seconds;
-}
-
 static void summarise_level(const struct run *run, struct level *level, const struct totals *one)
 {
 	struct totals own = middle_totals(level);
@@ -372,8 +383,17 @@ static void summarise_level(const struct run *run, struct level *level, const st
 	mark_samples(level);
 	summarise_phases(level);
 	summarise_latency(level);
-	if (level->trace)
-		summarise_trace(level->trace);
+}
+
+/* Each worker needs as many CPUs as one keeps busy alone, with its kernel threads. */
+static void set_ideal(const struct environment *environment, struct run *run)
+{
+	const struct level *one = run_one_worker(run);
+	double most = one ? quotient(usable_cpus(environment), one->derived.busy_cpus) : NAN;
+
+	for (size_t i = 0; i < run->nr_levels; i++)
+		run->levels[i].derived.ideal_concurrency =
+			fmin(run->levels[i].concurrency, most < 1 ? 1 : most);
 }
 
 static void classify_work(struct run *run)
@@ -421,7 +441,7 @@ static void summarise_raw(struct raw *raw)
 	raw->derived.latency_seconds = measured(raw->latency.p50);
 }
 
-void summary_fill(struct run *run)
+void summary_fill(const struct environment *environment, struct run *run)
 {
 	struct totals one = { 0 };
 
@@ -430,6 +450,7 @@ void summary_fill(struct run *run)
 	summarise_raw(&run->raw);
 	for (size_t i = 0; i < run->nr_levels; i++)
 		summarise_level(run, &run->levels[i], &one);
+	set_ideal(environment, run);
 	classify_work(run);
 	for (size_t i = 0; i < run->nr_dd; i++) {
 		struct dd_row *row = &run->dd[i];

@@ -21,6 +21,15 @@ struct range level_range(const struct level *level, sample_metric *metric);
 /* The level with one worker, if it has samples. */
 const struct level *run_one_worker(const struct run *run);
 
+/* The CPUs that affinity and quota allow. It may be a fraction, or NAN. */
+double usable_cpus(const struct environment *environment);
+
+/* How many of the run's CPUs other programs kept busy. */
+double sample_foreign_cpus(const struct sample *sample);
+
+/* The traced pass's time for an operation over the samples'; NAN without one. Needs the summary. */
+double level_trace_slowdown(const struct level *level);
+
 /* The raw figures at a concurrency, interpolated between the measured ones. */
 struct raw_level raw_at(const struct raw *raw, unsigned int concurrency);
 
@@ -42,6 +51,6 @@ double phase_payload_bytes_per_s(const struct phase *phase);
 /* Of the phase with @name, or with NULL of whole samples. */
 struct series phase_series(const struct level *level, const char *name, phase_metric *metric);
 
-void summary_fill(struct run *run);
+void summary_fill(const struct environment *environment, struct run *run);
 
 #endif

@@ -5,10 +5,7 @@
 
 #include "bench/result/result.h"
 
-/* The index of the level for struct judgement's fit; the run has samples. */
-size_t verdict_fit_level(const struct environment *environment, const struct run *run);
-
-/* Needs the run's summary. */
+/* Fills in the budgets and the verdict. Needs the run's summary, and its experiments' outcomes. */
 void verdict_fill(const struct result *result, struct run *run);
 
 #endif

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "bench/probe/cpu.h"
 
-#include <dirent.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,11 +8,9 @@
 #include <unistd.h>
 
 #include "bench/probe/counters.h"
+#include "bench/probe/tasks.h"
 #include "bench/system/clock.h"
 #include "lib/array.h"
-#include "lib/file.h"
-
-#define PF_KTHREAD 0x00200000
 
 struct process_clock {
 	pid_t pid;
@@ -74,23 +71,20 @@ static int by_pid(const void *a, const void *b)
 /* CPU clocks are exact where /proc counts ticks, need no privilege, and open no file. */
 void process_clocks_read(struct process_clocks *clocks)
 {
-	DIR *proc = opendir("/proc");
-	const struct dirent *entry;
+	struct task_ids all = tasks_list(0);
 
 	process_clocks_release(clocks);
-	if (!proc)
-		return;
-	while ((entry = readdir(proc))) {
-		struct process_clock process = { .pid = (pid_t)strtol(entry->d_name, NULL, 10) };
+	for (size_t i = 0; i < all.count; i++) {
+		struct process_clock process = { .pid = all.items[i] };
 		clockid_t clock;
 
-		if (process.pid <= 0 || clock_getcpuclockid(process.pid, &clock))
+		if (clock_getcpuclockid(process.pid, &clock))
 			continue;
 		process.seconds = clock_read(clock);
 		if (!isnan(process.seconds))
 			*ARRAY_APPEND(clocks->items, clocks->count) = process;
 	}
-	closedir(proc);
+	free(all.items);
 	if (clocks->count)
 		qsort(clocks->items, clocks->count, sizeof(*clocks->items), by_pid);
 }
@@ -113,29 +107,19 @@ static bool is_bystander(const char *name)
 	return false;
 }
 
-/* Returns the name of a helper, within @stat: "PID (NAME) STATE PPID PGRP SID TTY TPGID FLAGS". */
-static const char *helper_name(pid_t pid, char *stat, size_t size)
+static const char *helper_name(pid_t pid, struct task_status *status)
 {
-	char *name, *rest;
-
-	file_read(stat, size, "/proc/%d/stat", pid);
-	name = strchr(stat, '(');
-	rest = strrchr(stat, ')');
-	if (!name || !rest)
+	if (!task_read_status(pid, pid, status) || !status->is_kernel_thread ||
+	    is_bystander(status->name))
 		return NULL;
-	*rest++ = '\0';
-	for (int i = 0; i < 7; i++)
-		strsep(&rest, " ");
-	if (!rest || !(strtoul(rest, NULL, 10) & PF_KTHREAD) || is_bystander(name + 1))
-		return NULL;
-	return name + 1;
+	return status->name;
 }
 
 double helpers_add(struct usage *usage, const struct process_clocks *before)
 {
 	struct process_clocks after = { 0 };
 	double sum = 0, most = 0;
-	char stat[512];
+	struct task_status status;
 
 	if (!before->count)
 		return 0;
@@ -145,7 +129,7 @@ double helpers_add(struct usage *usage, const struct process_clocks *before)
 		const struct process_clock *then =
 			bsearch(now, before->items, before->count, sizeof(*now), by_pid);
 		double seconds = now->seconds - (then ? then->seconds : 0);
-		const char *name = seconds > 0 ? helper_name(now->pid, stat, sizeof(stat)) : NULL;
+		const char *name = seconds > 0 ? helper_name(now->pid, &status) : NULL;
 
 		if (!name)
 			continue;

@@ -224,3 +224,14 @@ void device_meter_stop(struct device_meter *meter, struct device_usage *usage)
 	if (frozen || meter->has_switched)
 		clear_io_counters(usage);
 }
+
+bool device_has_io_in_flight(dev_t device)
+{
+	uint64_t counts[2] = { 0 };
+	char text[64];
+
+	if (device)
+		file_read(text, sizeof(text), "/sys/dev/block/%u:%u/inflight", major(device),
+			  minor(device));
+	return device && counters_parse(text, counts, 2) && (counts[0] || counts[1]);
+}

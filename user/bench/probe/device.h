@@ -20,6 +20,9 @@ struct device_meter {
 void device_meter_start(struct device_meter *meter);
 void device_meter_stop(struct device_meter *meter, struct device_usage *usage);
 
+/* False, too, if the driver does not count its I/O. */
+bool device_has_io_in_flight(dev_t device);
+
 /* The tightest of this process's version 2 cgroup and its ancestors. */
 void device_limits_read(dev_t device, struct device_limits *limits);
 

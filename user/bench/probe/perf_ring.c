@@ -28,15 +28,15 @@ static int attach(struct perf_ring *ring, int fd)
 	return 0;
 }
 
-int perf_ring_add(struct perf_ring *ring, struct perf_event_attr *attributes)
+int perf_ring_add(struct perf_ring *ring, struct perf_event_attr *attributes, const char *filter)
 {
-	int fd = (int)syscall(SYS_perf_event_open, attributes, 0, ring->cpu, -1,
+	int fd = (int)syscall(SYS_perf_event_open, attributes, -1, ring->cpu, -1,
 			      PERF_FLAG_FD_CLOEXEC);
 	int error;
 
 	if (fd < 0)
 		return -errno;
-	error = attach(ring, fd);
+	error = filter && ioctl(fd, PERF_EVENT_IOC_SET_FILTER, filter) ? -errno : attach(ring, fd);
 	if (error)
 		close(fd);
 	else

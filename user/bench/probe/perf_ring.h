@@ -8,7 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define PERF_RING_EVENTS 3
+#define PERF_RING_EVENTS 5
 
 struct perf_ring {
 	unsigned int cpu;
@@ -19,8 +19,8 @@ struct perf_ring {
 	struct perf_event_mmap_page *map;
 };
 
-/* Adds an event of the calling thread. Returns 0 or a negative errno. */
-int perf_ring_add(struct perf_ring *ring, struct perf_event_attr *attributes);
+/* Adds an event of whatever runs on the CPU. @filter may be NULL. Returns 0 or a negative errno. */
+int perf_ring_add(struct perf_ring *ring, struct perf_event_attr *attributes, const char *filter);
 void perf_ring_enable(const struct perf_ring *ring, bool enable);
 void perf_ring_close(struct perf_ring *ring);
 

@@ -4,13 +4,14 @@
 #include <math.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "bench/probe/cgroup.h"
 #include "bench/probe/counters.h"
 #include "bench/probe/cpu.h"
 #include "bench/probe/device.h"
-#include "bench/probe/tracer.h"
 #include "bench/system/clock.h"
 #include "lib/array.h"
 #include "lib/file.h"
@@ -23,6 +24,7 @@ struct own_usage {
 struct snapshot {
 	double seconds;
 	struct own_usage own;
+	double watch_seconds;
 	struct cpu_idle idle;
 	uint64_t quota_periods, throttled_periods;
 };
@@ -40,8 +42,9 @@ struct probe {
 	double flush_cpu_seconds;
 	_Atomic uint64_t runnable_ns;
 
-	struct trace *trace;
-	struct tracer *tracer;
+	struct schedule schedule;
+	uint64_t *runnable_marks; /* one for each worker */
+	struct watch *watch;
 };
 
 static double timeval_seconds(struct timeval time)
@@ -83,7 +86,7 @@ static double own_cpu_seconds(void)
 	return own.user_seconds + own.system_seconds;
 }
 
-struct probe *probe_open(dev_t device)
+struct probe *probe_open(dev_t device, unsigned int workers, struct watch *watch)
 {
 	struct probe *probe = alloc_grow(NULL, 0, sizeof(*probe));
 
@@ -91,18 +94,51 @@ struct probe *probe_open(dev_t device)
 	device_limits_read(device, &probe->limits);
 	probe->nr_cpus = cpu_mask_get(&probe->cpus);
 	probe->has_quota = cgroup_cpu_quota(&probe->quota_group) > 0;
+	probe->runnable_marks = alloc_zeroed(workers, sizeof(*probe->runnable_marks));
+	probe->schedule.nr_workers = workers;
+	probe->schedule.workers = alloc_zeroed(workers + 1, sizeof(*probe->schedule.workers));
+	probe->schedule.workers[workers].thread = gettid();
+	probe->watch = watch;
+	if (watch)
+		watch_begin(watch, &probe->schedule, device);
 	return probe;
 }
 
-void probe_close(struct probe *probe)
+struct trace *probe_close(struct probe *probe)
 {
-	if (!probe)
-		return;
-	if (probe->tracer)
-		tracer_close(probe->tracer, probe->trace);
-	trace_free(probe->trace);
+	struct trace *trace = probe->watch ? watch_end(probe->watch) : NULL;
+
 	process_clocks_release(&probe->processes);
+	free(probe->schedule.workers);
+	free(probe->runnable_marks);
 	free(probe);
+	return trace;
+}
+
+static double watch_seconds(const struct probe *probe)
+{
+	return probe->watch ? watch_cpu_seconds(probe->watch) : 0;
+}
+
+static void clear_schedule(struct schedule *schedule)
+{
+	schedule->end_ns = schedule->flush_ns = schedule->runner_flush_ns = 0;
+	for (unsigned int i = 0; i < schedule->nr_workers; i++)
+		schedule->workers[i].begin_ns = schedule->workers[i].end_ns = 0;
+}
+
+/* What the workers wait for the last of them, before any flush. */
+static double finished_seconds(const struct schedule *schedule)
+{
+	uint64_t last_ns = 0, sum_ns = 0;
+
+	for (unsigned int i = 0; i < schedule->nr_workers; i++)
+		last_ns = MAX(last_ns, schedule->workers[i].end_ns);
+	if (schedule_reached(schedule->flush_ns, last_ns))
+		return 0;
+	for (unsigned int i = 0; i < schedule->nr_workers; i++)
+		sum_ns += last_ns - schedule->workers[i].end_ns;
+	return clock_seconds(sum_ns);
 }
 
 static void read_quota(const struct probe *probe, struct snapshot *snapshot)
@@ -122,11 +158,17 @@ void probe_start(struct probe *probe)
 	device_meter_start(&probe->meter);
 	read_quota(probe, &probe->start);
 	process_clocks_read(&probe->processes);
-	if (probe->tracer)
-		tracer_enable(probe->tracer, true);
+	clear_schedule(&probe->schedule);
 	cpu_idle_read(&probe->cpus, &probe->start.idle);
 	probe->start.seconds = clock_read(CLOCK_MONOTONIC);
+	probe->start.watch_seconds = watch_seconds(probe);
 	probe->start.own = own_usage_read();
+	probe->schedule.start_ns = clock_ns();
+}
+
+void probe_clock_stop(struct probe *probe)
+{
+	probe->schedule.end_ns = clock_ns();
 }
 
 static void add_own(struct usage *usage, const struct own_usage *start, const struct own_usage *end)
@@ -160,18 +202,13 @@ static void add_machine(struct usage *usage, const struct probe *probe, const st
 void probe_stop(struct probe *probe, struct usage *usage)
 {
 	const struct snapshot *start = &probe->start;
-	struct snapshot end = { .own = own_usage_read() };
+	struct snapshot end = { .own = own_usage_read(), .watch_seconds = watch_seconds(probe) };
 	double own_seconds = end.own.user_seconds - start->own.user_seconds +
 			     end.own.system_seconds - start->own.system_seconds;
 	double helper_seconds;
 
 	end.seconds = clock_read(CLOCK_MONOTONIC);
 	cpu_idle_read(&probe->cpus, &end.idle);
-	if (probe->tracer) {
-		tracer_enable(probe->tracer, false);
-		probe->trace->seconds += end.seconds - start->seconds;
-		probe->trace->cpu_seconds += own_seconds;
-	}
 	helper_seconds = helpers_add(usage, &probe->processes);
 	read_quota(probe, &end);
 	device_meter_stop(&probe->meter, &usage->device);
@@ -181,20 +218,31 @@ void probe_stop(struct probe *probe, struct usage *usage)
 	usage->limits = probe->limits;
 	usage->flush_cpu_seconds += probe->flush_cpu_seconds;
 	usage->runnable_seconds += (double)atomic_exchange(&probe->runnable_ns, 0) / 1e9;
+	usage->finished_seconds += finished_seconds(&probe->schedule);
+	if (probe->watch) {
+		usage->user_seconds -= end.watch_seconds - start->watch_seconds;
+		watch_phase_done(probe->watch);
+	}
 }
 
-void probe_flush_begin(struct probe *probe)
+void probe_flush_begin(struct probe *probe, bool by_workers)
 {
-	probe->flush_cpu_seconds -= own_cpu_seconds();
+	uint64_t now_ns = clock_ns();
+
+	probe->flush_cpu_seconds -= own_cpu_seconds() - watch_seconds(probe);
+	if (!probe->schedule.flush_ns)
+		probe->schedule.flush_ns = now_ns;
+	if (!by_workers)
+		probe->schedule.runner_flush_ns = now_ns;
 }
 
 void probe_flush_end(struct probe *probe)
 {
-	probe->flush_cpu_seconds += own_cpu_seconds();
+	probe->flush_cpu_seconds += own_cpu_seconds() - watch_seconds(probe);
 }
 
 /* The second field of schedstat: nanoseconds spent on a run queue. */
-uint64_t probe_worker_begin(void)
+static uint64_t thread_runnable_ns(void)
 {
 	uint64_t fields[2] = { 0 };
 	char text[96];
@@ -204,24 +252,27 @@ uint64_t probe_worker_begin(void)
 	return fields[1];
 }
 
-void probe_worker_end(struct probe *probe, uint64_t begin)
+void probe_worker_join(struct probe *probe, unsigned int worker)
 {
-	probe->runnable_ns += counter_growth(begin, probe_worker_begin());
+	probe->schedule.workers[worker].thread = gettid();
 }
 
-bool probe_trace_prepare(struct probe *probe)
+void probe_worker_enter(struct probe *probe, unsigned int worker)
 {
-	probe->trace = alloc_grow(NULL, 0, sizeof(*probe->trace));
-	probe->tracer = tracer_open(&probe->cpus, &probe->trace->unavailable);
-	return probe->tracer;
+	probe->runnable_marks[worker] = thread_runnable_ns();
 }
 
-void probe_trace_finish(struct probe *probe, struct level *level)
+void probe_worker_begin(struct probe *probe, unsigned int worker)
 {
-	if (probe->tracer)
-		tracer_close(probe->tracer, probe->trace);
-	trace_free(level->trace);
-	level->trace = probe->trace;
-	probe->trace = NULL;
-	probe->tracer = NULL;
+	probe->schedule.workers[worker].begin_ns = clock_ns();
+}
+
+void probe_worker_end(struct probe *probe, unsigned int worker)
+{
+	probe->schedule.workers[worker].end_ns = clock_ns();
+}
+
+void probe_worker_leave(struct probe *probe, unsigned int worker)
+{
+	probe->runnable_ns += counter_growth(probe->runnable_marks[worker], thread_runnable_ns());
 }

@@ -1,18 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The kernel's function names, and what a call chain has to do with locks. */
+/* The names of the kernel's functions. */
 #ifndef BENCH_PROBE_SYMBOLS_H
 #define BENCH_PROBE_SYMBOLS_H
 
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
-
-enum activity {
-	ACTIVITY_WORK,
-	ACTIVITY_LOCKING, /* taking or dropping a lock, perhaps a free one */
-	ACTIVITY_CONTENDING, /* in a lock's slow path */
-	ACTIVITY_TRACING, /* the cost of looking */
-};
 
 struct symbols {
 	struct symbol *items; /* by rising address */
@@ -23,11 +16,7 @@ struct symbols {
 void symbols_load(struct symbols *symbols, FILE *file);
 void symbols_release(struct symbols *symbols);
 
-/*
- * Classifies a call chain, innermost frame first. *@caller is set to the function that wanted the
- * lock, or NULL; it lives as long as @symbols.
- */
-enum activity symbols_classify(struct symbols *symbols, const uint64_t *chain, size_t depth,
-			       const char **caller);
+/* The function that holds @address, or NULL. The name lives as long as @symbols. */
+const char *symbols_find(const struct symbols *symbols, uint64_t address);
 
 #endif

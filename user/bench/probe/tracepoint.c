@@ -67,7 +67,7 @@ bool tracepoint_find_field(const struct tracepoint *tracepoint, const char *name
 	if (!line || !number_after(line, "offset:", &offset) || !number_after(line, "size:", &size))
 		return false;
 	*field = (struct tracepoint_field){ offset, size };
-	return (size == sizeof(uint32_t) || size == sizeof(uint64_t)) &&
+	return (size == sizeof(uint8_t) || size == sizeof(uint32_t) || size == sizeof(uint64_t)) &&
 	       offset <= TRACEPOINT_DATA_BYTES - size;
 }
 
@@ -78,6 +78,8 @@ uint64_t tracepoint_read_field(struct tracepoint_field field, const void *entry)
 		uint64_t wide;
 	} value = { .wide = 0 };
 
+	if (field.size == sizeof(uint8_t))
+		return ((const uint8_t *)entry)[field.offset];
 	memcpy(&value, (const char *)entry + field.offset, field.size);
 	return field.size == sizeof(value.narrow) ? value.narrow : value.wide;
 }

@@ -19,10 +19,10 @@ struct tracepoint_field {
 	size_t offset, size;
 };
 
-/* @name is such as "lock/contention_end". False if the kernel does not show it. */
+/* @name is such as "sched/sched_switch". False if the kernel does not show it. */
 bool tracepoint_load(struct tracepoint *tracepoint, const char *name);
 
-/* False unless it has an integer of 4 or 8 bytes, or a pointer, by that @name. */
+/* False unless it has an integer of 1, 4 or 8 bytes, or a pointer, by that @name. */
 bool tracepoint_find_field(const struct tracepoint *tracepoint, const char *name,
 			   struct tracepoint_field *field);
 

@@ -1,19 +1,27 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Watches this process's new threads and children through perf events: the lock contention
- * tracepoints, and a timer that samples the kernel's stack. The machine's tracing state is left
- * alone, and other programs are not seen.
+ * Reads the scheduler's events on every CPU through perf, with the kernel's stack at each sleep
+ * and at each tick of a timer. The machine's own tracing state is left alone.
  */
 #ifndef BENCH_PROBE_TRACER_H
 #define BENCH_PROBE_TRACER_H
 
 #include "bench/probe/cpu.h"
+#include "bench/probe/timeline.h"
 
 struct tracer;
 
-/* Starts disabled. Returns NULL, and sets *@why, if neither source can be had. */
-struct tracer *tracer_open(const struct cpu_mask *cpus, char **why);
+/* Starts disabled. Returns NULL, and sets *@why, if the events cannot be had. */
+struct tracer *tracer_open(const struct cpu_mask *allowed, struct stacks *stacks, char **why);
+void tracer_close(struct tracer *tracer);
+
+/* One more than the highest CPU that an event can name. */
+unsigned int tracer_cpus(const struct tracer *tracer);
+
 void tracer_enable(struct tracer *tracer, bool enable);
-void tracer_close(struct tracer *tracer, struct trace *trace);
+
+/* Passes on the events up to @time_ns, which is past. Counts profile samples and losses in @trace. */
+void tracer_drain(struct tracer *tracer, uint64_t time_ns, struct timeline *timeline,
+		  struct trace *trace);
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The charts of a page, drawn with its style sheet and inline SVG. */
+/* A page's bars and intervals, drawn with its style sheet and inline SVG. */
 #ifndef BENCH_REPORT_CHART_H
 #define BENCH_REPORT_CHART_H
 
@@ -27,7 +27,6 @@ void chart_bars_add(struct chart_bars *bars, const char *kind, char *label, doub
 /* Draws them, if there are any, and releases them. */
 void chart_bars(FILE *out, const char *caption, struct chart_bars *bars);
 
-void chart_scaling(FILE *out, const struct run *run);
 void chart_interval(FILE *out, const struct comparison *comparison, double widest_ratio);
 
 #endif

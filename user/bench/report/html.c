@@ -3,10 +3,12 @@
 
 #include <stdlib.h>
 
+#include "bench/report/budget_chart.h"
 #include "bench/report/chart.h"
 #include "bench/report/describe.h"
 #include "bench/report/html_table.h"
 #include "bench/report/markup.h"
+#include "bench/report/scaling_chart.h"
 #include "bench/result/circumstances.h"
 #include "bench/result/schema.h"
 #include "lib/array.h"
@@ -46,7 +48,14 @@ static void write_verdict(FILE *out, const struct run *run)
 	markup_text(out, run->derived.label);
 	fputs("</h3>\n", out);
 	markup_element(out, "p class=lead", verdict->summary);
-	write_list(out, &verdict->evidence);
+	markup_element(out, "p", verdict->lead);
+	fputs("<div class=lines>\n", out);
+	for (size_t i = 0; i < verdict->nr_lines; i++) {
+		markup_element(out, "b", verdict->lines[i].amount);
+		markup_element(out, "span", verdict->lines[i].text);
+	}
+	fputs("</div>\n", out);
+	owned_element(out, "p", describe_list(&verdict->remarks, "", " ", ""));
 	owned_element(out, "p class=soft",
 		      describe_list(&verdict->unseen, "Not seen: ", ", ", "."));
 	markup_element(out, "p", verdict->advice);
@@ -124,26 +133,6 @@ static void write_raw_latency(FILE *out, const struct latency *latency)
 	chart_bars(out, "Latency of the raw device, one small write at a time", &bars);
 }
 
-static void write_lock_sites(FILE *out, const struct level *level)
-{
-	struct chart_bars bars = { 0 };
-	char *caption;
-
-	/* A full-length bar would make much of nothing. */
-	if (!level->trace || !level->trace->derived.sites_matter)
-		return;
-	for (size_t i = 0; i < level->trace->nr_sites && i < 4; i++) {
-		const struct lock_site *site = &level->trace->sites[i];
-		char *label = NULL;
-
-		string_set(&label, "%s", site->function);
-		chart_bars_add(&bars, "fs", label, site->seconds, figure_duration(site->seconds));
-	}
-	caption = label_of("Time lost to locks, by caller", level->concurrency);
-	chart_bars(out, caption, &bars);
-	free(caption);
-}
-
 static void write_run(FILE *out, const struct result *result, const struct run *run)
 {
 	struct strings notes = { 0 };
@@ -152,18 +141,19 @@ static void write_run(FILE *out, const struct result *result, const struct run *
 		markup_element(out, "h2", run->derived.label);
 		owned_element(out, "p class=soft", describe_target(run));
 	}
+	chart_budgets(out, run);
 	fputs("<div class=pair>\n", out);
 	chart_scaling(out, run);
 	write_bandwidth(out, result, run);
 	fputs("</div>\n", out);
 	html_table(out, "Levels", table_of_levels(run));
+	if (run == result->runs && run->nr_levels)
+		owned_element(out, "p class=soft", table_legend(run));
 	html_table(out, "Seconds", table_of_phases(run));
 	html_table(out, "Latency", table_of_latencies(run));
-	fputs("<div class=pair>\n", out);
+	if (run->nr_levels)
+		chart_flames(out, &run->levels[run->nr_levels - 1]);
 	write_raw_latency(out, &run->raw.latency);
-	for (size_t i = 0; i < run->nr_levels; i++)
-		write_lock_sites(out, &run->levels[i]);
-	fputs("</div>\n", out);
 	html_table(out, "dd, and mdbench writing the same way", table_of_dd(run));
 	html_table(out, "The verdict, tested", table_of_experiments(run));
 
@@ -190,6 +180,7 @@ static void write_comparisons(FILE *out, const struct comparisons *comparisons)
 	free(title);
 	if (comparisons_have_outliers(comparisons))
 		markup_element(out, "p class=soft", OUTLIER_FOOTNOTE);
+	write_notes(out, &comparisons->cautions);
 }
 
 static void write_environment(FILE *out, const struct result *result)
@@ -237,6 +228,10 @@ void html_write_result(FILE *out, const struct result *result)
 		fputs("<section class=\"card verdict error\">\n<h3>The run failed</h3>\n", out);
 		markup_element(out, "p class=lead", result->error);
 		fputs("</section>\n", out);
+	}
+	if (!result->error) {
+		html_table(out, "Variants, ranked", table_of_variants(result));
+		chart_variants(out, result);
 	}
 	for (size_t i = 0; i < result->nr_runs; i++)
 		if (result->runs[i].nr_levels && !result->error)

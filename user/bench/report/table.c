@@ -6,9 +6,8 @@
 
 #include "bench/report/figure.h"
 #include "bench/result/facts.h"
+#include "bench/result/schema.h"
 #include "lib/array.h"
-
-#define LEVEL(member) offsetof(struct level_summary, member)
 
 bool table_shows(const struct table *table, size_t column)
 {
@@ -55,21 +54,26 @@ static const struct level_column {
 	size_t offset;
 	struct figure (*format)(double value);
 	enum shown shown;
+	const char *meaning; /* unless the heading is clear */
 } level_columns[] = {
-	{ "seconds", LEVEL(seconds), figure_seconds, ALWAYS },
-	{ "flush", LEVEL(flush_seconds), figure_seconds, IF_FLUSHED },
-	{ "MB/s", LEVEL(payload_bytes_per_s), figure_megabytes, IF_BYTES },
-	{ NULL, LEVEL(ops_per_s), figure_count, ALWAYS },
-	{ "components/s", LEVEL(path_components_per_s), figure_count, IF_COMPONENTS },
-	{ "of raw", LEVEL(share_of_raw), figure_percent, IF_DEVICE_WORK },
-	{ "slowdown", LEVEL(slowdown_per_worker), figure_factor, IF_CACHED_READS },
-	{ "CPUs", LEVEL(busy_cpus), figure_tenths, ALWAYS },
-	{ "spread", LEVEL(spread), figure_percent, ALWAYS },
-	{ "no flush", LEVEL(work_effective_concurrency), figure_factor, IF_FLUSHED },
-	{ "effective", LEVEL(effective_concurrency), figure_factor, ALWAYS },
+	{ "seconds", LEVEL(seconds), figure_seconds, ALWAYS, NULL },
+	{ "flush", LEVEL(flush_seconds), figure_seconds, IF_FLUSHED, NULL },
+	{ "MB/s", LEVEL(payload_bytes_per_s), figure_megabytes, IF_BYTES, NULL },
+	{ NULL, LEVEL(ops_per_s), figure_count, ALWAYS, NULL },
+	{ "components/s", LEVEL(path_components_per_s), figure_count, IF_COMPONENTS, NULL },
+	{ "of raw", LEVEL(share_of_raw), figure_percent, IF_DEVICE_WORK,
+	  "share of the device's speed" },
+	{ "slowdown", LEVEL(slowdown_per_worker), figure_factor, IF_CACHED_READS,
+	  "of each worker" },
+	{ "CPUs", LEVEL(busy_cpus), figure_tenths, ALWAYS, "kept busy" },
+	{ "spread", LEVEL(spread), figure_percent, ALWAYS, "noise" },
+	{ "no flush", LEVEL(work_effective_concurrency), figure_factor, IF_FLUSHED,
+	  "speed-up before the final flush" },
+	{ "effective", LEVEL(effective_concurrency), figure_factor, ALWAYS,
+	  "speed-up over one worker" },
 };
 
-static double level_value(const struct level *level, size_t offset)
+double level_value(const struct level *level, size_t offset)
 {
 	return *(const double *)((const char *)&level->derived + offset);
 }
@@ -139,6 +143,48 @@ struct table table_of_levels(const struct run *run)
 		}
 	}
 	add_bars(&table, run);
+	return table;
+}
+
+char *table_legend(const struct run *run)
+{
+	char *legend = NULL;
+
+	string_set(&legend, "N: workers");
+	for (size_t c = 0; c < ARRAY_SIZE(level_columns); c++) {
+		const struct level_column *column = &level_columns[c];
+		bool has_figure = false;
+
+		for (size_t i = 0; i < run->nr_levels; i++)
+			has_figure |= isfinite(level_value(&run->levels[i], column->offset));
+		if (column->meaning && has_figure && is_shown(run, column->shown))
+			string_set(&legend, "%s; %s: %s", legend, column->heading, column->meaning);
+	}
+	string_set(&legend, "%s.", legend);
+	return legend;
+}
+
+static void add_variant(struct table *table, const struct run *run)
+{
+	const struct level *top = &run->levels[run->nr_levels - 1];
+
+	ADD_ROW(table, run->derived.rank ? figure_count(run->derived.rank).text : "",
+		run->derived.label, figure_count(top->derived.ops_per_s).text,
+		figure_percent(run->derived.share_of_best).text,
+		figure_factor(top->derived.effective_concurrency).text,
+		bottleneck_names[run->verdict.bottleneck]);
+	string_set(&table->rows[0].cells[2], "%s/s at N=%u", top->op_unit, top->concurrency);
+}
+
+struct table table_of_variants(const struct result *result)
+{
+	struct table table = { .is_text = { [1] = true, [5] = true } };
+
+	ADD_ROW(&table, "rank", "variant", "", "of the best", "effective", "verdict");
+	for (size_t rank = 0; result->nr_runs > 1 && rank <= result->nr_runs; rank++)
+		for (size_t i = 0; i < result->nr_runs; i++)
+			if (result->runs[i].derived.rank == rank && result->runs[i].nr_levels)
+				add_variant(&table, &result->runs[i]);
 	return table;
 }
 

@@ -23,8 +23,18 @@ struct table {
 	bool is_text[TABLE_COLUMNS]; /* and so aligned to the left */
 };
 
+/* One of a level's figures, at the @offset that LEVEL() gives. */
+#define LEVEL(member) offsetof(struct level_summary, member)
+double level_value(const struct level *level, size_t offset);
+
 bool table_shows(const struct table *table, size_t column);
 void table_release(struct table *table);
+
+/* What the columns of the table of levels mean, for the caller to free. */
+char *table_legend(const struct run *run);
+
+/* The fastest first. It has no rows for a result with one variant. */
+struct table table_of_variants(const struct result *result);
 
 struct table table_of_levels(const struct run *run);
 struct table table_of_phases(const struct run *run);

@@ -26,7 +26,7 @@ static void owned_paragraph(struct terminal *terminal, const char *label, char *
 static void section(struct terminal *terminal, const char *title, struct table table)
 {
 	if (table.nr_rows > 1) {
-		terminal_end(terminal);
+		terminal_gap(terminal);
 		paragraph(terminal, NULL, title);
 		text_table(terminal, &table);
 	}
@@ -59,6 +59,8 @@ static void write_notes(struct terminal *terminal, const struct strings *shared,
 {
 	struct strings notes = { 0 };
 
+	if (run && run->derived.dd_explanation)
+		strings_add(&notes, "%s", run->derived.dd_explanation);
 	if (run)
 		describe_notes(run, &notes);
 	for (size_t i = 0; shared && i < shared->count; i++)
@@ -78,6 +80,17 @@ static void write_notes(struct terminal *terminal, const struct strings *shared,
 	strings_release(&notes);
 }
 
+static void write_line(struct terminal *terminal, const struct verdict_line *line)
+{
+	char *amount = NULL;
+
+	string_set(&amount, "%6s", line->amount);
+	terminal_begin(terminal, STYLE_STRONG, amount);
+	terminal_words(terminal, STYLE_PLAIN, line->text);
+	terminal_end(terminal);
+	free(amount);
+}
+
 static void write_verdict(struct terminal *terminal, const struct verdict *verdict)
 {
 	char *unseen = describe_list(&verdict->unseen, "Not seen: ", ", ", "."), *name = NULL;
@@ -87,13 +100,31 @@ static void write_verdict(struct terminal *terminal, const struct verdict *verdi
 	terminal_words(terminal,
 		       verdict->bottleneck == BOTTLENECK_NONE ? STYLE_GOOD : STYLE_WARNING, name);
 	terminal_words(terminal, STYLE_STRONG, verdict->summary);
-	for (size_t i = 0; i < verdict->evidence.count; i++)
-		terminal_words(terminal, STYLE_PLAIN, verdict->evidence.items[i]);
+	terminal_words(terminal, STYLE_PLAIN, verdict->lead);
+	terminal_end(terminal);
+	for (size_t i = 0; i < verdict->nr_lines; i++)
+		write_line(terminal, &verdict->lines[i]);
+	terminal_begin(terminal, STYLE_PLAIN, NULL);
+	for (size_t i = 0; i < verdict->remarks.count; i++)
+		terminal_words(terminal, STYLE_PLAIN, verdict->remarks.items[i]);
 	terminal_words(terminal, STYLE_PLAIN, unseen);
 	terminal_words(terminal, STYLE_PLAIN, verdict->advice);
-	terminal_end(terminal);
+	if (terminal->column)
+		terminal_end(terminal);
 	free(name);
 	free(unseen);
+}
+
+/* Once is enough for all the variants. It takes the place of a blank line. */
+static void write_legend(struct terminal *terminal, const struct run *run)
+{
+	char *legend = table_legend(run);
+
+	terminal_begin(terminal, STYLE_PLAIN, NULL);
+	terminal_words(terminal, STYLE_FAINT, legend);
+	terminal_end(terminal);
+	terminal->has_gap = true;
+	free(legend);
 }
 
 static void write_run(struct terminal *terminal, const struct result *result, const struct run *run)
@@ -111,12 +142,13 @@ static void write_run(struct terminal *terminal, const struct result *result, co
 	owned_paragraph(terminal, "Raw", describe_raw(run));
 	text_table(terminal, &levels);
 	table_release(&levels);
+	if (run == result->runs && run->nr_levels)
+		write_legend(terminal, run);
 	section(terminal, "Seconds:", table_of_phases(run));
 	section(terminal, "Latency:", table_of_latencies(run));
 	section(terminal, NULL, table_of_dd(run));
-	paragraph(terminal, NULL, run->derived.dd_explanation);
 	section(terminal, NULL, table_of_experiments(run));
-	terminal_end(terminal);
+	terminal_gap(terminal);
 	write_notes(terminal, result->nr_runs == 1 ? &result->notes : NULL, run);
 	if (run->nr_levels)
 		write_verdict(terminal, &run->verdict);
@@ -134,6 +166,7 @@ static void write_comparisons(struct terminal *terminal, const struct comparison
 	free(title);
 	if (comparisons_have_outliers(comparisons))
 		paragraph(terminal, NULL, OUTLIER_FOOTNOTE);
+	owned_paragraph(terminal, NULL, describe_list(&comparisons->cautions, "", " ", ""));
 }
 
 void text_write_result(FILE *out, const struct result *result)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "bench/result/facts.h"
 
+#include <libmount.h>
 #include <string.h>
 
 bool result_is_direct(const struct result *result)
@@ -18,9 +19,60 @@ bool run_is_in_memory(const struct run *run)
 	return string_equal(run->target.fs, "tmpfs") || string_equal(run->target.fs, "ramfs");
 }
 
+bool run_made_filesystem(const struct run *run)
+{
+	return run->target.fs && !string_equal(run->target.kind, "directory") &&
+	       !string_equal(run->target.kind, "file");
+}
+
+bool run_mounted_sync(const struct run *run)
+{
+	const char *options = run->target.mount_options;
+
+	return options && (!mnt_optstr_get_option(options, "sync", NULL, NULL) ||
+			   !mnt_optstr_get_option(options, "dirsync", NULL, NULL));
+}
+
+bool run_shares_files(const struct result *result, const struct run *run)
+{
+	const char *sharing =
+		pairs_get(&run->variant, "sharing") ?: pairs_get(&result->settings, "sharing");
+
+	return sharing && strcmp(sharing, "private") != 0;
+}
+
+bool run_is_on_stand_in(const struct run *run)
+{
+	return run->target.scratch && string_equal(run->target.kind, "loop");
+}
+
 bool level_counts_commands(const struct level *level)
 {
 	return string_equal(level->op_unit, "commands");
+}
+
+static bool starts_with(const char *text, const char *prefix)
+{
+	return !strncmp(text, prefix, strlen(prefix));
+}
+
+const char *helper_job(const char *name)
+{
+	const char *sign = starts_with(name, "kworker/") ? strpbrk(name, "+-") : NULL;
+
+	return sign ? sign + 1 : name;
+}
+
+enum time_kind helper_kind(const char *name)
+{
+	const char *job = helper_job(name);
+
+	if (starts_with(job, "flush-"))
+		return TIME_WRITEBACK;
+	if (starts_with(job, "jbd2/") || starts_with(job, "xfs-cil/") ||
+	    starts_with(job, "btrfs-transacti"))
+		return TIME_JOURNAL;
+	return TIME_UNEXPLAINED;
 }
 
 /* Every other note ends in a full stop, which would spoil a command. */

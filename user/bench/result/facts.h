@@ -17,8 +17,26 @@ bool runs_do_same_work(const struct run *a, const struct run *b);
 /* The files are in memory, with no device below them. */
 bool run_is_in_memory(const struct run *run);
 
+/* mdbench made the filesystem, and so can make another. */
+bool run_made_filesystem(const struct run *run);
+
+/* Every change is committed at once. */
+bool run_mounted_sync(const struct run *run);
+
+/* The workers were told to share a file or a directory. */
+bool run_shares_files(const struct result *result, const struct run *run);
+
+/* The target is the loop device that stands in for mdram. */
+bool run_is_on_stand_in(const struct run *run);
+
 /* An operation is a whole command of the user's. */
 bool level_counts_commands(const struct level *level);
+
+/* Of a kernel thread: "flush-8:0" for "kworker/u8:2+flush-8:0", and otherwise @name itself. */
+const char *helper_job(const char *name);
+
+/* TIME_WRITEBACK for a flusher, TIME_JOURNAL for a journal's thread, else TIME_UNEXPLAINED. */
+enum time_kind helper_kind(const char *name);
 
 /* The note ends in a command that the user may copy. */
 bool note_has_command(const char *note);

@@ -56,6 +56,7 @@ struct usage {
 	double user_seconds, system_seconds; /* threads, io_uring workers and children */
 	double flush_cpu_seconds; /* the part of those two that was spent flushing */
 	double runnable_seconds; /* workers waiting for a CPU */
+	double finished_seconds; /* workers that were done, while others were not */
 	double helper_seconds; /* kernel threads: write-back, journal, loop */
 	char *busiest_helper;
 	double busiest_helper_seconds;
@@ -97,27 +98,116 @@ struct sample {
 	} derived;
 };
 
-struct lock_site {
-	char *function;
+/* What a worker can be doing. docs/verdict.md defines each. */
+enum time_kind {
+	TIME_WORK,
+	TIME_INFLATION,
+	TIME_SPIN,
+	TIME_LOCK,
+	TIME_CPU_WAIT,
+	TIME_DEVICE,
+	TIME_JOURNAL,
+	TIME_WRITEBACK,
+	TIME_SLEEP,
+	TIME_IDLE,
+	TIME_UNEXPLAINED,
+	NR_TIME_KINDS,
+};
+
+/* Time of this kind is spent on a CPU. */
+static inline bool time_is_on_cpu(enum time_kind kind)
+{
+	return kind == TIME_WORK || kind == TIME_INFLATION || kind == TIME_SPIN;
+}
+
+enum time_source {
+	SOURCE_COUNTERS,
+	SOURCE_SAMPLED,
+	SOURCE_TRACE,
+};
+
+/* The time that went on one thing in one place, which is mostly a kernel function. */
+struct site {
+	char *name;
 	double seconds;
 };
 
-/* A pass of its own, whose timings are in no sample. Filled by probe_trace_finish(). */
+/* The workers' time in one state, in the traced pass. */
+struct trace_state {
+	bool in_flush;
+	enum time_kind kind;
+	char *site;
+	char *helper; /* the kernel thread that they waited for, if it was running */
+	char *helper_site; /* what it was running */
+	double seconds;
+	double crowded_seconds; /* of those, while this run kept every CPU busy */
+};
+
+struct trace_stack {
+	enum time_kind kind;
+	char *frames; /* the outermost first, with semicolons between them */
+	double seconds;
+};
+
+/* A box of a flame graph. Its edges are shares of the graph's width. */
+struct flame {
+	char *name;
+	enum time_kind kind;
+	unsigned int depth;
+	double start, width;
+};
+
+struct flame_graph {
+	struct flame *flames;
+	size_t nr_flames;
+	unsigned int depth; /* the number of rows */
+	double share; /* of the workers' time, that the whole width stands for */
+};
+
+/* A pass of its own, whose timings are in no sample. */
 struct trace {
-	char *unavailable; /* why the pass saw nothing */
-	double seconds, cpu_seconds;
-	bool has_waits; /* the tracepoints exist */
+	char *unavailable; /* why the kernel's events could not be traced */
+	enum time_source source; /* of the states */
+	double seconds, flush_seconds, cpu_seconds, flush_cpu_seconds, runnable_seconds;
+	uint64_t ops;
+	uint64_t lost_events;
+	struct trace_state *states;
+	size_t nr_states;
+	struct trace_stack *stacks;
+	size_t nr_stacks;
+
+	/* Locks alone. A result without states has nothing else to say of them. */
+	bool has_waits; /* sleeps were traced */
 	uint64_t profile_samples;
-	double sleep_seconds; /* in contention for locks whose waiters sleep */
-	double spin_seconds; /* in contention for locks whose waiters spin */
+	double sleep_seconds; /* asleep on locks */
+	double spin_seconds;
 	double profile_spin_share; /* of the CPU time, in the kernel's spin loops */
 	double profile_lock_share; /* of the CPU time, taking and dropping locks */
-	uint64_t lost_events;
-	struct lock_site *sites; /* longest wait first */
+	struct site *sites; /* longest wait first */
 	size_t nr_sites;
 	struct {
-		bool sites_matter; /* the longest wait is a visible part of the pass */
+		struct flame_graph on_cpu, off_cpu;
 	} derived;
+};
+
+struct budget_part {
+	enum time_kind kind;
+	double seconds;
+	double loss_seconds; /* beyond what one worker alone takes for as much work */
+	double crowded_seconds; /* of a wait, while this run kept every CPU busy */
+	double share; /* of the budget */
+	struct site *sites; /* longest first */
+	size_t nr_sites;
+	char *helper, *helper_site; /* as in a state, for most of this part */
+	double helper_busy; /* the share of this part, during which that thread ran */
+};
+
+/* N times the level's time, with each second in one part. */
+struct budget {
+	enum time_source source;
+	double seconds;
+	struct budget_part *parts;
+	size_t nr_parts;
 };
 
 struct phase_summary {
@@ -137,6 +227,7 @@ struct level_summary {
 	double payload_bytes_per_s, device_bytes_per_s, device_ios_per_s;
 	double ops_per_s, path_components_per_s;
 	double effective_concurrency, work_effective_concurrency, slowdown_per_worker;
+	double ideal_concurrency; /* what the CPUs allow */
 	double busy_cpus, cpu_seconds_per_op, share_of_raw, spread;
 	/* share_of_raw is the larger of these, if the device counted it and it is plausible. */
 	double share_of_raw_bandwidth, share_of_raw_ios;
@@ -145,6 +236,7 @@ struct level_summary {
 	struct latency latency;
 	struct phase_summary *phases;
 	size_t nr_phases;
+	struct budget *budget; /* of the lowest and the highest level */
 };
 
 struct level {
@@ -199,6 +291,7 @@ struct dd_row {
 	double seconds;
 	bool includes_start; /* of the program, as it printed no time to go by */
 	double own_bytes_per_s; /* mdbench writing as much, to the same place, in the same mode */
+	double foreign_share; /* of the CPUs, that other programs took meanwhile */
 	struct {
 		double bytes_per_s;
 	} derived;
@@ -230,13 +323,33 @@ enum bottleneck {
 	BOTTLENECK_CPU,
 	BOTTLENECK_LOCKS,
 	BOTTLENECK_SERIAL,
+	NR_BOTTLENECKS,
+};
+
+struct limit {
+	enum bottleneck bottleneck; /* inconclusive for the time that counts towards no other */
+	double share; /* of the loss; or of the time, if there is no loss to explain */
+	char *site;
+};
+
+/* One line of the verdict's account. */
+struct verdict_line {
+	char *amount; /* "4.9" workers, or "49%" of the time */
+	char *text;
 };
 
 struct verdict {
 	enum bottleneck bottleneck;
 	unsigned int concurrency; /* the level that decided it */
+	struct limit *limits; /* largest first */
+	size_t nr_limits;
+	double ceiling; /* the most effective concurrency that any number of CPUs could give */
 	char *summary;
-	struct strings evidence;
+	char *lead; /* the sentence that the lines complete */
+	struct verdict_line *lines;
+	size_t nr_lines;
+	struct strings remarks; /* on the ceiling, the device and the experiments */
+	struct strings evidence; /* the lead, the lines and the remarks, as sentences */
 	struct strings unseen;
 	char *advice;
 };
@@ -272,6 +385,9 @@ struct run {
 		/* Each is true if it is so at any level. */
 		bool flushes, loads_device, moves_bytes, counts_components;
 		char *label; /* "fs=xfs mount=sync"; empty without a variant */
+		/* By the top level's rate, among variants that do the same work; 0 without any. */
+		unsigned int rank;
+		double share_of_best;
 	} derived;
 };
 
@@ -325,6 +441,7 @@ struct comparison {
 struct comparisons {
 	struct comparison *items;
 	size_t count;
+	struct strings cautions;
 };
 
 struct result {

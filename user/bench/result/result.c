@@ -112,6 +112,19 @@ void sample_release(struct sample *sample)
 	clear_fields(sample_fields, sample, CLEAR_ALL);
 }
 
+void run_drop_empty_levels(struct run *run)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < run->nr_levels; i++) {
+		if (run->levels[i].nr_samples)
+			run->levels[kept++] = run->levels[i];
+		else
+			clear_fields(level_fields, &run->levels[i], CLEAR_ALL);
+	}
+	run->nr_levels = kept;
+}
+
 void trace_free(struct trace *trace)
 {
 	if (trace)

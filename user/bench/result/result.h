@@ -15,10 +15,13 @@ void result_clear_derived(struct result *result);
 /* Finds the level, or inserts it in order, which moves the other levels. */
 struct level *run_level(struct run *run, unsigned int concurrency, const char *op_unit);
 
+/* Removes the levels that have no sample, as a run that ends early may leave. */
+void run_drop_empty_levels(struct run *run);
+
 /* NULL if the sample has no such phase. */
 const struct phase *sample_find_phase(const struct sample *sample, const char *name);
 
-/* For a sample that is in no result, such as a warm-up. */
+/* For a sample that is in no result, such as a traced pass. */
 void sample_release(struct sample *sample);
 
 void trace_free(struct trace *trace);

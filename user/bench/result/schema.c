@@ -17,6 +17,7 @@
 
 /* No run makes more. The analysis takes time with the square of some of these. */
 #define MOST_PHASES 16
+#define MOST_STATES 1024 /* and stacks */
 #define MOST_ITEMS 64 /* of any other list */
 
 const char *const bottleneck_names[] = {
@@ -28,6 +29,13 @@ const char *const bottleneck_names[] = {
 	[BOTTLENECK_SERIAL] = "serial",
 	NULL,
 };
+const char *const time_kind_names[] = {
+	[TIME_WORK] = "work",	    [TIME_INFLATION] = "inflation",	[TIME_SPIN] = "spin",
+	[TIME_LOCK] = "lock",	    [TIME_CPU_WAIT] = "cpu_wait",	[TIME_DEVICE] = "device",
+	[TIME_JOURNAL] = "journal", [TIME_WRITEBACK] = "writeback",	[TIME_SLEEP] = "sleep",
+	[TIME_IDLE] = "idle",	    [TIME_UNEXPLAINED] = "unexplained", NULL,
+};
+static const char *const time_source_names[] = { "counters", "sampled", "trace", NULL };
 const char *const resource_names[] = { "bandwidth", "latency", "cpus", NULL };
 const char *const dd_destination_names[] = { "device", "file", NULL };
 const char *const dd_mode_names[] = { "buffered", "flushed", "direct", NULL };
@@ -153,6 +161,7 @@ const struct field sample_fields[] = {
 	{ USAGE(NUMBER, system_seconds), COLUMN(SAMPLES, 12) },
 	{ USAGE(NUMBER, flush_cpu_seconds) },
 	{ USAGE(NUMBER, runnable_seconds) },
+	{ USAGE(NUMBER, finished_seconds) },
 	{ USAGE(NUMBER, helper_seconds) },
 	{ USAGE(STRING, busiest_helper) },
 	{ USAGE(NUMBER, busiest_helper_seconds) },
@@ -171,10 +180,52 @@ const struct field sample_fields[] = {
 };
 #undef OWNER
 
-#define OWNER struct lock_site
-static const struct field site_fields[] = {
-	{ FIELD(STRING, function), .required = true },
+#define OWNER struct site
+static const struct field lock_site_fields[] = {
+	{ NAMED("function", STRING, name), .required = true },
 	{ FIELD(NUMBER, seconds) },
+	{ 0 },
+};
+
+static const struct field site_fields[] = {
+	{ FIELD(STRING, name) },
+	{ FIELD(NUMBER, seconds) },
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct trace_state
+static const struct field state_fields[] = {
+	{ FIELD(BOOL, in_flush) },
+	{ FIELD(ENUM, kind), .names = time_kind_names, .required = true },
+	{ FIELD(STRING, site) },
+	{ FIELD(STRING, helper) },
+	{ FIELD(STRING, helper_site) },
+	{ FIELD(NUMBER, seconds), .required = true },
+	{ FIELD(NUMBER, crowded_seconds) },
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct trace_stack
+static const struct field stack_fields[] = {
+	{ FIELD(ENUM, kind), .names = time_kind_names, .required = true },
+	{ FIELD(STRING, frames), .required = true },
+	{ FIELD(NUMBER, seconds), .required = true },
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct flame
+static const struct field flame_fields[] = {
+	{ FIELD(STRING, name) },
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct flame_graph
+static const struct field flame_graph_fields[] = {
+	{ ARRAY(flames, flame_fields, 0) },
 	{ 0 },
 };
 #undef OWNER
@@ -182,8 +233,13 @@ static const struct field site_fields[] = {
 #define OWNER struct trace
 const struct field trace_fields[] = {
 	{ FIELD(STRING, unavailable) },
+	{ FIELD(ENUM, source), .names = time_source_names },
 	{ FIELD(NUMBER, seconds) },
+	{ FIELD(NUMBER, flush_seconds) },
+	{ FIELD(U64, ops) },
 	{ FIELD(NUMBER, cpu_seconds) },
+	{ FIELD(NUMBER, flush_cpu_seconds) },
+	{ FIELD(NUMBER, runnable_seconds) },
 	{ FIELD(BOOL, has_waits) },
 	{ FIELD(NUMBER, sleep_seconds) },
 	{ FIELD(NUMBER, spin_seconds) },
@@ -191,7 +247,34 @@ const struct field trace_fields[] = {
 	{ FIELD(NUMBER, profile_spin_share) },
 	{ FIELD(NUMBER, profile_lock_share) },
 	{ FIELD(U64, lost_events) },
-	{ ARRAY(sites, site_fields, MOST_ITEMS) },
+	{ ARRAY(sites, lock_site_fields, MOST_ITEMS) },
+	{ ARRAY(states, state_fields, MOST_STATES) },
+	{ ARRAY(stacks, stack_fields, MOST_STATES) },
+	{ UNSAVED(OBJECT, on_cpu), .fields = flame_graph_fields },
+	{ UNSAVED(OBJECT, off_cpu), .fields = flame_graph_fields },
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct budget_part
+static const struct field part_fields[] = {
+	{ FIELD(ENUM, kind), .names = time_kind_names },
+	{ FIELD(NUMBER, seconds) },
+	{ FIELD(NUMBER, loss_seconds) },
+	{ FIELD(NUMBER, crowded_seconds) },
+	{ FIELD(STRING, helper) },
+	{ FIELD(STRING, helper_site) },
+	{ FIELD(MEASURED, helper_busy) },
+	{ ARRAY(sites, site_fields, 0) },
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct budget
+static const struct field budget_fields[] = {
+	{ FIELD(ENUM, source), .names = time_source_names },
+	{ FIELD(NUMBER, seconds) },
+	{ ARRAY(parts, part_fields, 0) },
 	{ 0 },
 };
 #undef OWNER
@@ -224,6 +307,7 @@ const struct field level_fields[] = {
 	{ DERIVED(NUMBER, path_components_per_s) },
 	{ DERIVED(NUMBER, effective_concurrency) },
 	{ DERIVED(NUMBER, work_effective_concurrency) },
+	{ DERIVED(NUMBER, ideal_concurrency) },
 	{ DERIVED(NUMBER, slowdown_per_worker) },
 	{ DERIVED(NUMBER, busy_cpus) },
 	{ DERIVED(NUMBER, cpu_seconds_per_op) },
@@ -233,6 +317,7 @@ const struct field level_fields[] = {
 	  .csv.skip = true },
 	{ DERIVED(ARRAY, phases),
 	  ELEMENTS(derived.phases, derived.nr_phases, phase_summary_fields) },
+	{ DERIVED(POINTER, budget), .fields = budget_fields },
 	{ FIELD(POINTER, trace), .fields = trace_fields, .element_size = sizeof(struct trace) },
 	{ ARRAY(samples, sample_fields, MAX_SAMPLES), .required = true, COLUMN(SAMPLES, 7),
 	  .csv.heading = "sample" },
@@ -276,6 +361,7 @@ const struct field dd_fields[] = {
 	{ DERIVED(NUMBER, bytes_per_s), COLUMN(DD, 8) },
 	{ FIELD(BOOL, includes_start) },
 	{ FIELD(MEASURED, own_bytes_per_s), COLUMN(DD, 9) },
+	{ FIELD(MEASURED, foreign_share) },
 	{ 0 },
 };
 #undef OWNER
@@ -295,11 +381,33 @@ static const struct field experiment_fields[] = {
 };
 #undef OWNER
 
+#define OWNER struct limit
+static const struct field verdict_limit_fields[] = {
+	{ FIELD(ENUM, bottleneck), .names = bottleneck_names },
+	{ FIELD(NUMBER, share) },
+	{ FIELD(STRING, site) },
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct verdict_line
+static const struct field verdict_line_fields[] = {
+	{ FIELD(STRING, amount) },
+	{ FIELD(STRING, text) },
+	{ 0 },
+};
+#undef OWNER
+
 #define OWNER struct verdict
 static const struct field verdict_fields[] = {
 	{ FIELD(ENUM, bottleneck), .names = bottleneck_names },
 	{ FIELD(UINT, concurrency) },
+	{ ARRAY(limits, verdict_limit_fields, 0) },
+	{ FIELD(MEASURED, ceiling) },
 	{ FIELD(STRING, summary) },
+	{ FIELD(STRING, lead), .unsaved = true },
+	{ ARRAY(lines, verdict_line_fields, 0), .unsaved = true },
+	{ FIELD(STRINGS, remarks), .unsaved = true },
 	{ FIELD(STRINGS, evidence) },
 	{ FIELD(STRINGS, unseen) },
 	{ FIELD(STRING, advice) },
@@ -402,8 +510,10 @@ const struct field result_fields[] = {
 	{ FIELD(OBJECT, environment), .fields = environment_fields },
 	{ FIELD(STRINGS, notes) },
 	{ ARRAY(runs, run_fields, MAX_VARIANTS), .required = true },
-	{ DERIVED(ARRAY, comparisons),
+	{ NAMED("comparisons", ARRAY, derived.comparisons.items), .derived = true,
 	  ELEMENTS(derived.comparisons.items, derived.comparisons.count, comparison_fields) },
+	{ NAMED("cautions", STRINGS, derived.comparisons.cautions), .derived = true,
+	  .unsaved = true },
 	{ 0 },
 };
 #undef OWNER
@@ -422,9 +532,10 @@ static const struct field difference_fields[] = {
 const struct field result_diff_fields[] = {
 	{ FIELD(BORROWED_STRING, workload) },
 	{ FIELD(STRING, error) },
-	{ FIELD(ARRAY, comparisons),
+	{ NAMED("comparisons", ARRAY, comparisons.items),
 	  ELEMENTS(comparisons.items, comparisons.count, comparison_fields) },
 	{ FIELD(ARRAY, differences), ELEMENTS(differences, nr_differences, difference_fields) },
+	{ NAMED("cautions", STRINGS, comparisons.cautions) },
 	{ 0 },
 };
 #undef OWNER

@@ -67,7 +67,7 @@ extern const struct field result_diff_fields[], comparison_fields[];
 /* Describes a pointer to a message. */
 extern const struct field failure_fields[];
 
-extern const char *const bottleneck_names[], *const resource_names[];
+extern const char *const bottleneck_names[], *const time_kind_names[], *const resource_names[];
 extern const char *const dd_destination_names[], *const dd_mode_names[];
 
 #endif

@@ -3,6 +3,7 @@
 
 #include <sys/param.h>
 
+#include "bench/analysis/stats.h"
 #include "bench/run/progress.h"
 #include "bench/system/stop.h"
 #include "bench/workload/dd.h"
@@ -56,8 +57,17 @@ static int limit_count(const struct runner *runner, const struct variant *varian
 	return 0;
 }
 
+/* dd times itself, while the probe also sees it start. So this goes by the probe's own total. */
+static double foreign_share(const struct usage *usage)
+{
+	return share_of(usage->foreign_seconds, usage->foreign_seconds + usage->idle_seconds +
+							usage->steal_seconds + usage->user_seconds +
+							usage->system_seconds +
+							usage->helper_seconds);
+}
+
 static int time_writer(struct sample_order *order, const struct workload *writer, double *seconds,
-		       struct error *err)
+		       double *foreign, struct error *err)
 {
 	struct sample sample;
 	int result;
@@ -65,6 +75,7 @@ static int time_writer(struct sample_order *order, const struct workload *writer
 	order->job.workload = writer;
 	result = sample_take(order, &sample, err);
 	*seconds = sample.seconds;
+	*foreign = foreign_share(&sample.usage);
 	sample_release(&sample);
 	return result;
 }
@@ -75,17 +86,19 @@ static int time_writer(struct sample_order *order, const struct workload *writer
  */
 static int time_writers(struct sample_order *order, struct dd_row *row, struct error *err)
 {
-	double seconds;
+	double seconds, own_foreign = 0, foreign;
 
 	for (int left = row->mode == DD_BUFFERED ? 2 : 1; left; left--) {
-		if (time_writer(order, &dd_own_workload, &seconds, err))
+		if (time_writer(order, &dd_own_workload, &seconds, &own_foreign, err))
 			return -1;
 		row->own_bytes_per_s = (double)row->bytes / seconds;
 	}
-	if (time_writer(order, &dd_workload, &seconds, err))
+	if (time_writer(order, &dd_workload, &seconds, &foreign, err))
 		return -1;
-	if (!row->unavailable)
-		row->seconds = seconds;
+	if (row->unavailable)
+		return 0;
+	row->seconds = seconds;
+	row->foreign_share = (own_foreign + foreign) / 2;
 	return 0;
 }
 

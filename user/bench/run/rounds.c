@@ -3,49 +3,20 @@
 
 #include "bench/analysis/analysis.h"
 #include "bench/run/progress.h"
+#include "bench/run/traced_passes.h"
 #include "bench/system/clock.h"
 
 #define RETAKE_SECONDS 10 /* for a whole run */
 #define EXTENDED_SECONDS 30 /* for all rounds, if some are added */
 #define MOST_ROUNDS 48
 
-static int take(struct runner *runner, const struct variant *variant, unsigned int workers,
-		struct probe *tracer, struct sample *sample, struct error *err)
-{
-	struct sample_order order = runner_order(runner, variant, workers);
-
-	order.tracer = tracer;
-	*sample = (struct sample){ 0 };
-	return runner_hold(runner, variant, err) ? -1 : sample_take(&order, sample, err);
-}
-
-static int take_and_discard(struct runner *runner, const struct variant *variant,
-			    unsigned int workers, struct probe *tracer, struct error *err)
-{
-	struct sample sample;
-	int result = take(runner, variant, workers, tracer, &sample, err);
-
-	sample_release(&sample);
-	return result;
-}
-
-/* At the top level, as the first use of memory is the slowest, most of all in a virtual machine. */
-static int warm_up(struct runner *runner, const struct variant *variant, struct error *err)
-{
-	const struct plan *plan = runner->plan;
-	unsigned int workers = variant == plan->variants.items ? plan_top_level(plan) : 1;
-
-	progress_step("warming up");
-	/* With --repeat 1 the user wants each thing done once. */
-	if (plan->repeat == 1 || plan->workload->exact_repeats)
-		return 0;
-	return take_and_discard(runner, variant, workers, NULL, err);
-}
-
 static int take_with_calibration(struct runner *runner, const struct variant *variant,
 				 unsigned int workers, struct sample *sample, struct error *err)
 {
-	if (take(runner, variant, workers, NULL, sample, err)) {
+	struct sample_order order = runner_order(runner, variant, workers);
+
+	*sample = (struct sample){ 0 };
+	if (runner_hold(runner, variant, err) || sample_take(&order, sample, err)) {
 		sample_release(sample);
 		return -1;
 	}
@@ -68,7 +39,7 @@ static int record_sample(struct runner *runner, const struct variant *variant, u
 
 /*
  * Every level and variant once. The variants take turns to go first, and the levels go down and up
- * in turn, so drift favours none. Most samples of the top level then follow another, or the warm-up,
+ * in turn, so drift favours none. Most samples of the top level then soon follow another,
  * before a virtual machine has handed that much memory back to its host.
  */
 static int run_round(struct runner *runner, unsigned int round, unsigned int rounds,
@@ -140,24 +111,6 @@ static int retake_slowed(struct runner *runner, struct error *err)
 	return 0;
 }
 
-static int trace_locks(struct runner *runner, const struct variant *variant, struct error *err)
-{
-	struct level *level =
-		analysis_trace_level(&runner->result->environment, runner_run_of(runner, variant));
-	struct probe *tracer;
-	int result = 0;
-
-	progress_step("tracing locks");
-	if (!level || runner->plan->repeat == 1)
-		return 0;
-	tracer = probe_open(runner_target(runner, variant)->devno);
-	if (probe_trace_prepare(tracer))
-		result = take_and_discard(runner, variant, level->concurrency, tracer, err);
-	probe_trace_finish(tracer, level);
-	probe_close(tracer);
-	return result;
-}
-
 static int run_rounds(struct runner *runner, unsigned int from, unsigned int to, struct error *err)
 {
 	for (unsigned int round = from; round < to; round++)
@@ -167,7 +120,7 @@ static int run_rounds(struct runner *runner, unsigned int from, unsigned int to,
 }
 
 /*
- * Doubles the rounds while noise keeps the verdict open. Looking after each round would give a
+ * Doubles the rounds while the samples are too far apart. Looking after each round would give a
  * lucky sample too many chances to decide, and a comparison of variants needs a count fixed ahead.
  */
 static int extend_rounds(struct runner *runner, double seconds_a_round, struct error *err)
@@ -194,23 +147,35 @@ static int extend_rounds(struct runner *runner, double seconds_a_round, struct e
 
 unsigned int rounds_steps(const struct plan *plan)
 {
-	/* With the warm-up and the trace. */
-	return (2 + plan->repeat * plan->levels.count) * plan->variants.count;
+	return plan->repeat * plan->levels.count * plan->variants.count + traced_passes_steps(plan);
 }
 
-int rounds_run(struct runner *runner, struct error *err)
+/* The traced passes are the warm-up too. A workload that is to have none gets them last. */
+static int take_all(struct runner *runner, struct error *err)
 {
+	bool warms_up = !runner->plan->workload->exact_repeats;
 	unsigned int repeat = runner->plan->repeat;
 	double seconds_a_round;
 	uint64_t start_ns;
 
-	if (runner_each(runner, warm_up, err))
+	if (warms_up && traced_passes_run(runner, err))
 		return -1;
 	start_ns = clock_ns();
 	if (run_rounds(runner, 0, repeat, err))
 		return -1;
 	seconds_a_round = clock_since(start_ns) / repeat;
-	if (retake_slowed(runner, err) || runner_each(runner, trace_locks, err))
+	if (!warms_up)
+		return traced_passes_run(runner, err);
+	if (retake_slowed(runner, err) || extend_rounds(runner, seconds_a_round, err))
 		return -1;
-	return extend_rounds(runner, seconds_a_round, err);
+	return may_take_more(runner) ? traced_passes_retake(runner, err) : 0;
+}
+
+int rounds_run(struct runner *runner, struct error *err)
+{
+	int result = take_all(runner, err);
+
+	for (size_t i = 0; i < runner->result->nr_runs; i++)
+		run_drop_empty_levels(&runner->result->runs[i]);
+	return result;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The workload's own samples: a warm-up, the rounds over every level and variant, a lock trace. */
+/* The workload's own samples: the traced passes, and the rounds over every level and variant. */
 #ifndef BENCH_RUN_ROUNDS_H
 #define BENCH_RUN_ROUNDS_H
 

@@ -18,7 +18,6 @@ struct sampler {
 	struct sample *sample;
 	struct probe *probe;
 	struct worker *workers;
-	uint64_t *probe_marks; /* one for each worker */
 	struct pool *pool;
 	worker_fn *hook; /* for the step that is running */
 	struct error *err;
@@ -38,6 +37,14 @@ static void close_dir(struct worker *worker)
 	if (worker->dir_fd >= 0)
 		close(worker->dir_fd);
 	worker->dir_fd = -1;
+}
+
+static int step_join(struct worker *worker, void *opaque)
+{
+	const struct sampler *sampler = opaque;
+
+	probe_worker_join(sampler->probe, worker->index);
+	return 0;
 }
 
 static int step_untimed(struct worker *worker, void *opaque)
@@ -66,22 +73,26 @@ static int step_enter(struct worker *worker, void *opaque)
 	const struct sampler *sampler = opaque;
 
 	worker->ops = worker->bytes = worker->path_components = worker->own_ns = 0;
-	sampler->probe_marks[worker->index] = probe_worker_begin();
+	probe_worker_enter(sampler->probe, worker->index);
 	return open_dir(worker);
 }
 
 static int step_work(struct worker *worker, void *opaque)
 {
 	const struct sampler *sampler = opaque;
+	int result;
 
-	return sampler->hook(worker);
+	probe_worker_begin(sampler->probe, worker->index);
+	result = sampler->hook(worker);
+	probe_worker_end(sampler->probe, worker->index);
+	return result;
 }
 
 static int step_leave(struct worker *worker, void *opaque)
 {
 	const struct sampler *sampler = opaque;
 
-	probe_worker_end(sampler->probe, sampler->probe_marks[worker->index]);
+	probe_worker_leave(sampler->probe, worker->index);
 	close_dir(worker);
 	return 0;
 }
@@ -126,7 +137,7 @@ static int time_phase(struct sampler *sampler, const struct phase_spec *spec, st
 	probe_cpu_time(&user, &system);
 	start = clock_ns();
 	if (spec->flush == FLUSH_ITSELF)
-		probe_flush_begin(sampler->probe);
+		probe_flush_begin(sampler->probe, true);
 	result = run_hook(sampler, step_work, spec->run);
 	if (spec->flush == FLUSH_ITSELF)
 		probe_flush_end(sampler->probe);
@@ -135,11 +146,12 @@ static int time_phase(struct sampler *sampler, const struct phase_spec *spec, st
 	if (!result)
 		result = stop_check(sampler->err);
 	if (!result && ends_with_flush(spec, sampler->job.params)) {
-		probe_flush_begin(sampler->probe);
+		probe_flush_begin(sampler->probe, false);
 		result = target_flush(sampler->order->target, sampler->err);
 		probe_flush_end(sampler->probe);
 		end = clock_ns();
 	}
+	probe_clock_stop(sampler->probe);
 	/* A signal hurries the target, so the time would be false. */
 	if (!result)
 		result = stop_check(sampler->err);
@@ -239,6 +251,7 @@ static int run_steps(struct sampler *sampler)
 	struct target *target = sampler->order->target;
 	int result = 0;
 
+	pool_run(sampler->pool, step_join, sampler, NULL);
 	if (run_hook(sampler, step_untimed, workload->setup) ||
 	    target_flush(target, sampler->err) || run_phases(sampler))
 		result = -1;
@@ -257,8 +270,7 @@ static int make_workers(struct sampler *sampler)
 	const struct job *job = &sampler->job;
 
 	sampler->workers = calloc(job->workers, sizeof(*sampler->workers));
-	sampler->probe_marks = calloc(job->workers, sizeof(*sampler->probe_marks));
-	if (!sampler->workers || !sampler->probe_marks)
+	if (!sampler->workers)
 		return error_errno(sampler->err, "cannot start %u workers", job->workers);
 	for (unsigned int i = 0; i < job->workers; i++) {
 		struct worker *worker = &sampler->workers[i];
@@ -286,7 +298,6 @@ static int run_with_workers(struct sampler *sampler)
 		result = run_steps(sampler);
 		pool_stop(sampler->pool);
 	}
-	free(sampler->probe_marks);
 	free(sampler->workers);
 	umask(mask);
 	return result;
@@ -299,6 +310,7 @@ int sample_take(const struct sample_order *order, struct sample *sample, struct 
 	};
 	struct target *target = order->target;
 	bool on_volume = sample_is_on_volume(order);
+	struct trace *trace;
 	int result;
 
 	*sample = (struct sample){ 0 };
@@ -307,9 +319,10 @@ int sample_take(const struct sample_order *order, struct sample *sample, struct 
 	sampler.job.volume = on_volume ? target->path : NULL;
 	sampler.job.dir = on_volume ? NULL : target->dir;
 	sampler.job.read_only = target->read_only;
-	sampler.probe = order->tracer ? order->tracer : probe_open(target->devno);
+	sampler.probe = probe_open(target->devno, sampler.job.workers, order->watch);
 	result = run_with_workers(&sampler);
-	if (!order->tracer)
-		probe_close(sampler.probe);
+	trace = probe_close(sampler.probe);
+	if (order->watch)
+		*order->trace = trace;
 	return result;
 }

@@ -14,8 +14,9 @@ struct sample_order {
 	const struct fs_spec *fs; /* NULL for none */
 	const struct overrides *overrides;
 	struct strings *notes;
-	/* A probe that is prepared to trace locks, in place of the sample's own. */
-	struct probe *tracer;
+	/* For a traced pass: what watches it, and where its trace goes, even after a failure. */
+	struct watch *watch;
+	struct trace **trace;
 };
 
 /* The target stays as the workers left it. sample_release() follows even a failure. */
