@@ -1,108 +1,51 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Usage: tests/bench/verdict.sh [CASE...]
-# Plants bottlenecks, and checks that mdbench names each one in 19 runs of 20 and never names
-# another. ROUNDS sets the number of runs. The results are kept in build/bench/verdict.
+# Usage: tests/bench/verdict.sh [host|uml|qemu|steady|CASE...]
+# Runs the cases of verdict/cases.sh, and checks what mdbench makes of them. A case is run 20 times,
+# the main job 10 times and a case on eight CPUs 5 times, unless ROUNDS is less. The results are
+# kept in build/bench/verdict.
 set -euo pipefail
 
 cd "$(dirname "$0")/../.."
-PATH=$PWD:$PATH:/usr/sbin:/sbin
+PATH=$PWD:$PWD/build/tools:$PATH:/usr/sbin:/sbin
 ROUNDS=${ROUNDS:-20}
 # shellcheck source=lib.sh
 . tests/bench/lib.sh
+# shellcheck source=verdict/cases.sh
+. tests/bench/verdict/cases.sh
 
 out=$PWD/build/bench/verdict
+declare -A setups=([host]='this machine' [uml]='User-Mode Linux with two CPUs'
+	[qemu]='four emulated CPUs' [steady]='eight emulated CPUs')
+declare -A guests=([uml]='--kernel uml --cpus 2' [qemu]='--steady --cpus 4' [steady]=--steady)
 
-# name|where|verdict|title. A function plant_NAME runs each case once, passing its arguments on.
-cases=(
-	'one_cpu|host|cpu|ten extractions on one CPU'
-	'shared_directory|host|locks|two workers creating files in one directory'
-	'independent_reads|host|none|two workers doing independent cached reads'
-	'io_max|guest|device|extraction on brd under io.max'
-	'bandwidth|guest|device|extraction on mdram with bandwidth='
-	'latency|guest|device|a sync mount on mdram with latency='
-	'quota|guest|cpu|ten extractions under a CPU quota'
-	'global_lock|guest|locks|raw I/O from two CPUs with locking=global'
-)
-
-# System calls are slow in a guest, and would compete with the planted limit.
-few_large_files=(--quick --count 20 --size 4M --mkfs-options '-N 1024 -J size=4')
-
-plant_one_cpu() {
-	local cpu
-	cpu=$(awk -F '[\t,-]' '/^Cpus_allowed_list/ { print $2 }' /proc/self/status)
-	taskset -c "$cpu" mdbench --concurrency=1,10 --quick "$@"
-}
-
-plant_shared_directory() {
-	mdbench files --sharing=shared --concurrency=1,2 --quick --count 3000 "$@"
-}
-
-plant_independent_reads() {
-	mdbench read --sharing=private --concurrency=1,2 "$@"
-}
-
-# in_cgroup FILE VALUE COMMAND...
-in_cgroup() {
-	local group=/sys/fs/cgroup/planted
-	mkdir "$group"
-	echo "$2" >"$group/$1"
-	(echo "$BASHPID" >"$group/cgroup.procs" && exec "${@:3}")
-	rmdir "$group"
-}
-
-# on_mdram SETTING COMMAND...
-on_mdram() {
-	local device
-	device=$(mdramctl create --size 64M)
-	mdramctl set "$device" "$1"
-	"${@:2}" --device "$device" --force
-	mdramctl destroy "$device"
-}
-
-plant_io_max() {
-	in_cgroup io.max "$(</sys/block/ram0/dev) wbps=20000000" \
-		mdbench --concurrency=1,2 "${few_large_files[@]}" --device /dev/ram0 --force "$@"
-}
-
-plant_bandwidth() {
-	on_mdram bandwidth=40M mdbench --concurrency=1,2 "${few_large_files[@]}" "$@"
-}
-
-plant_latency() {
-	on_mdram latency=2ms mdbench --concurrency=1,2 --quick --size 300K --mount-options sync "$@"
-}
-
-plant_quota() {
-	in_cgroup cpu.max "25000 50000" mdbench --concurrency=1,10 "${few_large_files[@]}" --size 2M "$@"
-}
-
-plant_global_lock() {
-	on_mdram locking=global mdbench raw --pattern write --concurrency=1,2 --quick --duration 0.1 "$@"
-}
-
+# run_cases WHERE NAME...
 run_cases() {
-	local name round
-	for name; do
-		bench_progress "verdict: $name, $ROUNDS runs"
-		for ((round = 1; round <= ROUNDS; round++)); do
-			"plant_$name" --output "$out/$name-$round.json" >/dev/null
+	local name round rounds
+	for name in "${@:2}"; do
+		rounds=$ROUNDS
+		[[ $name != main_* ]] || rounds=$((rounds < 10 ? rounds : 10))
+		[[ $1 != steady ]] || rounds=$((rounds < 5 ? rounds : 5))
+		bench_progress "verdict: $name on ${setups[$1]}, $rounds runs"
+		rm -f "$out/$1-$name"-*.json
+		for ((round = 1; round <= rounds; round++)); do
+			"plant_$name" --output "$out/$1-$name-$round.json" >/dev/null
 		done
 	done
 }
 
-# tally NAME SETUP VERDICT TITLE
-tally() {
-	local outcome detail
-	IFS=$'\t' read -r outcome detail < <(jq -rs --arg right "$3" --argjson runs "$ROUNDS" '
-		map(.runs[0].verdict.bottleneck) as $all |
-		($all - ($all - [$right]) | length) as $hits |
-		($all - [$right, "inconclusive"]) as $wrong |
-		(if $hits * 20 >= $runs * 19 and $wrong == [] then "pass" else "fail" end) +
-		"\t\($right) in \($hits) of \($runs); wrong in \($wrong | length)" +
-		($wrong | unique | map(" (\(.))") | add // "")' "$out/$1"-*.json)
-	bench_check "$4" "$2" "$outcome" "$detail"
+# judge NAME WHERE CHECK TITLE
+judge() {
+	local outcome detail eight=/dev/null
+	if [[ $1 == ceiling ]]; then
+		eight=$out/eight
+		cat "$out/$2"-flusher-*.json >"$eight"
+	fi
+	IFS=$'\t' read -r outcome detail < <(jq -rs --slurpfile eight "$eight" \
+		"$(<tests/bench/verdict/checks.jq) $3 |
+		[if .passed then \"pass\" else \"fail\" end, .detail] | @tsv" "$out/$2-$1"-*.json)
+	bench_check "$4" "The verdict, on ${setups[$2]}" "$outcome" "$detail"
 }
 
 if [[ ${1-} == --in-guest ]]; then
@@ -112,27 +55,34 @@ if [[ ${1-} == --in-guest ]]; then
 	exit
 fi
 
-chosen=() host=() guest=()
+for word; do
+	if ! printf '%s\n' "${cases[@]}" | cut -d'|' -f1,2 | tr '|' '\n' | grep -qxF -- "$word"; then
+		echo "verdict.sh: there is no case '$word'; see tests/bench/verdict/cases.sh" >&2
+		exit 2
+	fi
+done
+wanted=" $* "
+[[ $wanted != *' ceiling '* ]] || wanted+='flusher '
+chosen=()
+declare -A names=([host]='' [uml]='' [qemu]='' [steady]='')
 for entry in "${cases[@]}"; do
 	IFS='|' read -r name where _ <<<"$entry"
-	[[ $# == 0 || " $* " == *" $name "* ]] || continue
+	[[ $# == 0 || $wanted == *" $name "* || $wanted == *" $where "* ]] || continue
 	chosen+=("$entry")
-	if [[ $where == host ]]; then host+=("$name"); else guest+=("$name"); fi
-	rm -f "$out/$name"-*.json
+	names[$where]+=" $name"
 done
-if (($# && $# != ${#chosen[@]})); then
-	echo "verdict.sh: the cases are: ${cases[*]%%|*}" >&2
-	exit 2
-fi
 
 mkdir -p "$out"
-run_cases "${host[@]}"
-if ((${#guest[@]})); then
-	tests/vm/run --kernel uml --cpus 2 --memory 3G --timeout 0 --share "$out" \
-		--env "ROUNDS=$ROUNDS" -- tests/bench/verdict.sh --in-guest "${guest[@]}" >&2
-fi
-declare -A setups=([host]='this machine' [guest]='User-Mode Linux with two CPUs')
+# shellcheck disable=SC2086 # lists of plain words
+for where in host uml qemu steady; do
+	if [[ $where == host ]]; then
+		run_cases host ${names[host]}
+	elif [[ ${names[$where]} ]]; then
+		tests/vm/run ${guests[$where]} --memory 3G --timeout 0 --share "$out" --env "ROUNDS=$ROUNDS" \
+			-- tests/bench/verdict.sh --in-guest $where ${names[$where]} >&2
+	fi
+done
 for entry in "${chosen[@]}"; do
-	IFS='|' read -r name where verdict title <<<"$entry"
-	tally "$name" "Planted bottlenecks, on ${setups[$where]}" "$verdict" "$title"
+	IFS='|' read -r name where check title <<<"$entry"
+	judge "$name" "$where" "$check" "$title"
 done
