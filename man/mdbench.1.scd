@@ -18,8 +18,9 @@ mdbench - measure how storage scales, and name the limit
 
 # DESCRIPTION
 
-Runs the same work in 1 to N workers at once, compares it with the raw device, and says whether
-the device, the CPUs, a lock or one helper thread is the limit. *compare* gives the ratios between
+Runs the same work in 1 to N workers at once, compares it with the raw device, and says how much
+time the workers lose to the device, the CPUs, locks and single kernel threads. As root it traces the
+kernel for that, and otherwise it samples _/proc_. *compare* gives the ratios between
 saved results, and *report* shows one again. Both take only the output options, and read
 standard input for *-*.
 
@@ -84,7 +85,8 @@ binary, and KB, MB, GB, TB decimal.
 
 *--repeat* _N_
 	The samples of each level: 5, or 3 for *extract*, *raw* and with *--quick*. Without this
-	option, a short run takes more while noise leaves the verdict open.
+	option, a short run takes more while the samples differ too much. The lowest and the highest
+	level each get one more, which is traced and not timed; with 1 they do not.
 
 *--quick*
 	Makes the default amounts 8 to 32 times smaller.
@@ -100,7 +102,7 @@ binary, and KB, MB, GB, TB decimal.
 
 *--test-verdict*
 	Reruns the top level with half of mdram's bandwidth, with added latency, and with half the
-	CPUs, to see which of them the throughput follows. Not for *dd*.
+	CPUs, to see which of them the throughput follows. That can decide the verdict. Not for *dd*.
 
 *--dry-run*
 	Checks the input, the memory and the target, shows the plan, and writes nothing.
