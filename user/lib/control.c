@@ -15,6 +15,7 @@
 
 #include "lib/blockdev.h"
 #include "lib/file.h"
+#include "lib/strings.h"
 #include "lib/units.h"
 
 #define NAME_PREFIX "mdram"
@@ -279,7 +280,7 @@ static bool find_by_number(const char *name, struct control_device *device)
 {
 	uint64_t number;
 
-	if (!strncmp(name, NAME_PREFIX, strlen(NAME_PREFIX)))
+	if (string_starts(name, NAME_PREFIX))
 		name += strlen(NAME_PREFIX);
 	if (count_parse(name, 0, UINT_MAX, &number, NULL))
 		return false;
@@ -316,7 +317,7 @@ static bool find_by_devno(dev_t devno, const char *up, struct control_device *de
 	char link[64], dir[PATH_MAX];
 
 	snprintf(link, sizeof(link), "/sys/dev/block/%u:%u%s", major(devno), minor(devno), up);
-	return realpath(link, dir) && !strncmp(basename(dir), NAME_PREFIX, strlen(NAME_PREFIX)) &&
+	return realpath(link, dir) && string_starts(basename(dir), NAME_PREFIX) &&
 	       find_by_number(basename(dir), device);
 }
 

@@ -31,6 +31,11 @@ bool string_equal(const char *a, const char *b)
 	return a && b ? !strcmp(a, b) : a == b;
 }
 
+bool string_starts(const char *text, const char *prefix)
+{
+	return !strncmp(text, prefix, strlen(prefix));
+}
+
 void strings_add(struct strings *list, const char *format, ...)
 {
 	va_list args;

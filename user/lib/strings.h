@@ -21,6 +21,8 @@ __attribute__((format(printf, 2, 3))) void string_set(char **field, const char *
 /* Either may be NULL, which equals only NULL. */
 bool string_equal(const char *a, const char *b);
 
+bool string_starts(const char *text, const char *prefix);
+
 /* A string that the list already holds is not added again. */
 __attribute__((format(printf, 2, 3))) void strings_add(struct strings *list, const char *format,
 						       ...);

@@ -24,7 +24,7 @@ static bool was_varied(const struct situation *s, const char *start_of_key)
 	for (size_t i = 0; i < s->run->variant.count; i++) {
 		const struct pair *own = &s->run->variant.items[i];
 
-		if (strncmp(own->key, start_of_key, strlen(start_of_key)) != 0)
+		if (!string_starts(own->key, start_of_key))
 			continue;
 		for (size_t r = 0; r < s->result->nr_runs; r++)
 			if (!string_equal(own->value,

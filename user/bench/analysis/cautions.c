@@ -78,25 +78,28 @@ double cautions_foreign_cpus(const struct result *result, const struct run *run)
 	return most;
 }
 
+void cautions_add_busy(struct strings *cautions, const struct result *result, const char *during,
+		       double cpus)
+{
+	if (cpus > 0)
+		strings_add(cautions,
+			    "The machine was busy%s%s: other programs used %.1f of the %u CPUs.",
+			    during ? " during " : "", during ?: "", cpus,
+			    result->environment.allowed_cpus);
+}
+
 static void warn_of_busy_machine(const struct result *result, struct run *run)
 {
-	double cpus = cautions_foreign_cpus(result, run), foreign = 0, seconds = 0, during_dd;
+	double foreign = 0, seconds = 0;
 
 	for (size_t i = 0; i < run->nr_dd; i++) {
 		foreign += run->dd[i].foreign_share * result->environment.allowed_cpus *
 			   run->dd[i].seconds;
 		seconds += run->dd[i].seconds;
 	}
-	during_dd = busy_cpus(result, foreign, seconds);
-	if (cpus > 0)
-		strings_add(&run->derived.cautions,
-			    "The machine was busy: other programs used %.1f of the %u CPUs.", cpus,
-			    result->environment.allowed_cpus);
-	if (during_dd > 0)
-		strings_add(
-			&run->derived.cautions,
-			"The machine was busy during dd: other programs used %.1f of the %u CPUs.",
-			during_dd, result->environment.allowed_cpus);
+	cautions_add_busy(&run->derived.cautions, result, NULL, cautions_foreign_cpus(result, run));
+	cautions_add_busy(&run->derived.cautions, result, "dd",
+			  busy_cpus(result, foreign, seconds));
 }
 
 static void warn_of_traced_passes(struct run *run)

@@ -88,13 +88,7 @@ static void compare_runs(struct comparisons *out, struct comparison row, const s
 static void warn_if_busy(struct comparisons *out, const char *name, const struct result *result,
 			 const struct run *run)
 {
-	double cpus = cautions_foreign_cpus(result, run);
-
-	if (cpus > 0)
-		strings_add(
-			&out->cautions,
-			"The machine was busy during %s: other programs used %.1f of the %u CPUs.",
-			name, cpus, result->environment.allowed_cpus);
+	cautions_add_busy(&out->cautions, result, name, cautions_foreign_cpus(result, run));
 }
 
 static double top_rate(const struct run *run)

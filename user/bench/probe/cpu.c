@@ -11,6 +11,7 @@
 #include "bench/probe/tasks.h"
 #include "bench/system/clock.h"
 #include "lib/array.h"
+#include "lib/strings.h"
 
 struct process_clock {
 	pid_t pid;
@@ -102,7 +103,7 @@ static bool is_bystander(const char *name)
 						"ksmd",	   "kvm-",	 "vhost-" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
-		if (!strncmp(name, prefixes[i], strlen(prefixes[i])))
+		if (string_starts(name, prefixes[i]))
 			return true;
 	return false;
 }

@@ -10,6 +10,7 @@
 #include "bench/system/clock.h"
 #include "lib/alloc.h"
 #include "lib/file.h"
+#include "lib/strings.h"
 
 #define RING_WORKER "iou-wrk-" /* and the number of the thread that it works for */
 #define MOST_GENERATIONS 64
@@ -134,7 +135,7 @@ static void add_own_thread(struct poller *poller, pid_t process, pid_t thread)
 	if (!task_read_status(process, thread, &status))
 		return;
 	task.is_own_thread = task.worker != NO_WORKER;
-	if (!strncmp(status.name, RING_WORKER, strlen(RING_WORKER)))
+	if (string_starts(status.name, RING_WORKER))
 		task.worker = schedule_worker_of(
 			schedule, (pid_t)strtol(status.name + strlen(RING_WORKER), NULL, 10));
 	if (task.worker == NO_WORKER)
@@ -153,7 +154,7 @@ static void find_helpers(struct poller *poller)
 	for (size_t i = 0; i < all.count; i++)
 		if (task_read_status(all.items[i], all.items[i], &status) &&
 		    status.is_kernel_thread &&
-		    (!strncmp(status.name, "kworker/u", strlen("kworker/u")) ||
+		    (string_starts(status.name, "kworker/u") ||
 		     helper_kind(status.name) == TIME_JOURNAL))
 			*ARRAY_APPEND(poller->helpers.items, poller->helpers.count) = all.items[i];
 	free(all.items);

@@ -11,6 +11,7 @@
 #include "bench/result/facts.h"
 #include "bench/system/clock.h"
 #include "lib/alloc.h"
+#include "lib/strings.h"
 
 /* 32 MiB. A sleep that outlasts so many changes is followed only for its last part. */
 #define MOST_CHANGES (1U << 19)
@@ -155,7 +156,7 @@ static void identify(struct timeline *timeline, struct thread *thread, const str
 	if (is_flushing(event->stack) && helper_kind(status.name) == TIME_WRITEBACK)
 		thread->flusher_name =
 			stacks_function(timeline->stacks, helper_job(status.name))->name;
-	if (!strncmp(status.name, "kworker/", strlen("kworker/")))
+	if (string_starts(status.name, "kworker/"))
 		status.name[strlen("kworker")] = '\0';
 	thread->name = stacks_function(timeline->stacks, status.name)->name;
 }

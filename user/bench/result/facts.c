@@ -51,14 +51,9 @@ bool level_counts_commands(const struct level *level)
 	return string_equal(level->op_unit, "commands");
 }
 
-static bool starts_with(const char *text, const char *prefix)
-{
-	return !strncmp(text, prefix, strlen(prefix));
-}
-
 const char *helper_job(const char *name)
 {
-	const char *sign = starts_with(name, "kworker/") ? strpbrk(name, "+-") : NULL;
+	const char *sign = string_starts(name, "kworker/") ? strpbrk(name, "+-") : NULL;
 
 	return sign ? sign + 1 : name;
 }
@@ -67,10 +62,10 @@ enum time_kind helper_kind(const char *name)
 {
 	const char *job = helper_job(name);
 
-	if (starts_with(job, "flush-"))
+	if (string_starts(job, "flush-"))
 		return TIME_WRITEBACK;
-	if (starts_with(job, "jbd2/") || starts_with(job, "xfs-cil/") ||
-	    starts_with(job, "btrfs-transacti"))
+	if (string_starts(job, "jbd2/") || string_starts(job, "xfs-cil/") ||
+	    string_starts(job, "btrfs-transacti"))
 		return TIME_JOURNAL;
 	return TIME_UNEXPLAINED;
 }

@@ -17,6 +17,7 @@
 #include "bench/system/undo.h"
 #include "bench/target/backing.h"
 #include "lib/file.h"
+#include "lib/strings.h"
 
 /* What the runner and the workloads may add to a directory's path. */
 #define PATH_ROOM 64
@@ -56,8 +57,8 @@ bool place_is_among_devices(const char *dir, const struct stat *st)
 	struct stat dev;
 
 	return !stat("/dev", &dev) && dev.st_dev == st->st_dev &&
-	       (!strcmp(dir, "/dev") || !strncmp(dir, "/dev/", strlen("/dev/"))) &&
-	       strncmp(dir, "/dev/shm", strlen("/dev/shm")) != 0;
+	       (!strcmp(dir, "/dev") || string_starts(dir, "/dev/")) &&
+	       !string_starts(dir, "/dev/shm");
 }
 
 void place_examine(struct target *target, const char *path, const struct stat *st)
