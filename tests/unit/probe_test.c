@@ -12,6 +12,7 @@
 #include "bench/probe/cgroup.h"
 #include "bench/probe/cpu.h"
 #include "bench/probe/device.h"
+#include "bench/probe/poller.h"
 #include "bench/probe/probe.h"
 #include "bench/probe/tracepoint.h"
 #include "bench/system/clock.h"
@@ -200,6 +201,19 @@ static void the_environment_follows_the_affinity(void **state)
 	result_free(result);
 }
 
+static void only_looks_that_stay_slow_lengthen_the_pause(void **state)
+{
+	struct poller *poller = poller_new(NULL, NULL, NULL, 1);
+
+	(void)state;
+	assert_int_equal(poller_pause_ns(poller, 1e-5), SHORTEST_POLL_PAUSE_NS);
+	assert_int_equal(poller_pause_ns(poller, 0.01), SHORTEST_POLL_PAUSE_NS);
+	assert_int_equal(poller_pause_ns(poller, 0.01), SHORTEST_POLL_PAUSE_NS);
+	assert_true(poller_pause_ns(poller, 0.01) > NS_PER_S / 10);
+	assert_int_equal(poller_pause_ns(poller, 1e-5), SHORTEST_POLL_PAUSE_NS);
+	poller_free(poller);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -209,6 +223,7 @@ int main(void)
 		cmocka_unit_test(a_field_is_where_the_format_says),
 		cmocka_unit_test(the_tightest_quota_of_either_version_counts),
 		cmocka_unit_test(the_environment_follows_the_affinity),
+		cmocka_unit_test(only_looks_that_stay_slow_lengthen_the_pause),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

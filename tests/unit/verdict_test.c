@@ -135,7 +135,9 @@ static void inflation_goes_with_spinning_the_calibration_or_the_noise(void **sta
 	expect(on_shared_cores(PLANT({ [TIME_INFLATION] = 1 })), "cpu", "in_inflation",
 	       "CPUs (80% of the loss), then locks (20%)");
 	expect(on_shared_cores(PLANT({ [TIME_INFLATION] = 0.6, [TIME_SPIN] = 0.4 })), "locks",
-	       "in_inflation", "locks (80% of the loss), then the CPUs (20%)");
+	       "in_spin", "locks (80% of the loss), then the CPUs (20%)");
+	expect(PLANT({ [TIME_INFLATION] = 1, [TIME_SPIN] = 0.2 }), "locks", "in_inflation",
+	       "locks (100%");
 	result->runs->levels[0].samples[0] =
 		sample_of(1, &(struct plant){ .extra = { [TIME_INFLATION] = 0.4 } });
 	expect(on_shared_cores(result), "inconclusive", "in_inflation", "noise (80% of the loss)");

@@ -81,6 +81,16 @@ static void divide_kind(const struct books *books, const struct account *account
 	shares[kinds[kind].towards] = 1 - shares[BOTTLENECK_CPU] - shares[BOTTLENECK_INCONCLUSIVE];
 }
 
+/* The inflation that goes with a spin is the same lock's, and the spin has that lock's site. */
+static double lent_to_spin(const struct account *amounts, enum time_kind kind)
+{
+	double seconds = fmax(
+		fmin(account_seconds(amounts, TIME_INFLATION), account_seconds(amounts, TIME_SPIN)),
+		0);
+
+	return kind == TIME_SPIN ? seconds : kind == TIME_INFLATION ? -seconds : 0;
+}
+
 static void put_in_order(struct standings *standings)
 {
 	for (enum bottleneck next = 0; next < NR_BOTTLENECKS; next++) {
@@ -109,6 +119,8 @@ static struct standings rank(const struct books *books, const struct account *ac
 			double given = seconds * shares[limit];
 
 			standings.shares[limit] += given;
+			if (limit == BOTTLENECK_LOCKS)
+				given += lent_to_spin(&amounts, kind);
 			if (given > most[limit]) {
 				most[limit] = given;
 				standings.main_kind[limit] = kind;

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "bench/probe/poller.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "bench/probe/tasks.h"
@@ -15,6 +17,7 @@
 #define RING_WORKER "iou-wrk-" /* and the number of the thread that it works for */
 #define MOST_GENERATIONS 64
 #define HELPERS_LAST_NS (NS_PER_S / 4) /* the kernel starts workers as it needs them */
+#define PAUSE_FACTOR 20 /* of a look's CPU time, so that looking takes little of a CPU */
 
 struct poller {
 	const struct schedule *schedule;
@@ -25,6 +28,7 @@ struct poller {
 
 	struct task_ids helpers; /* kernel threads that may flush or commit */
 	uint64_t helpers_found_ns;
+	double costs[2]; /* of the two looks before the latest, in CPU seconds */
 
 	/* Of one look. */
 	struct task *tasks;
@@ -223,4 +227,17 @@ void poller_look(struct poller *poller, struct moment *moment)
 		read_helpers(poller, moment->time_ns);
 	moment->crowded = poller->running >= poller->allowed_cpus;
 	blame_charge(poller->blame, moment);
+}
+
+/*
+ * The next look stands for the whole pause, so only looks that are slow time after time lengthen
+ * it. A single one may just have met an interrupt, or a stall of the virtual CPU.
+ */
+uint64_t poller_pause_ns(struct poller *poller, double cpu_seconds)
+{
+	double least = fmin(cpu_seconds, fmin(poller->costs[0], poller->costs[1]));
+
+	poller->costs[0] = poller->costs[1];
+	poller->costs[1] = cpu_seconds;
+	return MAX((uint64_t)(PAUSE_FACTOR * least * NS_PER_S), SHORTEST_POLL_PAUSE_NS);
 }

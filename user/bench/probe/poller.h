@@ -9,6 +9,8 @@
 
 #include "bench/probe/blame.h"
 
+#define SHORTEST_POLL_PAUSE_NS 1300000
+
 struct poller;
 
 struct poller *poller_new(const struct schedule *schedule, struct blame *blame,
@@ -17,5 +19,8 @@ void poller_free(struct poller *poller);
 
 /* Fills in @moment->crowded, and charges the moment. */
 void poller_look(struct poller *poller, struct moment *moment);
+
+/* How long to pause after a look that took @cpu_seconds. */
+uint64_t poller_pause_ns(struct poller *poller, double cpu_seconds);
 
 #endif

@@ -13,8 +13,6 @@
 #include "bench/system/clock.h"
 
 #define DRAIN_PAUSE_NS 4700000
-#define SHORTEST_POLL_PAUSE_NS 1300000
-#define POLL_PAUSE_FACTOR 20 /* of a look's CPU time, so that looking takes little of a CPU */
 
 struct watch {
 	struct cpu_mask cpus;
@@ -94,7 +92,7 @@ static uint64_t poll_once(struct watch *watch)
 	/* Some kernels count CPU time in whole ticks. */
 	cpu_seconds = fmin(clock_read(CLOCK_THREAD_CPUTIME_ID) - cpu_seconds,
 			   clock_since(moment.time_ns));
-	return MAX((uint64_t)(POLL_PAUSE_FACTOR * cpu_seconds * NS_PER_S), SHORTEST_POLL_PAUSE_NS);
+	return poller_pause_ns(watch->poller, cpu_seconds);
 }
 
 static void *watch_main(void *opaque)
