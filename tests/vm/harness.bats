@@ -29,6 +29,20 @@ plant() {
 	[ ! -e "$BATS_TEST_DIRNAME/../../build/lost" ]
 }
 
+@test "an emulator that aborts while it boots is started again" {
+	local pid timer emulator
+	"$BATS_TEST_DIRNAME/run" --cpus 1 --bare --no-module -- echo ran >"$BATS_TEST_TMPDIR/out" 2>&1 3>&- &
+	pid=$!
+	until timer=$(pgrep -P $pid -x timeout) && emulator=$(pgrep -P "$timer" -f qemu-system); do
+		kill -0 $pid
+		sleep 0.05
+	done
+	kill -ABRT "$emulator"
+	wait $pid
+	grep 'aborted' "$BATS_TEST_TMPDIR/out"
+	[ "$(grep -cx ran "$BATS_TEST_TMPDIR/out")" = 1 ]
+}
+
 @test "the options shape the machine" {
 	run -0 --separate-stderr vm --cpus 4 --numa --disk 64M --append a.b=c --env X='y z' -- sh -ec '
 		echo "$(nproc) $(cat /sys/devices/system/node/online) $X"

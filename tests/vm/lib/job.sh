@@ -2,7 +2,8 @@
 # shellcheck shell=bash disable=SC2154 # variables are shared with the caller
 #
 # One run of a guest. Host and guest talk through the directory $job: the host writes `settings`,
-# and the guest writes `stdout`, `stderr`, `fault` (what its own checks found) and, last, `status`.
+# and the guest writes `started`, `stdout`, `stderr`, `fault` (what its own checks found) and, last,
+# `status`.
 
 kernel_complaints='WARNING:|\bBUG\b|Oops|Kernel panic|UBSAN:|general protection fault'
 kernel_complaints+='|INFO: (task .* blocked|.*detected.* stall|trying to register)'
@@ -99,15 +100,8 @@ judge_job() {
 	exit "$(<"$job/status")"
 }
 
-run_job() {
+boot() {
 	local status=0
-
-	guest=
-	job=$(mktemp -d --tmpdir mdram-vm.XXXXXX)
-	trap end_job EXIT
-	choose_machine
-	write_settings
-	make_initramfs
 
 	# timeout gives the guest a process group of its own, and ends all of it.
 	timeout -k 5 "$timeout" "${machine[@]}" </dev/null >"$job/console" 2>&1 &
@@ -117,5 +111,24 @@ run_job() {
 	wait "$guest" 2>/dev/null || status=$?
 	guest=
 	wait
+	return "$status"
+}
+
+run_job() {
+	local status=0 aborted=134
+
+	guest=
+	job=$(mktemp -d --tmpdir mdram-vm.XXXXXX)
+	trap end_job EXIT
+	choose_machine
+	write_settings
+	make_initramfs
+	boot || status=$?
+	# With several CPUs, QEMU now and then fails an assertion while the kernel sizes the PCI devices.
+	if ((status == aborted)) && [[ ! -e $job/started ]]; then
+		say "the emulator aborted before the command began, so the guest boots once more"
+		status=0
+		boot || status=$?
+	fi
 	judge_job "$status"
 }
