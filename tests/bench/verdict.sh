@@ -62,12 +62,12 @@ for word; do
 	fi
 done
 wanted=" $* "
-[[ $wanted != *' ceiling '* ]] || wanted+='flusher '
 chosen=()
 declare -A names=([host]='' [uml]='' [qemu]='' [steady]='')
 for entry in "${cases[@]}"; do
 	IFS='|' read -r name where _ <<<"$entry"
-	[[ $# == 0 || $wanted == *" $name "* || $wanted == *" $where "* ]] || continue
+	[[ $# == 0 || $wanted == *" $name "* || $wanted == *" $where "* ||
+		($wanted == *' ceiling '* && $where-$name == steady-flusher) ]] || continue
 	chosen+=("$entry")
 	names[$where]+=" $name"
 done

@@ -219,6 +219,25 @@ static void a_throttled_writer_waits_for_the_device_only_while_that_has_io(void 
 	assert_near(crowded->crowded_seconds, 0.03, 1e-4);
 }
 
+static void queue_flusher_beside(pid_t neighbour)
+{
+	swap(0, 0, A, "io_schedule_timeout balance_dirty_pages", FLUSHER);
+	swap(0, 1, B, "schedule do_nanosleep", neighbour);
+	profile(0, 0, FLUSHER, FLUSHING);
+	swap(20, 0, FLUSHER, NULL, CHILD);
+	swap(60, 0, CHILD, NULL, FLUSHER);
+}
+
+static void a_queued_flusher_lacks_a_cpu_only_if_none_is_free(void **state)
+{
+	queue_flusher_beside(IDLE);
+	assert_spent(WRITEBACK, "balance_dirty_pages", 100);
+	tear_down(state);
+	set_up(state);
+	queue_flusher_beside(FOREIGN);
+	assert_spent(CPU_WAIT, NULL, 40);
+}
+
 static void wake_slowly(void)
 {
 	swap(0, 1, B, FILE_LOCK, IDLE);
@@ -279,6 +298,7 @@ int main(void)
 		TEST(a_child_speaks_for_the_worker_that_waits_for_it),
 		TEST(the_flush_is_followed_to_the_flusher_and_on_to_the_device),
 		TEST(a_throttled_writer_waits_for_the_device_only_while_that_has_io),
+		TEST(a_queued_flusher_lacks_a_cpu_only_if_none_is_free),
 		TEST(waking_beside_a_free_cpu_is_part_of_the_wait),
 		TEST(under_a_quota_a_free_cpu_is_of_no_use),
 		TEST(a_thread_that_was_woken_before_it_slept_is_runnable),

@@ -172,7 +172,8 @@ plant_global_lock() {
 		--repeat 5 "$@"
 }
 
+# Under a much lower limit, the kernel's pauses of up to 200 ms set each writer's pace at random.
 plant_dirty_limit() {
-	mdbench --concurrency=1,2 "${few_large_files[@]}" --vary sysctl.vm.dirty_bytes=262144 \
+	mdbench --concurrency=1,4 "${few_large_files[@]}" --size 8M --vary sysctl.vm.dirty_bytes=2097152 \
 		--repeat 3 "$@"
 }

@@ -113,6 +113,8 @@ static enum time_kind follow(struct blame *blame, const struct task *task, unsig
 	else if (other && other->name && helpers < MOST_HELPERS_IN_CHAIN)
 		theirs = follow(blame, other, helpers + 1);
 
+	if (other && other->name && other->is_beside_free_cpu)
+		return kind;
 	if (theirs == TIME_DEVICE || theirs == TIME_CPU_WAIT)
 		return theirs;
 	if (kind == TIME_LOCK && !other)

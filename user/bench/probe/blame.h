@@ -26,6 +26,7 @@ struct task {
 	enum task_state state;
 	const struct stack *stack; /* where it sleeps or runs; NULL if that is unknown */
 	const struct task *awaited; /* the thread that will end its sleep, if that is known */
+	bool is_beside_free_cpu; /* a runnable thread that only the scheduler's choice holds up */
 };
 
 struct moment {

@@ -133,7 +133,7 @@ static void change(struct timeline *timeline, struct thread *thread, const struc
 	*ARRAY_APPEND(timeline->changes, timeline->nr_changes) = (struct change){
 		.time_ns = event->time_ns,
 		.thread = thread,
-		.task = { thread->worker, thread->is_own_thread, name, state, stack, NULL },
+		.task = { thread->worker, thread->is_own_thread, name, state, stack, NULL, false },
 		.is_busy = state == TASK_RUNNING && event->cpu_is_allowed,
 	};
 	thread->latest = timeline->nr_settled + timeline->nr_changes;
@@ -169,13 +169,18 @@ static void leave_cpu(struct timeline *timeline, struct thread *thread, const st
 	       event->state == TASK_RUNNABLE ? thread->running_in : event->stack);
 }
 
+static bool has_free_cpu(const struct timeline *timeline)
+{
+	return timeline->taken_cpus < timeline->cpus.allowed && !timeline->cpus.have_quota;
+}
+
 /* Waking takes time even while a CPU is free. That is part of the wait, and no lack of CPUs. */
 static bool was_only_waking(const struct timeline *timeline, const struct thread *thread)
 {
 	const struct stack *sleep = thread->slept_in;
 
 	return sleep && sleep->precedence >= PRECEDENCE_FUTEX && sleep->kind != TIME_SLEEP &&
-	       timeline->taken_cpus < timeline->cpus.allowed && !timeline->cpus.have_quota;
+	       has_free_cpu(timeline);
 }
 
 static void take_cpu(struct timeline *timeline, struct thread *thread, const struct event *event)
@@ -186,6 +191,7 @@ static void take_cpu(struct timeline *timeline, struct thread *thread, const str
 		task->state = TASK_RUNNABLE;
 	if (task->state == TASK_RUNNABLE && was_only_waking(timeline, thread))
 		task->state = TASK_ASLEEP;
+	task->is_beside_free_cpu = task->state == TASK_RUNNABLE && has_free_cpu(timeline);
 	thread->woken_early = false;
 	change(timeline, thread, event, TASK_RUNNING, thread->running_in);
 }
