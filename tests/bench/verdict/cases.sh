@@ -61,8 +61,10 @@ plant_one_cpu() {
 	on_cpus 1 mdbench --concurrency=1,10 --quick --repeat 3 "$@"
 }
 
+# Without an index, the directory's lock is held for long. With one, the flush can cost as much.
 plant_shared_directory() {
-	mdbench files --sharing=shared --concurrency=1,2 --quick --count 3000 --repeat 5 "$@"
+	mdbench files --sharing=shared --concurrency=1,2 --quick --count 2000 \
+		--mkfs-options '-O ^dir_index' --repeat 5 "$@"
 }
 
 plant_independent_reads() {
