@@ -9,6 +9,7 @@
 
 #include "bench/run/apply.h"
 #include "bench/run/pool.h"
+#include "bench/system/balloon.h"
 #include "bench/system/clock.h"
 #include "bench/system/stop.h"
 
@@ -245,12 +246,34 @@ static int run_phases(struct sampler *sampler)
 	return overrides_restore(&undo, result ? NULL : sampler->err) ? -1 : result;
 }
 
+static int step_fetch(struct worker *worker, void *fetch)
+{
+	balloon_fetch_part(fetch, worker->index, worker->job->workers);
+	return 0;
+}
+
+/* The data lies once in the page cache, and once more in a target that is itself in memory. */
+static void fetch_memory_back(const struct sampler *sampler)
+{
+	const struct job *job = &sampler->job;
+	uint64_t copies = !job->volume + (sampler->order->target->backing != BACKING_STORAGE);
+	struct fetch fetch;
+
+	if (!job->workload->need || !balloon_takes_free_pages(BALLOON_DRIVER_DIR))
+		return;
+	fetch = balloon_fetch_begin(copies * job->workers *
+				    job->workload->need(job->input, job->params).bytes);
+	pool_run(sampler->pool, step_fetch, &fetch, NULL);
+	balloon_fetch_end(&fetch);
+}
+
 static int run_steps(struct sampler *sampler)
 {
 	const struct workload *workload = sampler->job.workload;
 	struct target *target = sampler->order->target;
 	int result = 0;
 
+	fetch_memory_back(sampler);
 	pool_run(sampler->pool, step_join, sampler, NULL);
 	if (run_hook(sampler, step_untimed, workload->setup) ||
 	    target_flush(target, sampler->err) || run_phases(sampler))
