@@ -89,3 +89,11 @@ row() {
 	jq -s '.[0].runs += [.[1].runs[0] | .variant = {fs: "xfs"}] | .[0]' "$SAVED" busy.json >both.json
 	mdbench report both.json | grep -F 'busy during fs=xfs'
 }
+
+@test "a report and a comparison say that the hypervisor took the CPUs" {
+	edited stolen.json '.runs[].levels[].samples[] |= (.steal_seconds = .seconds / 2)'
+	mdbench report stolen.json --json | grep -F 'was busy: the hypervisor used 0.5 of the 2 CPUs'
+	mdbench compare "$SAVED" stolen.json | grep -F 'busy during stolen.json: the hypervisor used 0.5'
+	edited calm.json '.runs[].levels[].samples[] |= (.steal_seconds = .seconds / 10)'
+	mdbench compare "$SAVED" calm.json --json | jq -e '.cautions == []'
+}

@@ -110,11 +110,6 @@ static void add_lock_sites(struct budget_part *part, const struct books *books)
 		add_older_lock_sites(part, older, part->seconds - in_driver);
 }
 
-static double stolen_cpus(const struct sample *sample)
-{
-	return quotient(sample->usage.steal_seconds, sample->seconds);
-}
-
 static double throttled_periods(const struct sample *sample)
 {
 	return (double)sample->usage.throttled_periods;
@@ -131,7 +126,8 @@ static void add_cpu_sites(struct budget_part *part, const struct books *books)
 	double seconds = level->derived.seconds * sharing, left = part->seconds;
 	double foreign =
 		fmin(seconds * cautions_foreign_cpus(books->at.result, books->at.run), left);
-	double stolen = fmin(seconds * fmax(level_median(level, stolen_cpus), 0), left - foreign);
+	double stolen =
+		fmin(seconds * fmax(level_median(level, sample_stolen_cpus), 0), left - foreign);
 
 	if (level_median(level, throttled_periods) > 0) {
 		add_site(part, SITE_QUOTA, left);

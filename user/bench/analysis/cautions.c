@@ -8,7 +8,7 @@
 #include "bench/result/facts.h"
 #include "lib/units.h"
 
-#define BUSY_SHARE 0.15 /* of the CPUs, taken by other programs */
+#define BUSY_SHARE 0.15 /* of the CPUs, taken by other programs or the hypervisor */
 #define LEAST_FOREIGN_SECONDS 0.05 /* the kernel counts them in hundredths */
 #define APART 0.1 /* a traced pass, from the samples */
 
@@ -63,7 +63,7 @@ static double busy_cpus(const struct result *result, double foreign_seconds, dou
 		       : 0;
 }
 
-double cautions_foreign_cpus(const struct result *result, const struct run *run)
+static double most_taken(const struct result *result, const struct run *run, sample_metric *cpus)
 {
 	double most = 0;
 
@@ -71,21 +71,31 @@ double cautions_foreign_cpus(const struct result *result, const struct run *run)
 		const struct level *level = &run->levels[i];
 		double seconds = level->derived.seconds * (double)level->nr_samples;
 
-		most = fmax(most,
-			    busy_cpus(result, level_median(level, sample_foreign_cpus) * seconds,
-				      seconds));
+		most = fmax(most, busy_cpus(result, level_median(level, cpus) * seconds, seconds));
 	}
 	return most;
 }
 
-void cautions_add_busy(struct strings *cautions, const struct result *result, const char *during,
-		       double cpus)
+double cautions_foreign_cpus(const struct result *result, const struct run *run)
+{
+	return most_taken(result, run, sample_foreign_cpus);
+}
+
+static void add_busy(struct strings *cautions, const struct result *result, const char *during,
+		     const char *who, double cpus)
 {
 	if (cpus > 0)
-		strings_add(cautions,
-			    "The machine was busy%s%s: other programs used %.1f of the %u CPUs.",
-			    during ? " during " : "", during ?: "", cpus,
+		strings_add(cautions, "The machine was busy%s%s: %s used %.1f of the %u CPUs.",
+			    during ? " during " : "", during ?: "", who, cpus,
 			    result->environment.allowed_cpus);
+}
+
+void cautions_add_busy(struct strings *cautions, const struct result *result, const struct run *run,
+		       const char *during)
+{
+	add_busy(cautions, result, during, "other programs", cautions_foreign_cpus(result, run));
+	add_busy(cautions, result, during, "the hypervisor",
+		 most_taken(result, run, sample_stolen_cpus));
 }
 
 static void warn_of_busy_machine(const struct result *result, struct run *run)
@@ -97,9 +107,9 @@ static void warn_of_busy_machine(const struct result *result, struct run *run)
 			   run->dd[i].seconds;
 		seconds += run->dd[i].seconds;
 	}
-	cautions_add_busy(&run->derived.cautions, result, NULL, cautions_foreign_cpus(result, run));
-	cautions_add_busy(&run->derived.cautions, result, "dd",
-			  busy_cpus(result, foreign, seconds));
+	cautions_add_busy(&run->derived.cautions, result, run, NULL);
+	add_busy(&run->derived.cautions, result, "dd", "other programs",
+		 busy_cpus(result, foreign, seconds));
 }
 
 static void warn_of_traced_passes(struct run *run)

@@ -88,7 +88,7 @@ static void compare_runs(struct comparisons *out, struct comparison row, const s
 static void warn_if_busy(struct comparisons *out, const char *name, const struct result *result,
 			 const struct run *run)
 {
-	cautions_add_busy(&out->cautions, result, name, cautions_foreign_cpus(result, run));
+	cautions_add_busy(&out->cautions, result, run, name);
 }
 
 static double top_rate(const struct run *run)

@@ -117,6 +117,11 @@ double sample_read_bytes(const struct sample *sample)
 			    sample->usage.submitted_read_bytes);
 }
 
+double sample_stolen_cpus(const struct sample *sample)
+{
+	return quotient(sample->usage.steal_seconds, sample->seconds);
+}
+
 double sample_foreign_cpus(const struct sample *sample)
 {
 	return quotient(sample->usage.foreign_seconds, sample->seconds);

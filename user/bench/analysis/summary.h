@@ -24,8 +24,9 @@ const struct level *run_one_worker(const struct run *run);
 /* The CPUs that affinity and quota allow. It may be a fraction, or NAN. */
 double usable_cpus(const struct environment *environment);
 
-/* How many of the run's CPUs other programs kept busy. */
+/* How many of the run's CPUs other programs kept busy, and how many the hypervisor took. */
 double sample_foreign_cpus(const struct sample *sample);
+double sample_stolen_cpus(const struct sample *sample);
 
 /* The traced pass's time for an operation over the samples'; NAN without one. Needs the summary. */
 double level_trace_slowdown(const struct level *level);
