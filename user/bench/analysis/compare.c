@@ -85,12 +85,6 @@ static void compare_runs(struct comparisons *out, struct comparison row, const s
 	}
 }
 
-static void warn_if_busy(struct comparisons *out, const char *name, const struct result *result,
-			 const struct run *run)
-{
-	cautions_add_busy(&out->cautions, result, run, name);
-}
-
 static double top_rate(const struct run *run)
 {
 	return run->nr_levels ? run->levels[run->nr_levels - 1].derived.ops_per_s : NAN;
@@ -121,7 +115,8 @@ void compare_variants(struct result *result)
 	for (size_t i = 0; i < result->nr_runs; i++) {
 		rank_variant(result, &result->runs[i]);
 		if (result->runs[i].derived.rank)
-			warn_if_busy(out, result->runs[i].derived.label, result, &result->runs[i]);
+			cautions_add_busy(&out->cautions, result, &result->runs[i],
+					  result->runs[i].derived.label);
 	}
 	for (size_t i = 1; i < result->nr_runs; i++) {
 		const struct run *first = result->runs, *run = &result->runs[i];
@@ -243,9 +238,9 @@ int compare_results(struct result_diff *diff, const struct named_result *baselin
 				 "%s and %s have no variant and concurrency level in common",
 				 baseline->name, candidate->name);
 	for (size_t i = 0; i < a->nr_runs; i++)
-		warn_if_busy(&diff->comparisons, baseline->name, a, &a->runs[i]);
+		cautions_add_busy(&diff->comparisons.cautions, a, &a->runs[i], baseline->name);
 	for (size_t i = 0; i < b->nr_runs; i++)
-		warn_if_busy(&diff->comparisons, candidate->name, b, &b->runs[i]);
+		cautions_add_busy(&diff->comparisons.cautions, b, &b->runs[i], candidate->name);
 	compare_circumstances(diff, a, candidate);
 	return 0;
 }
