@@ -3,7 +3,8 @@
 # Needs only VERSION and driver/ beside it: make -C KDIR M=$PWD modules
 
 obj-m := mdram.o
-mdram-y := $(patsubst $(src)/%.c,%.o,$(wildcard $(addprefix $(src)/driver/,*.c */*.c queue/*/*.c)))
+mdram-sources := $(wildcard $(addprefix $(src)/driver/,*.c */*.c queue/*/*.c store/*/*.c))
+mdram-y := $(patsubst $(src)/%.c,%.o,$(mdram-sources))
 
 ccflags-y := -I$(src)/driver -I$(obj)
 CFLAGS_driver/module.o := -DMDRAM_VERSION='"$(shell cat $(src)/VERSION)"'

@@ -9,8 +9,10 @@
 #include "control/registry.h"
 #include "device/reason.h"
 #include "device/size.h"
+#include "store/copy/choice.h"
 #include "store/machine.h"
 #include "store/memory.h"
+#include "store/pool.h"
 
 #define MAX_INITIAL_DEVICES 256
 #define MAX_QUEUES 8192
@@ -43,10 +45,54 @@ static int get_max_memory(char *page, const struct kernel_param *param)
 	return sysfs_emit(page, "%llu\n", mdram_memory_max());
 }
 
-static int set_memory_used(const char *text, const struct kernel_param *param)
+static bool max_pool_is_set;
+
+static int set_max_pool(const char *text, const struct kernel_param *param)
 {
-	pr_err("memory_used can only be read\n");
+	u64 bytes;
+
+	if (mdram_size_parse(text, &bytes)) {
+		pr_err("max_pool must be a size below 2^64, such as 256M, or 0\n");
+		return -EINVAL;
+	}
+	max_pool_is_set = true;
+	mdram_pool_set_max(bytes);
+	return 0;
+}
+
+static int get_max_pool(char *page, const struct kernel_param *param)
+{
+	return sysfs_emit(page, "%llu\n", mdram_pool_max());
+}
+
+static int set_copy(const char *text, const struct kernel_param *param)
+{
+	int err = mdram_copy_force(text);
+
+	if (err)
+		pr_err("copy is auto or memcpy; on x86-64, also movsb, prefetch or stream\n");
+	return err;
+}
+
+static int get_copy(char *page, const struct kernel_param *param)
+{
+	return sysfs_emit(page, "%s\n", mdram_copy_forced());
+}
+
+static int refuse(const char *text, const struct kernel_param *param)
+{
+	pr_err("%s can only be read\n", param->name);
 	return -EINVAL;
+}
+
+static int get_copy_choice(char *page, const struct kernel_param *param)
+{
+	return mdram_copy_show_choice(page);
+}
+
+static int get_pool_bytes(char *page, const struct kernel_param *param)
+{
+	return sysfs_emit(page, "%llu\n", mdram_pool_bytes());
 }
 
 static int get_memory_used(char *page, const struct kernel_param *param)
@@ -56,7 +102,11 @@ static int get_memory_used(char *page, const struct kernel_param *param)
 
 static const struct kernel_param_ops size_ops = { .set = set_size, .get = param_get_ullong };
 static const struct kernel_param_ops max_ops = { .set = set_max_memory, .get = get_max_memory };
-static const struct kernel_param_ops used_ops = { .set = set_memory_used, .get = get_memory_used };
+static const struct kernel_param_ops used_ops = { .set = refuse, .get = get_memory_used };
+static const struct kernel_param_ops max_pool_ops = { .set = set_max_pool, .get = get_max_pool };
+static const struct kernel_param_ops pool_ops = { .set = refuse, .get = get_pool_bytes };
+static const struct kernel_param_ops copy_ops = { .set = set_copy, .get = get_copy };
+static const struct kernel_param_ops choice_ops = { .set = refuse, .get = get_copy_choice };
 
 static unsigned int nr_devices = 1;
 module_param(nr_devices, uint, 0444);
@@ -88,6 +138,18 @@ MODULE_PARM_DESC(max_memory, "Most memory for all ram devices (default: 3/4 of u
 module_param_cb(memory_used, &used_ops, NULL, 0444);
 MODULE_PARM_DESC(memory_used, "Bytes that count against max_memory now (read-only)");
 
+module_param_cb(max_pool, &max_pool_ops, NULL, 0644);
+MODULE_PARM_DESC(max_pool, "Most freed memory to keep for reuse (default: 1/8 of usable RAM)");
+
+module_param_cb(pool_bytes, &pool_ops, NULL, 0444);
+MODULE_PARM_DESC(pool_bytes, "Bytes that are kept for reuse now (read-only)");
+
+module_param_cb(copy, &copy_ops, NULL, 0644);
+MODULE_PARM_DESC(copy, "auto, memcpy, movsb, prefetch or stream (default: auto)");
+
+module_param_cb(copy_choice, &choice_ops, NULL, 0444);
+MODULE_PARM_DESC(copy_choice, "The routines in force, for small and large I/O (read-only)");
+
 /* Fills in the defaults, so that the parameters read back as what is in force. */
 static int __init settle_parameters(char *why)
 {
@@ -108,6 +170,8 @@ static int __init settle_parameters(char *why)
 		size = min(round_down(ram / 2, SZ_1M), MDRAM_MAX_SIZE);
 	if (!mdram_memory_max())
 		mdram_memory_set_max(mdram_machine_usable_bytes() / 4 * 3);
+	if (!max_pool_is_set)
+		mdram_pool_set_max(mdram_machine_usable_bytes() / 8);
 	return mdram_size_check(size, sector_size, why);
 }
 
@@ -151,6 +215,7 @@ static void stop(void)
 {
 	mdram_registry_exit();
 	mdram_memory_exit();
+	mdram_pool_exit();
 	/* A task may have been preempted in the last instructions of a plug's callback. */
 	if (preempt_model_preemptible())
 		synchronize_rcu_tasks();
@@ -159,14 +224,17 @@ static void stop(void)
 static int __init mdram_init(void)
 {
 	char why[MDRAM_REASON_SIZE] = "";
-	int err = settle_parameters(why) ?: start(why);
+	int err = settle_parameters(why) ?: mdram_copy_init() ?: mdram_pool_init();
 
-	if (err) {
-		if (why[0])
-			pr_err("%s\n", why);
-		stop();
-		wait_for_closers();
+	if (!err) {
+		err = start(why);
+		if (err) {
+			stop();
+			wait_for_closers();
+		}
 	}
+	if (err && why[0])
+		pr_err("%s\n", why);
 	return err;
 }
 

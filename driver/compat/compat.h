@@ -10,12 +10,16 @@
 #include <linux/blkdev.h>
 #include <linux/hrtimer.h>
 #include <linux/shmem_fs.h>
+#include <linux/shrinker.h>
 #include <linux/workqueue.h>
 
 #include "mdram-features.h"
 
 struct gendisk *mdram_compat_alloc_disk(struct blk_mq_tag_set *tags, struct queue_limits *limits,
 					bool poll);
+
+struct shrinker *mdram_compat_shrinker_add(const struct shrinker *model, const char *name);
+void mdram_compat_shrinker_remove(struct shrinker *shrinker);
 
 /* The parameters of the open and release methods of a disk. */
 #ifdef MDRAM_HAVE_OPEN_GENDISK

@@ -114,7 +114,7 @@ static int init_disk(struct mdram_device *dev, const struct mdram_config *config
 		.max_hw_sectors = MDRAM_ATOMIC_BYTES >> SECTOR_SHIFT,
 		.max_segments = USHRT_MAX,
 		.max_segment_size = UINT_MAX,
-		.discard_granularity = MDRAM_CHUNK_SIZE,
+		.discard_granularity = PAGE_SIZE,
 		.max_hw_discard_sectors = SZ_2G >> SECTOR_SHIFT,
 		.max_write_zeroes_sectors = SZ_2G >> SECTOR_SHIFT,
 	};
@@ -177,7 +177,7 @@ struct mdram_device *mdram_device_create(const struct mdram_config *config, unsi
 
 	err = check_config(config, why);
 	/* The block layer would invoke the OOM killer for a disk's own structures. */
-	if (!err && !mdram_machine_admit(&own, 0))
+	if (!err && !mdram_machine_admit(&own, 1))
 		err = mdram_refuse_memory(why, -ENOSPC, 0);
 	if (err)
 		return ERR_PTR(err);

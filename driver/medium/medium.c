@@ -2,6 +2,7 @@
 
 #include "medium/medium.h"
 #include "store/limit.h"
+#include "store/pool.h"
 #include "store/swap.h"
 #include "store/whole.h"
 
@@ -22,10 +23,13 @@ int mdram_medium_init(struct mdram_medium *medium, enum mdram_type type,
 
 void mdram_medium_destroy(struct mdram_medium *medium)
 {
-	if (medium->type == MDRAM_TYPE_RAM)
+	if (medium->type == MDRAM_TYPE_RAM) {
 		mdram_store_destroy(&medium->store);
-	else if (medium->type == MDRAM_TYPE_SWAP)
+		/* Whoever destroys a device expects to have its memory back. */
+		mdram_pool_trim(0);
+	} else if (medium->type == MDRAM_TYPE_SWAP) {
 		mdram_swap_destroy(medium->swap);
+	}
 }
 
 static enum mdram_purpose purpose_of(const struct bio *bio)

@@ -18,6 +18,8 @@ enum mdram_purpose {
 	MDRAM_FOR_METADATA,
 	/* A page that reclaim is swapping out. Its write must not wait for reclaim. */
 	MDRAM_FOR_SWAP,
+	/* The map that lets a discard free some of a chunk's pages. No bound refuses it. */
+	MDRAM_FOR_FREEING,
 	MDRAM_NR_PURPOSES,
 };
 

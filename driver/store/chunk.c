@@ -1,255 +1,300 @@
 // SPDX-License-Identifier: GPL-2.0
 
 #include <linux/refcount.h>
+#include <linux/slab.h>
 
 #include "store/chunk.h"
 #include "store/memory.h"
 
-#define CHUNK_ORDER (MDRAM_CHUNK_SHIFT - PAGE_SHIFT)
-
 /**
- * struct parts - the memory of an indirect chunk
- * @owners: slots that refer to it
- * @order: page order of each part: CHUNK_ORDER for one part, or 0
- * @data: the parts, in order
+ * struct share - a chunk that clones have in common. It counts as one owner of each of its pages.
+ * @slots: how many refer to it
+ * @lock: taken to split the block of @entry
+ * @entry: direct or paged
  */
-struct parts {
-	refcount_t owners;
-	unsigned int order;
-	void *data[];
+struct share {
+	refcount_t slots;
+	spinlock_t lock; /* the split */
+	unsigned long entry;
 };
 
-static struct parts *parts_of(unsigned long entry)
+static struct share *share_of(unsigned long entry)
 {
-	return (struct parts *)(entry & ~MDRAM_CHUNK_INDIRECT);
+	return (struct share *)(entry - MDRAM_CHUNK_SHARED);
 }
 
-static unsigned long entry_of(struct parts *parts)
+static unsigned long unwrap(unsigned long entry)
 {
-	return (unsigned long)parts | MDRAM_CHUNK_INDIRECT;
+	return mdram_chunk_is_shared(entry) ? share_of(entry)->entry : entry;
 }
 
-static unsigned int nr_parts(unsigned int order)
+static bool has_other_slots(const struct share *share)
 {
-	return 1U << (CHUNK_ORDER - order);
-}
-
-static size_t parts_size(unsigned int order)
-{
-	return struct_size((struct parts *)NULL, data, nr_parts(order));
-}
-
-static struct parts *parts_alloc(const struct mdram_allocation *alloc, unsigned int order)
-{
-	struct parts *parts = mdram_memory_alloc_small(alloc, parts_size(order));
-
-	if (!parts)
-		return NULL;
-	refcount_set(&parts->owners, 1);
-	parts->order = order;
-	return parts;
-}
-
-static void parts_free(struct parts *parts)
-{
-	mdram_memory_free_small(parts, parts_size(parts->order));
-}
-
-static void parts_put(struct parts *parts)
-{
-	unsigned int i;
-
-	if (!refcount_dec_and_test(&parts->owners))
-		return;
-	for (i = 0; i < nr_parts(parts->order) && parts->data[i]; i++)
-		mdram_memory_free(parts->data[i], parts->order);
-	parts_free(parts);
-}
-
-static unsigned long alloc_scattered(const struct mdram_allocation *alloc)
-{
-	struct parts *parts = parts_alloc(alloc, 0);
-	unsigned int i;
-
-	if (!parts)
-		return MDRAM_CHUNK_HOLE;
-	for (i = 0; i < nr_parts(0); i++) {
-		parts->data[i] = mdram_memory_alloc(alloc, 0);
-		if (!parts->data[i]) {
-			parts_put(parts);
-			return MDRAM_CHUNK_HOLE;
-		}
-	}
-	return entry_of(parts);
-}
-
-/* Returns a new chunk, or a hole if there is no memory. It is zeroed only with __GFP_ZERO. */
-unsigned long mdram_chunk_alloc(const struct mdram_allocation *alloc)
-{
-	struct mdram_allocation brief = *alloc;
-	void *data;
-
-	/* Single pages will do, so contiguous ones are not worth much reclaim or compaction. */
-	brief.gfp = (brief.gfp & ~__GFP_RETRY_MAYFAIL) | __GFP_NORETRY;
-	data = mdram_memory_alloc(&brief, CHUNK_ORDER);
-	return data ? (unsigned long)data : alloc_scattered(alloc);
-}
-
-bool mdram_chunk_is_shared(unsigned long entry)
-{
-	if (mdram_chunk_is_fill(entry) || mdram_chunk_is_direct(entry))
-		return false;
-	if (refcount_read(&parts_of(entry)->owners) > 1)
+	if (refcount_read(&share->slots) > 1)
 		return true;
-	/* Pairs with the other owner's put: its last read comes before this owner's first write. */
+	/* Pairs with the other slot's put: all that it did comes before this one's next step. */
 	smp_acquire__after_ctrl_dep();
 	return false;
 }
 
+static void share_free(struct share *share)
+{
+	kfree(share);
+	mdram_memory_uncharge_small(sizeof(*share));
+}
+
+/* Returns a page of a direct or paged chunk, or NULL for a hole. */
+static void *page_of(unsigned long entry, unsigned int index)
+{
+	const struct mdram_map *map = mdram_chunk_map(entry);
+
+	if (!map)
+		return (void *)entry + index * PAGE_SIZE;
+	return (void *)(mdram_map_page(map, index) & ~MDRAM_PAGE_SHARED);
+}
+
+/* Returns the set of pages that have memory. */
+unsigned long mdram_chunk_pages(unsigned long entry)
+{
+	const struct mdram_map *map = mdram_chunk_map(unwrap(entry));
+	unsigned long set = 0;
+	unsigned int i;
+
+	if (!map)
+		return mdram_chunk_is_fill(entry) ? 0 : MDRAM_ALL_PAGES;
+	for (i = 0; i < MDRAM_CHUNK_PAGES; i++)
+		set |= (unsigned long)!!map->page[i] << i;
+	return set;
+}
+
+static unsigned long tagged_pages(const struct mdram_map *map, unsigned long set)
+{
+	unsigned long tagged = 0;
+	unsigned int i;
+
+	for_each_page_in(i, set)
+		tagged |= (READ_ONCE(map->page[i]) & MDRAM_PAGE_SHARED) << i;
+	return tagged;
+}
+
+/* Whether a reader of the pages in @set must hold the slot's lock. */
+bool mdram_chunk_needs_lock(unsigned long entry, unsigned long set)
+{
+	const struct mdram_map *map = mdram_chunk_map(entry);
+
+	return map ? tagged_pages(map, set) : mdram_chunk_is_shared(entry);
+}
+
 /*
- * Adds an owner to a chunk that holds memory, and returns the entry that both owners must now use,
- * or a hole if there is no memory. The first owner has no I/O under way.
+ * Returns those pages of @set that another slot refers to as well. Under the slot's lock that can
+ * only become fewer.
+ */
+unsigned long mdram_chunk_shared_pages(unsigned long entry, unsigned long set)
+{
+	const struct mdram_map *map = mdram_chunk_map(entry);
+	unsigned long shared = 0;
+	unsigned int i;
+
+	if (map) {
+		set = tagged_pages(map, set);
+	} else if (mdram_chunk_is_shared(entry)) {
+		set &= mdram_chunk_pages(entry);
+		if (has_other_slots(share_of(entry)))
+			return set;
+		entry = unwrap(entry);
+		if (mdram_chunk_is_direct(entry) && !mdram_block_is_split((void *)entry))
+			return 0;
+	} else {
+		return 0;
+	}
+	for_each_page_in(i, set)
+		shared |= (unsigned long)mdram_page_is_shared(page_of(entry, i)) << i;
+	return shared;
+}
+
+/* Returns a map of holes, or NULL. */
+struct mdram_map *mdram_map_alloc(const struct mdram_allocation *alloc)
+{
+	return mdram_memory_alloc_small(alloc, sizeof(struct mdram_map));
+}
+
+/* Gives up the map alone, and not its pages. */
+void mdram_map_retire(struct mdram_map *map)
+{
+	kfree_rcu(map, rcu);
+	mdram_memory_uncharge_small(sizeof(*map));
+}
+
+static void put_page_now(void *page)
+{
+	if (page && mdram_page_put(page))
+		mdram_memory_free_page(page);
+}
+
+/* Gives up a word of a map, which lockless readers may have seen. */
+void mdram_map_retire_page(unsigned long page)
+{
+	if (page & MDRAM_PAGE_SHARED)
+		put_page_now((void *)(page - MDRAM_PAGE_SHARED));
+	else if (page)
+		mdram_memory_retire_page((void *)page);
+}
+
+/* Returns a direct entry if the pages are all the map's own and make up a block, or else a hole. */
+unsigned long mdram_map_join(struct mdram_map *map)
+{
+	unsigned long first = map->page[0];
+	unsigned int i;
+
+	if (!mdram_chunk_is_direct(first))
+		return MDRAM_CHUNK_HOLE;
+	for (i = MDRAM_CHUNK_PAGES - 1; i; i--) {
+		if (map->page[i] != first + i * PAGE_SIZE)
+			return MDRAM_CHUNK_HOLE;
+	}
+	return mdram_page_place((void *)first) ? MDRAM_CHUNK_HOLE : first;
+}
+
+/*
+ * Adds a slot to a chunk that holds memory, and returns the entry that both slots must now use, or
+ * a hole if there is no memory. The first slot has no I/O under way.
  */
 unsigned long mdram_chunk_share(unsigned long entry, const struct mdram_allocation *alloc)
 {
-	if (mdram_chunk_is_direct(entry)) {
-		struct parts *parts = parts_alloc(alloc, CHUNK_ORDER);
+	struct share *share;
 
-		if (!parts)
-			return MDRAM_CHUNK_HOLE;
-		parts->data[0] = (void *)entry;
-		entry = entry_of(parts);
+	if (mdram_chunk_is_shared(entry)) {
+		refcount_inc(&share_of(entry)->slots);
+		return entry;
 	}
-	refcount_inc(&parts_of(entry)->owners);
-	return entry;
+	share = mdram_memory_alloc_small(alloc, sizeof(*share));
+	if (!share)
+		return MDRAM_CHUNK_HOLE;
+	refcount_set(&share->slots, 2);
+	spin_lock_init(&share->lock);
+	share->entry = entry;
+	return (unsigned long)share | MDRAM_CHUNK_SHARED;
 }
 
-/* Returns the entry that replaces that of an unshared chunk: direct, where it is contiguous. */
-unsigned long mdram_chunk_simplify(unsigned long entry)
+/*
+ * For a slot that is the last of a shared chunk, frees the record and returns the entry that must
+ * replace @entry. Returns @entry in any other case, and where that would take a new map.
+ */
+unsigned long mdram_chunk_take_over(unsigned long entry)
 {
-	struct parts *parts = parts_of(entry);
+	unsigned long shared, inner;
+	struct mdram_map *map;
+	unsigned int i;
 
-	if (mdram_chunk_is_direct(entry) || parts->order != CHUNK_ORDER)
+	if (!mdram_chunk_is_shared(entry) || has_other_slots(share_of(entry)))
 		return entry;
-	entry = (unsigned long)parts->data[0];
-	parts_free(parts);
-	return entry;
+	shared = mdram_chunk_shared_pages(entry, MDRAM_ALL_PAGES);
+	inner = unwrap(entry);
+	map = mdram_chunk_map(inner);
+	if (shared && !map)
+		return entry;
+	for_each_page_in(i, shared)
+		map->page[i] |= MDRAM_PAGE_SHARED;
+	share_free(share_of(entry));
+	return inner;
+}
+
+/*
+ * Fills @map, which is empty, with the pages of a direct or shared chunk. The map takes the place
+ * of a direct entry. A shared one still has to be retired.
+ */
+void mdram_chunk_open(unsigned long entry, struct mdram_map *map)
+{
+	unsigned long inner = unwrap(entry);
+	unsigned int i;
+
+	if (inner == entry) {
+		mdram_block_split((void *)entry);
+		for (i = 0; i < MDRAM_CHUNK_PAGES; i++)
+			map->page[i] = (unsigned long)page_of(entry, i);
+		return;
+	}
+
+	if (mdram_chunk_is_direct(inner)) {
+		spin_lock(&share_of(entry)->lock);
+		mdram_block_split((void *)inner);
+		spin_unlock(&share_of(entry)->lock);
+	}
+	for_each_page_in(i, mdram_chunk_pages(inner)) {
+		mdram_page_get(page_of(inner, i));
+		map->page[i] = (unsigned long)page_of(inner, i) | MDRAM_PAGE_SHARED;
+	}
 }
 
 /* Gives up an entry that lockless readers may have seen. */
 void mdram_chunk_retire(unsigned long entry)
 {
-	if (mdram_chunk_is_direct(entry))
-		mdram_memory_retire((void *)entry, CHUNK_ORDER);
-	else
-		mdram_chunk_free(entry);
-}
-
-/* Freeing a chunk writes to each of its struct pages, which are seldom in the cache. */
-void mdram_chunk_prefetch_free(unsigned long entry)
-{
-	const void *data = mdram_chunk_address(entry);
+	struct mdram_map *map = mdram_chunk_map(entry);
 	unsigned int i;
 
-	for (i = 0; data && i < nr_parts(0); i++)
-		__builtin_prefetch(virt_to_page(data) + i, 1);
+	if (mdram_chunk_is_direct(entry)) {
+		mdram_memory_retire_block((void *)entry);
+	} else if (map) {
+		for (i = 0; i < MDRAM_CHUNK_PAGES; i++)
+			mdram_map_retire_page(map->page[i]);
+		mdram_map_retire(map);
+	} else {
+		mdram_chunk_free(entry);
+	}
+}
+
+void mdram_chunk_prefetch_free(unsigned long entry)
+{
+	if (mdram_chunk_is_direct(entry))
+		mdram_block_prefetch_free((void *)entry);
+}
+
+/* For a direct or paged entry. @was_shared if the pages of even a direct one may have owners. */
+static void free_memory(unsigned long entry, bool was_shared)
+{
+	struct mdram_map *map = mdram_chunk_map(entry);
+	unsigned int i;
+
+	if (!map && !(was_shared && mdram_block_is_split((void *)entry))) {
+		mdram_memory_free_block((void *)entry);
+		return;
+	}
+	for (i = 0; i < MDRAM_CHUNK_PAGES; i++)
+		put_page_now(page_of(entry, i));
+	if (map) {
+		kfree(map);
+		mdram_memory_uncharge_small(sizeof(*map));
+	}
 }
 
 /* Gives up an entry that no reader can hold. */
 void mdram_chunk_free(unsigned long entry)
 {
-	if (mdram_chunk_is_direct(entry))
-		mdram_memory_free((void *)entry, CHUNK_ORDER);
-	else if (!mdram_chunk_is_fill(entry))
-		parts_put(parts_of(entry));
-}
-
-/* Returns the address of @offset in a chunk with memory, and in @run how many of @len follow it. */
-static void *locate(unsigned long entry, size_t offset, size_t len, size_t *run)
-{
-	const struct parts *parts = parts_of(entry);
-	size_t part_size, within;
-
-	if (mdram_chunk_is_direct(entry)) {
-		*run = len;
-		return (void *)entry + offset;
-	}
-	part_size = PAGE_SIZE << parts->order;
-	within = offset & (part_size - 1);
-	*run = min(len, part_size - within);
-	return parts->data[offset >> (PAGE_SHIFT + parts->order)] + within;
-}
-
-struct mdram_cursor mdram_chunk_read(unsigned long entry, size_t offset, size_t len,
-				     struct mdram_cursor cursor)
-{
-	size_t run;
-
 	if (mdram_chunk_is_fill(entry))
-		return mdram_cursor_fill(cursor, entry, len);
-	for (; len; offset += run, len -= run) {
-		const void *data = locate(entry, offset, len, &run);
-
-		cursor = mdram_cursor_put(cursor, data, run);
-	}
-	return cursor;
-}
-
-struct mdram_cursor mdram_chunk_write(unsigned long entry, size_t offset, size_t len,
-				      struct mdram_cursor cursor, bool stream)
-{
-	size_t run;
-
-	for (; len; offset += run, len -= run) {
-		void *data = locate(entry, offset, len, &run);
-
-		cursor = mdram_cursor_get(cursor, data, run, stream);
-	}
-	return cursor;
-}
-
-void mdram_chunk_fill(unsigned long entry, size_t offset, size_t len, u8 byte)
-{
-	size_t run;
-
-	for (; len; offset += run, len -= run) {
-		void *data = locate(entry, offset, len, &run);
-
-		memset(data, byte, run);
-	}
-}
-
-/* Gives the chunk @to the contents of @from, which may be a fill. */
-void mdram_chunk_copy(unsigned long to, unsigned long from)
-{
-	size_t offset, run;
-
-	if (mdram_chunk_is_fill(from)) {
-		mdram_chunk_fill(to, 0, MDRAM_CHUNK_SIZE, from);
 		return;
-	}
-	for (offset = 0; offset < MDRAM_CHUNK_SIZE; offset += run) {
-		const void *source = locate(from, offset, MDRAM_CHUNK_SIZE - offset, &run);
-		void *target = locate(to, offset, run, &run);
-
-		memcpy(target, source, run);
+	if (!mdram_chunk_is_shared(entry)) {
+		free_memory(entry, false);
+	} else if (refcount_dec_and_test(&share_of(entry)->slots)) {
+		free_memory(unwrap(entry), true);
+		share_free(share_of(entry));
 	}
 }
 
-/* Returns the byte that fills the whole chunk, or -1 if its bytes differ. */
-int mdram_chunk_uniform(unsigned long entry)
+/*
+ * Returns the address of @offset, or NULL where there is no memory. Sets @run to how many of the
+ * next @len bytes are alike in that.
+ */
+void *mdram_chunk_locate(unsigned long entry, size_t offset, size_t len, size_t *run)
 {
-	size_t offset, run;
-	u8 byte;
+	void *page;
 
+	entry = unwrap(entry);
+	*run = len;
 	if (mdram_chunk_is_fill(entry))
-		return entry;
-	byte = *(u8 *)locate(entry, 0, 1, &run);
-	for (offset = 0; offset < MDRAM_CHUNK_SIZE; offset += run) {
-		const void *data = locate(entry, offset, MDRAM_CHUNK_SIZE - offset, &run);
-
-		if (memchr_inv(data, byte, run))
-			return -1;
-	}
-	return byte;
+		return NULL;
+	if (mdram_chunk_is_direct(entry))
+		return (void *)entry + offset;
+	*run = min_t(size_t, len, PAGE_SIZE - offset_in_page(offset));
+	page = page_of(entry, offset >> PAGE_SHIFT);
+	return page ? page + offset_in_page(offset) : NULL;
 }

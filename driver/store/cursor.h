@@ -11,7 +11,7 @@
 #include <linux/mm.h>
 #include <linux/string.h>
 
-#include "store/stream.h"
+#include "store/copy/choice.h"
 
 /* Without high memory a segment of many pages is one run of addresses, and takes one copy. */
 static_assert(IS_ENABLED(CONFIG_64BIT), "mdram needs a 64-bit kernel");
@@ -61,13 +61,14 @@ static __always_inline void mdram_cursor_written(void *data, size_t len)
 
 /* Copies @len bytes, at least one, from @from to the caller's pages. */
 static __always_inline struct mdram_cursor mdram_cursor_put(struct mdram_cursor cursor,
-							    const void *from, size_t len)
+							    const void *from, size_t len,
+ enum mdram_routine routine)
 {
 	do {
 		size_t run = len;
 		void *to = mdram_cursor_take(&cursor, &run);
 
-		memcpy(to, from, run);
+		mdram_copy(routine, to, from, run);
 		mdram_cursor_written(to, run);
 		from += run;
 		len -= run;
@@ -75,25 +76,18 @@ static __always_inline struct mdram_cursor mdram_cursor_put(struct mdram_cursor 
 	return cursor;
 }
 
-/* Copies @len bytes, at least one, from the caller's pages to @to; past the caches if @stream. */
+/* Copies @len bytes, at least one, from the caller's pages to @to. The caller fences them. */
 static __always_inline struct mdram_cursor mdram_cursor_get(struct mdram_cursor cursor, void *to,
-							    size_t len, bool stream)
+							    size_t len, enum mdram_routine routine)
 {
-	if (stream)
-		mdram_stream_fence();
 	do {
 		size_t run = len;
 		const void *from = mdram_cursor_take(&cursor, &run);
 
-		if (stream)
-			mdram_stream_copy(to, from, run);
-		else
-			memcpy(to, from, run);
+		mdram_copy(routine, to, from, run);
 		to += run;
 		len -= run;
 	} while (len);
-	if (stream)
-		mdram_stream_fence();
 	return cursor;
 }
 

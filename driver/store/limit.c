@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What a store's limit allows. The chunks may take the limit, and the chunks and the table together
- * an eighth more. That eighth is a leaf and a branch for each chunk, so data fills the limit
- * however it is scattered. Only table pages that hold no chunk can take room from it.
+ * What a store's limit allows. The data may take the limit, and the data and the table together an
+ * eighth more. That eighth is a leaf and a branch for each full chunk, so whole chunks fill the
+ * limit however they are scattered. Single pages that lie far apart can use it up first.
+ *
+ * The maps are not counted. Each holds a page, so they stay below a twentieth of the data.
  */
 
 #include "store/limit.h"
@@ -11,9 +13,6 @@
 
 /* More than any store can hold, and far from overflowing. */
 #define NO_LIMIT (2 * MDRAM_MAX_SIZE)
-
-/* The most that one more chunk can need. */
-#define STEP_BYTES (MDRAM_CHUNK_SIZE + 2 * PAGE_SIZE)
 
 /* I/O may go on. A limit below the present use stops growth, and frees nothing. */
 void mdram_store_set_limit(struct mdram_store *store, u64 limit)
@@ -94,9 +93,9 @@ bool mdram_store_has_room(const struct mdram_store *store, enum mdram_purpose pu
 /* Says in a phrase which of the three bounds a write has just met. */
 const char *mdram_store_shortage(const struct mdram_store *store, enum mdram_purpose purpose)
 {
-	if (!mdram_store_has_room(store, purpose, STEP_BYTES))
+	if (!mdram_store_has_room(store, purpose, MDRAM_STEP_BYTES))
 		return "the device is at its limit";
-	if (mdram_memory_room(purpose) < STEP_BYTES)
+	if (mdram_memory_room(purpose) < MDRAM_STEP_BYTES)
 		return "all devices together are at max_memory";
 	return "the machine has none to spare";
 }

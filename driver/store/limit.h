@@ -5,6 +5,9 @@
 
 #include "store/types.h"
 
+/* More than one piece can need: a chunk, a map, a leaf and a branch. */
+#define MDRAM_STEP_BYTES (MDRAM_CHUNK_SIZE + 3 * PAGE_SIZE)
+
 void mdram_store_set_limit(struct mdram_store *store, u64 limit);
 void mdram_store_note_size(struct mdram_store *store, u64 size);
 void mdram_store_note_purpose(struct mdram_store *store, enum mdram_purpose purpose);

@@ -6,6 +6,7 @@
 #include <linux/swap.h>
 
 #include "store/machine.h"
+#include "store/pool.h"
 
 #define SLEEP_MS 10
 #define MAX_SLEEPS 500
@@ -23,6 +24,7 @@ static atomic_long_t overdraft;
  * @low: the low watermarks
  * @cache: file pages
  * @slab: reclaimable slab
+ * @pool: in the driver's pool
  * @anon: anonymous and tmpfs pages
  * @cma: set aside for devices, which lend it only to movable allocations
  * @free_cma: the part of that which is free
@@ -33,6 +35,7 @@ struct census {
 	long low;
 	long cache;
 	long slab;
+	long pool;
 	long anon;
 	long cma;
 	long free_cma;
@@ -76,9 +79,12 @@ static struct census take_census(int only_node, gfp_t gfp)
 		if (only_node != NUMA_NO_NODE && node != only_node)
 			continue;
 		census.slab += max(atomic_long_read(&data->vm_stat[NR_SLAB_RECLAIMABLE_B]), 0L);
+		census.pool += atomic_long_read(&data->vm_stat[NR_KERNEL_MISC_RECLAIMABLE]);
 		for (i = 0; i <= highest; i++)
 			count_zone(&census, &data->node_zones[i], highest);
 	}
+	/* Other drivers may add to that counter too. */
+	census.pool = clamp_t(long, census.pool, 0, mdram_pool_bytes() >> PAGE_SHIFT);
 	if (!(gfp & __GFP_MOVABLE)) {
 		census.total -= census.cma;
 		census.unused -= min(census.cma, census.free_cma + census.cache);
@@ -109,7 +115,7 @@ static long reclaimable_pages(const struct census *census)
 /* Negative below the floor. */
 static long spare_pages(const struct census *census)
 {
-	return census->unused + reclaimable_pages(census) + swappable_pages(census) -
+	return census->unused + census->pool + reclaimable_pages(census) + swappable_pages(census) -
 	       floor_pages(census);
 }
 
@@ -131,8 +137,8 @@ u64 mdram_machine_spare_bytes(void)
 	return (u64)max(spare_pages(&census), 0L) << PAGE_SHIFT;
 }
 
-/* Whether the machine can spare 2^@order pages. */
-bool mdram_machine_admit(const struct mdram_allocation *alloc, unsigned int order)
+/* Whether the machine can spare so many @pages. */
+bool mdram_machine_admit(const struct mdram_allocation *alloc, unsigned int pages)
 {
 	struct census census = take_census(alloc->node, alloc->gfp);
 
@@ -146,17 +152,17 @@ bool mdram_machine_admit(const struct mdram_allocation *alloc, unsigned int orde
 	if (alloc->purpose != MDRAM_FOR_METADATA ||
 	    atomic_long_read(&overdraft) >= max_overdraft(&census))
 		return false;
-	atomic_long_add(1L << order, &overdraft);
+	atomic_long_add(pages, &overdraft);
 	return true;
 }
 
 /* For admitted pages that the allocator did not have after all. */
-void mdram_machine_refund(const struct mdram_allocation *alloc, unsigned int order)
+void mdram_machine_refund(const struct mdram_allocation *alloc, unsigned int pages)
 {
 	long old = atomic_long_read(&overdraft);
 
 	while (alloc->purpose == MDRAM_FOR_METADATA && old &&
-	       !atomic_long_try_cmpxchg(&overdraft, &old, max(old - (1L << order), 0L)))
+	       !atomic_long_try_cmpxchg(&overdraft, &old, max(old - pages, 0L)))
 		;
 }
 

@@ -13,8 +13,8 @@
 u64 mdram_machine_usable_bytes(void);
 u64 mdram_machine_spare_bytes(void);
 
-bool mdram_machine_admit(const struct mdram_allocation *alloc, unsigned int order);
-void mdram_machine_refund(const struct mdram_allocation *alloc, unsigned int order);
+bool mdram_machine_admit(const struct mdram_allocation *alloc, unsigned int pages);
+void mdram_machine_refund(const struct mdram_allocation *alloc, unsigned int pages);
 bool mdram_machine_wait(const struct mdram_allocation *alloc, unsigned int *sleeps);
 
 /* Adds @change to the number of sparse ram devices that are in use as swap space. */

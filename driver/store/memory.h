@@ -18,11 +18,17 @@ void mdram_memory_promise(s64 change);
 void mdram_memory_count_stores(enum mdram_purpose purpose, int change);
 
 void *mdram_memory_alloc_small(const struct mdram_allocation *alloc, size_t size);
-void mdram_memory_free_small(void *data, size_t size);
+void mdram_memory_uncharge_small(size_t size);
+void *mdram_memory_alloc_table(const struct mdram_allocation *alloc);
+void mdram_memory_free_table(void *page);
 
-void *mdram_memory_alloc(const struct mdram_allocation *alloc, unsigned int order);
-void mdram_memory_free(void *data, unsigned int order);
-void mdram_memory_retire(void *data, unsigned int order);
+void *mdram_memory_alloc_block(const struct mdram_allocation *alloc, bool *cached);
+bool mdram_memory_alloc_pages(const struct mdram_allocation *alloc, unsigned long set, void **pages,
+			      bool *cached);
+void mdram_memory_free_block(void *block);
+void mdram_memory_free_page(void *page);
+void mdram_memory_retire_block(void *block);
+void mdram_memory_retire_page(void *page);
 void mdram_memory_collect(void);
 
 void mdram_memory_exit(void);

@@ -9,7 +9,7 @@
 enum mdram_op {
 	MDRAM_OP_READ,
 	MDRAM_OP_WRITE,
-	/* Zeroes the range, and frees each chunk that is then all zero. */
+	/* Zeroes the range, and frees each page that is then all zero. */
 	MDRAM_OP_DISCARD,
 	/* Zeroes the range, and keeps the memory that it has. */
 	MDRAM_OP_ZERO,
@@ -24,6 +24,7 @@ enum mdram_op {
  * @pos: the next byte of the device
  * @end: the byte after the last
  * @cursor: the caller's pages, for a read or a write
+ * @routine: copies them. The store sets this.
  */
 struct mdram_span {
 	enum mdram_op op;
@@ -31,6 +32,7 @@ struct mdram_span {
 	u64 pos;
 	u64 end;
 	struct mdram_cursor cursor;
+	enum mdram_routine routine;
 };
 
 /* Returns the length of the span's next piece, which ends at a multiple of @unit or with it. */

@@ -3,8 +3,8 @@
  * The bytes of a RAM device: a sparse table of chunks. It knows offsets, never requests. Its
  * caller keeps within the device's size.
  *
- * Any number of CPUs may read, write and discard any ranges at once. The piece of an operation
- * that falls in one chunk is atomic. Pieces in different chunks are not ordered.
+ * Any number of CPUs may read, write and discard any ranges at once. The part of an operation
+ * that falls in one page is atomic. Parts in different pages need not be ordered.
  */
 #ifndef MDRAM_STORE_STORE_H
 #define MDRAM_STORE_STORE_H
@@ -31,16 +31,16 @@ static inline bool mdram_store_is_reserved(const struct mdram_store *store)
 }
 
 /*
- * The fast path, for the common small I/O: one copy, within a direct chunk and one of the caller's
- * segments. Returns false for anything else. It is inline, as are its callers, because nested calls
- * would double the driver's cost for such an I/O. Runs inside an RCU read-side section.
+ * The fast path, for the common small I/O: one copy, between the store's own memory and one of the
+ * caller's segments. Returns false for anything else. It is inline, as are its callers, because
+ * nested calls would double the driver's cost for such an I/O. Runs in an RCU read-side section.
  */
 static __always_inline bool mdram_store_try_fast(struct mdram_store *store, bool write, u64 pos,
 						 size_t len, struct mdram_cursor cursor)
 {
 	size_t offset = pos % MDRAM_CHUNK_SIZE;
 	struct mdram_slot *slot;
-	void *chunk, *data;
+	void *own, *data;
 	unsigned int seq;
 
 	/* An empty bio has no segment, and does not pass the first test. */
@@ -52,18 +52,19 @@ static __always_inline bool mdram_store_try_fast(struct mdram_store *store, bool
 
 	if (write) {
 		write_seqlock(&slot->lock);
-		chunk = store->policy.compress ? NULL : mdram_chunk_address(slot->entry);
-		if (likely(chunk))
-			mdram_stream_write(chunk + offset, mdram_cursor_address(&cursor), len);
+		own = store->policy.compress ? NULL : mdram_chunk_find(slot->entry, offset, len);
+		if (likely(own))
+			mdram_copy_fenced(mdram_copy_choose(store, true, pos, len), own,
+					  mdram_cursor_address(&cursor), len);
 		write_sequnlock(&slot->lock);
-		return chunk;
+		return own;
 	}
 
-	chunk = mdram_slot_peek(slot, &seq);
-	if (unlikely(!chunk))
+	own = mdram_chunk_find(mdram_slot_peek(slot, &seq), offset, len);
+	if (unlikely(!own))
 		return false;
 	data = mdram_cursor_address(&cursor);
-	memcpy(data, chunk + offset, len);
+	mdram_copy(mdram_copy_choose(store, false, pos, len), data, own, len);
 	mdram_cursor_written(data, len);
 	return !read_seqretry(&slot->lock, seq);
 }

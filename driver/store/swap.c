@@ -58,11 +58,11 @@ static struct page *get_locked_page(struct address_space *mapping, u64 pos,
 	for (;;) {
 		struct page *page;
 
-		if (is_hole(mapping, pos) && !mdram_machine_admit(&alloc, 0))
+		if (is_hole(mapping, pos) && !mdram_machine_admit(&alloc, 1))
 			return ERR_PTR(-ENOSPC);
 		page = shmem_read_mapping_page_gfp(mapping, pos >> PAGE_SHIFT, SWAP_GFP);
 		if (page == ERR_PTR(-ENOMEM)) {
-			mdram_machine_refund(&alloc, 0);
+			mdram_machine_refund(&alloc, 1);
 			if (!mdram_machine_wait(&alloc, &sleeps))
 				return ERR_PTR(-ENOSPC);
 			continue;
@@ -96,9 +96,9 @@ static int step(struct address_space *mapping, struct mdram_span *span)
 		return PTR_ERR(page);
 	data = page_address(page) + offset_in_page(span->pos);
 	if (span->op == MDRAM_OP_READ)
-		span->cursor = mdram_cursor_put(span->cursor, data, len);
+		span->cursor = mdram_cursor_put(span->cursor, data, len, MDRAM_COPY_MEMCPY);
 	else if (span->op == MDRAM_OP_WRITE)
-		span->cursor = mdram_cursor_get(span->cursor, data, len, false);
+		span->cursor = mdram_cursor_get(span->cursor, data, len, MDRAM_COPY_MEMCPY);
 	else
 		memset(data, 0, len);
 	if (span->op != MDRAM_OP_READ)

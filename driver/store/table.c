@@ -27,14 +27,11 @@ int mdram_table_init(struct mdram_table *table)
 static void *page_alloc(struct mdram_table *table, const struct mdram_allocation *alloc,
 			u64 max_bytes)
 {
-	const struct mdram_allocation anywhere = { .node = NUMA_NO_NODE,
-						   .gfp = alloc->gfp | __GFP_ZERO,
-						   .purpose = alloc->purpose };
 	void *page;
 
 	if (!mdram_memory_charge(&table->bytes, PAGE_SIZE, max_bytes))
 		return ERR_PTR(-ENOSPC);
-	page = mdram_memory_alloc(&anywhere, 0);
+	page = mdram_memory_alloc_table(alloc);
 	if (page)
 		return page;
 	atomic64_sub(PAGE_SIZE, &table->bytes);
@@ -43,25 +40,25 @@ static void *page_alloc(struct mdram_table *table, const struct mdram_allocation
 
 static void page_free(struct mdram_table *table, void *page)
 {
-	mdram_memory_free(page, 0);
+	mdram_memory_free_table(page);
 	atomic64_sub(PAGE_SIZE, &table->bytes);
 }
 
-/* Returns how many of the leaf's chunks held memory. */
-static unsigned long leaf_free(struct mdram_table *table, struct mdram_leaf *leaf)
+/* Returns the bytes of memory that the leaf's chunks held. */
+static u64 leaf_free(struct mdram_table *table, struct mdram_leaf *leaf)
 {
-	unsigned long chunks = 0;
+	u64 bytes = 0;
 	unsigned int i;
 
 	for (i = 0; i < MDRAM_LEAF_SLOTS; i++) {
 		if (i + FREE_AHEAD < MDRAM_LEAF_SLOTS)
 			mdram_chunk_prefetch_free(leaf->slot[i + FREE_AHEAD].entry);
-		chunks += !mdram_chunk_is_fill(leaf->slot[i].entry);
+		bytes += mdram_chunk_bytes(leaf->slot[i].entry);
 		mdram_chunk_free(leaf->slot[i].entry);
 	}
 	page_free(table, leaf);
 	cond_resched();
-	return chunks;
+	return bytes;
 }
 
 /* Frees the table and its chunks, which nobody else can reach. A zeroed table is fine. */
@@ -142,15 +139,15 @@ unsigned long mdram_table_next(const struct mdram_table *table, unsigned long in
 }
 
 /*
- * Frees the leaves that lie wholly between @index and @end, with their chunks, and returns how many
- * of those held memory. Sleeps.
+ * Frees the leaves that lie wholly between @index and @end, with their chunks, and returns the
+ * bytes of memory that those held. Sleeps.
  *
  * It takes no slot's lock. I/O that found a leaf before it was detached finishes in that leaf,
  * and so counts as having come before the discard, which covers all of it.
  */
-unsigned long mdram_table_prune(struct mdram_table *table, unsigned long index, unsigned long end)
+u64 mdram_table_prune(struct mdram_table *table, unsigned long index, unsigned long end)
 {
-	unsigned long chunks = 0;
+	u64 bytes = 0;
 
 	end = round_down(end, MDRAM_LEAF_SLOTS);
 	index = mdram_table_next(table, round_up(index, MDRAM_LEAF_SLOTS), end);
@@ -165,7 +162,7 @@ unsigned long mdram_table_prune(struct mdram_table *table, unsigned long index, 
 		}
 		synchronize_rcu_expedited();
 		while (count)
-			chunks += leaf_free(table, batch[--count]);
+			bytes += leaf_free(table, batch[--count]);
 	}
-	return chunks;
+	return bytes;
 }

@@ -19,7 +19,7 @@
 /**
  * struct mdram_slot - one chunk's place in a device
  * @lock: taken for writing to change @entry or the bytes behind it, which makes every sector
- *        atomic. Readers of a direct chunk only check its sequence count.
+ *        atomic. Readers of memory that is not shared only check its sequence count.
  * @entry: see chunk.h
  */
 struct mdram_slot {
@@ -65,14 +65,14 @@ static __always_inline struct mdram_slot *mdram_table_find(const struct mdram_ta
 }
 
 /*
- * Begins a read with no lock. Returns the chunk's memory if it is direct, or NULL. What is copied
- * from there counts only if read_seqretry() then finds that no writer came between.
+ * Begins a read with no lock, and returns the entry. What is copied from its memory counts only if
+ * read_seqretry() then finds that no writer came between.
  */
-static __always_inline void *mdram_slot_peek(struct mdram_slot *slot, unsigned int *seq)
+static __always_inline unsigned long mdram_slot_peek(struct mdram_slot *slot, unsigned int *seq)
 {
 	*seq = raw_seqcount_begin(&slot->lock.seqcount);
-	/* Pairs with set_entry(): never copy what new memory held before its first write. */
-	return mdram_chunk_address(smp_load_acquire(&slot->entry));
+	/* Pairs with publish(): never copy what new memory held before its first write. */
+	return smp_load_acquire(&slot->entry);
 }
 
 int mdram_table_init(struct mdram_table *table);
@@ -81,6 +81,6 @@ int mdram_table_populate(struct mdram_table *table, unsigned long index,
 			 const struct mdram_allocation *alloc, u64 max_bytes);
 unsigned long mdram_table_next(const struct mdram_table *table, unsigned long index,
 			       unsigned long end);
-unsigned long mdram_table_prune(struct mdram_table *table, unsigned long index, unsigned long end);
+u64 mdram_table_prune(struct mdram_table *table, unsigned long index, unsigned long end);
 
 #endif

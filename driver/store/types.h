@@ -28,7 +28,7 @@ struct mdram_policy {
  * @policy: fixed, but for the limit
  * @size: the most that its chunks can come to. Only limit.c looks at this.
  * @purposes: a bit for each enum mdram_purpose that its present users have shown
- * @used: bytes of the chunks with memory, shared ones too. Overwrites do not touch its cache line.
+ * @used: bytes of the pages that it refers to, shared ones too. Overwrites leave its line alone.
  */
 struct mdram_store {
 	struct mdram_table table;

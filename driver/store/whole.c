@@ -2,6 +2,7 @@
 
 #include <linux/fs.h>
 
+#include "store/bytes.h"
 #include "store/limit.h"
 #include "store/memory.h"
 #include "store/whole.h"
@@ -65,7 +66,7 @@ int mdram_store_shrink(struct mdram_store *store, u64 from, u64 to)
 	return err;
 }
 
-static int share_chunk(struct mdram_store *to, struct mdram_slot *target, struct mdram_slot *source)
+static int share_chunk(struct mdram_slot *target, struct mdram_slot *source)
 {
 	unsigned long entry = source->entry;
 
@@ -77,7 +78,6 @@ static int share_chunk(struct mdram_store *to, struct mdram_slot *target, struct
 		read_seqlock_excl(&source->lock);
 		WRITE_ONCE(source->entry, entry);
 		read_sequnlock_excl(&source->lock);
-		atomic64_add(MDRAM_CHUNK_SIZE, &to->used);
 	}
 	target->entry = entry;
 	return 0;
@@ -88,23 +88,25 @@ static int copy_chunk(struct mdram_store *to, unsigned long index, unsigned long
 	u64 pos = (u64)index << MDRAM_CHUNK_SHIFT;
 	int err = 0;
 
-	if (mdram_chunk_uniform(entry) == 0)
+	if (mdram_bytes_uniform(entry, 0, MDRAM_CHUNK_SIZE) == 0)
 		return 0;
 	if (!to->policy.reserve)
 		err = run_range(to, MDRAM_OP_RESERVE, pos, pos + MDRAM_CHUNK_SIZE);
 	if (!err)
-		mdram_chunk_copy(mdram_table_find(&to->table, index)->entry, entry);
+		mdram_bytes_copy(mdram_table_find(&to->table, index)->entry, entry, 0, MDRAM_CHUNK_SIZE);
 	return err;
 }
 
 /*
  * Gives @to, which is all zeros and grown to @size, the contents of @from. Neither has I/O under
  * way. They share their chunks, unless either is reserved: a write to a shared chunk needs memory,
- * and a write to a reserved store must not. Into a reserved store this cannot fail.
+ * and a write to a reserved store must not. Into a reserved store this cannot fail. Any other
+ * is only fit to be destroyed after a failure.
  */
 int mdram_store_duplicate(struct mdram_store *to, struct mdram_store *from, u64 size)
 {
 	unsigned long index, end = DIV_ROUND_UP(size, MDRAM_CHUNK_SIZE);
+	bool copies = to->policy.reserve || from->policy.reserve;
 	int err = 0;
 
 	for (index = 0; !err && (index = mdram_table_next(&from->table, index, end)) < end;
@@ -114,13 +116,15 @@ int mdram_store_duplicate(struct mdram_store *to, struct mdram_store *from, u64 
 		cond_resched();
 		if (source->entry == MDRAM_CHUNK_HOLE)
 			continue;
-		if (to->policy.reserve || from->policy.reserve)
+		if (copies)
 			err = copy_chunk(to, index, source->entry);
 		else if (mdram_table_populate(&to->table, index, &bookkeeping, U64_MAX))
 			err = -ENOSPC;
 		else
-			err = share_chunk(to, mdram_table_find(&to->table, index), source);
+			err = share_chunk(mdram_table_find(&to->table, index), source);
 	}
+	if (!copies)
+		atomic64_set(&to->used, atomic64_read(&from->used));
 	return err;
 }
 
@@ -131,26 +135,27 @@ void mdram_store_exchange(struct mdram_store *a, struct mdram_store *b)
 	atomic64_set(&b->used, atomic64_xchg(&a->used, atomic64_read(&b->used)));
 }
 
-/* Counts the chunks that another store refers to as well. I/O may go on. */
+/* Counts the memory that another store refers to as well. I/O may go on. */
 u64 mdram_store_shared_bytes(struct mdram_store *store, u64 size)
 {
 	unsigned long index, end = DIV_ROUND_UP(size, MDRAM_CHUNK_SIZE);
-	u64 chunks = 0;
+	u64 bytes = 0;
 
 	for (index = 0; (index = mdram_table_next(&store->table, index, end)) < end; index++) {
 		struct mdram_slot *slot;
+		unsigned int seq;
 
 		rcu_read_lock();
 		slot = mdram_table_find(&store->table, index);
-		if (slot && (READ_ONCE(slot->entry) & MDRAM_CHUNK_INDIRECT)) {
+		if (slot && mdram_chunk_needs_lock(mdram_slot_peek(slot, &seq), MDRAM_ALL_PAGES)) {
 			read_seqlock_excl(&slot->lock);
-			chunks += mdram_chunk_is_shared(slot->entry);
+			bytes += mdram_pages_bytes(mdram_chunk_shared_pages(slot->entry, MDRAM_ALL_PAGES));
 			read_sequnlock_excl(&slot->lock);
 		}
 		rcu_read_unlock();
 		cond_resched();
 	}
-	return chunks << MDRAM_CHUNK_SHIFT;
+	return bytes;
 }
 
 static bool has_data(struct mdram_store *store, unsigned long index)

@@ -11,28 +11,40 @@ cd "$(dirname "$0")/../.."
 
 declare -A guests=(
 	[speed]='--kernel uml --cpus 1 --memory 4G'
+	[speed:7.3]='--kernel uml --cpus 2 --memory 4G'
+	[copy]='--kernel uml --cpus 1 --memory 4G'
 	[clone]='--kernel uml --cpus 1 --memory 4G'
 	[throttle]='--kernel uml --cpus 1 --memory 1G'
 	[extract]='--kernel uml --cpus 1 --memory 5G'
 	[scaling]='--kernel uml --cpus 2 --memory 3G'
+	[handover]='--kernel uml --cpus 2 --memory 4G'
+	[flush]='--kernel uml --cpus 2 --memory 8G'
+	[flush:emulated]='--kernel 6.12 --steady --cpus 4 --memory 4G'
 	[instructions]='--kernel 6.12 --cpus 1 --icount'
+	[instructions:7.3]='--kernel 7.3 --cpus 1 --icount'
 	[throttle:counted]='--kernel 6.12 --cpus 1 --icount'
 )
 
+# A group with a colon in its name is about its guest.
 runs_here() {
-	[[ ${guests[$1]} != *--icount && $EUID == 0 && -e /proc/modules && -e mdram.ko ]] &&
+	[[ $1 != *:* && ${guests[$1]} != *--icount && $EUID == 0 && -e /proc/modules && -e mdram.ko ]] &&
 		[[ $(modinfo -F vermagic mdram.ko) == "$(uname -r) "* ]]
 }
 
-# shellcheck disable=SC2086 # the variable is a list of words
-(($#)) || set -- ${DRIVER_GROUPS:-speed instructions scaling extract clone throttle throttle:counted}
+# label GROUP: a script that runs in two guests declares each row twice, so the second gets a suffix.
+label() {
+	awk -v suffix="${1#"${1%:*}"}" 'BEGIN { FS = OFS = "\t" } $1 != "check" { $2 = $2 suffix } 1'
+}
+
+# shellcheck disable=SC2046,SC2086 # lists of words
+(($#)) || set -- ${DRIVER_GROUPS:-$(printf '%s\n' "${!guests[@]}" | sort)}
 for group; do
 	bench_progress "driver: $group"
 	read -ra guest <<<"${guests[$group]:?there is no such group}"
 	if runs_here "$group"; then
 		MDRAM_KO=$PWD/mdram.ko "tests/bench/driver/${group%:*}.sh"
 	else
-		tests/vm/run "${guest[@]}" --timeout 3600 --env "ROUNDS=$ROUNDS" -- \
-			"tests/bench/driver/${group%:*}.sh"
+		tests/vm/run "${guest[@]}" --timeout 7200 --env "ROUNDS=$ROUNDS" -- \
+			"tests/bench/driver/${group%:*}.sh" | label "$group"
 	fi
 done

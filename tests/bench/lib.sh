@@ -13,8 +13,8 @@ bench_record() {
 
 # bench_row ID TITLE SETUP UNIT OURS KIND TARGET
 # Declares a row. OURS names the subject under test, and every other subject is a peer. The ratio
-# of each round is ours over the best peer, chosen by its median. KIND says which that is, and
-# when the median ratio meets TARGET (a number, or - for none):
+# is our median over that of the best peer. KIND says which that is, and
+# when the ratio meets TARGET (a number, or - for none):
 #   higher  the highest peer; the ratio is at least TARGET
 #   lower   the lowest peer; the ratio is at most TARGET
 #   near    the only peer; the ratio is within TARGET of 1

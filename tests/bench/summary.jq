@@ -23,7 +23,7 @@ def summarise($samples):
 		| if $kind == "lower" then min_by(.median) else max_by(.median) end
 		// error("\($id): no samples of a peer")) as $peer
 	| ([$own.samples, $peer.samples] | transpose | map(.[0] / .[1])) as $ratios
-	| ($ratios | quantile(0.5)) as $ratio
+	| ($own.median / $peer.median) as $ratio
 	| {
 		$id, $title, $setup, $unit, $ours, peer: $peer.name, rounds: ($ratios | length),
 		$ratio, ratio_q1: ($ratios | quantile(0.25)), ratio_q3: ($ratios | quantile(0.75)),

@@ -21,7 +21,7 @@ def lines:
 			+ (.subjects | map("\(.name) \(.median | figure)") | join(", "))
 	end;
 
-"Each ratio is the median of the rounds, with its quartiles.",
+"Each ratio is that of the two medians. In brackets are the quartiles of the rounds' own ratios.",
 (
 (.rows + .checks) as $all
 | ($all | reduce .[].setup as $setup ([]; if index([$setup]) then . else . + [$setup] end))[]

@@ -10,6 +10,8 @@ set -euo pipefail
 
 declare -A disk=([mdram]=mdram0 [brd]=ram0 [null_blk]=nullb0 [zram]=zram0)
 loaded=()
+round=0
+parameters=/sys/module/mdram/parameters
 
 unload_all() {
 	if ((${#loaded[@]})); then
@@ -64,6 +66,32 @@ rate() {
 	echo "${figures% *}"
 }
 
+# compare_rates ID LOAD BLOCK BATCH MIB NAME=SUBJECT...
+# Gives each NAME a sample, and keeps it in $rates. The subjects take turns, in this round's order.
+declare -A rates
+compare_rates() {
+	local pairs figures i
+
+	read -ra pairs <<<"$(bench_order "$round" "${@:6}")"
+	figures=$(IFS=, && ioload "${pairs[*]#*=}" "${@:2:4}" 1)
+	mapfile -t figures <<<"$figures"
+	for i in "${!pairs[@]}"; do
+		rates[${pairs[i]%=*}]=${figures[i]% *}
+		bench_sample "$1" "${pairs[i]%=*}" "${figures[i]% *}"
+	done
+}
+
+# A guest's memory is slow the first time that it is used, since the host must supply it.
+touch_guest_memory() {
+	local dir
+	[[ ${MDRAM_KERNEL-} ]] || return 0
+	dir=$(mktemp -d)
+	mount -t ramfs ramfs "$dir"
+	dd if=/dev/zero of="$dir/all" bs=1M count=$(($(free_kib) / 1024 - 100)) status=none
+	umount "$dir"
+	rmdir "$dir"
+}
+
 # nanoseconds DEVICE LOAD BLOCK BATCH MIB: prints the time for each block.
 nanoseconds() {
 	local figures
@@ -71,8 +99,22 @@ nanoseconds() {
 	echo "${figures#* }"
 }
 
-# Free memory, with the pages on the allocator's per-CPU lists, which MemFree omits.
+# Free memory, with what MemFree omits: the allocator's per-CPU lists, and mdram's pool.
 free_kib() {
-	awk -v page="$(getconf PAGESIZE)" '/pages free| count:/ { pages += $NF }
+	awk -v page="$(getconf PAGESIZE)" '/pages free| count:|misc_reclaimable/ { pages += $NF }
 		END { print pages * page / 1024 }' OFMT=%.0f /proc/zoneinfo
+}
+
+# without_pool COMMAND...: empties mdram's pool, and keeps it so while the command runs.
+without_pool() {
+	local max_pool
+	max_pool=$(<"$parameters/max_pool")
+	echo 0 >"$parameters/max_pool"
+	"$@"
+	echo "$max_pool" >"$parameters/max_pool"
+}
+
+# erase DEVICE: its next writes get all their memory from the kernel's allocator.
+erase() {
+	without_pool blkdiscard --force "$1" 2>/dev/null
 }

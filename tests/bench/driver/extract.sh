@@ -24,6 +24,7 @@ measure() {
 	bench_sample extract-memory "$1" $((($(free_kib) - before) / 1024))
 }
 
+touch_guest_memory
 load_driver mdram 3072
 load_driver brd 3072
 bench_row extract-time 'Time for ten extractions, with the flush' "$setup" seconds mdram lower 1

@@ -9,6 +9,7 @@ readonly MIB=1048576 DISK_MIB=1024
 setup=$(describe_setup 'two CPUs, 1 GiB disks')
 names=('' one two)
 
+touch_guest_memory
 for driver in mdram brd; do
 	load_driver "$driver" "$DISK_MIB"
 done
@@ -27,7 +28,7 @@ for ((round = 0; round < ROUNDS; round++)); do
 				"$(rate "$dev" write "$MIB" 16 $((DISK_MIB / cpus)) "$cpus")"
 			bench_sample "scale-over-$driver" "${names[cpus]}" \
 				"$(rate "$dev" write "$MIB" 16 $((4 * DISK_MIB)) "$cpus")"
-			rate "$dev" discard "$MIB" 1 "$DISK_MIB" >/dev/null
+			erase "$dev"
 		done
 	done
 	for cpus in $(bench_order "$round" 1 2); do

@@ -12,12 +12,6 @@
 
 #include "ioload.h"
 
-/*
- * For each worker. User-Mode Linux may need a mapping on the host for each page, and a process gets
- * 65,530 of them.
- */
-#define DISK_BYTES ((size_t)224 << 20)
-
 /* The empty assembly keeps the compiler from dropping a copy that nothing reads. */
 static void copy_libc(void *to, const void *from, size_t len)
 {
@@ -70,22 +64,23 @@ static const struct method {
 void load_copy(struct worker *worker)
 {
 	char *buffer = random_buffer(worker->block);
-	char *disk = random_buffer(DISK_BYTES);
+	char *disk = random_buffer(COLD_BYTES);
+	bool write = worker->traits & WRITES;
 	const struct method *method = NULL;
 
 	for (size_t i = 0; i < sizeof(methods) / sizeof(methods[0]); i++) {
 		if (!strcmp(worker->path, methods[i].name))
 			method = &methods[i];
 	}
-	if (!method || DISK_BYTES % worker->block || worker->block % 64)
+	if (!method || COLD_BYTES % worker->block || worker->block % 64)
 		errx(2,
 		     "the methods are memcpy, zeroed, movsb, stream, in blocks of whole cache lines");
 
 	worker_start(worker);
 	for (uint64_t done = 0; done < worker->bytes; done += worker->block) {
-		char *place = disk + done % DISK_BYTES;
+		char *place = disk + done % COLD_BYTES;
 
-		method->copy(worker->write ? place : buffer, worker->write ? buffer : place,
+		method->copy(write ? place : buffer, write ? buffer : place,
 			     worker->block);
 	}
 	worker->end = now();

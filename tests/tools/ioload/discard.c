@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Discards the start of a full device, and keeps the clock running until the memory is free. */
+/* Discards the start of a full device, and keeps the clock running until the memory is available. */
 
 #include <err.h>
 #include <linux/fs.h>
@@ -15,7 +15,7 @@
 #define FREED_SHARE 0.99
 #define PATIENCE_SECONDS 10
 
-/* Pages on the allocator's per-CPU lists are back with the system, though MemFree omits them. */
+/* MemFree omits the allocator's per-CPU lists, and mdram's pool, which any allocation can take. */
 static double free_bytes(void)
 {
 	FILE *zones = fopen("/proc/zoneinfo", "re");
@@ -25,7 +25,8 @@ static double free_bytes(void)
 	if (!zones)
 		err(1, "/proc/zoneinfo");
 	while (fgets(line, sizeof(line), zones)) {
-		if (strstr(line, "pages free") || strstr(line, " count:"))
+		if (strstr(line, "pages free") || strstr(line, " count:") ||
+ strstr(line, "nr_kernel_misc_reclaimable"))
 			pages += strtod(strrchr(line, ' '), NULL);
 	}
 	fclose(zones);

@@ -2,6 +2,10 @@
 /*
  * The thinnest load that can drive a RAM disk, so that `make bench` compares drivers and not a
  * benchmark's own overhead. Prints MB/s, then nanoseconds for each block.
+ *
+ * A load of I/O can have several subjects, with commas between them, and then prints a line for
+ * each. They take short turns, so that all meet the same changes in the machine's speed. A subject
+ * is a device, or DEVICE:ROUTINE to force one of mdram's copy routines.
  */
 
 #include <err.h>
@@ -25,25 +29,30 @@
 
 #define MAX_WORKERS 16
 
-static const struct load {
+/* A load is named by one of the first rows, and any of the others after commas. */
+static const struct word {
 	const char *name;
 	void (*run)(struct worker *worker);
-	bool write;
-	bool random;
-	bool readback;
-} loads[] = {
-	{ .name = "read", .run = load_ring },
-	{ .name = "write", .run = load_ring, .write = true },
-	{ .name = "randread", .run = load_ring, .random = true },
-	{ .name = "randwrite", .run = load_ring, .write = true, .random = true },
-	{ .name = "readback", .run = load_ring, .readback = true },
-	{ .name = "discard", .run = load_discard },
-	{ .name = "clone", .run = load_clone },
-	{ .name = "copyout", .run = load_copy },
-	{ .name = "copyin", .run = load_copy, .write = true },
+	unsigned int traits;
+} load_words[] = {
+	{ "read", load_ring, 0 },
+	{ "write", load_ring, WRITES },
+	{ "randread", load_ring, RANDOM },
+	{ "randwrite", load_ring, WRITES | RANDOM },
+	{ "scatter", load_ring, WRITES | SHUFFLED },
+	{ "mixed", load_ring, MIXED | RANDOM },
+	{ "readback", load_ring, READBACK },
+	{ "discard", load_discard, 0 },
+	{ "clone", load_clone, 0 },
+	{ "copyout", load_copy, 0 },
+	{ "copyin", load_copy, WRITES },
+	{ "narrow", NULL, NARROW },
+	{ "cold", NULL, COLD },
+	{ "discarded", NULL, DISCARDED },
+	{ "unpinned", NULL, UNPINNED },
 };
 
-static const struct load *load;
+static void (*run_load)(struct worker *worker);
 
 static struct {
 	pthread_barrier_t barrier;
@@ -105,9 +114,9 @@ static void run_worker(struct worker *worker)
 		if (CPU_ISSET(cpu, &allowed) && skip-- == 0)
 			CPU_SET(cpu, &own);
 	}
-	if (sched_setaffinity(0, sizeof(own), &own))
+	if (!(worker->traits & UNPINNED) && sched_setaffinity(0, sizeof(own), &own))
 		err(1, "no CPU for worker %u", worker->index);
-	load->run(worker);
+	run_load(worker);
 }
 
 /* Processes, since User-Mode Linux runs the threads of one process one at a time. */
@@ -140,21 +149,38 @@ static void run_workers(const struct worker *plan)
 	}
 }
 
+static void parse_load(char *list, struct worker *plan)
+{
+	for (const char *name; (name = strsep(&list, ","));) {
+		const struct word *word = load_words;
+
+		while (strcmp(word->name, name) != 0) {
+			if (++word == load_words + sizeof(load_words) / sizeof(load_words[0]))
+				errx(2, "'%s' names no load", name);
+		}
+		if (word->run)
+			run_load = word->run;
+		plan->traits |= word->traits;
+	}
+}
+
+static void print_figures(const struct worker *plan, double seconds)
+{
+	double bytes = (double)plan->bytes * plan->workers;
+
+	printf("%.3f %.1f\n", bytes / seconds / 1e6, seconds * 1e9 * (double)plan->block / bytes);
+}
+
 int main(int argc, char **argv)
 {
 	struct worker plan = { 0 };
-	double start, end, bytes;
+	double start, end;
 
-	for (size_t i = 0; argc == 7 && i < sizeof(loads) / sizeof(loads[0]); i++) {
-		if (!strcmp(argv[2], loads[i].name))
-			load = &loads[i];
-	}
-	if (!load)
+	if (argc == 7)
+		parse_load(argv[2], &plan);
+	if (!run_load)
 		errx(2, "usage: ioload DEVICE LOAD BLOCK_BYTES BATCH MIB_A_WORKER WORKERS");
 	plan.path = argv[1];
-	plan.write = load->write;
-	plan.random = load->random;
-	plan.readback = load->readback;
 	plan.block = strtoul(argv[3], NULL, 10);
 	plan.batch = (unsigned int)strtoul(argv[4], NULL, 10);
 	plan.bytes = strtoull(argv[5], NULL, 10) << 20;
@@ -169,14 +195,17 @@ int main(int argc, char **argv)
 		err(1, "mmap");
 	run_workers(&plan);
 
+	if (shared->workers[0].subjects > 1) {
+		for (unsigned int i = 0; i < shared->workers[0].subjects; i++)
+			print_figures(&plan, shared->workers[0].seconds[i]);
+		return 0;
+	}
 	start = shared->workers[0].start;
 	end = shared->workers[0].end;
 	for (unsigned int i = 1; i < plan.workers; i++) {
 		start = fmin(start, shared->workers[i].start);
 		end = fmax(end, shared->workers[i].end);
 	}
-	bytes = (double)plan.bytes * plan.workers;
-	printf("%.3f %.1f\n", bytes / (end - start) / 1e6,
-	       (end - start) * 1e9 * (double)plan.block / bytes);
+	print_figures(&plan, end - start);
 	return 0;
 }

@@ -3,29 +3,44 @@
 
 #include <err.h>
 #include <liburing.h>
+#include <linux/fs.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "ioload.h"
+#include "lib/control.h"
+#include "lib/file.h"
 
 /* Small I/Os each have a buffer. Large ones take turns with one, as those of dd do. */
 #define BUFFER_BYTES ((size_t)1 << 20)
+#define NARROW_BYTES ((size_t)512 << 10)
+
+#define TURNS 16
+
+struct subject {
+	char *path;
+	const char *routine;
+	int fd;
+	uint64_t size, blocks;
+	/* The number of the next I/O. Subjects on one device go on where the last one stopped. */
+	uint64_t *next, own_next;
+};
+
+struct load {
+	struct worker *worker;
+	struct io_uring ring;
+	struct iovec buffer;
+	uint64_t random;
+	uint64_t buffered; /* bytes that have passed through a cold buffer */
+	struct subject subjects[MAX_SUBJECTS];
+};
 
 static void check(int result, const char *what)
 {
 	if (result < 0)
 		errx(1, "%s: %s", what, strerror(-result));
-}
-
-static void queue_io(struct io_uring *ring, const struct worker *worker, bool write, void *data,
-		     uint64_t block)
-{
-	struct io_uring_sqe *sqe = io_uring_get_sqe(ring);
-
-	io_uring_prep_rw(write ? IORING_OP_WRITE_FIXED : IORING_OP_READ_FIXED, sqe, 0, data,
-			 (unsigned int)worker->block, block * worker->block);
-	sqe->buf_index = 0;
-	sqe->flags = IOSQE_FIXED_FILE;
 }
 
 static void run_batch(struct io_uring *ring, const struct worker *worker)
@@ -45,39 +60,136 @@ static void run_batch(struct io_uring *ring, const struct worker *worker)
 	io_uring_cq_advance(ring, done);
 }
 
-/* Each worker keeps to its own part of the device, and starts over at the end of that. */
-void load_ring(struct worker *worker)
+/* Maps the numbers below @count, a power of two, onto themselves in an order that looks random. */
+static uint64_t shuffle(uint64_t n, uint64_t count)
 {
-	struct iovec buffer = { random_buffer(BUFFER_BYTES), BUFFER_BYTES };
-	uint64_t size, blocks, state = (uint64_t)getpid() + worker->index;
-	int fd = open_device(worker->path, &size);
-	struct io_uring ring;
+	int half = (__builtin_ctzll(count) + 1) / 2;
 
-	blocks = size / worker->workers / worker->block;
-	if (!blocks || BUFFER_BYTES % worker->block)
+	for (int i = 0; i < 3; i++) {
+		n = (n * 0x9e3779b97f4a7c15ULL + 1) & (count - 1);
+		n ^= n >> half;
+	}
+	return n;
+}
+
+static uint64_t pick_block(const struct worker *worker, uint64_t n, uint64_t blocks,
+			   uint64_t *state)
+{
+	if (worker->traits & SHUFFLED)
+		return shuffle(n, blocks);
+	if (worker->traits & RANDOM)
+		return next_random(state) % blocks;
+	return (worker->traits & READBACK ? n / 2 : n) % blocks;
+}
+
+static bool pick_write(const struct worker *worker, uint64_t n, uint64_t *state)
+{
+	if (worker->traits & MIXED)
+		return next_random(state) >> 31;
+	return worker->traits & READBACK ? n % 2 == 0 : worker->traits & WRITES;
+}
+
+/* Each worker keeps to its own part of the device, and starts over at the end of that. */
+static void queue_batch(struct load *load, unsigned int index)
+{
+	const struct subject *subject = &load->subjects[index];
+	const struct worker *worker = load->worker;
+
+	for (unsigned int i = 0; i < worker->batch; i++, load->buffered += worker->block) {
+		struct io_uring_sqe *sqe = io_uring_get_sqe(&load->ring);
+		uint64_t n = (*subject->next)++;
+		uint64_t block = pick_block(worker, n, subject->blocks, &load->random);
+		size_t place = worker->traits & COLD ? load->buffered % COLD_BYTES
+						     : i * worker->block % BUFFER_BYTES;
+		int op = pick_write(worker, n, &load->random) ? IORING_OP_WRITE_FIXED
+							      : IORING_OP_READ_FIXED;
+
+		io_uring_prep_rw(op, sqe, (int)index, (char *)load->buffer.iov_base + place,
+				 (unsigned int)worker->block,
+				 (worker->index * subject->blocks + block) * worker->block);
+		sqe->buf_index = 0;
+		sqe->flags = IOSQE_FIXED_FILE;
+	}
+}
+
+static void open_subject(struct load *load, struct subject *subject, char *name)
+{
+	const struct worker *worker = load->worker;
+
+	subject->path = strsep(&name, ":");
+	subject->routine = name;
+	subject->fd = open_device(subject->path, &subject->size);
+	subject->next = &subject->own_next;
+	if (!strcmp(subject->path, load->subjects[0].path))
+		subject->next = &load->subjects[0].own_next;
+	subject->blocks = (worker->traits & NARROW ? NARROW_BYTES : subject->size) /
+			  worker->workers / worker->block;
+	if (!subject->blocks || BUFFER_BYTES % worker->block)
 		errx(2, "the block size must divide 1 MiB, and fit the device");
-	check(io_uring_queue_init(worker->batch, &ring,
+	if ((worker->traits & SHUFFLED) && __builtin_popcountll(subject->blocks) != 1)
+		errx(2, "to scatter, the number of blocks must be a power of two");
+}
+
+static void prepare(struct load *load, char *names)
+{
+	struct worker *worker = load->worker;
+	int fds[MAX_SUBJECTS];
+
+	for (char *name; (name = strsep(&names, ",")); worker->subjects++) {
+		if (worker->subjects == MAX_SUBJECTS || (worker->subjects && worker->workers > 1))
+			errx(2, "one worker can have %d subjects, and several only one", MAX_SUBJECTS);
+		open_subject(load, &load->subjects[worker->subjects], name);
+		fds[worker->subjects] = load->subjects[worker->subjects].fd;
+	}
+	load->buffer.iov_len = worker->traits & COLD ? COLD_BYTES : BUFFER_BYTES;
+	load->buffer.iov_base = random_buffer(load->buffer.iov_len);
+	check(io_uring_queue_init(worker->batch, &load->ring,
 				  IORING_SETUP_SINGLE_ISSUER | IORING_SETUP_DEFER_TASKRUN),
 	      "io_uring");
-	check(io_uring_register_files(&ring, &fd, 1), "register the file");
-	check(io_uring_register_buffers(&ring, &buffer, 1), "register the buffer");
+	check(io_uring_register_files(&load->ring, fds, worker->subjects), "register the file");
+	check(io_uring_register_buffers(&load->ring, &load->buffer, 1), "register the buffer");
 
+	for (unsigned int i = 0; (worker->traits & DISCARDED) && i < worker->subjects; i++) {
+		if (ioctl(fds[i], BLKDISCARD, (uint64_t[]){ 0, load->subjects[i].size }))
+			err(1, "%s: discard", load->subjects[i].path);
+	}
+}
+
+static void take_turn(struct load *load, unsigned int index, uint64_t batches)
+{
+	const char *routine = load->subjects[index].routine;
+	double start;
+
+	if (routine && file_write(routine, CONTROL_MODULE_DIR "/parameters/copy"))
+		err(1, "copy=%s", routine);
+	start = now();
+	while (batches--) {
+		queue_batch(load, index);
+		run_batch(&load->ring, load->worker);
+	}
+	load->worker->seconds[index] += now() - start;
+}
+
+void load_ring(struct worker *worker)
+{
+	struct load load = { .worker = worker, .random = (uint64_t)getpid() + worker->index };
+	uint64_t batches = worker->bytes / worker->block / worker->batch;
+	char *names = strdup(worker->path);
+
+	if (!names)
+		err(1, "strdup");
+	prepare(&load, names);
 	worker_start(worker);
-	for (uint64_t n = 0; n < worker->bytes / worker->block;) {
-		for (unsigned int i = 0; i < worker->batch; i++, n++) {
-			uint64_t block =
-				worker->random ? next_random(&state) : n >> worker->readback;
-
-			queue_io(&ring, worker, worker->readback ? n % 2 == 0 : worker->write,
-				 (char *)buffer.iov_base + i * worker->block % BUFFER_BYTES,
-				 worker->index * blocks + block % blocks);
-		}
-		run_batch(&ring, worker);
+	for (unsigned int turn = 0; turn < TURNS; turn++) {
+		for (unsigned int i = 0; i < worker->subjects; i++)
+			take_turn(&load, i, batches * (turn + 1) / TURNS - batches * turn / TURNS);
 	}
 	worker->end = now();
 
 	/* A ring is torn down after the process exits, and would keep the device open until then. */
-	io_uring_unregister_files(&ring);
-	io_uring_queue_exit(&ring);
-	close(fd);
+	io_uring_unregister_files(&load.ring);
+	io_uring_queue_exit(&load.ring);
+	for (unsigned int i = 0; i < worker->subjects; i++)
+		close(load.subjects[i].fd);
+	free(names);
 }
