@@ -9,6 +9,7 @@
 #include "control/registry.h"
 #include "device/reason.h"
 #include "device/size.h"
+#include "queue/handover/handover.h"
 #include "store/copy/choice.h"
 #include "store/machine.h"
 #include "store/memory.h"
@@ -131,6 +132,9 @@ MODULE_PARM_DESC(poll_queues, "Extra queues for polled I/O with mq; 0 for no pol
 static char *queue_mode = "bio";
 module_param(queue_mode, charp, 0444);
 MODULE_PARM_DESC(queue_mode, "bio, or mq for blk-mq with its I/O schedulers (default: bio)");
+
+module_param_named(handover, mdram_handover_enabled, bool, 0644);
+MODULE_PARM_DESC(handover, "Let idle CPUs carry out asynchronous writes (default: Y)");
 
 module_param_cb(max_memory, &max_ops, NULL, 0644);
 MODULE_PARM_DESC(max_memory, "Most memory for all ram devices (default: 3/4 of usable RAM)");

@@ -236,6 +236,9 @@ namespace; beneath another mount; or on a filesystem that does not support it.
 |  SHARED
 :  shared_bytes
 :  memory shared with clones
+|  OWN
+:  own_bytes
+:  memory that no other device shares
 |  LIMIT
 :  limit_bytes
 :  cap on memory, or 0

@@ -51,6 +51,16 @@ static inline struct address_space *mdram_compat_page_cache(struct gendisk *disk
 #endif
 }
 
+/* As bio_start_io_acct(), for a bio that began at @start, in jiffies. */
+static inline void mdram_compat_start_io_acct(struct bio *bio, unsigned long start)
+{
+#ifdef MDRAM_HAVE_ACCT_TIME
+	bio_start_io_acct_time(bio, start);
+#else
+	bdev_start_io_acct(bio->bi_bdev, bio_op(bio), start);
+#endif
+}
+
 /* The parameter of the queue_rqs method. */
 #ifdef MDRAM_HAVE_RQ_LIST
 #define MDRAM_COMPAT_RQ_LIST struct rq_list *list

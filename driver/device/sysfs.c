@@ -46,6 +46,7 @@ enum property {
 	PROPERTY_USED,
 	PROPERTY_TABLE,
 	PROPERTY_FAILED_ALLOCATIONS,
+	PROPERTY_HANDED_OVER,
 };
 
 static const char *const type_names[] = {
@@ -91,6 +92,8 @@ static s64 property(struct mdram_device *dev, enum property which)
 		return mdram_medium_table_bytes(medium);
 	case PROPERTY_FAILED_ALLOCATIONS:
 		return atomic64_read(&dev->queues.failed_allocations);
+	case PROPERTY_HANDED_OVER:
+		return atomic64_read(&dev->queues.handed_over);
 	}
 	return 0;
 }
@@ -173,6 +176,7 @@ static struct indexed_file fixed_files[] = {
 	{ __ATTR(used_bytes, 0444, property_show, NULL), PROPERTY_USED },
 	{ __ATTR(table_bytes, 0444, property_show, NULL), PROPERTY_TABLE },
 	{ __ATTR(failed_allocations, 0444, property_show, NULL), PROPERTY_FAILED_ALLOCATIONS },
+	{ __ATTR(handed_over, 0444, property_show, NULL), PROPERTY_HANDED_OVER },
 	{ __ATTR(reads, 0444, counter_show, NULL), MDRAM_READS },
 	{ __ATTR(read_bytes, 0444, counter_show, NULL), MDRAM_READ_BYTES },
 	{ __ATTR(writes, 0444, counter_show, NULL), MDRAM_WRITES },

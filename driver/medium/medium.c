@@ -150,7 +150,7 @@ const char *mdram_medium_shortage(const struct mdram_medium *medium, const struc
 	return "the machine's memory and swap space are nearly full";
 }
 
-/* A hint that @bio is about to be carried out. Only a read gains, as writes bypass the caches. */
+/* A hint that @bio is about to be carried out. Only a read gains. */
 void mdram_medium_prefetch(struct mdram_medium *medium, struct bio *bio)
 {
 	u64 pos = bio->bi_iter.bi_sector << SECTOR_SHIFT;

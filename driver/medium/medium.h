@@ -70,6 +70,12 @@ static inline bool mdram_medium_test(const struct mdram_medium *medium, enum mdr
 	return test_bit(flag, &medium->flags);
 }
 
+/* Whether it is a ram device that runs at full speed. */
+static inline bool mdram_medium_is_plain(const struct mdram_medium *medium)
+{
+	return !READ_ONCE(medium->flags);
+}
+
 static __always_inline struct mdram_cursor mdram_medium_cursor(const struct bio *bio)
 {
 	return (struct mdram_cursor){ bio->bi_io_vec + bio->bi_iter.bi_idx,

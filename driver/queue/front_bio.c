@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Nearly every bio ends before mdram_bio_submit() returns or its plug is flushed, and needs no
- * struct mdram_io. That goes for polled bios too: the poller finds them done, so there is no poll
- * function.
+ * Nearly every bio ends before mdram_bio_submit() returns or is handed over to an idle CPU, and
+ * needs no struct mdram_io. Polled bios end at once too: the poller finds them done, so there is no
+ * poll function.
  */
 
 #include <linux/blkdev.h>
@@ -13,9 +13,6 @@
 
 /* Enough to keep I/O moving when there is no memory. Each comes back without needing another. */
 #define MIN_IOS 8
-
-/* Beyond this, the wait for a read's first bytes is too small a part of its cost to hide. */
-#define MAX_BATCHED_BYTES SZ_16K
 
 /**
  * struct bio_io - a bio that has to sleep or is throttled
@@ -33,31 +30,30 @@ struct bio_io {
 	unsigned long start;
 };
 
-/**
- * struct batch - the small reads that one submitter sends under one plug
- * @plug: its callback, with the front as data
- * @held: the latest of them, while its data is on the way into the cache. Being in flight, it also
- *        keeps the device open.
- * @work: runs @held when the plug's callback cannot
- */
-struct batch {
-	struct blk_plug_cb plug;
-	struct bio *held;
-	struct work_struct work;
-};
-
 int mdram_bio_init(struct mdram_bio_front *front, struct mdram_queue_set *set, bool polls)
 {
+	unsigned int i;
+	int err;
+
 	front->queues = set->queue;
 	front->nr_queues = set->count;
 	front->medium = set->queue->medium;
 	front->polls = polls;
-	return mempool_init_kmalloc_pool(&front->ios, MIN_IOS, sizeof(struct bio_io));
+	front->handovers = kvcalloc(set->count, sizeof(*front->handovers), GFP_KERNEL);
+	if (!front->handovers)
+		return -ENOMEM;
+	for (i = 0; i < set->count; i++)
+		mdram_backlog_init(&front->handovers[i].backlog, set);
+	err = mempool_init_kmalloc_pool(&front->ios, MIN_IOS, sizeof(struct bio_io));
+	if (err)
+		kvfree(front->handovers);
+	return err;
 }
 
 void mdram_bio_destroy(struct mdram_bio_front *front)
 {
 	mempool_exit(&front->ios);
+	kvfree(front->handovers);
 }
 
 /* A task that moves to another CPU just shares that queue's lock for one I/O. */
@@ -163,64 +159,9 @@ static __always_inline void submit(struct mdram_bio_front *front, struct bio *bi
 		submit_general(front, bio, accounted, start);
 }
 
-/* Ends the held bio, which is done. It was never in flight for long enough to count as such. */
-static void end_batch(struct batch *batch, int err)
+static noinline void submit_offered(struct mdram_bio_front *front, struct bio *bio)
 {
-	struct bio *bio = batch->held;
-	bool accounted = blk_queue_io_stat(bdev_get_queue(bio->bi_bdev));
-
-	kfree(batch);
-	if (err)
-		bio->bi_status = errno_to_blk_status(err);
-	end_bio(bio, accounted, accounted ? bio_start_io_acct(bio) : 0);
-}
-
-/* A worker must not wait for the pool: the I/Os that have emptied it may be queued behind it. */
-static void batch_work_fn(struct work_struct *work)
-{
-	struct batch *batch = container_of(work, struct batch, work);
-	struct mdram_bio_front *front = batch->plug.data;
-
-	end_batch(batch, mdram_queue_run(local_queue(front), batch->held));
-}
-
-/* Must not sleep, and from the scheduler should not run other drivers' completions either. */
-static void unplug(struct blk_plug_cb *plug, bool from_schedule)
-{
-	struct batch *batch = container_of(plug, struct batch, plug);
-	struct mdram_bio_front *front = plug->data;
-	int err = -EAGAIN;
-
-	/* Once the bio ends, only this keeps the device from going. */
-	rcu_read_lock();
-	if (!from_schedule)
-		err = mdram_queue_try(local_queue(front), batch->held);
-	if (err == -ENOMEM || err == -EAGAIN) {
-		INIT_WORK(&batch->work, batch_work_fn);
-		queue_work(local_queue(front)->set->workers, &batch->work);
-	} else {
-		end_batch(batch, err);
-	}
-	rcu_read_unlock();
-}
-
-/*
- * A small random read spends much of its time waiting for its first bytes to come from memory. When
- * more bios are on their way, start that load, and do the copy after the block layer has prepared
- * the next one.
- */
-static noinline void submit_batched(struct mdram_bio_front *front, struct bio *bio)
-{
-	struct blk_plug_cb *plug = NULL;
-
-	if (bio->bi_iter.bi_size <= MAX_BATCHED_BYTES && !is_throttled(front))
-		plug = blk_check_plugged(unplug, front, sizeof(struct batch));
-	if (plug) {
-		mdram_medium_prefetch(front->medium, bio);
-		/* It ends after this call, too late for EAGAIN; see mdram_io_start(). */
-		bio->bi_opf &= ~REQ_NOWAIT;
-		swap(container_of(plug, struct batch, plug)->held, bio);
-	}
+	bio = mdram_handover_offer(&front->handovers[local_queue(front) - front->queues], bio);
 	if (bio)
 		submit(front, bio);
 }
@@ -228,10 +169,9 @@ static noinline void submit_batched(struct mdram_bio_front *front, struct bio *b
 void mdram_bio_submit(struct bio *bio)
 {
 	struct mdram_bio_front *front = bdev_get_queue(bio->bi_bdev)->queuedata;
-	struct blk_plug *plug = current->plug;
 
-	if (plug && plug->nr_ios > 1 && bio_op(bio) == REQ_OP_READ)
-		submit_batched(front, bio);
+	if (mdram_handover_considers(bio))
+		submit_offered(front, bio);
 	else
 		submit(front, bio);
 }

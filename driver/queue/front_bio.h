@@ -5,7 +5,7 @@
 
 #include <linux/mempool.h>
 
-#include "queue/queue.h"
+#include "queue/handover/handover.h"
 
 /**
  * struct mdram_bio_front - the queuedata of a bio-based disk
@@ -13,6 +13,7 @@
  * @nr_queues: its length
  * @polls: whether the disk takes polled I/O
  * @medium: the device's
+ * @handovers: one for each queue
  * @ios: for the few bios that need a struct mdram_io
  */
 struct mdram_bio_front {
@@ -20,6 +21,7 @@ struct mdram_bio_front {
 	unsigned int nr_queues;
 	bool polls;
 	struct mdram_medium *medium;
+	struct mdram_handover *handovers;
 	mempool_t ios;
 };
 

@@ -51,6 +51,7 @@ struct mdram_queue {
  *               nothing, being there to be a bottleneck, so a switch needs no care.
  * @failed_allocations: I/Os that ended for want of memory
  * @complaints: spaces out the log messages about those
+ * @handed_over: writes that a helper on an idle CPU has taken
  */
 struct mdram_queue_set {
 	struct mdram_queue *queue;
@@ -60,6 +61,7 @@ struct mdram_queue_set {
 	spinlock_t global_lock ____cacheline_aligned_in_smp;
 	atomic64_t failed_allocations;
 	struct ratelimit_state complaints;
+	atomic64_t handed_over;
 };
 
 int mdram_queue_set_init(struct mdram_queue_set *set, struct mdram_medium *medium,

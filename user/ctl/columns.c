@@ -24,6 +24,7 @@ static const struct column first_columns[] = {
 	{ "SIZE", "size_bytes", COLUMN_BYTES, "size_bytes", "capacity" },
 	{ "USED", "used_bytes", COLUMN_BYTES, "used_bytes", "memory in use, shared memory too" },
 	{ "SHARED", "shared_bytes", COLUMN_BYTES, "shared_bytes", "memory shared with clones" },
+	{ "OWN", "own_bytes", COLUMN_BYTES, NULL, "memory that no other device shares" },
 	{ .file = "limit" },
 	{ "SECTOR", "sector_size", COLUMN_COUNT, "sector_size", "bytes in a sector" },
 	{ .file = "readonly" },
@@ -234,6 +235,15 @@ static struct json_object *summarise_options(struct json_object *record)
 	return text_json(list + !!*list);
 }
 
+/* The two files are read at different moments, so a discard can make the second the larger. */
+static struct json_object *own_bytes(struct json_object *record)
+{
+	uint64_t used = json_object_get_uint64(json_object_object_get(record, "used_bytes"));
+	uint64_t shared = json_object_get_uint64(json_object_object_get(record, "shared_bytes"));
+
+	return json_object_new_uint64(used > shared ? used - shared : 0);
+}
+
 static struct json_object *read_record(const struct control_device *device,
 				       const struct blockdev_users *users)
 {
@@ -255,6 +265,7 @@ static struct json_object *read_record(const struct control_device *device,
 		}
 		json_object_object_add(record, column->key, convert(column->kind, text));
 	}
+	json_object_object_add(record, "own_bytes", own_bytes(record));
 	json_object_object_add(record, "options", summarise_options(record));
 	json_object_object_add(record, "mountpoint", read_mountpoint(device, users));
 	json_object_object_add(record, "queues", read_queues(device));

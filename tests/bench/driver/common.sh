@@ -5,6 +5,7 @@
 # has somebody's disks, so the run stops.
 
 set -euo pipefail
+shopt -s inherit_errexit
 # shellcheck source=tests/bench/lib.sh
 . tests/bench/lib.sh
 
@@ -76,8 +77,8 @@ compare_rates() {
 	figures=$(IFS=, && ioload "${pairs[*]#*=}" "${@:2:4}" 1)
 	mapfile -t figures <<<"$figures"
 	for i in "${!pairs[@]}"; do
-		rates[${pairs[i]%=*}]=${figures[i]% *}
-		bench_sample "$1" "${pairs[i]%=*}" "${figures[i]% *}"
+		rates[${pairs[i]%%=*}]=${figures[i]% *}
+		bench_sample "$1" "${pairs[i]%%=*}" "${figures[i]% *}"
 	done
 }
 

@@ -7,9 +7,12 @@
 
 readonly dev=/dev/mdram0
 setup=$(describe_setup 'one CPU, copy=auto to the best forced routine')
-subjects=("auto=$dev:auto" "memcpy=$dev:memcpy")
-[[ $(uname -m) != x86_64 ]] ||
-	subjects+=("movsb=$dev:movsb" "prefetch=$dev:prefetch" "stream=$dev:stream")
+routines=(auto memcpy)
+[[ $(uname -m) != x86_64 ]] || routines+=(movsb prefetch stream)
+subjects=()
+for routine in "${routines[@]}"; do
+	subjects+=("$routine=$dev:copy=$routine")
+done
 
 touch_guest_memory
 load_driver mdram "$DISK_MIB"

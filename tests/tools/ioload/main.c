@@ -5,7 +5,7 @@
  *
  * A load of I/O can have several subjects, with commas between them, and then prints a line for
  * each. They take short turns, so that all meet the same changes in the machine's speed. A subject
- * is a device, or DEVICE:ROUTINE to force one of mdram's copy routines.
+ * is a device, or DEVICE:NAME=VALUE to set a parameter of mdram before each of its turns.
  */
 
 #include <err.h>

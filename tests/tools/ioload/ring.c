@@ -21,7 +21,7 @@
 
 struct subject {
 	char *path;
-	const char *routine;
+	const char *parameter, *value;
 	int fd;
 	uint64_t size, blocks;
 	/* The number of the next I/O. Subjects on one device go on where the last one stopped. */
@@ -117,7 +117,8 @@ static void open_subject(struct load *load, struct subject *subject, char *name)
 	const struct worker *worker = load->worker;
 
 	subject->path = strsep(&name, ":");
-	subject->routine = name;
+	subject->parameter = strsep(&name, "=");
+	subject->value = name;
 	subject->fd = open_device(subject->path, &subject->size);
 	subject->next = &subject->own_next;
 	if (!strcmp(subject->path, load->subjects[0].path))
@@ -157,11 +158,11 @@ static void prepare(struct load *load, char *names)
 
 static void take_turn(struct load *load, unsigned int index, uint64_t batches)
 {
-	const char *routine = load->subjects[index].routine;
+	const struct subject *subject = &load->subjects[index];
 	double start;
 
-	if (routine && file_write(routine, CONTROL_MODULE_DIR "/parameters/copy"))
-		err(1, "copy=%s", routine);
+	if (subject->value && file_write(subject->value, CONTROL_MODULE_DIR "/parameters/%s", subject->parameter))
+		err(1, "%s=%s", subject->parameter, subject->value);
 	start = now();
 	while (batches--) {
 		queue_batch(load, index);
