@@ -9,13 +9,16 @@
 /* After this much, a helper lets the other work on its CPU have a turn. */
 #define TURN_BYTES SZ_8M
 
+/* Brief company is normal: the end of a write often wakes a filesystem's worker. */
+#define CROWDED_WEIGHT SZ_2M
+
 static struct bio *pop(struct mdram_backlog *backlog)
 {
 	struct bio *bio = bio_list_pop(&backlog->bios);
 
 	lockdep_assert_held(&backlog->lock);
 	if (bio)
-		WRITE_ONCE(backlog->bytes, backlog->bytes - bio->bi_iter.bi_size);
+		WRITE_ONCE(backlog->weight, backlog->weight - mdram_backlog_weight(bio));
 	return bio;
 }
 
@@ -54,15 +57,22 @@ static struct bio *pop_or_retire(struct mdram_helper *helper)
 {
 	struct mdram_backlog *backlog = helper->backlog;
 	struct bio *bio;
+	bool crowded;
+
+	if (single_task_running())
+		helper->in_company = 0;
+	crowded = helper->in_company >= CROWDED_WEIGHT;
 
 	spin_lock(&backlog->lock);
 	bio = pop(backlog);
-	if (!bio) {
+	if (bio) {
+		helper->in_company += mdram_backlog_weight(bio);
+	} else {
 		if (helper->cpu != MDRAM_NO_CPU)
-			mdram_idle_release(helper->cpu);
+			mdram_idle_release(helper->cpu, !crowded);
 		WRITE_ONCE(backlog->active, backlog->active & ~BIT(helper - backlog->helper));
 	}
-	WRITE_ONCE(backlog->crowded, bio && !single_task_running());
+	WRITE_ONCE(backlog->crowded, bio && crowded);
 	spin_unlock(&backlog->lock);
 	return bio;
 }
@@ -117,18 +127,18 @@ bool mdram_backlog_enter(struct mdram_backlog *backlog)
 	return is_free;
 }
 
-/* Returns the bytes that now wait. */
+/* Returns the weight of all that now waits. */
 size_t mdram_backlog_add(struct mdram_backlog *backlog, struct bio *bio)
 {
-	size_t bytes;
+	size_t weight;
 
 	atomic_inc(&backlog->unfinished);
 	spin_lock(&backlog->lock);
-	bytes = backlog->bytes + bio->bi_iter.bi_size;
-	WRITE_ONCE(backlog->bytes, bytes);
+	weight = backlog->weight + mdram_backlog_weight(bio);
+	WRITE_ONCE(backlog->weight, weight);
 	bio_list_add(&backlog->bios, bio);
 	spin_unlock(&backlog->lock);
-	return bytes;
+	return weight;
 }
 
 /* The lock also keeps @cpu from going offline, which waits for every CPU to be preemptible. */
@@ -139,6 +149,7 @@ static void activate(struct mdram_backlog *backlog, unsigned int index, int cpu)
 	lockdep_assert_held(&backlog->lock);
 	WRITE_ONCE(backlog->active, backlog->active | BIT(index));
 	helper->cpu = cpu;
+	helper->in_company = CROWDED_WEIGHT;
 	queue_work_on(cpu == MDRAM_NO_CPU ? WORK_CPU_UNBOUND : cpu, backlog->set->workers,
 		      &helper->work);
 }
@@ -170,21 +181,22 @@ static void ensure_helper(struct mdram_backlog *backlog)
 		activate(backlog, 0, MDRAM_NO_CPU);
 }
 
-/* The owner carries out writes until at most @keep bytes wait. It does not sleep. */
+/* The owner carries out the writes beyond a weight of @keep. It does not sleep. */
 void mdram_backlog_work(struct mdram_backlog *backlog, size_t keep)
 {
 	struct bio *bio;
 
 	do {
 		spin_lock(&backlog->lock);
-		bio = backlog->bytes > keep ? pop(backlog) : NULL;
+		bio = bio_list_peek(&backlog->bios);
+		bio = bio && backlog->weight - mdram_backlog_weight(bio) >= keep ? pop(backlog) : NULL;
 		spin_unlock(&backlog->lock);
 	} while (bio && carry_out(backlog, bio, false));
 	if (!bio)
 		return;
 
 	spin_lock(&backlog->lock);
-	WRITE_ONCE(backlog->bytes, backlog->bytes + bio->bi_iter.bi_size);
+	WRITE_ONCE(backlog->weight, backlog->weight + mdram_backlog_weight(bio));
 	bio_list_add_head(&backlog->bios, bio);
 	ensure_helper(backlog);
 	spin_unlock(&backlog->lock);

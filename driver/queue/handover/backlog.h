@@ -22,18 +22,20 @@
  * @work: runs it
  * @backlog: its backlog
  * @cpu: the idle CPU that was claimed for it, or MDRAM_NO_CPU
+ * @in_company: the weight that it has taken since it was last alone on its CPU
  */
 struct mdram_helper {
 	struct work_struct work;
 	struct mdram_backlog *backlog;
 	int cpu;
+	size_t in_company;
 };
 
 /**
  * struct mdram_backlog - the writes of one task, on the queue of its CPU
  * @lock: covers the next five
  * @bios: the writes that nobody has begun
- * @bytes: their size
+ * @weight: theirs together
  * @owner: only compared, never followed
  * @held: the owner is between mdram_backlog_enter() and mdram_backlog_leave()
  * @active: a bit for each helper that is queued or running
@@ -43,9 +45,9 @@ struct mdram_helper {
  * @helper: the helpers
  */
 struct mdram_backlog {
-	spinlock_t lock; /* bios, bytes, owner, held, active */
+	spinlock_t lock; /* bios, weight, owner, held, active */
 	struct bio_list bios;
-	size_t bytes;
+	size_t weight;
 	const struct task_struct *owner;
 	bool held;
 	unsigned long active;
@@ -61,6 +63,15 @@ size_t mdram_backlog_add(struct mdram_backlog *backlog, struct bio *bio);
 bool mdram_backlog_call_helper(struct mdram_backlog *backlog);
 void mdram_backlog_work(struct mdram_backlog *backlog, size_t keep);
 void mdram_backlog_leave(struct mdram_backlog *backlog);
+
+/*
+ * The work of a write, in bytes: to end one costs about as much as a short copy. That also keeps
+ * the number of waiting writes low. ext4 reserves journal space for each, and would run out.
+ */
+static inline size_t mdram_backlog_weight(const struct bio *bio)
+{
+	return bio->bi_iter.bi_size + SZ_32K;
+}
 
 /* How many helpers have a CPU to themselves. It may be out of date at once. */
 static inline unsigned int mdram_backlog_helpers(const struct mdram_backlog *backlog)

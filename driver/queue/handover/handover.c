@@ -147,7 +147,7 @@ static struct bio *offer_unplugged(struct mdram_handover *handover, struct bio *
 	overlaps = atomic_read(&backlog->unfinished) && READ_ONCE(backlog->owner) == current;
 	if (overlaps)
 		WRITE_ONCE(handover->trust, FULL_TRUST);
-	if (overlaps ? READ_ONCE(backlog->bytes) : !is_due(handover))
+	if (overlaps ? READ_ONCE(backlog->weight) : !is_due(handover))
 		return bio;
 	if ((!mdram_backlog_helpers(backlog) && !mdram_idle_exists()) || !mdram_backlog_enter(backlog))
 		return bio;

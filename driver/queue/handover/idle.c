@@ -4,7 +4,6 @@
 #include <linux/ktime.h>
 #include <linux/percpu.h>
 #include <linux/sched.h>
-#include <linux/sched/stat.h>
 #include <linux/tick.h>
 #include <linux/topology.h>
 
@@ -12,6 +11,9 @@
 
 /* Over a shorter time, a CPU's way into and out of idle would decide. */
 #define MIN_INTERVAL_US 100
+
+/* Some kernels add to the idle time only at a tick, so a shorter time cannot show a CPU busy. */
+#define BUSY_INTERVAL_US (2 * USEC_PER_SEC / HZ)
 
 /* A look at a CPU takes cache lines from it. The next search goes on where this one stops. */
 #define MAX_LOOKS 4
@@ -56,8 +58,10 @@ static bool is_idle(unsigned int cpu, u64 now)
 		return false;
 	if (interval >= MIN_INTERVAL_US) {
 		u64 idle = idle_us(cpu);
+		bool was_idle = (s64)(idle - READ_ONCE(seen->idle_us)) >= interval / 2;
 
-		note(seen, now, idle, (s64)(idle - READ_ONCE(seen->idle_us)) >= interval / 4 * 3);
+		if (was_idle || interval >= BUSY_INTERVAL_US)
+			note(seen, now, idle, was_idle);
 	}
 	return READ_ONCE(seen->is_idle);
 }
@@ -99,10 +103,10 @@ int mdram_idle_claim(void)
 }
 
 /* For the helper on @cpu, as it leaves. Its own work must not make that CPU seem busy. */
-void mdram_idle_release(int cpu)
+void mdram_idle_release(int cpu, bool was_alone)
 {
 	struct sighting *seen = per_cpu_ptr(&sightings, cpu);
 
-	note(seen, ktime_to_us(ktime_get()), idle_us(cpu), single_task_running());
+	note(seen, ktime_to_us(ktime_get()), idle_us(cpu), was_alone);
 	clear_bit_unlock(0, &seen->claimed);
 }

@@ -3,7 +3,8 @@
  * Finds an idle CPU among those that the current task may use, on its NUMA node.
  *
  * The scheduler does not tell a module whether a CPU is idle. So a CPU counts as idle if it has
- * been so for most of the time since the last look. A wrong guess costs one wake-up.
+ * been so for most of the time since the last look, or if the last helper there was alone. A wrong
+ * guess costs one wake-up.
  */
 #ifndef MDRAM_QUEUE_HANDOVER_IDLE_H
 #define MDRAM_QUEUE_HANDOVER_IDLE_H
@@ -14,6 +15,6 @@
 
 bool mdram_idle_exists(void);
 int mdram_idle_claim(void);
-void mdram_idle_release(int cpu);
+void mdram_idle_release(int cpu, bool was_alone);
 
 #endif
