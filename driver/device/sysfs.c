@@ -47,6 +47,7 @@ enum property {
 	PROPERTY_TABLE,
 	PROPERTY_FAILED_ALLOCATIONS,
 	PROPERTY_HANDED_OVER,
+	PROPERTY_HANDOVER_NS,
 };
 
 static const char *const type_names[] = {
@@ -94,6 +95,8 @@ static s64 property(struct mdram_device *dev, enum property which)
 		return atomic64_read(&dev->queues.failed_allocations);
 	case PROPERTY_HANDED_OVER:
 		return atomic64_read(&dev->queues.handed_over);
+	case PROPERTY_HANDOVER_NS:
+		return atomic64_read(&dev->queues.handover_ns);
 	}
 	return 0;
 }
@@ -177,6 +180,7 @@ static struct indexed_file fixed_files[] = {
 	{ __ATTR(table_bytes, 0444, property_show, NULL), PROPERTY_TABLE },
 	{ __ATTR(failed_allocations, 0444, property_show, NULL), PROPERTY_FAILED_ALLOCATIONS },
 	{ __ATTR(handed_over, 0444, property_show, NULL), PROPERTY_HANDED_OVER },
+	{ __ATTR(handover_ns, 0444, property_show, NULL), PROPERTY_HANDOVER_NS },
 	{ __ATTR(reads, 0444, counter_show, NULL), MDRAM_READS },
 	{ __ATTR(read_bytes, 0444, counter_show, NULL), MDRAM_READ_BYTES },
 	{ __ATTR(writes, 0444, counter_show, NULL), MDRAM_WRITES },

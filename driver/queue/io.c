@@ -48,7 +48,8 @@ static bool finish(struct mdram_io *io, int err)
 	return likely(!io->arrival) || !delay(io);
 }
 
-static void io_work_fn(struct work_struct *work)
+/* mdbench knows the device's threads by this name. */
+static void mdram_io_work(struct work_struct *work)
 {
 	struct mdram_io *io = container_of(work, struct mdram_io, work);
 
@@ -80,7 +81,7 @@ bool mdram_io_start(struct mdram_io *io, struct bio *bios)
 	if (likely(err != -ENOMEM && err != -EAGAIN))
 		return finish(io, err);
 
-	INIT_WORK(&io->work, io_work_fn);
+	INIT_WORK(&io->work, mdram_io_work);
 	queue_work(io->queue->set->workers, &io->work);
 	return false;
 }

@@ -52,6 +52,7 @@ struct mdram_queue {
  * @failed_allocations: I/Os that ended for want of memory
  * @complaints: spaces out the log messages about those
  * @handed_over: writes that a helper on an idle CPU has taken
+ * @handover_ns: the time that helpers have spent on writes
  */
 struct mdram_queue_set {
 	struct mdram_queue *queue;
@@ -62,6 +63,7 @@ struct mdram_queue_set {
 	atomic64_t failed_allocations;
 	struct ratelimit_state complaints;
 	atomic64_t handed_over;
+	atomic64_t handover_ns;
 };
 
 int mdram_queue_set_init(struct mdram_queue_set *set, struct mdram_medium *medium,

@@ -62,7 +62,7 @@ static __always_inline void mdram_cursor_written(void *data, size_t len)
 /* Copies @len bytes, at least one, from @from to the caller's pages. */
 static __always_inline struct mdram_cursor mdram_cursor_put(struct mdram_cursor cursor,
 							    const void *from, size_t len,
- enum mdram_routine routine)
+							    enum mdram_routine routine)
 {
 	do {
 		size_t run = len;

@@ -21,7 +21,7 @@
 /* A set of a chunk's pages is a word, with a bit for each. */
 #define MDRAM_ALL_PAGES (BIT(MDRAM_CHUNK_PAGES) - 1)
 
-#define for_each_page_in(index, set) \
+#define for_each_page_in(index, set)                                                  \
 	for (unsigned long __left = (set); __left && ((index) = __ffs(__left), true); \
 	     __left &= __left - 1)
 

@@ -287,7 +287,8 @@ static int zero_within_page(const struct piece *piece, bool keep)
 		return 0;
 	err = put(piece);
 	if (err || keep ||
-	    mdram_bytes_uniform(piece->slot->entry, round_down(piece->offset, PAGE_SIZE), PAGE_SIZE))
+	    mdram_bytes_uniform(piece->slot->entry, round_down(piece->offset, PAGE_SIZE),
+				PAGE_SIZE))
 		return err;
 	return drop_pages(piece, page);
 }

@@ -128,8 +128,9 @@ static int step_rcu(struct mdram_store *store, struct mdram_span *span, struct m
 	return err;
 }
 
-static int step_locked(struct mdram_store *store, struct mdram_span *span, struct mdram_supply *supply,
-		       spinlock_t *global_lock, struct mdram_waits *waits)
+static int step_locked(struct mdram_store *store, struct mdram_span *span,
+		       struct mdram_supply *supply, spinlock_t *global_lock,
+		       struct mdram_waits *waits)
 {
 	int err;
 
@@ -140,9 +141,11 @@ static int step_locked(struct mdram_store *store, struct mdram_span *span, struc
 }
 
 /* Sleeps for what the span's next piece has just lacked: its supply, and its table pages. */
-static bool provide(struct mdram_store *store, const struct mdram_span *span, struct mdram_supply *supply)
+static bool provide(struct mdram_store *store, const struct mdram_span *span,
+		    struct mdram_supply *supply)
 {
-	struct mdram_allocation alloc = mdram_store_allocation(store, span->purpose, MDRAM_GFP_SLEEP);
+	struct mdram_allocation alloc =
+		mdram_store_allocation(store, span->purpose, MDRAM_GFP_SLEEP);
 	unsigned int sleeps = 0;
 	int err;
 
@@ -157,7 +160,7 @@ static bool provide(struct mdram_store *store, const struct mdram_span *span, st
 static void prune(struct mdram_store *store, const struct mdram_span *span)
 {
 	u64 bytes = mdram_table_prune(&store->table, DIV_ROUND_UP(span->pos, MDRAM_CHUNK_SIZE),
-				       span->end >> MDRAM_CHUNK_SHIFT);
+				      span->end >> MDRAM_CHUNK_SHIFT);
 
 	atomic64_sub(bytes, &store->used);
 }
@@ -218,7 +221,8 @@ int mdram_store_run(struct mdram_store *store, struct mdram_span *span, spinlock
 void mdram_store_prefetch(struct mdram_store *store, u64 pos, size_t len)
 {
 	struct mdram_slot *slot = mdram_table_find(&store->table, pos >> MDRAM_CHUNK_SHIFT);
-	void *chunk = slot ? mdram_chunk_find(READ_ONCE(slot->entry), pos % MDRAM_CHUNK_SIZE, 1) : NULL;
+	void *chunk =
+		slot ? mdram_chunk_find(READ_ONCE(slot->entry), pos % MDRAM_CHUNK_SIZE, 1) : NULL;
 	size_t i;
 
 	if (!chunk)

@@ -93,7 +93,8 @@ static int copy_chunk(struct mdram_store *to, unsigned long index, unsigned long
 	if (!to->policy.reserve)
 		err = run_range(to, MDRAM_OP_RESERVE, pos, pos + MDRAM_CHUNK_SIZE);
 	if (!err)
-		mdram_bytes_copy(mdram_table_find(&to->table, index)->entry, entry, 0, MDRAM_CHUNK_SIZE);
+		mdram_bytes_copy(mdram_table_find(&to->table, index)->entry, entry, 0,
+				 MDRAM_CHUNK_SIZE);
 	return err;
 }
 
@@ -149,7 +150,8 @@ u64 mdram_store_shared_bytes(struct mdram_store *store, u64 size)
 		slot = mdram_table_find(&store->table, index);
 		if (slot && mdram_chunk_needs_lock(mdram_slot_peek(slot, &seq), MDRAM_ALL_PAGES)) {
 			read_seqlock_excl(&slot->lock);
-			bytes += mdram_pages_bytes(mdram_chunk_shared_pages(slot->entry, MDRAM_ALL_PAGES));
+			bytes += mdram_pages_bytes(
+				mdram_chunk_shared_pages(slot->entry, MDRAM_ALL_PAGES));
 			read_sequnlock_excl(&slot->lock);
 		}
 		rcu_read_unlock();

@@ -15,7 +15,7 @@ load common
 		io "$clone" 'write 512 512 b' 'discard 1M 64K'
 		io "$dev" 'write 128K 4K c' 'check 0 128K a' 'check 1M 1M a'
 		io "$clone" 'check 0 512 a' 'check 512 512 b' 'check 1K 1023K a' 'check 1M 64K zeros'
-		has shared_bytes "$((2 * M - 3 * CHUNK))"
+		has shared_bytes "$((2 * M - CHUNK - 2 * PAGE))"
 	done
 }
 

@@ -9,6 +9,7 @@ load expect
 
 K=1024
 M=$((1024 * K))
+PAGE=$((4 * K))
 CHUNK=$((64 * K))
 PARAMETERS=/sys/module/mdram/parameters
 CGROUP=/sys/fs/cgroup/limited

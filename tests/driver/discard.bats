@@ -4,18 +4,30 @@
 
 load common
 
-@test "a discarded range reads as zeros, and its whole chunks are freed" {
+@test "a discarded range reads as zeros, and its whole pages are freed" {
 	for mode in bio mq; do
 		module queue_mode=$mode
 		new 4M
 		io "$dev" 'write 0 1M a'
 		has used_bytes "$M"
 		io "$dev" 'discard 32K 512K' 'check 0 32K a' 'check 32K 512K zeros' 'check 544K 480K a'
-		has used_bytes "$((M - 7 * CHUNK))"
+		has used_bytes "$((M - 512 * K))"
+		io "$dev" 'discard 4K 4K' 'discard 601K 10K' 'check 0 4K a' 'check 4K 4K zeros' 'check 8K 24K a' \
+			'check 600K 1K a' 'check 601K 10K zeros' 'check 611K 1K a'
+		has used_bytes "$((M - 512 * K - 2 * PAGE))"
 	done
 }
 
-@test "discarded memory goes back to the system" {
+@test "small discards give their pages back, even at max_memory" {
+	new 1M
+	io "$dev" 'write 0 1M a'
+	full=$(<"$PARAMETERS"/memory_used)
+	echo "$full" >"$PARAMETERS"/max_memory
+	io "$dev" 'discard 4K 32K' 'discard 128K 4K' 'write 8K 16K b' 'check 8K 16K b'
+	holds "$(<"$PARAMETERS"/memory_used) < $full - 4 * PAGE"
+}
+
+@test "discarded memory no longer counts against max_memory" {
 	new 32M
 	empty=$(<"$PARAMETERS"/memory_used)
 	io "$dev" 'write 0 32M uniform'

@@ -46,7 +46,7 @@ only() {
 	module
 	dev=$(mdramctl create --from image --readonly)
 	has size_bytes "$((1024 * M))"
-	has used_bytes "$((3 * CHUNK))"
+	has used_bytes "$((128 * K + PAGE))"
 	has readonly 1
 	io "${dev}p2" buffered 'check 0 128K uniform' 'check 128K 1M zeros'
 }
@@ -160,11 +160,10 @@ bytes_read() {
 	for type in ram swap; do
 		new 1G --type $type
 		is "$(mdtest scatter "$dev" 4K 2M 200)" 200
-		value used_bytes
-		holds "$(bytes_read mdramctl save "$dev" image) < $value + M"
+		holds "$(bytes_read mdramctl save "$dev" image) < 200 * CHUNK + M"
 		holds "$(bytes_read mdramctl create --from image --label $type) < 200 * 4 * K + M"
 		cmp -n 8M "$dev" "$(mdramctl list -no path $type)"
-		has used_bytes "$((200 * CHUNK))" "$(mdramctl list -no path $type)"
+		has used_bytes "$((200 * PAGE))" "$(mdramctl list -no path $type)"
 	done
 }
 

@@ -142,16 +142,22 @@ load common
 	for bound in 'max_memory=8M --limit=1M' 'max_memory=1100K --type=ram'; do
 		module "${bound% *}"
 		new 16T "${bound#* }"
-		written=$(mdtest scatter "$dev" 4K 16M 3000)
+		written=$(mdtest scatter "$dev" 64K 16M 3000)
 		has used_bytes "$((written * CHUNK))"
 		holds "$written >= 15 && $written <= 16"
 		holds "$(<"$PARAMETERS/memory_used") <= $written * (CHUNK + 8 * K)"
 	done
 }
 
-@test "a limit bounds the table, and data fills the limit however it is scattered" {
+@test "a limit bounds the table, and whole chunks fill the limit however they are scattered" {
 	new 16T --limit 1M
-	is "$(mdtest scatter "$dev" 4K 16G 100)" 16
+	is "$(mdtest scatter "$dev" 64K 16G 100)" 16
+	module
+	new 16T --limit 1M
+	written=$(mdtest scatter "$dev" 4K 16G 200)
+	has used_bytes "$((written * PAGE))"
+	value table_bytes
+	holds "$written >= 90 && $written * PAGE + $value <= M + M / 8 + 8 * K"
 	module
 	new 16T --limit 1M --compress
 	holds "$(mdtest scatter "$dev" 64K 16M 1000) < 1000"

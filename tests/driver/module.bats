@@ -47,6 +47,8 @@ refused() {
 @test "other wrong parameters are refused with the reason" {
 	refused 'multiple of the sector size' size=1000
 	refused 'max_memory must be a size' max_memory=lots
+	refused 'max_pool must be a size' max_pool=lots
+	refused 'copy is auto or memcpy' copy=fastest
 	refused 'bio or mq' queue_mode=fast
 	refused 'at most' queues=1048576
 }

@@ -31,3 +31,9 @@ load common
 	in_cgroup mdtest hog "$(($(meminfo MemTotal 1) / 32))"
 	is "$(oom_kills)" 0
 }
+
+@test "a write is handed over only to a CPU that is allowed and on the submitter's node" {
+	new 16M
+	taskset -c 0,2 mdtest io "$dev" 'block 8M' batch 'write 0 16M a' 'write 0 16M b'
+	has handed_over 0
+}

@@ -69,9 +69,43 @@ teardown_file() {
 	mdtest race-hotplug 3
 }
 
-@test "the stress test finds no bad sector" {
+@test "writes that are handed over race clones, resizes, CPU hot-plug and unloading" {
+	write_on() {
+		until [[ -e stop ]]; do
+			io "$dev" 'discard 0 4M' 'block 4M' batch 'write 0 4M a' 'check 0 4M a' \
+				sync buffered 'write 4M 4M b' flush
+		done
+	}
+	disturb() {
+		mdramctl destroy "$(mdramctl clone "$dev")"
+		mdramctl resize --force "$dev" $((16 + RANDOM % 16))M
+		echo 0 >/sys/devices/system/cpu/cpu1/online
+		echo 1 >/sys/devices/system/cpu/cpu1/online
+		value handed_over
+		((value > 20 && ++rounds > 2))
+	}
+	new 16M
+	background write_on
+	eventually disturb
+	touch stop
+	wait "$job"
+	io "$dev" 'check 4M 4M b' 'block 4M' batch 'write 0 4M c'
+	rmmod mdram
+}
+
+@test "the stress test finds no bad sector, while the copy and the pool change under it" {
+	change_parameters() {
+		while sleep 0.1; do
+			for change in copy=stream max_pool=0 copy=prefetch max_pool=1M copy=memcpy; do
+				echo "${change#*=}" >"$PARAMETERS/${change%=*}"
+				sleep 0.2
+			done
+		done
+	}
 	module queue_mode=bio
+	background change_parameters
 	mdtest stress 1 5
+	release
 	module queue_mode=mq
 	mdtest stress 2 5
 }

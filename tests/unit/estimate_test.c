@@ -99,6 +99,12 @@ static const struct scenario scenarios[] = {
 		{ 1, .cpus = 0.7, .helper = 0.5, .flush = 0.4, .megabytes = 350, .ios = 900 },
 		{ 10, 1.1, .cpus = 0.65, .helper = 0.85, .threads = 4, .flush = 0.65,
 		  .megabytes = 390, .ios = 900, .device_busy = 0.65 } } } },
+	{ "the same time in mdram's own threads is the device", "device", "wait for the device",
+	  { .cpus = 4, .raw_megabytes = 2000, .levels = {
+		{ 1, .cpus = 0.7, .helper = 0.5, .handover = 0.4, .threads = 4, .flush = 0.4,
+		  .megabytes = 350, .ios = 900 },
+		{ 10, 1.1, .cpus = 0.65, .helper = 0.85, .handover = 0.75, .threads = 4, .flush = 0.65,
+		  .megabytes = 390, .ios = 900, .device_busy = 0.65 } } } },
 	{ "one CPU of many, with the flush elsewhere", "cpu", "6.3 wait for a CPU",
 	  { .cpus = 1, .online_cpus = 8, .levels = {
 		{ 1, .cpus = 0.7, .flush = 0.3, .megabytes = 50, .ios = 900 },

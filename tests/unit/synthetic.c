@@ -30,6 +30,7 @@ static void add_device(struct sample *sample, const struct synthetic *machine,
 		.wait_seconds = spec->device_busy * seconds,
 		.has_lock_counters = spec->driver_lock > 0,
 		.lock_wait_seconds = spec->driver_lock * spec->cpus * seconds,
+		.handover_seconds = spec->handover * seconds,
 	};
 }
 

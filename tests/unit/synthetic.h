@@ -38,7 +38,7 @@ struct synthetic_level {
 	double cpus, helper, foreign, steal, runnable;
 	double threads; /* that share the helpers' time; 0 stands for 1 */
 	double flush;
-	double megabytes, ios, device_busy, driver_lock;
+	double megabytes, ios, device_busy, driver_lock, handover;
 	double calibration; /* growth; 0 stands for 1 */
 	bool traced;
 	double spinning, sleeping;

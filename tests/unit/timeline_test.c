@@ -202,6 +202,20 @@ static void the_flush_is_followed_to_the_flusher_and_on_to_the_device(void **sta
 	assert_string_equal(scene.trace->states[0].helper, "flusher");
 }
 
+static void a_thread_of_mdram_that_ends_the_wait_is_the_device(void **state)
+{
+	(void)state;
+	scene.schedule.flush_ns = scene.schedule.runner_flush_ns = at(0);
+	swap(0, 0, A, "schedule futex_wait_queue", RUNNER);
+	swap(0, 1, B, "schedule futex_wait_queue", FLUSHER);
+	profile(0, 1, FLUSHER, FLUSHING);
+	swap(0, 0, RUNNER, "schedule wb_wait_for_completion", IDLE);
+	profile(30, 1, FLUSHER, "memcpy mdram_helper_work kthread");
+	wake(100, FLUSHER, RUNNER);
+	assert_spent(WRITEBACK, NULL, 2 * 30);
+	assert_spent(DEVICE, NULL, 2 * 70);
+}
+
 static void a_throttled_writer_waits_for_the_device_only_while_that_has_io(void **state)
 {
 	const struct trace_state *crowded;
@@ -297,6 +311,7 @@ int main(void)
 		TEST(a_lock_that_another_program_holds_stays_a_lock),
 		TEST(a_child_speaks_for_the_worker_that_waits_for_it),
 		TEST(the_flush_is_followed_to_the_flusher_and_on_to_the_device),
+		TEST(a_thread_of_mdram_that_ends_the_wait_is_the_device),
 		TEST(a_throttled_writer_waits_for_the_device_only_while_that_has_io),
 		TEST(a_queued_flusher_lacks_a_cpu_only_if_none_is_free),
 		TEST(waking_beside_a_free_cpu_is_part_of_the_wait),

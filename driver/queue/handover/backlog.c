@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 
 #include <linux/blkdev.h>
+#include <linux/sched/clock.h>
 #include <linux/sched/stat.h>
 
 #include "queue/handover/backlog.h"
@@ -28,7 +29,8 @@ static struct bio *pop(struct mdram_backlog *backlog)
  */
 static bool carry_out(struct mdram_backlog *backlog, struct bio *bio, bool may_sleep)
 {
-	struct mdram_queue *queue = &backlog->set->queue[raw_smp_processor_id() % backlog->set->count];
+	struct mdram_queue *queue =
+		&backlog->set->queue[raw_smp_processor_id() % backlog->set->count];
 	bool accounted = blk_queue_io_stat(bdev_get_queue(bio->bi_bdev));
 	/* A start cannot be taken back, so a try that may fail is counted afterwards. */
 	unsigned long start = accounted && may_sleep ? bio_start_io_acct(bio) : jiffies;
@@ -84,16 +86,18 @@ static void mdram_helper_work(struct work_struct *work)
 	struct mdram_backlog *backlog = helper->backlog;
 	struct mdram_queue_set *set = backlog->set;
 	size_t bytes = 0;
-	struct bio *bio;
 
 	while (bytes < TURN_BYTES) {
-		bio = pop_or_retire(helper);
+		struct bio *bio = pop_or_retire(helper);
+		u64 start = local_clock();
+
 		if (!bio)
 			return;
 		bytes += bio->bi_iter.bi_size;
 		if (helper->cpu != MDRAM_NO_CPU)
 			atomic64_inc(&set->handed_over);
 		carry_out(backlog, bio, true);
+		atomic64_add(max_t(s64, local_clock() - start, 0), &set->handover_ns);
 		cond_resched();
 	}
 	queue_work(set->workers, work);
@@ -189,7 +193,8 @@ void mdram_backlog_work(struct mdram_backlog *backlog, size_t keep)
 	do {
 		spin_lock(&backlog->lock);
 		bio = bio_list_peek(&backlog->bios);
-		bio = bio && backlog->weight - mdram_backlog_weight(bio) >= keep ? pop(backlog) : NULL;
+		bio = bio && backlog->weight - mdram_backlog_weight(bio) >= keep ? pop(backlog)
+										 : NULL;
 		spin_unlock(&backlog->lock);
 	} while (bio && carry_out(backlog, bio, false));
 	if (!bio)

@@ -149,7 +149,8 @@ static struct bio *offer_unplugged(struct mdram_handover *handover, struct bio *
 		WRITE_ONCE(handover->trust, FULL_TRUST);
 	if (overlaps ? READ_ONCE(backlog->weight) : !is_due(handover))
 		return bio;
-	if ((!mdram_backlog_helpers(backlog) && !mdram_idle_exists()) || !mdram_backlog_enter(backlog))
+	if ((!mdram_backlog_helpers(backlog) && !mdram_idle_exists()) ||
+	    !mdram_backlog_enter(backlog))
 		return bio;
 
 	mdram_backlog_add(backlog, defer(bio));

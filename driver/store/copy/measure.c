@@ -49,7 +49,8 @@ static u64 time_copies(struct trials *trials, enum mdram_copy_use use, enum mdra
 	size_t at;
 
 	for (at = 0; at < DISK_BYTES; at += len) {
-		void *disk = trials->disk + (size == MDRAM_SIZE_SMALL ? at * SCATTER : at) % DISK_BYTES;
+		void *disk =
+			trials->disk + (size == MDRAM_SIZE_SMALL ? at * SCATTER : at) % DISK_BYTES;
 		void *buffer = trials->buffer + at % BUFFER_BYTES;
 
 		if (use == MDRAM_USE_READ)

@@ -11,7 +11,7 @@
 readonly mapping=mdram-bench-$$
 if [[ ${MDRAM_EMULATED-} ]]; then
 	setup=$(describe_setup "$(nproc) emulated CPUs, a tree of 500 entries and 11 MiB")
-	tree=(--count 500 --size 11M)
+	tree=(--quick --count 500 --size 11M)
 	ROUNDS=$(((ROUNDS + 2) / 3))
 else
 	setup=$(describe_setup "$(nproc) CPUs, the default tree")
@@ -42,7 +42,7 @@ flush_seconds() {
 	if [[ $1 == alone ]]; then echo N; else echo Y; fi >"$parameters/handover"
 	mkfs.ext4 -qF -E nodiscard,lazy_itable_init=0,lazy_journal_init=1 -N 65536 "$dev"
 	if [[ $1 == null ]]; then mount_dropping; else mount "$dev" "$dir"; fi
-	mdbench --dir "$dir" "${tree[@]}" --quick --concurrency=10 --no-sweep --repeat=1 --keep --json |
+	mdbench --dir "$dir" "${tree[@]}" --concurrency=10 --no-sweep --repeat=1 --keep --json |
 		jq -e '.runs[0].levels[0].samples[0].flush_seconds'
 	umount "$dir"
 	[[ $1 != null ]] || dmsetup remove --noudevsync "$mapping"

@@ -80,8 +80,7 @@ void load_copy(struct worker *worker)
 	for (uint64_t done = 0; done < worker->bytes; done += worker->block) {
 		char *place = disk + done % COLD_BYTES;
 
-		method->copy(write ? place : buffer, write ? buffer : place,
-			     worker->block);
+		method->copy(write ? place : buffer, write ? buffer : place, worker->block);
 	}
 	worker->end = now();
 }

@@ -26,7 +26,7 @@ static double free_bytes(void)
 		err(1, "/proc/zoneinfo");
 	while (fgets(line, sizeof(line), zones)) {
 		if (strstr(line, "pages free") || strstr(line, " count:") ||
- strstr(line, "nr_kernel_misc_reclaimable"))
+		    strstr(line, "nr_kernel_misc_reclaimable"))
 			pages += strtod(strrchr(line, ' '), NULL);
 	}
 	fclose(zones);

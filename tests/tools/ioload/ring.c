@@ -138,7 +138,8 @@ static void prepare(struct load *load, char *names)
 
 	for (char *name; (name = strsep(&names, ",")); worker->subjects++) {
 		if (worker->subjects == MAX_SUBJECTS || (worker->subjects && worker->workers > 1))
-			errx(2, "one worker can have %d subjects, and several only one", MAX_SUBJECTS);
+			errx(2, "one worker can have %d subjects, and several only one",
+			     MAX_SUBJECTS);
 		open_subject(load, &load->subjects[worker->subjects], name);
 		fds[worker->subjects] = load->subjects[worker->subjects].fd;
 	}
@@ -161,7 +162,8 @@ static void take_turn(struct load *load, unsigned int index, uint64_t batches)
 	const struct subject *subject = &load->subjects[index];
 	double start;
 
-	if (subject->value && file_write(subject->value, CONTROL_MODULE_DIR "/parameters/%s", subject->parameter))
+	if (subject->value &&
+	    file_write(subject->value, CONTROL_MODULE_DIR "/parameters/%s", subject->parameter))
 		err(1, "%s=%s", subject->parameter, subject->value);
 	start = now();
 	while (batches--) {

@@ -44,10 +44,11 @@ static uint64_t pick_size(struct model *model)
 	       model->sector;
 }
 
-/* Often whole chunks, and often at the start or the end, where the steps meet each other. */
+/* Often whole pages or chunks, and often at the start or the end, where the steps meet each other. */
 static struct transfer pick_range(struct model *model, const struct subject *subject, uint64_t most)
 {
-	uint64_t unit = pick(model, 3) ? model->sector : CHUNK;
+	const uint64_t units[] = { model->sector, PAGE, CHUNK };
+	uint64_t unit = units[pick(model, ARRAY_SIZE(units))];
 	uint64_t reach = pick(model, 2) && subject->size > 4 * CHUNK ? 4 * CHUNK : subject->size;
 	uint64_t distance = pick(model, reach);
 	uint64_t offset = (pick(model, 3) ? distance : subject->size - 1 - distance) / unit * unit;

@@ -120,9 +120,10 @@ static void pick_range(struct worker *worker, struct job *job)
 		{ EXACT_SIZE, TAIL_START },
 		{ TAIL_START, TAIL_START + TAIL_SIZE },
 	};
+	static const uint64_t units[] = { 1, 1, PAGE / SECTOR, CHUNK / SECTOR };
 	size_t area = worker_pick(worker, ARRAY_SIZE(areas));
 	uint64_t start = areas[area].start / SECTOR, end = areas[area].end / SECTOR;
-	uint64_t unit = worker_pick(worker, 4) ? 1 : CHUNK / SECTOR;
+	uint64_t unit = units[worker_pick(worker, ARRAY_SIZE(units))];
 
 	job->first = start + worker_pick(worker, end - start) / unit * unit;
 	job->count =

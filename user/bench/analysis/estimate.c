@@ -54,13 +54,20 @@ static double crowded_share(const struct estimator *estimator, double busy_secon
 }
 
 /* Kernel threads keep one CPU busy in the flush. The rest of their time comes before, if it fits. */
-static double helper_seconds_before_flush(const struct estimator *estimator,
-					  const struct sample *sample)
+static double before_flush(const struct estimator *estimator, const struct sample *sample,
+			   double helper_seconds)
 {
 	double room = estimator->cpus * (sample->seconds - flush_seconds(sample)) -
 		      sample_work_cpu_seconds(sample);
 
-	return fmax(fmin(sample->usage.helper_seconds - flush_seconds(sample), room), 0);
+	return fmax(fmin(helper_seconds - flush_seconds(sample), room), 0);
+}
+
+static double busy_in_flush(const struct estimator *estimator, const struct sample *sample,
+			    double helper_seconds)
+{
+	return sample->usage.flush_cpu_seconds + helper_seconds -
+	       before_flush(estimator, sample, helper_seconds);
 }
 
 static double busy_before_flush(const struct estimator *estimator, const struct sample *sample)
@@ -69,7 +76,8 @@ static double busy_before_flush(const struct estimator *estimator, const struct 
 
 	if (estimator->under_quota)
 		return sample_work_cpu_seconds(sample);
-	return sample_work_cpu_seconds(sample) + helper_seconds_before_flush(estimator, sample) +
+	return sample_work_cpu_seconds(sample) +
+	       before_flush(estimator, sample, usage->helper_seconds) +
 	       (usage->foreign_seconds + usage->steal_seconds) *
 		       (1 - share_of(flush_seconds(sample), sample->seconds));
 }
@@ -125,17 +133,19 @@ void estimate_waits(const struct estimator *estimator, const struct sample *samp
 
 /*
  * A flush is write-back as far as it is CPU work, and a wait for the device for the rest. The nearer
- * the device is to its raw speed, the more of that CPU work overlaps with waiting for it.
+ * the device is to its raw speed, the more of that CPU work overlaps with waiting for it. What mdram's
+ * own threads do is the device's work.
  */
 void estimate_flush(const struct estimator *estimator, const struct sample *sample,
 		    struct stage_account *stage)
 {
 	const struct usage *usage = &sample->usage;
-	double busy = usage->flush_cpu_seconds + usage->helper_seconds -
-		      helper_seconds_before_flush(estimator, sample);
+	double busy = busy_in_flush(estimator, sample, usage->helper_seconds);
+	double writing_back = busy_in_flush(
+		estimator, sample, fmax(usage->helper_seconds - usage->device.handover_seconds, 0));
 	double seconds = stage->seconds[TIME_UNEXPLAINED];
 	double use = estimator->load.is_saturated ? 1 : share_of(estimator->load.share, 1);
-	double on_cpu = share_of(busy, flush_seconds(sample)) * (1 - use * use);
+	double on_cpu = share_of(writing_back, flush_seconds(sample)) * (1 - use * use);
 	double crowded =
 		estimator->under_quota ? 0 : crowded_share(estimator, busy, flush_seconds(sample));
 

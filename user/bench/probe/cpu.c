@@ -9,6 +9,7 @@
 
 #include "bench/probe/counters.h"
 #include "bench/probe/tasks.h"
+#include "bench/result/facts.h"
 #include "bench/system/clock.h"
 #include "lib/array.h"
 #include "lib/strings.h"
@@ -135,6 +136,9 @@ double helpers_add(struct usage *usage, const struct process_clocks *before)
 		if (!name)
 			continue;
 		sum += seconds;
+		/* mdram spreads its work over threads, so none of them is a bottleneck. */
+		if (string_starts(helper_job(name), "mdram"))
+			continue;
 		most = fmax(most, seconds);
 		if (seconds == most && seconds > usage->busiest_helper_seconds / 2)
 			string_set(&usage->busiest_helper, "%s", name);

@@ -102,6 +102,13 @@ static void read_lock_counters(const char *disk, struct device_usage *totals)
 	totals->has_lock_counters = true;
 }
 
+static double read_handover_seconds(const char *disk)
+{
+	uint64_t ns;
+
+	return file_read_u64(&ns, "%s/mdram/handover_ns", disk) ? 0 : (double)ns / 1e9;
+}
+
 /* A partition has none. */
 static bool read_mdram_counters(const char *own, struct device_usage *totals)
 {
@@ -142,7 +149,7 @@ static void read_totals(struct device_meter *meter, struct device_usage *totals)
 		meter->iostats_off = off;
 	meter->has_started = true;
 	meter->has_switched |= off != meter->iostats_off;
-	*totals = (struct device_usage){ 0 };
+	*totals = (struct device_usage){ .handover_seconds = read_handover_seconds(paths.disk) };
 	read_lock_counters(paths.disk, totals);
 	if (off && read_mdram_counters(paths.own, totals))
 		return;
@@ -194,13 +201,15 @@ static void add_growth(struct device_usage *usage, const struct device_usage *be
 	usage->lock_contentions +=
 		counter_growth(before->lock_contentions, after->lock_contentions);
 	usage->lock_wait_seconds += fmax(after->lock_wait_seconds - before->lock_wait_seconds, 0);
+	usage->handover_seconds += fmax(after->handover_seconds - before->handover_seconds, 0);
 }
 
 static void clear_io_counters(struct device_usage *usage)
 {
 	*usage = (struct device_usage){ .has_lock_counters = usage->has_lock_counters,
 					.lock_contentions = usage->lock_contentions,
-					.lock_wait_seconds = usage->lock_wait_seconds };
+					.lock_wait_seconds = usage->lock_wait_seconds,
+					.handover_seconds = usage->handover_seconds };
 }
 
 void device_meter_start(struct device_meter *meter)

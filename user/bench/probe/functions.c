@@ -92,7 +92,8 @@ static const struct {
 	{ "ext4_writepages|xfs_vm_writepages|btrfs_writepages|blkdev_writepages|f2fs_write_*_pages|"
 	  "jbd2_journal_commit_transaction|xlog_cil_push_work|transaction_kthread",
 	  .flags = FUNCTION_HELPER_JOB },
-	{ "loop_process_work|loop_*workfn", .flags = FUNCTION_DEVICE },
+	{ "loop_process_work|loop_*workfn|mdram_helper_work|mdram_io_work",
+	  .flags = FUNCTION_DEVICE },
 	{ "perf_trace_*|do_perf_trace_*|perf_tp_event|__traceiter_*", .flags = FUNCTION_TRACING },
 };
 

@@ -49,6 +49,7 @@ struct device_usage {
 	bool has_lock_counters;
 	uint64_t lock_contentions;
 	double lock_wait_seconds;
+	double handover_seconds; /* the part of usage.helper_seconds that mdram's own threads ran */
 };
 
 /* What a sample consumed. Filled by probe_stop(). */

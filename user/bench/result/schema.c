@@ -107,6 +107,7 @@ static const struct field device_fields[] = {
 	{ FIELD(BOOL, has_lock_counters) },
 	{ FIELD(U64, lock_contentions), .known = has_lock_counters },
 	{ FIELD(NUMBER, lock_wait_seconds), .known = has_lock_counters },
+	{ FIELD(NUMBER, handover_seconds) },
 	{ 0 },
 };
 #undef OWNER
