@@ -20,8 +20,8 @@ destroyed, the module is unloaded or the machine stops.
 A device has one of three types:
 
 *ram*
-	Kernel memory, in chunks of 64 KiB that are allocated when first written. The rest reads as
-	zeros. A discard frees each chunk that it leaves all zero. *BLKZEROOUT* keeps the chunks.
+	Kernel memory. Each page is allocated when it is first written, and the rest reads as zeros.
+	A discard frees each page that it leaves all zero. *BLKZEROOUT* keeps the pages.
 	As swap space it frees nothing unless it is reserved. A swapped page that finds no memory
 	fails at once, and stays where it is.
 
@@ -72,6 +72,35 @@ kernel log.
 *memory_used*
 	Read-only: the bytes that count against *max_memory*. Memory that clones share counts once.
 
+*max_pool*
+	The most freed memory to keep for later writes, which are faster with it. 0 keeps none. It can
+	be changed later. Default: an eighth of the RAM that *max_memory* is based on.
+
+	The pool gives memory back when the kernel is short of it, when a device is destroyed, and
+	after one to two seconds without use. It never takes more than *max_memory* leaves over.
+	_/proc/meminfo_ counts it in *KReclaimable* and *MemAvailable*.
+
+*pool_bytes*
+	Read-only: the bytes in the pool now. They are not part of *memory_used*.
+
+*copy*
+	How to copy I/O of 4 KiB or more. It can be changed later. Default: *auto*, which takes what
+	was fastest in a measurement at load. The others force one routine: *memcpy* is the kernel's
+	own. On x86-64, *movsb* is the CPU's string instruction, *prefetch* is a loop that fetches
+	ahead, and *stream* writes past the caches. Reads never use *stream*.
+
+*copy_choice*
+	Read-only: the routines in force, as in _read=movsb,prefetch write=stream,stream_
+	_cached\_write=memcpy,movsb_. The first of each pair is for I/O below 64 KiB. A cached write
+	is one to memory that is in the CPU's cache, or from a CPU that reads back what it writes.
+
+*handover*
+	*Y* lets idle CPUs carry out a part of write-back and of large asynchronous writes. They are
+	CPUs that the submitter may use, but its cgroup is not charged for their time. *N* keeps each
+	write on the submitter's CPU. It can be changed later. Default: *Y*.
+
+	It applies to *ram* devices with *queue_mode=bio*, no throttle and no global lock.
+
 # FILES
 
 _/dev/mdram-control_
@@ -101,7 +130,7 @@ Writing needs *CAP_SYS_ADMIN*. *mdramctl*(8) describes each under *set*.
 ## Properties
 
 *type*, *queue_mode*, *size_bytes*, *sector_size*, *chunk_size*
-	As above. Sizes are in bytes.
+	As above. Sizes are in bytes. A chunk is the range of a device that has one lock.
 
 *queues*
 	The number of queues, the poll queues of *queue_mode=mq* included.
@@ -120,10 +149,15 @@ Writing needs *CAP_SYS_ADMIN*. *mdramctl*(8) describes each under *set*.
 *table_bytes*
 	The memory of the table that finds its chunks: 4 KiB for each 16 MiB of the device that has
 	been written to. A discard of all those 16 MiB frees it. Another 4 KiB for each 8 GiB stays
-	until the device is destroyed or rolled back.
+	until the device is destroyed or rolled back. A chunk that is kept as single pages also has a
+	map of 192 bytes, which counts only in *memory_used*.
 
 *failed_allocations*
 	I/Os that failed for want of memory.
+
+*handed_over*, *handover_ns*
+	Writes that an idle CPU has carried out, and the time that mdram's threads spent on writes
+	for other tasks.
 
 *reads*, *read_bytes*, *writes*, *write_bytes*, *discards*, *discard_bytes*
 	I/Os that succeeded, and their bytes. Write-zeroes counts as a discard.
@@ -144,7 +178,7 @@ Writing needs *CAP_SYS_ADMIN*. *mdramctl*(8) describes each under *set*.
 
 *EAGAIN*
 	A write with *RWF_NOWAIT* needs memory and finds none at once. Where the I/O is polled or
-	was delayed by _io.max_, the device is throttled or of the *swap* type, or with
+	was delayed by _io.max_ or handed over, the device is throttled or of the *swap* type, or with
 	*queue_mode=mq* or *poll_queues=0*, a worker finishes it instead.
 
 # SEE ALSO

@@ -11,10 +11,10 @@
  *   collect_lock
  *   mdram_queue_set.global_lock  or mdram_queue.lock, never both
  *   mdram_slot.lock              one chunk; never two at once
- *   retired_lock
  *
- * The registry's lock, labels_lock, mdram_device.state_lock, mdram_queue.polled_lock and
- * mdram_delay_line.lock are taken last, with nothing of the driver's inside them.
+ * These are taken last, with nothing of the driver's inside them: retired_lock, the lock of a
+ * shared chunk, those of the pool, the registry's lock, labels_lock, mdram_device.state_lock,
+ * mdram_backlog.lock, mdram_queue.polled_lock and mdram_delay_line.lock.
  *
  * Whoever holds one of the first three may be waiting for I/O that never ends. Only a proxy takes
  * the block layer's two; see proxy.h. Nothing further down is held while an I/O has yet to end,
