@@ -220,9 +220,8 @@ static void stop(void)
 	mdram_registry_exit();
 	mdram_memory_exit();
 	mdram_pool_exit();
-	/* A task may have been preempted in the last instructions of a plug's callback. */
-	if (preempt_model_preemptible())
-		synchronize_rcu_tasks();
+	/* A task may still be in the last instructions of a plug's callback. */
+	synchronize_rcu_tasks();
 }
 
 static int __init mdram_init(void)

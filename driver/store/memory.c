@@ -274,16 +274,22 @@ bool mdram_memory_alloc_pages(const struct mdram_allocation *alloc, unsigned lon
 	return false;
 }
 
-/* These two are for memory that no reader can hold. */
+/* These two are for memory that no reader can hold. Above max_memory, the pool gets none. */
 void mdram_memory_free_block(void *block)
 {
-	mdram_pool_put_block(block);
+	if (room_for_pool() < 0)
+		mdram_block_free(block);
+	else
+		mdram_pool_put_block(block);
 	uncharge(MDRAM_CHUNK_SIZE);
 }
 
 void mdram_memory_free_page(void *page)
 {
-	mdram_pool_put_page(page);
+	if (room_for_pool() < 0)
+		mdram_page_free(page);
+	else
+		mdram_pool_put_page(page);
 	uncharge(PAGE_SIZE);
 }
 

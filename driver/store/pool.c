@@ -305,6 +305,7 @@ static unsigned long scan_pages(struct shrinker *unused, struct shrink_control *
 {
 	u64 released = mdram_pool_release((u64)control->nr_to_scan << PAGE_SHIFT);
 
+	mm_account_reclaimed_pages(released >> PAGE_SHIFT);
 	return released ? released >> PAGE_SHIFT : SHRINK_STOP;
 }
 

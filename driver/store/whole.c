@@ -74,10 +74,7 @@ static int share_chunk(struct mdram_slot *target, struct mdram_slot *source)
 		entry = mdram_chunk_share(entry, &bookkeeping);
 		if (!entry)
 			return -ENOSPC;
-		/* I/O has stopped, but mdram_store_shared_bytes() may be looking. */
-		read_seqlock_excl(&source->lock);
 		WRITE_ONCE(source->entry, entry);
-		read_sequnlock_excl(&source->lock);
 	}
 	target->entry = entry;
 	return 0;
@@ -137,6 +134,7 @@ void mdram_store_exchange(struct mdram_store *a, struct mdram_store *b)
 }
 
 /* Counts the memory that another store refers to as well. I/O may go on. */
+/* I/O may go on, but no clone of @store may begin: a map that is shared has no grace period. */
 u64 mdram_store_shared_bytes(struct mdram_store *store, u64 size)
 {
 	unsigned long index, end = DIV_ROUND_UP(size, MDRAM_CHUNK_SIZE);

@@ -39,6 +39,21 @@ soon_hands_over() {
 		"$value writes, $((value * 1024)) sectors, 0 in flight"
 }
 
+@test "an idle CPU takes more than a trial from a program that submits its writes one by one" {
+	takes_several() {
+		local before
+
+		value handed_over && before=$value
+		fio --name=write --filename="$dev" --ioengine=io_uring --direct=1 --rw=write --bs=512k \
+			--iodepth=4 --size=32M --output=fio.log || { touch failed && return; }
+		value handed_over
+		((value > before + 1))
+	}
+	new 32M
+	eventually takes_several
+	[[ ! -e failed ]]
+}
+
 @test "an idle CPU takes a share of write-back" {
 	mounted 64M ext4
 	write_files() {
@@ -70,13 +85,14 @@ soon_hands_over() {
 	has handed_over 0
 }
 
-@test "nothing is handed over while the other CPU is busy" {
+@test "nothing is handed over while the other CPU is busy, however long it was idle before" {
 	new 16M
+	io "$dev" "${LARGE[@]}"
+	sleep 2
 	for cpu in 0 1; do
 		background taskset -c $cpu sh -c 'while :; do :; done'
 	done
-	# What is known of a CPU dates from the last look.
-	io "$dev" "${LARGE[@]}"
+	sleep 0.3
 	value handed_over && before=$value
 	io "$dev" "${LARGE[@]}"
 	has handed_over "$before"

@@ -44,8 +44,8 @@ load common
 		module queue_mode=$mode max_memory=2M
 		new 64M
 		io "$dev" 'block 64K' nowait 'flood 0 64M a gives EAGAIN/ENOSPC' sync \
-			'flood 0 64M a gives ENOSPC' nowait 'write 32M 4K a gives EAGAIN/ENOSPC' 'write 0 4K b'
-		[[ $mode == mq ]] || io "$dev" nowait 'write 32M 4K a gives EAGAIN'
+			'flood 0 64M a gives ENOSPC' nowait 'write 32M 64K a gives EAGAIN/ENOSPC' 'write 0 4K b'
+		[[ $mode == mq ]] || io "$dev" nowait 'write 32M 64K a gives EAGAIN'
 	done
 }
 

@@ -50,7 +50,7 @@ memory_used() {
 		holds "$(memory_used) - $before < 3 * PAGE"
 		is "$(mdramctl list --json | jq -c '[.devices[] | [.used_bytes, .own_bytes]]')" \
 			"[[$M,$((2 * PAGE))],[$M,$((2 * PAGE))]]"
-		contains "$(mdramctl list -o own "$clone")" $'OWN\n*8 KiB'
+		contains "$(mdramctl list -o own "$clone")" $'OWN\n8KiB'
 		io "$clone" 'check 0 4K a' 'check 4K 4K b' 'check 8K 121K a' 'check 129K 512 c' \
 			'check 130K 894K a'
 		io "$dev" 'check 0 1M a'

@@ -53,6 +53,14 @@ store() {
 	holds "$pool > 0 && $pool + $(<"$PARAMETERS/memory_used") <= M"
 }
 
+@test "above max_memory, freed memory does not go to the pool" {
+	new 16M
+	io "$dev" 'write 0 8M a'
+	store 1M "$PARAMETERS/max_memory"
+	io "$dev" 'discard 0 4M'
+	reads "$PARAMETERS/pool_bytes" 0
+}
+
 @test "the kernel counts the pool as reclaimable, and reclaims it" {
 	reclaim() {
 		counted=$(awk '$1 == "nr_kernel_misc_reclaimable" { print $2 }' /proc/vmstat)
@@ -60,7 +68,9 @@ store() {
 	}
 	new 16M
 	eventually freshly reclaim
-	is "$((counted * PAGE)), then $pool" "$((4 * M)), then 0"
+	is "$((counted * PAGE))" "$((4 * M))"
+	# The kernel asks for half of the rest each time, until that is less than its batch.
+	holds "$pool <= M"
 }
 
 @test "the pool empties when it is not needed, and when a device is destroyed" {

@@ -74,7 +74,8 @@ static struct bio *pop_or_retire(struct mdram_helper *helper)
 			mdram_idle_release(helper->cpu, !crowded);
 		WRITE_ONCE(backlog->active, backlog->active & ~BIT(helper - backlog->helper));
 	}
-	WRITE_ONCE(backlog->crowded, bio && crowded);
+	if (helper->cpu != MDRAM_NO_CPU)
+		WRITE_ONCE(backlog->crowded, bio && crowded);
 	spin_unlock(&backlog->lock);
 	return bio;
 }
@@ -110,7 +111,7 @@ void mdram_backlog_init(struct mdram_backlog *backlog, struct mdram_queue_set *s
 	spin_lock_init(&backlog->lock);
 	bio_list_init(&backlog->bios);
 	backlog->set = set;
-	for (i = 0; i < MDRAM_MAX_HELPERS; i++) {
+	for (i = 0; i < ARRAY_SIZE(backlog->helper); i++) {
 		INIT_WORK(&backlog->helper[i].work, mdram_helper_work);
 		backlog->helper[i].backlog = backlog;
 	}
@@ -178,11 +179,11 @@ bool mdram_backlog_call_helper(struct mdram_backlog *backlog)
 	return cpu != MDRAM_NO_CPU;
 }
 
-/* For writes that the owner will not do. Without an idle CPU, its own has to serve. */
-static void ensure_helper(struct mdram_backlog *backlog)
+/* For writes that the owner will not do. It is not needed if a helper in @enough is active. */
+static void call_stand_in(struct mdram_backlog *backlog, unsigned long enough)
 {
-	if (!bio_list_empty(&backlog->bios) && !backlog->active)
-		activate(backlog, 0, MDRAM_NO_CPU);
+	if (!bio_list_empty(&backlog->bios) && !(backlog->active & enough))
+		activate(backlog, MDRAM_STAND_IN, MDRAM_NO_CPU);
 }
 
 /* The owner carries out the writes beyond a weight of @keep. It does not sleep. */
@@ -203,15 +204,18 @@ void mdram_backlog_work(struct mdram_backlog *backlog, size_t keep)
 	spin_lock(&backlog->lock);
 	WRITE_ONCE(backlog->weight, backlog->weight + mdram_backlog_weight(bio));
 	bio_list_add_head(&backlog->bios, bio);
-	ensure_helper(backlog);
+	call_stand_in(backlog, BIT(MDRAM_STAND_IN));
 	spin_unlock(&backlog->lock);
 }
 
-/* Whatever still waits is left to a helper. */
-void mdram_backlog_leave(struct mdram_backlog *backlog)
+/*
+ * Whatever still waits is left to a helper. An owner that @sleeps frees its CPU, so that helps too:
+ * another may have been taken meanwhile by a task that no helper can displace.
+ */
+void mdram_backlog_leave(struct mdram_backlog *backlog, bool sleeps)
 {
 	spin_lock(&backlog->lock);
-	ensure_helper(backlog);
+	call_stand_in(backlog, sleeps ? BIT(MDRAM_STAND_IN) : ULONG_MAX);
 	backlog->held = false;
 	spin_unlock(&backlog->lock);
 }

@@ -7,7 +7,8 @@
  * ends it. Nobody waits for anybody: a helper leaves when it finds none.
  *
  * No write is forgotten. While there are any, a helper is active or the owner holds the backlog,
- * and mdram_backlog_leave() sees to that as the owner lets go.
+ * and mdram_backlog_leave() sees to that as the owner lets go. For that there is one more helper,
+ * the stand-in, which runs on the owner's own CPU.
  */
 #ifndef MDRAM_QUEUE_HANDOVER_BACKLOG_H
 #define MDRAM_QUEUE_HANDOVER_BACKLOG_H
@@ -16,6 +17,7 @@
 
 /* More would wait for the memory, and not for a CPU. */
 #define MDRAM_MAX_HELPERS 3
+#define MDRAM_STAND_IN MDRAM_MAX_HELPERS
 
 /**
  * struct mdram_helper - a worker that empties a backlog
@@ -42,7 +44,7 @@ struct mdram_helper {
  * @crowded: a helper has found that another task wants its CPU
  * @unfinished: writes that were added, and whose copy is not yet done
  * @set: the device's queues
- * @helper: the helpers
+ * @helper: the helpers, and then the stand-in
  */
 struct mdram_backlog {
 	spinlock_t lock; /* bios, weight, owner, held, active */
@@ -54,7 +56,7 @@ struct mdram_backlog {
 	bool crowded;
 	atomic_t unfinished;
 	struct mdram_queue_set *set;
-	struct mdram_helper helper[MDRAM_MAX_HELPERS];
+	struct mdram_helper helper[MDRAM_STAND_IN + 1];
 };
 
 void mdram_backlog_init(struct mdram_backlog *backlog, struct mdram_queue_set *set);
@@ -62,7 +64,7 @@ bool mdram_backlog_enter(struct mdram_backlog *backlog);
 size_t mdram_backlog_add(struct mdram_backlog *backlog, struct bio *bio);
 bool mdram_backlog_call_helper(struct mdram_backlog *backlog);
 void mdram_backlog_work(struct mdram_backlog *backlog, size_t keep);
-void mdram_backlog_leave(struct mdram_backlog *backlog);
+void mdram_backlog_leave(struct mdram_backlog *backlog, bool sleeps);
 
 /*
  * The work of a write, in bytes: to end one costs about as much as a short copy. That also keeps
@@ -76,7 +78,9 @@ static inline size_t mdram_backlog_weight(const struct bio *bio)
 /* How many helpers have a CPU to themselves. It may be out of date at once. */
 static inline unsigned int mdram_backlog_helpers(const struct mdram_backlog *backlog)
 {
-	return READ_ONCE(backlog->crowded) ? 0 : hweight_long(READ_ONCE(backlog->active));
+	if (READ_ONCE(backlog->crowded))
+		return 0;
+	return hweight_long(READ_ONCE(backlog->active) & ~BIT(MDRAM_STAND_IN));
 }
 
 #endif

@@ -3,8 +3,9 @@
  * Write-back and batches of asynchronous I/O come under a plug. There a write joins the backlog
  * only once another has followed it, and the submitter does what is left when the plug ends.
  *
- * A program that submits one write at a time has no plug, and its depth is unknown. So now and then
- * one of its writes is handed over on trial. If the next comes before that is done, it may pay.
+ * The depth of a program that submits one write at a time is unknown. It has no plug, or in some
+ * kernels a plug for each write. So now and then one of its writes is handed over on trial. If the
+ * next comes before that is done, it may pay.
  */
 
 #include <linux/blkdev.h>
@@ -16,7 +17,10 @@
 
 /* The least that is worth a helper. */
 #define BATCH_BYTES SZ_1M
-#define MIN_UNPLUGGED_BYTES SZ_512K
+#define MIN_SINGLE_BYTES SZ_512K
+
+/* Only helpers that wait for memory let this much gather. */
+#define MAX_BACKLOG ((MDRAM_MAX_HELPERS + 1) * BATCH_BYTES)
 
 /* In writes. A trial that fails costs about as much as one of them. */
 #define FIRST_TRIAL 16
@@ -50,7 +54,7 @@ static void mdram_unplug(struct blk_plug_cb *plug, bool from_schedule)
 	mdram_backlog_add(backlog, batch->latest);
 	if (!from_schedule)
 		mdram_backlog_work(backlog, 0);
-	mdram_backlog_leave(backlog);
+	mdram_backlog_leave(backlog, from_schedule);
 	rcu_read_unlock();
 	kfree(batch);
 }
@@ -91,7 +95,7 @@ static struct bio *start_batch(struct mdram_handover *handover, struct bio *bio)
 		return bio;
 	plug = blk_check_plugged(mdram_unplug, handover->backlog.set, sizeof(*batch));
 	if (!plug) {
-		mdram_backlog_leave(&handover->backlog);
+		mdram_backlog_leave(&handover->backlog, false);
 		return bio;
 	}
 	batch = container_of(plug, struct batch, plug);
@@ -109,6 +113,10 @@ static struct bio *continue_batch(struct batch *batch, struct bio *bio)
 	size_t bytes, share;
 
 	batch->latest = defer(bio);
+	/* A task that submits in batches needs no trial. */
+	WRITE_ONCE(batch->handover->until_trial, TRIAL_INTERVAL);
+	if (READ_ONCE(backlog->weight) >= MAX_BACKLOG)
+		return earlier;
 	if (!batch->gathers) {
 		batch->gathers = sees_idle_cpu(batch->handover, earlier);
 		return earlier;
@@ -135,36 +143,35 @@ static bool is_due(struct mdram_handover *handover)
 	return left <= 0;
 }
 
-static struct bio *offer_unplugged(struct mdram_handover *handover, struct bio *bio)
+/* For a direct write that may be all that its task submits at this time. */
+static bool hand_over_singly(struct mdram_handover *handover, struct bio *bio)
 {
 	struct mdram_backlog *backlog = &handover->backlog;
 	bool overlaps;
 
 	/* A caller whose bio is on its stack is about to wait for it. */
-	if (bio->bi_iter.bi_size < MIN_UNPLUGGED_BYTES || object_is_on_stack(bio))
-		return bio;
+	if (bio->bi_iter.bi_size < MIN_SINGLE_BYTES || object_is_on_stack(bio))
+		return false;
 
 	overlaps = atomic_read(&backlog->unfinished) && READ_ONCE(backlog->owner) == current;
 	if (overlaps)
 		WRITE_ONCE(handover->trust, FULL_TRUST);
 	if (overlaps ? READ_ONCE(backlog->weight) : !is_due(handover))
-		return bio;
+		return false;
 	if ((!mdram_backlog_helpers(backlog) && !mdram_idle_exists()) ||
 	    !mdram_backlog_enter(backlog))
-		return bio;
+		return false;
 
 	mdram_backlog_add(backlog, defer(bio));
 	if (!mdram_backlog_helpers(backlog) && !mdram_backlog_call_helper(backlog))
 		mdram_backlog_work(backlog, 0);
-	mdram_backlog_leave(backlog);
-	return NULL;
+	mdram_backlog_leave(backlog, false);
+	return true;
 }
 
-/* Write-back always gains: its one thread has the filesystem's work to do as well. */
+/* For a direct write. Write-back's one thread has the filesystem's work to do meanwhile. */
 static bool may_pay(struct mdram_handover *handover, const struct bio *bio)
 {
-	if (current->plug && !(bio->bi_opf & REQ_IDLE))
-		return true;
 	if (READ_ONCE(handover->writer) != current) {
 		WRITE_ONCE(handover->writer, current);
 		WRITE_ONCE(handover->trust, 0);
@@ -186,13 +193,16 @@ static bool may_pay(struct mdram_handover *handover, const struct bio *bio)
 struct bio *mdram_handover_offer(struct mdram_handover *handover, struct bio *bio)
 {
 	struct mdram_queue_set *set = handover->backlog.set;
+	bool direct = bio->bi_opf & REQ_IDLE;
 	struct batch *batch;
 
 	if (!READ_ONCE(mdram_handover_enabled) || !mdram_medium_is_plain(set->queue->medium) ||
-	    bio->bi_iter.bi_size > MDRAM_ATOMIC_BYTES || !may_pay(handover, bio))
+	    bio->bi_iter.bi_size > MDRAM_ATOMIC_BYTES || (direct && !may_pay(handover, bio)))
 		return bio;
-	if (!current->plug)
-		return offer_unplugged(handover, bio);
-	batch = find_batch(set);
-	return batch ? continue_batch(batch, bio) : start_batch(handover, bio);
+	batch = current->plug ? find_batch(set) : NULL;
+	if (batch)
+		return continue_batch(batch, bio);
+	if (direct && hand_over_singly(handover, bio))
+		return NULL;
+	return current->plug ? start_batch(handover, bio) : bio;
 }

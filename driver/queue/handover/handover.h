@@ -16,7 +16,7 @@
  * struct mdram_handover - the state of one queue. The counts are hints, and have no lock.
  * @unwatched: bytes that were written under a plug since the last look for an idle CPU
  * @writer: the task that the next three are about; only compared
- * @trust: how many more of its writes with no plug to hand over without a sign that it pays
+ * @trust: how many more of its single writes to hand over without a sign that it pays
  * @until_trial: how many to keep after that
  * @gauge: whether handing over its direct writes pays
  * @backlog: the writes

@@ -15,6 +15,9 @@
 /* Some kernels add to the idle time only at a tick, so a shorter time cannot show a CPU busy. */
 #define BUSY_INTERVAL_US (2 * USEC_PER_SEC / HZ)
 
+/* The average over a longer time says little of the present. */
+#define MAX_INTERVAL_US (100 * USEC_PER_MSEC)
+
 /* A look at a CPU takes cache lines from it. The next search goes on where this one stops. */
 #define MAX_LOOKS 4
 
@@ -58,7 +61,8 @@ static bool is_idle(unsigned int cpu, u64 now)
 		return false;
 	if (interval >= MIN_INTERVAL_US) {
 		u64 idle = idle_us(cpu);
-		bool was_idle = (s64)(idle - READ_ONCE(seen->idle_us)) >= interval / 2;
+		bool was_idle = interval <= MAX_INTERVAL_US &&
+				(s64)(idle - READ_ONCE(seen->idle_us)) >= interval / 2;
 
 		if (was_idle || interval >= BUSY_INTERVAL_US)
 			note(seen, now, idle, was_idle);

@@ -3,8 +3,8 @@
  * Finds an idle CPU among those that the current task may use, on its NUMA node.
  *
  * The scheduler does not tell a module whether a CPU is idle. So a CPU counts as idle if it has
- * been so for most of the time since the last look, or if the last helper there was alone. A wrong
- * guess costs one wake-up.
+ * been so for most of the time since a recent look, or if the last helper there was alone. After a
+ * wrong guess, a helper waits for its turn on that CPU, and holds up no write but its own.
  */
 #ifndef MDRAM_QUEUE_HANDOVER_IDLE_H
 #define MDRAM_QUEUE_HANDOVER_IDLE_H
