@@ -41,6 +41,17 @@ static void evict(struct trials *trials, enum mdram_routine stream)
 		mdram_copy_fenced(stream, trials->disk + at, trials->buffer, BUFFER_BYTES);
 }
 
+/* A program's pages seldom lie in a row, and some routines are slow to start. */
+static void copy_pages(enum mdram_routine routine, void *to, const void *from, size_t len)
+{
+	size_t at;
+
+	mdram_copy_fence(routine);
+	for (at = 0; at < len; at += MDRAM_SMALL_COPY_BYTES)
+		mdram_copy(routine, to + at, from + at, MDRAM_SMALL_COPY_BYTES);
+	mdram_copy_fence(routine);
+}
+
 static u64 time_copies(struct trials *trials, enum mdram_copy_use use, enum mdram_copy_size size,
 		       enum mdram_routine routine)
 {
@@ -54,9 +65,9 @@ static u64 time_copies(struct trials *trials, enum mdram_copy_use use, enum mdra
 		void *buffer = trials->buffer + at % BUFFER_BYTES;
 
 		if (use == MDRAM_USE_READ)
-			mdram_copy(routine, buffer, disk, len);
+			copy_pages(routine, buffer, disk, len);
 		else
-			mdram_copy_fenced(routine, disk, buffer, len);
+			copy_pages(routine, disk, buffer, len);
 		if (use == MDRAM_USE_CACHED_WRITE)
 			memcpy(buffer, disk, len);
 		/* One I/O's copy does not overlap the next, since locks stand between them. */

@@ -6,7 +6,9 @@
 . tests/bench/driver/rows.sh
 
 readonly dev=/dev/mdram0
-setup=$(describe_setup 'one CPU, copy=auto to the best forced routine')
+# The routines share one disk, so it has room for the first writes of them all.
+readonly SHARED_MIB=2048
+setup=$(describe_setup 'one CPU, a 2 GiB disk, copy=auto to the best forced routine')
 routines=(auto memcpy)
 [[ $(uname -m) != x86_64 ]] || routines+=(movsb prefetch stream)
 subjects=()
@@ -15,18 +17,19 @@ for routine in "${routines[@]}"; do
 done
 
 touch_guest_memory
-load_driver mdram "$DISK_MIB"
+load_driver mdram "$SHARED_MIB"
+echo "${SHARED_MIB}M" >"$parameters/max_pool"
 bench_progress "copy_choice: $(<"$parameters/copy_choice")"
 for row in "${rows[@]}"; do
 	read_row "$row"
 	bench_row "copy-$id" "$title" "$setup" MB/s auto higher 0.95
 done
 for ((round = 0; round < ROUNDS; round++)); do
-	fill "$dev"
+	erase "$dev"
+	rate "$dev" write "$MIB" 16 "$SHARED_MIB" >/dev/null
 	for row in "${rows[@]}"; do
 		read_row "$row"
-		# The routines share one empty disk, so each writes an eighth of the row's amount.
-		[[ ! $erased && $load != *discarded* ]] || load="${load% *} $((${load##* } / 8))"
+		[[ ! $erased && $load != *discarded* ]] || load="${load% *} $((${load##* } * 3 / 4))"
 		run_row "copy-$id" "${subjects[@]}"
 	done
 done
