@@ -22,9 +22,10 @@
 /* Only helpers that wait for memory let this much gather. */
 #define MAX_BACKLOG ((MDRAM_MAX_HELPERS + 1) * BATCH_BYTES)
 
-/* In writes. A trial that fails costs about as much as one of them. */
-#define FIRST_TRIAL 16
-#define TRIAL_INTERVAL 512
+/* In writes. A trial that fails can cost several, so each makes the next interval longer. */
+#define MIN_TRIAL_INTERVAL 16
+#define MAX_TRIAL_INTERVAL 8192
+#define TRIAL_BACKOFF 8
 #define FULL_TRUST 4
 
 bool mdram_handover_enabled __read_mostly = true;
@@ -114,7 +115,7 @@ static struct bio *continue_batch(struct batch *batch, struct bio *bio)
 
 	batch->latest = defer(bio);
 	/* A task that submits in batches needs no trial. */
-	WRITE_ONCE(batch->handover->until_trial, TRIAL_INTERVAL);
+	WRITE_ONCE(batch->handover->until_trial, MAX_TRIAL_INTERVAL);
 	if (READ_ONCE(backlog->weight) >= MAX_BACKLOG)
 		return earlier;
 	if (!batch->gathers) {
@@ -131,6 +132,12 @@ static struct bio *continue_batch(struct batch *batch, struct bio *bio)
 	return NULL;
 }
 
+static void set_interval(struct mdram_handover *handover, int writes)
+{
+	WRITE_ONCE(handover->interval, writes);
+	WRITE_ONCE(handover->until_trial, writes);
+}
+
 static bool is_due(struct mdram_handover *handover)
 {
 	int trust = READ_ONCE(handover->trust), left = READ_ONCE(handover->until_trial);
@@ -139,7 +146,11 @@ static bool is_due(struct mdram_handover *handover)
 		WRITE_ONCE(handover->trust, trust - 1);
 		return true;
 	}
-	WRITE_ONCE(handover->until_trial, left > 0 ? left - 1 : TRIAL_INTERVAL);
+	if (left > 0)
+		WRITE_ONCE(handover->until_trial, left - 1);
+	else
+		set_interval(handover, min(READ_ONCE(handover->interval) * TRIAL_BACKOFF,
+					   MAX_TRIAL_INTERVAL));
 	return left <= 0;
 }
 
@@ -154,8 +165,10 @@ static bool hand_over_singly(struct mdram_handover *handover, struct bio *bio)
 		return false;
 
 	overlaps = atomic_read(&backlog->unfinished) && READ_ONCE(backlog->owner) == current;
-	if (overlaps)
+	if (overlaps) {
 		WRITE_ONCE(handover->trust, FULL_TRUST);
+		set_interval(handover, MIN_TRIAL_INTERVAL);
+	}
 	if (overlaps ? READ_ONCE(backlog->weight) : !is_due(handover))
 		return false;
 	if ((!mdram_backlog_helpers(backlog) && !mdram_idle_exists()) ||
@@ -175,7 +188,7 @@ static bool may_pay(struct mdram_handover *handover, const struct bio *bio)
 	if (READ_ONCE(handover->writer) != current) {
 		WRITE_ONCE(handover->writer, current);
 		WRITE_ONCE(handover->trust, 0);
-		WRITE_ONCE(handover->until_trial, FIRST_TRIAL);
+		set_interval(handover, MIN_TRIAL_INTERVAL);
 		mdram_gauge_reset(&handover->gauge);
 	}
 	return mdram_gauge_allows(&handover->gauge, bio->bi_iter.bi_size);

@@ -15,9 +15,10 @@
 /**
  * struct mdram_handover - the state of one queue. The counts are hints, and have no lock.
  * @unwatched: bytes that were written under a plug since the last look for an idle CPU
- * @writer: the task that the next three are about; only compared
+ * @writer: the task that the next four are about; only compared
  * @trust: how many more of its single writes to hand over without a sign that it pays
  * @until_trial: how many to keep after that
+ * @interval: what @until_trial started from
  * @gauge: whether handing over its direct writes pays
  * @backlog: the writes
  */
@@ -26,6 +27,7 @@ struct mdram_handover {
 	const struct task_struct *writer;
 	int trust;
 	int until_trial;
+	int interval;
 	struct mdram_gauge gauge;
 	struct mdram_backlog backlog;
 } ____cacheline_aligned_in_smp;
