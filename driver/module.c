@@ -71,7 +71,7 @@ static int set_copy(const char *text, const struct kernel_param *param)
 	int err = mdram_copy_force(text);
 
 	if (err)
-		pr_err("copy is auto or memcpy; on x86-64, also movsb, prefetch or stream\n");
+		pr_err("copy is auto or memcpy; on x86-64, also movsb, burst, prefetch or stream\n");
 	return err;
 }
 
@@ -149,7 +149,7 @@ module_param_cb(pool_bytes, &pool_ops, NULL, 0444);
 MODULE_PARM_DESC(pool_bytes, "Bytes that are kept for reuse now (read-only)");
 
 module_param_cb(copy, &copy_ops, NULL, 0644);
-MODULE_PARM_DESC(copy, "auto, memcpy, movsb, prefetch or stream (default: auto)");
+MODULE_PARM_DESC(copy, "auto, memcpy, movsb, burst, prefetch or stream (default: auto)");
 
 module_param_cb(copy_choice, &choice_ops, NULL, 0444);
 MODULE_PARM_DESC(copy_choice, "The routines in force, for small and large I/O (read-only)");

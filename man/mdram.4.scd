@@ -86,8 +86,9 @@ kernel log.
 *copy*
 	How to copy I/O of 4 KiB or more. It can be changed later. Default: *auto*, which takes what
 	was fastest in a measurement at load. The others force one routine: *memcpy* is the kernel's
-	own. On x86-64, *movsb* is the CPU's string instruction, *prefetch* is a loop that fetches
-	ahead, and *stream* writes past the caches. Reads never use *stream*.
+	own. On x86-64, *movsb* is the CPU's string instruction, and *burst* is the same with each page
+	fetched first. *prefetch* is a loop that fetches ahead, and *stream* is one that writes past the
+	caches. Reads never use *stream*.
 
 *copy_choice*
 	Read-only: the routines in force, as in _read=movsb,prefetch write=stream,stream_

@@ -7,7 +7,7 @@
 load common
 
 @test "every routine copies every size and alignment" {
-	for routine in memcpy movsb prefetch stream; do
+	for routine in memcpy movsb burst prefetch stream; do
 		module copy=$routine
 		reads "$PARAMETERS/copy" $routine
 		contains "$(<"$PARAMETERS/copy_choice")" " write=$routine,$routine cached_write=$routine,$routine"
@@ -22,7 +22,7 @@ load common
 }
 
 @test "the choice is shown, and can be forced and given back while the module runs" {
-	local routine='(memcpy|movsb|prefetch|stream)'
+	local routine='(memcpy|movsb|burst|prefetch|stream)'
 
 	module
 	reads "$PARAMETERS/copy" auto

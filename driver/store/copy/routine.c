@@ -8,9 +8,8 @@
 const char *const mdram_routine_names[MDRAM_NR_ROUTINES] = {
 	[MDRAM_COPY_MEMCPY] = "memcpy",
 #ifdef CONFIG_X86_64
-	[MDRAM_COPY_MOVSB] = "movsb",
-	[MDRAM_COPY_PREFETCH] = "prefetch",
-	[MDRAM_COPY_STREAM] = "stream",
+	[MDRAM_COPY_MOVSB] = "movsb",	    [MDRAM_COPY_BURST] = "burst",
+	[MDRAM_COPY_PREFETCH] = "prefetch", [MDRAM_COPY_STREAM] = "stream",
 #endif
 };
 
@@ -57,10 +56,30 @@ static __always_inline void copy_lines(void *to, const void *from, size_t len, b
 	}
 }
 
+static __always_inline void move_string(void *to, const void *from, size_t len)
+{
+	asm volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(len) : : "memory");
+}
+
+/* Asks for all the lines of a page at once, where the CPU's own prefetcher is slow to start. */
+static void copy_bursts(void *to, const void *from, size_t len)
+{
+	size_t burst, at;
+
+	for (; len; len -= burst, to += burst, from += burst) {
+		burst = min_t(size_t, len, SZ_4K);
+		for (at = 0; at < burst; at += LINE_BYTES)
+			__builtin_prefetch(from + at);
+		move_string(to, from, burst);
+	}
+}
+
 void mdram_copy_x86(enum mdram_routine routine, void *to, const void *from, size_t len)
 {
 	if (routine == MDRAM_COPY_MOVSB)
-		asm volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(len) : : "memory");
+		move_string(to, from, len);
+	else if (routine == MDRAM_COPY_BURST)
+		copy_bursts(to, from, len);
 	else if (!IS_ALIGNED((unsigned long)to | len, LINE_BYTES))
 		memcpy(to, from, len);
 	else if (routine == MDRAM_COPY_STREAM)

@@ -10,6 +10,7 @@ enum mdram_routine {
 #ifdef CONFIG_X86_64
 	/* Every x86-64 CPU has these, and they need no FPU state, so they run in any context. */
 	MDRAM_COPY_MOVSB,
+	MDRAM_COPY_BURST,
 	MDRAM_COPY_PREFETCH,
 	/* Writes past the caches, and so does not first read the lines that it overwrites. */
 	MDRAM_COPY_STREAM,

@@ -10,7 +10,7 @@ readonly dev=/dev/mdram0
 readonly SHARED_MIB=2048
 setup=$(describe_setup 'one CPU, a 2 GiB disk, copy=auto to the best forced routine')
 routines=(auto memcpy)
-[[ $(uname -m) != x86_64 ]] || routines+=(movsb prefetch stream)
+[[ $(uname -m) != x86_64 ]] || routines+=(movsb burst prefetch stream)
 subjects=()
 for routine in "${routines[@]}"; do
 	subjects+=("$routine=$dev:copy=$routine")
@@ -29,7 +29,7 @@ for ((round = 0; round < ROUNDS; round++)); do
 	rate "$dev" write "$MIB" 16 "$SHARED_MIB" >/dev/null
 	for row in "${rows[@]}"; do
 		read_row "$row"
-		[[ ! $erased && $load != *discarded* ]] || load="${load% *} $((${load##* } * 3 / 4))"
+		[[ ! $erased && $load != *discarded* ]] || load="${load% *} $((${load##* } / 2))"
 		run_row "copy-$id" "${subjects[@]}"
 	done
 done
