@@ -261,10 +261,9 @@ static void free_memory(unsigned long entry, bool was_shared)
 	}
 	for (i = 0; i < MDRAM_CHUNK_PAGES; i++)
 		put_page_now(page_of(entry, i));
-	if (map) {
-		kfree(map);
+	if (map)
 		mdram_memory_uncharge_small(sizeof(*map));
-	}
+	kfree(map);
 }
 
 /* Gives up an entry that no reader can hold. */

@@ -65,7 +65,7 @@ memory_used() {
 	io "$dev" 'write 8K 4K c'
 	mdramctl destroy "$dev"
 	has shared_bytes 0 "$clone"
-	echo "$(memory_used)" >"$PARAMETERS"/max_memory
+	memory_used >"$PARAMETERS"/max_memory
 	io "$clone" 'block 4K' 'write 4K 124K d' 'check 0 4K b' 'check 4K 124K d'
 }
 

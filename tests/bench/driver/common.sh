@@ -70,6 +70,7 @@ rate() {
 # compare_rates ID LOAD BLOCK BATCH MIB NAME=SUBJECT...
 # Gives each NAME a sample, and keeps it in $rates. The subjects take turns, in this round's order.
 declare -A rates
+# shellcheck disable=SC2034 # the callers read it
 compare_rates() {
 	local pairs figures i
 
