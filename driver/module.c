@@ -53,7 +53,7 @@ static int set_max_pool(const char *text, const struct kernel_param *param)
 	u64 bytes;
 
 	if (mdram_size_parse(text, &bytes)) {
-		pr_err("max_pool must be a size below 2^64, such as 256M, or 0\n");
+		pr_err("max_pool must be a whole size below 2^64, such as 256M, or 0 for none\n");
 		return -EINVAL;
 	}
 	max_pool_is_set = true;
@@ -71,13 +71,22 @@ static int set_copy(const char *text, const struct kernel_param *param)
 	int err = mdram_copy_force(text);
 
 	if (err)
-		pr_err("copy is auto or memcpy; on x86-64, also movsb, burst, prefetch or stream\n");
+		pr_err("copy must be auto, memcpy or, on x86-64, movsb, burst, prefetch or stream\n");
 	return err;
 }
 
 static int get_copy(char *page, const struct kernel_param *param)
 {
 	return sysfs_emit(page, "%s\n", mdram_copy_forced());
+}
+
+static int set_handover(const char *text, const struct kernel_param *param)
+{
+	int err = param_set_bool(text, param);
+
+	if (err)
+		pr_err("handover must be Y or N\n");
+	return err;
 }
 
 static int refuse(const char *text, const struct kernel_param *param)
@@ -106,6 +115,7 @@ static const struct kernel_param_ops max_ops = { .set = set_max_memory, .get = g
 static const struct kernel_param_ops used_ops = { .set = refuse, .get = get_memory_used };
 static const struct kernel_param_ops max_pool_ops = { .set = set_max_pool, .get = get_max_pool };
 static const struct kernel_param_ops pool_ops = { .set = refuse, .get = get_pool_bytes };
+static const struct kernel_param_ops handover_ops = { .set = set_handover, .get = param_get_bool };
 static const struct kernel_param_ops copy_ops = { .set = set_copy, .get = get_copy };
 static const struct kernel_param_ops choice_ops = { .set = refuse, .get = get_copy_choice };
 
@@ -133,7 +143,7 @@ static char *queue_mode = "bio";
 module_param(queue_mode, charp, 0444);
 MODULE_PARM_DESC(queue_mode, "bio, or mq for blk-mq with its I/O schedulers (default: bio)");
 
-module_param_named(handover, mdram_handover_enabled, bool, 0644);
+module_param_cb(handover, &handover_ops, &mdram_handover_enabled, 0644);
 MODULE_PARM_DESC(handover, "Let idle CPUs carry out asynchronous writes (default: Y)");
 
 module_param_cb(max_memory, &max_ops, NULL, 0644);

@@ -71,14 +71,16 @@ kernel log.
 
 *memory_used*
 	Read-only: the bytes that count against *max_memory*. Memory that clones share counts once.
+	What a small discard frees still counts for about a tenth of a second.
 
 *max_pool*
-	The most freed memory to keep for later writes, which are faster with it. 0 keeps none. It can
-	be changed later. Default: an eighth of the RAM that *max_memory* is based on.
+	The most memory to keep in a pool for later writes, which are faster with it. The pool holds
+	what discards have freed, and the rest of each 64 KiB that was allocated for a small write. 0
+	keeps none. It can be changed later. Default: an eighth of RAM, counted as for *max_memory*.
 
-	The pool gives memory back when the kernel is short of it, when a device is destroyed, and
-	after one to two seconds without use. It never takes more than *max_memory* leaves over.
-	_/proc/meminfo_ counts it in *KReclaimable* and *MemAvailable*.
+	The pool gives memory back when the kernel is short of it, and after one to two seconds
+	without use. It is emptied when any device is destroyed. The pool and *memory_used* together
+	stay within *max_memory*. _/proc/meminfo_ counts the pool in *KReclaimable* and *MemAvailable*.
 
 *pool_bytes*
 	Read-only: the bytes in the pool now. They are not part of *memory_used*.
@@ -86,19 +88,23 @@ kernel log.
 *copy*
 	How to copy I/O of 4 KiB or more. It can be changed later. Default: *auto*, which takes what
 	was fastest in a measurement at load. The others force one routine: *memcpy* is the kernel's
-	own. On x86-64, *movsb* is the CPU's string instruction, and *burst* is the same with each page
-	fetched first. *prefetch* is a loop that fetches ahead, and *stream* is one that writes past the
-	caches. Reads never use *stream*.
+	own. On x86-64, *movsb* is the CPU's string instruction, and *burst* runs that instruction after
+	asking the cache for the whole page. *prefetch* is a loop of ordinary moves that asks 2 KiB
+	ahead. *stream* is a loop that writes past the caches; reads then keep the automatic choice.
 
 *copy_choice*
 	Read-only: the routines in force, as in _read=movsb,prefetch write=stream,stream_
-	_cached\_write=memcpy,movsb_. The first of each pair is for I/O below 64 KiB. A cached write
-	is one to memory that is in the CPU's cache, or from a CPU that reads back what it writes.
+	_cached\_write=memcpy,movsb_. The first of each pair is for I/O below 64 KiB. _cached\_write_ is
+	used where the data is better kept in the CPU's cache: the kernel has just zeroed its memory, or
+	recent writes were read back at once.
 
 *handover*
-	*Y* lets idle CPUs carry out a part of write-back and of large asynchronous writes. They are
-	CPUs that the submitter may use, but its cgroup is not charged for their time. *N* keeps each
-	write on the submitter's CPU. It can be changed later. Default: *Y*.
+	*Y* lets idle CPUs carry out a part of write-back, and of large direct writes when several are
+	in flight and that proves faster. *N* keeps each write on the CPU that submits it. It can be
+	changed later. Default: *Y*.
+
+	Only CPUs that the submitting thread may use take part. For write-back, that thread is often
+	the kernel's flusher, and not the program. No cgroup is charged for their time.
 
 	It applies to *ram* devices with *queue_mode=bio*, no throttle and no global lock.
 
@@ -157,8 +163,8 @@ Writing needs *CAP_SYS_ADMIN*. *mdramctl*(8) describes each under *set*.
 	I/Os that failed for want of memory.
 
 *handed_over*, *handover_ns*
-	Writes that an idle CPU has carried out, and the time that mdram's threads spent on writes
-	for other tasks.
+	Writes that an idle CPU has carried out, and the time that they took. The time also covers
+	writes that a worker finished on the submitter's own CPU, while the submitter slept.
 
 *reads*, *read_bytes*, *writes*, *write_bytes*, *discards*, *discard_bytes*
 	I/Os that succeeded, and their bytes. Write-zeroes counts as a discard.

@@ -47,8 +47,9 @@ refused() {
 @test "other wrong parameters are refused with the reason" {
 	refused 'multiple of the sector size' size=1000
 	refused 'max_memory must be a size' max_memory=lots
-	refused 'max_pool must be a size' max_pool=lots
-	refused 'copy is auto or memcpy' copy=fastest
+	refused 'max_pool must be a whole size' max_pool=1.5G
+	refused 'copy must be auto' copy=fastest
+	refused 'handover must be Y or N' handover=auto
 	refused 'bio or mq' queue_mode=fast
 	refused 'at most' queues=1048576
 }

@@ -58,6 +58,10 @@ store() {
 	io "$dev" 'write 0 8M a'
 	store 1M "$PARAMETERS/max_memory"
 	io "$dev" 'discard 0 4M'
+	is_freed() {
+		(($(memory_used) < 5 * M))
+	}
+	eventually is_freed
 	reads "$PARAMETERS/pool_bytes" 0
 }
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 
 #include <linux/blkdev.h>
-#include <linux/sched/clock.h>
+#include <linux/ktime.h>
 #include <linux/sched/stat.h>
 
 #include "queue/handover/backlog.h"
@@ -90,15 +90,16 @@ static void mdram_helper_work(struct work_struct *work)
 
 	while (bytes < TURN_BYTES) {
 		struct bio *bio = pop_or_retire(helper);
-		u64 start = local_clock();
+		u64 start;
 
 		if (!bio)
 			return;
+		start = ktime_get_ns();
 		bytes += bio->bi_iter.bi_size;
 		if (helper->cpu != MDRAM_NO_CPU)
 			atomic64_inc(&set->handed_over);
 		carry_out(backlog, bio, true);
-		atomic64_add(max_t(s64, local_clock() - start, 0), &set->handover_ns);
+		atomic64_add(ktime_get_ns() - start, &set->handover_ns);
 		cond_resched();
 	}
 	queue_work(set->workers, work);

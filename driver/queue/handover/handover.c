@@ -138,20 +138,16 @@ static void set_interval(struct mdram_handover *handover, int writes)
 	WRITE_ONCE(handover->until_trial, writes);
 }
 
+/* A trial stays due until there is an idle CPU for it. */
 static bool is_due(struct mdram_handover *handover)
 {
 	int trust = READ_ONCE(handover->trust), left = READ_ONCE(handover->until_trial);
 
-	if (trust > 0) {
+	if (trust > 0)
 		WRITE_ONCE(handover->trust, trust - 1);
-		return true;
-	}
-	if (left > 0)
+	else if (left > 0)
 		WRITE_ONCE(handover->until_trial, left - 1);
-	else
-		set_interval(handover, min(READ_ONCE(handover->interval) * TRIAL_BACKOFF,
-					   MAX_TRIAL_INTERVAL));
-	return left <= 0;
+	return trust > 0 || left <= 0;
 }
 
 /* For a direct write that may be all that its task submits at this time. */
@@ -175,6 +171,9 @@ static bool hand_over_singly(struct mdram_handover *handover, struct bio *bio)
 	    !mdram_backlog_enter(backlog))
 		return false;
 
+	if (READ_ONCE(handover->until_trial) <= 0)
+		set_interval(handover, min(READ_ONCE(handover->interval) * TRIAL_BACKOFF,
+					   MAX_TRIAL_INTERVAL));
 	mdram_backlog_add(backlog, defer(bio));
 	if (!mdram_backlog_helpers(backlog) && !mdram_backlog_call_helper(backlog))
 		mdram_backlog_work(backlog, 0);
