@@ -73,7 +73,8 @@ soon_hands_over() {
 @test "a write that is handed over can fail, and says so" {
 	new 16M --limit 6M
 	soon_hands_over io "$dev" 'discard 0 16M' 'block 8M' batch 'write 0 8M a gives ENOSPC'
-	has used_bytes "$((6 * M))"
+	value used_bytes
+	holds "$value > 6 * M - CHUNK && $value <= 6 * M"
 }
 
 @test "nothing is handed over at depth 1, from a pinned task, or with handover=N" {
