@@ -59,7 +59,7 @@ store() {
 	store 1M "$PARAMETERS/max_memory"
 	io "$dev" 'discard 0 4M'
 	is_freed() {
-		(($(memory_used) < 5 * M))
+		(($(<"$PARAMETERS/memory_used") < 5 * M))
 	}
 	eventually is_freed
 	reads "$PARAMETERS/pool_bytes" 0
