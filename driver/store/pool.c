@@ -17,16 +17,18 @@
 
 /**
  * struct shelf - the memory of one NUMA node, linked through page->lru
- * @lock: covers the rest
+ * @lock: covers the next three
  * @blocks: whole or split
  * @pages: loose ones
  * @nr_pages: how many of those
+ * @bytes: all that the pool holds on this node, with the runs
  */
 struct shelf {
 	spinlock_t lock; /* the lists */
 	struct list_head blocks;
 	struct list_head pages;
 	unsigned long nr_pages;
+	atomic_long_t bytes;
 } ____cacheline_aligned_in_smp;
 
 /**
@@ -70,10 +72,20 @@ u64 mdram_pool_bytes(void)
 	return atomic64_read(&pooled_bytes);
 }
 
+static struct shelf *shelf_of(const void *data)
+{
+	return &shelves[page_to_nid(virt_to_page(data))];
+}
+
+/* In whole chunks, since some architectures turn interrupts off for each change. */
 static void tell_kernel(const void *data, long bytes)
 {
-	mod_node_page_state(page_pgdat(virt_to_page(data)), NR_KERNEL_MISC_RECLAIMABLE,
-			    bytes / (long)PAGE_SIZE);
+	long now = atomic_long_add_return(bytes, &shelf_of(data)->bytes);
+	long chunks = (now >> MDRAM_CHUNK_SHIFT) - ((now - bytes) >> MDRAM_CHUNK_SHIFT);
+
+	if (chunks)
+		mod_node_page_state(page_pgdat(virt_to_page(data)), NR_KERNEL_MISC_RECLAIMABLE,
+				    chunks * MDRAM_CHUNK_PAGES);
 }
 
 /* Returns false if the pool has no room for @bytes at @data. */
@@ -98,11 +110,6 @@ static void count_out(const void *data, size_t bytes)
 	if (left < READ_ONCE(unneeded_bytes))
 		WRITE_ONCE(unneeded_bytes, left);
 	tell_kernel(data, -bytes);
-}
-
-static struct shelf *shelf_of(const void *data)
-{
-	return &shelves[page_to_nid(virt_to_page(data))];
 }
 
 /* For @count pages in a row, which are counted in already. */
