@@ -23,17 +23,12 @@ struct piece {
 	struct mdram_supply *supply;
 };
 
-static bool zeroes(const struct mdram_span *span)
-{
-	return span->op == MDRAM_OP_DISCARD || span->op == MDRAM_OP_ZERO;
-}
-
 /* The span's next piece lies in one chunk. One that zeroes is whole pages, or a part of one. */
 size_t mdram_piece_length(const struct mdram_span *span)
 {
 	size_t len = mdram_span_piece(span, MDRAM_CHUNK_SIZE);
 
-	if (!zeroes(span))
+	if (!mdram_span_zeroes(span))
 		return len;
 	if (!PAGE_ALIGNED(span->pos) || len < PAGE_SIZE)
 		return mdram_span_piece(span, PAGE_SIZE);
@@ -346,7 +341,7 @@ static int change_without_slot(const struct piece *piece)
 	struct mdram_cursor after = span->cursor;
 	int byte = -1;
 
-	if (zeroes(span))
+	if (mdram_span_zeroes(span))
 		return 1;
 	if (span->op == MDRAM_OP_WRITE && store->policy.compress)
 		byte = mdram_cursor_uniform(&after, piece->len);

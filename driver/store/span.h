@@ -41,4 +41,9 @@ static inline size_t mdram_span_piece(const struct mdram_span *span, size_t unit
 	return min_t(u64, span->end - span->pos, unit - span->pos % unit);
 }
 
+static inline bool mdram_span_zeroes(const struct mdram_span *span)
+{
+	return span->op == MDRAM_OP_DISCARD || span->op == MDRAM_OP_ZERO;
+}
+
 #endif

@@ -189,7 +189,7 @@ static bool skip_holes(const struct mdram_store *store, struct mdram_span *span)
 int mdram_store_run(struct mdram_store *store, struct mdram_span *span, spinlock_t *global_lock,
 		    struct mdram_waits *waits)
 {
-	bool zeroes = span->op == MDRAM_OP_DISCARD || span->op == MDRAM_OP_ZERO;
+	bool zeroes = mdram_span_zeroes(span);
 	struct mdram_supply supply;
 	bool exhausted = false;
 	int err = 0;

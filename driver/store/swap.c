@@ -112,7 +112,7 @@ static int step(struct address_space *mapping, struct mdram_span *span)
 /* Sleeps. Return: 0, -ENOSPC, or the error of the swap device. */
 int mdram_swap_run(struct file *file, struct mdram_span *span)
 {
-	bool zeroes = span->op == MDRAM_OP_DISCARD || span->op == MDRAM_OP_ZERO;
+	bool zeroes = mdram_span_zeroes(span);
 	unsigned int scope = memalloc_nofs_save();
 	int err = 0;
 

@@ -133,8 +133,10 @@ void mdram_store_exchange(struct mdram_store *a, struct mdram_store *b)
 	atomic64_set(&b->used, atomic64_xchg(&a->used, atomic64_read(&b->used)));
 }
 
-/* Counts the memory that another store refers to as well. I/O may go on. */
-/* I/O may go on, but no clone of @store may begin: a map that is shared has no grace period. */
+/*
+ * Counts the memory that another store refers to as well. I/O may go on, but no clone of @store may
+ * begin: a map that is shared has no grace period.
+ */
 u64 mdram_store_shared_bytes(struct mdram_store *store, u64 size)
 {
 	unsigned long index, end = DIV_ROUND_UP(size, MDRAM_CHUNK_SIZE);

@@ -184,14 +184,19 @@ static void a_child_speaks_for_the_worker_that_waits_for_it(void **state)
 	assert_spent(SLEEP, "do_nanosleep", 70);
 }
 
-static void the_flush_is_followed_to_the_flusher_and_on_to_the_device(void **state)
+static void wait_for_the_flusher(void)
 {
-	(void)state;
 	scene.schedule.flush_ns = scene.schedule.runner_flush_ns = at(0);
 	swap(0, 0, A, "schedule futex_wait_queue", RUNNER);
 	swap(0, 1, B, "schedule futex_wait_queue", FLUSHER);
 	profile(0, 1, FLUSHER, FLUSHING);
 	swap(0, 0, RUNNER, "schedule wb_wait_for_completion", IDLE);
+}
+
+static void the_flush_is_followed_to_the_flusher_and_on_to_the_device(void **state)
+{
+	(void)state;
+	wait_for_the_flusher();
 	swap(60, 1, FLUSHER, DISK " " FLUSHING, IDLE);
 	wake(85, IDLE, FLUSHER);
 	swap(85, 1, IDLE, NULL, FLUSHER);
@@ -205,11 +210,7 @@ static void the_flush_is_followed_to_the_flusher_and_on_to_the_device(void **sta
 static void a_thread_of_mdram_that_ends_the_wait_is_the_device(void **state)
 {
 	(void)state;
-	scene.schedule.flush_ns = scene.schedule.runner_flush_ns = at(0);
-	swap(0, 0, A, "schedule futex_wait_queue", RUNNER);
-	swap(0, 1, B, "schedule futex_wait_queue", FLUSHER);
-	profile(0, 1, FLUSHER, FLUSHING);
-	swap(0, 0, RUNNER, "schedule wb_wait_for_completion", IDLE);
+	wait_for_the_flusher();
 	profile(30, 1, FLUSHER, "memcpy mdram_helper_work kthread");
 	wake(100, FLUSHER, RUNNER);
 	assert_spent(WRITEBACK, NULL, 2 * 30);
