@@ -10,6 +10,7 @@
 #include "device/reason.h"
 #include "device/size.h"
 #include "queue/handover/handover.h"
+#include "queue/impair/cache.h"
 #include "store/copy/choice.h"
 #include "store/machine.h"
 #include "store/memory.h"
@@ -28,7 +29,12 @@ static int parse_size_parameter(const char *text, const struct kernel_param *par
 
 static int set_size(const char *text, const struct kernel_param *param)
 {
-	return parse_size_parameter(text, param, param->arg);
+	u64 bytes;
+	int err = parse_size_parameter(text, param, &bytes);
+
+	if (!err)
+		WRITE_ONCE(*(u64 *)param->arg, bytes);
+	return err;
 }
 
 static int set_max_memory(const char *text, const struct kernel_param *param)
@@ -157,6 +163,9 @@ MODULE_PARM_DESC(max_pool, "Most freed memory to keep for reuse (default: 1/8 of
 
 module_param_cb(pool_bytes, &pool_ops, NULL, 0444);
 MODULE_PARM_DESC(pool_bytes, "Bytes that are kept for reuse now (read-only)");
+
+module_param_cb(cache_size, &size_ops, &mdram_cache_max, 0644);
+MODULE_PARM_DESC(cache_size, "Size of the write cache of each device that has one (default: 64M)");
 
 module_param_cb(copy, &copy_ops, NULL, 0644);
 MODULE_PARM_DESC(copy, "auto, memcpy, movsb, burst, prefetch or stream (default: auto)");

@@ -18,6 +18,9 @@
 
 struct gendisk *mdram_compat_alloc_disk(struct blk_mq_tag_set *tags, struct queue_limits *limits,
 					bool poll);
+void mdram_compat_offer_atomic_writes(struct queue_limits *limits, unsigned int max);
+void mdram_compat_offer_unmapping_zeroes(struct queue_limits *limits);
+int mdram_compat_declare_cache(struct gendisk *disk, bool on);
 
 struct shrinker *mdram_compat_shrinker_add(const struct shrinker *model, const char *name);
 void mdram_compat_shrinker_remove(struct shrinker *shrinker);
@@ -111,6 +114,10 @@ static inline void mm_account_reclaimed_pages(unsigned long pages)
 
 #ifndef MDRAM_HAVE_ITER_OFFSET
 #define bi_offset bi_bvec_done
+#endif
+
+#ifndef MDRAM_HAVE_ATOMIC_LIMITS
+#define REQ_ATOMIC ((__force blk_opf_t)0)
 #endif
 
 #ifndef MDRAM_HAVE_WQ_PERCPU

@@ -57,3 +57,48 @@ struct gendisk *mdram_compat_alloc_disk(struct blk_mq_tag_set *tags, struct queu
 	return disk;
 #endif
 }
+
+/* Offers atomic writes of up to @max bytes that cross no multiple of @max, if the kernel has them. */
+void mdram_compat_offer_atomic_writes(struct queue_limits *limits, unsigned int max)
+{
+#ifdef MDRAM_HAVE_ATOMIC_LIMITS
+	limits->atomic_write_hw_unit_min = limits->logical_block_size;
+	limits->atomic_write_hw_unit_max = max;
+	limits->atomic_write_hw_max = max;
+	limits->atomic_write_hw_boundary = max;
+#endif
+#ifdef MDRAM_HAVE_ATOMIC_FEATURE
+	limits->features |= BLK_FEAT_ATOMIC_WRITES;
+#endif
+}
+
+void mdram_compat_offer_unmapping_zeroes(struct queue_limits *limits)
+{
+#ifdef MDRAM_HAVE_ZEROES_UNMAP
+	limits->max_hw_wzeroes_unmap_sectors = limits->max_write_zeroes_sectors;
+#endif
+}
+
+/*
+ * Has the block layer pass on flushes and FUA, or stop that. Returns 0, or -EINTR.
+ *
+ * The queue is not frozen, as that could wait for ever. No other limit changes, and the driver takes
+ * a request with or without those flags at any time. queue_limits_start_update() cannot be killed,
+ * and the holder of its lock may be freezing the queue.
+ */
+int mdram_compat_declare_cache(struct gendisk *disk, bool on)
+{
+#ifdef MDRAM_HAVE_LIMITS_FEATURES
+	const blk_features_t features = BLK_FEAT_WRITE_CACHE | BLK_FEAT_FUA;
+	struct queue_limits limits;
+
+	if (mutex_lock_killable(&disk->queue->limits_lock))
+		return -EINTR;
+	limits = disk->queue->limits;
+	limits.features = on ? limits.features | features : limits.features & ~features;
+	return queue_limits_commit_update(disk->queue, &limits);
+#else
+	blk_queue_write_cache(disk->queue, on, on);
+	return 0;
+#endif
+}

@@ -7,9 +7,11 @@
 #include <linux/uaccess.h>
 
 #include "control/control.h"
+#include "control/recorder.h"
 #include "control/registry.h"
 #include "control/scratch.h"
 #include "device/contents.h"
+#include "device/failure.h"
 #include "device/reason.h"
 #include "device/settings.h"
 
@@ -20,7 +22,7 @@
  * @dev: a reference to the device that it acts on, if any
  * @source: a reference to the device that it copies, if any
  * @created: a reference to the device that it made, which goes again if the caller cannot be told
- * @file: the file that holds @created, if that is a scratch device
+ * @file: a new file for the caller: that of a recording, or of @created if that is scratch
  * @fd: the number reserved for @file
  */
 struct call {
@@ -33,6 +35,10 @@ struct call {
 		struct mdram_rollback rollback;
 		struct mdram_set set;
 		struct mdram_seek seek;
+		struct mdram_fault fault;
+		struct mdram_record record;
+		struct mdram_progress progress;
+		struct mdram_replay replay;
 	} arg;
 	size_t size;
 	struct mdram_device *dev;
@@ -63,17 +69,15 @@ static int find(struct call *call, u32 number, u64 id, struct mdram_device **fou
 	return 0;
 }
 
-static int hold(struct call *call)
+/* Finds a number for a new @file, which may be an error pointer. */
+static int hand_out(struct call *call, struct file *file)
 {
-	struct file *file;
-
-	call->fd = get_unused_fd_flags(O_CLOEXEC);
-	if (call->fd < 0)
-		return call->fd;
-	file = mdram_scratch_open(call->created);
-	if (IS_ERR(file)) {
-		put_unused_fd(call->fd);
+	if (IS_ERR(file))
 		return PTR_ERR(file);
+	call->fd = get_unused_fd_flags(O_CLOEXEC);
+	if (call->fd < 0) {
+		fput(file);
+		return call->fd;
 	}
 	call->file = file;
 	return 0;
@@ -92,7 +96,7 @@ static int make_device(struct call *call, struct mdram_config *config, u32 flags
 		return PTR_ERR(dev);
 
 	call->created = dev;
-	err = config->scratch ? hold(call) : 0;
+	err = config->scratch ? hand_out(call, mdram_scratch_open(dev)) : 0;
 	*number = dev->number;
 	*id = mdram_device_id(dev);
 	*fd = call->file ? call->fd : -1;
@@ -136,7 +140,10 @@ static int do_clone(struct call *call)
 	int err;
 
 	err = check_flags(call, arg->flags,
-			  MDRAM_CREATE_SCRATCH | MDRAM_CREATE_READONLY | MDRAM_CLONE_SPARSE, 0);
+			  MDRAM_CREATE_SCRATCH | MDRAM_CREATE_READONLY | MDRAM_CLONE_SPARSE,
+			  arg->reserved);
+	if (!err && arg->lose > MDRAM_LOSE_TORN)
+		err = mdram_refuse(arg->reason, -EINVAL, "there is no loss %u", arg->lose);
 	if (!err)
 		err = find(call, arg->source, arg->source_id, &call->source);
 	if (err)
@@ -146,6 +153,7 @@ static int do_clone(struct call *call)
 		return mdram_refuse(arg->reason, -EOPNOTSUPP, "only the ram type can be cloned");
 
 	config.source = call->source;
+	config.cut = (struct mdram_cut){ arg->lose, arg->seed };
 	config.size = READ_ONCE(medium->size);
 	config.sector_size = bdev_logical_block_size(call->source->disk->part0);
 	config.label = arg->label;
@@ -219,6 +227,47 @@ static int do_seek(struct call *call)
 	return 0;
 }
 
+static int do_fault(struct call *call)
+{
+	struct mdram_fault *arg = &call->arg.fault;
+	int err = check_flags(call, arg->flags, 0, arg->reserved);
+
+	if (!err)
+		err = find(call, arg->number, arg->id, &call->dev);
+	return err ?: mdram_failure_set_fault(call->dev, arg);
+}
+
+static int do_record(struct call *call)
+{
+	struct mdram_record *arg = &call->arg.record;
+	bool marks = arg->flags & MDRAM_RECORD_MARKER;
+	int err = check_flags(call, arg->flags, MDRAM_RECORD_MARKER, marks ? 0 : arg->marker);
+
+	if (!err)
+		err = find(call, arg->number, arg->id, &call->dev);
+	if (!err)
+		err = hand_out(call, mdram_recorder_open(call->dev, arg));
+	arg->fd = call->file ? call->fd : -1;
+	return err;
+}
+
+static int do_progress(struct call *call)
+{
+	struct mdram_progress *arg = &call->arg.progress;
+
+	return check_flags(call, arg->flags, MDRAM_PROGRESS_STOP, 0) ?: mdram_recorder_poll(arg);
+}
+
+static int do_replay(struct call *call)
+{
+	struct mdram_replay *arg = &call->arg.replay;
+	int err = check_flags(call, arg->flags, 0, arg->reserved);
+
+	if (!err)
+		err = find(call, arg->number, arg->id, &call->dev);
+	return err ?: mdram_recorder_replay(call->dev, arg);
+}
+
 /* @least is the size that the struct was first released with. */
 static const struct handler {
 	unsigned int code;
@@ -233,6 +282,10 @@ static const struct handler {
 	{ MDRAM_IOC_ROLLBACK, offsetof(struct mdram_rollback, id), do_rollback, false },
 	{ MDRAM_IOC_SET, offsetof(struct mdram_set, id), do_set, false },
 	{ MDRAM_IOC_SEEK, offsetof(struct mdram_seek, id), do_seek, true },
+	{ MDRAM_IOC_FAULT, sizeof(struct mdram_fault), do_fault, false },
+	{ MDRAM_IOC_RECORD, sizeof(struct mdram_record), do_record, true },
+	{ MDRAM_IOC_PROGRESS, sizeof(struct mdram_progress), do_progress, true },
+	{ MDRAM_IOC_REPLAY, sizeof(struct mdram_replay), do_replay, false },
 };
 
 static const struct handler *find_handler(unsigned int code)
@@ -246,7 +299,7 @@ static const struct handler *find_handler(unsigned int code)
 	return NULL;
 }
 
-/* Hands a new device over to the caller, or after a failure takes it away again. */
+/* Hands a new device or file over to the caller, or after a failure takes it away again. */
 static void conclude(struct call *call, int err)
 {
 	if (call->file && !err) {
@@ -309,11 +362,19 @@ static struct miscdevice control_device = {
 /* @defaults gives new devices their queues, and a sector size where the caller gives none. */
 int mdram_control_init(const struct mdram_config *defaults)
 {
+	int err = sysfs_create_mount_point(fs_kobj, MDRAM_MOUNT_POINT_NAME);
+
+	if (err)
+		return err;
 	default_config = *defaults;
-	return misc_register(&control_device);
+	err = misc_register(&control_device);
+	if (err)
+		sysfs_remove_mount_point(fs_kobj, MDRAM_MOUNT_POINT_NAME);
+	return err;
 }
 
 void mdram_control_exit(void)
 {
 	misc_deregister(&control_device);
+	sysfs_remove_mount_point(fs_kobj, MDRAM_MOUNT_POINT_NAME);
 }

@@ -13,6 +13,8 @@ static int check_changeable(struct mdram_device *dev, u64 size, char *why)
 
 	if (mdram_medium_test(medium, MDRAM_MEDIUM_READONLY))
 		return mdram_refuse(why, -EROFS, "the device is read-only");
+	if (mdram_medium_test(medium, MDRAM_MEDIUM_RECORDED))
+		return mdram_refuse(why, -EBUSY, "the device is being recorded");
 	/* The pages that a shrink is yet to drop would then be ones with new data. */
 	if (size > READ_ONCE(medium->size) && atomic_read_acquire(&dev->stale_caches))
 		return mdram_refuse(why, -EBUSY, "a shrink is still waiting for the device's I/O");
@@ -42,6 +44,7 @@ static int resize(struct mdram_device *dev, u64 size, bool claimed, char *why)
 		goto unlock;
 	set_capacity_and_notify(dev->disk, size >> SECTOR_SHIFT);
 	if (size < old) {
+		mdram_impair_drain_cache(&dev->queues.impair);
 		atomic_inc(&dev->stale_caches);
 		err = 1;
 	}
@@ -101,8 +104,10 @@ static int copy(struct mdram_device *dev, struct mdram_device *source, char *why
 	if (!err)
 		err = mdram_refuse_memory(why, mdram_medium_copy(to, from),
 					  mdram_medium_policy(to).limit);
-	if (!err)
+	if (!err) {
+		mdram_impair_drain_cache(&dev->queues.impair);
 		set_capacity(dev->disk, to->size >> SECTOR_SHIFT);
+	}
 	mutex_unlock(&source->contents_lock);
 	mutex_unlock(&dev->contents_lock);
 	return err;

@@ -7,6 +7,8 @@
  *   gendisk.open_mutex           keeps openers away
  *   mdram_device.contents_lock   size and table; of two devices, the lower address first
  *   mdram_device.settings_lock
+ *   request_queue.limits_lock    to declare a cache; nothing further down is taken inside it
+ *   mdram_impair.lock            the order of cached or recorded writes; never two at once
  *   mdram_medium.gate            stops I/O; never two at once
  *   collect_lock
  *   mdram_queue_set.global_lock  or mdram_queue.lock, never both
@@ -14,11 +16,13 @@
  *
  * These are taken last, with nothing of the driver's inside them: retired_lock, the lock of a
  * shared chunk, those of the pool, the registry's lock, labels_lock, mdram_device.state_lock,
- * mdram_backlog.lock, mdram_queue.polled_lock and mdram_delay_line.lock.
+ * mdram_faults.lock, mdram_backlog.lock, mdram_queue.polled_lock and mdram_delay_line.lock. Only the
+ * last is also taken inside mdram_hold.lock.
  *
  * Whoever holds one of the first three may be waiting for I/O that never ends. Only a proxy takes
  * the block layer's two; see proxy.h. Nothing further down is held while an I/O has yet to end,
- * but for the swap type, which waits at the gate for the machine's swap space.
+ * but for the swap type, which waits at the gate for the machine's swap space, and limits_lock,
+ * which the block layer may hold while it freezes the queue. So lifting a stall takes no mutex.
  */
 #ifndef MDRAM_DEVICE_DEVICE_H
 #define MDRAM_DEVICE_DEVICE_H
@@ -49,6 +53,7 @@
  * @readonly_lock: held from the first flush to the moment that the device is read-only
  * @contents_lock: covers the size, the limit, the read-only state and the table as a whole
  * @settings_lock: covers changes to the other settings, and the lifting of the throttle
+ * @declares_cache: the block layer passes on flushes. Covered by @settings_lock.
  * @stale_caches: shrinks whose cached pages beyond the new end are yet to be dropped
  * @label: its label
  * @sysfs: its files, until the removal
@@ -70,6 +75,7 @@ struct mdram_device {
 	struct mutex readonly_lock; /* one change to read-only at a time */
 	struct mutex contents_lock; /* size, limit, read-only, table */
 	struct mutex settings_lock; /* the other settings */
+	bool declares_cache;
 	atomic_t stale_caches;
 	struct mdram_label label;
 	struct mdram_sysfs *sysfs;

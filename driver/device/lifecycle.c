@@ -65,7 +65,7 @@ static int copy_source(struct mdram_medium *medium, const struct mdram_config *c
 		return err;
 	/* Like its source, a clone may be over a limit that was lowered. */
 	mdram_medium_set_limit(medium, 0);
-	err = mdram_medium_copy(medium, &config->source->medium);
+	err = mdram_impair_copy(&config->source->queues.impair, medium, &config->cut);
 	mdram_medium_set_limit(medium, config->policy.limit);
 	mutex_unlock(&config->source->contents_lock);
 	return err;
@@ -120,6 +120,10 @@ static int init_disk(struct mdram_device *dev, const struct mdram_config *config
 	};
 	struct gendisk *disk;
 
+	if (config->type == MDRAM_TYPE_RAM)
+		mdram_compat_offer_atomic_writes(&limits, MDRAM_CHUNK_SIZE);
+	if (!config->policy.reserve)
+		mdram_compat_offer_unmapping_zeroes(&limits);
 	disk = mdram_front_alloc_disk(&dev->front, &limits);
 	if (IS_ERR(disk))
 		return PTR_ERR(disk);
@@ -232,6 +236,7 @@ static void end_settings(struct mdram_device *dev)
 static void dismantle(struct mdram_device *dev)
 {
 	mdram_sysfs_destroy(dev);
+	mdram_impair_clear(&dev->queues.impair);
 	mdram_medium_destroy(&dev->medium);
 }
 

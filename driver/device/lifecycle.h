@@ -15,6 +15,7 @@
  * @scratch: start as held, and not kept
  * @label: see mdram_label_set()
  * @source: a device whose contents it starts with, or NULL
+ * @cut: what it loses of the writes in that device's cache
  * @mq: use the blk-mq front end
  * @nr_queues: at least 1
  * @nr_poll_queues: 0 for no polling. Only blk-mq needs queues for it.
@@ -28,6 +29,7 @@ struct mdram_config {
 	bool scratch;
 	const char *label;
 	struct mdram_device *source;
+	struct mdram_cut cut;
 	bool mq;
 	unsigned int nr_queues;
 	unsigned int nr_poll_queues;

@@ -3,6 +3,7 @@
 #include <linux/nospec.h>
 #include <linux/sysfs.h>
 
+#include "device/failure.h"
 #include "device/readonly.h"
 #include "device/reason.h"
 #include "device/settings.h"
@@ -26,7 +27,7 @@ enum kind {
  * @words: for KIND_WORD; ends with NULL
  * @get: returns the value. It is called with no lock.
  * @set: applies a value that is valid for @kind, or refuses it for this device
- * @locks_itself: @set can wait for something else, and so runs without settings_lock
+ * @locks_itself: @set runs without settings_lock, as it can wait for I/O or must wait for nothing
  */
 struct setting {
 	const char *name;
@@ -142,6 +143,50 @@ static int set_keep(struct mdram_device *dev, struct mdram_set *set)
 	return mdram_device_set_keep(dev, set->value, set->reason);
 }
 
+static const char *const cache_words[] = {
+	[MDRAM_CACHE_NONE] = "none",
+	[MDRAM_CACHE_WRITEBACK] = "writeback",
+	NULL,
+};
+
+static u64 get_cache(struct mdram_device *dev)
+{
+	bool on = mdram_medium_test(&dev->medium, MDRAM_MEDIUM_CACHED);
+
+	return on ? MDRAM_CACHE_WRITEBACK : MDRAM_CACHE_NONE;
+}
+
+static int set_cache(struct mdram_device *dev, struct mdram_set *set)
+{
+	return mdram_failure_set_cache(dev, set->value == MDRAM_CACHE_WRITEBACK, set->reason);
+}
+
+static u64 get_flush_latency(struct mdram_device *dev)
+{
+	return READ_ONCE(dev->queues.hold.flush_latency);
+}
+
+static int set_flush_latency(struct mdram_device *dev, struct mdram_set *set)
+{
+	return mdram_failure_set_flush_latency(dev, set->value);
+}
+
+static u64 get_stall(struct mdram_device *dev)
+{
+	return mdram_medium_test(&dev->medium, MDRAM_MEDIUM_STALLED);
+}
+
+static int set_stall(struct mdram_device *dev, struct mdram_set *set)
+{
+	int err = mdram_device_use(dev, set->reason);
+
+	if (err)
+		return err;
+	mdram_hold_set_stall(&dev->queues.hold, set->value);
+	mdram_device_unuse(dev);
+	return 0;
+}
+
 static const struct setting settings[] = {
 	[MDRAM_SETTING_BANDWIDTH] = {
 		.name = "bandwidth",
@@ -186,6 +231,26 @@ static const struct setting settings[] = {
 		.kind = KIND_FLAG,
 		.get = get_keep,
 		.set = set_keep,
+	},
+	[MDRAM_SETTING_CACHE] = {
+		.name = "cache",
+		.kind = KIND_WORD,
+		.words = cache_words,
+		.get = get_cache,
+		.set = set_cache,
+	},
+	[MDRAM_SETTING_FLUSH_LATENCY] = {
+		.name = "flush-latency",
+		.kind = KIND_TIME,
+		.get = get_flush_latency,
+		.set = set_flush_latency,
+	},
+	[MDRAM_SETTING_STALL] = {
+		.name = "stall",
+		.kind = KIND_FLAG,
+		.get = get_stall,
+		.set = set_stall,
+		.locks_itself = true,
 	},
 };
 

@@ -48,6 +48,8 @@ enum property {
 	PROPERTY_FAILED_ALLOCATIONS,
 	PROPERTY_HANDED_OVER,
 	PROPERTY_HANDOVER_NS,
+	PROPERTY_CACHED,
+	PROPERTY_FLUSHES,
 };
 
 static const char *const type_names[] = {
@@ -97,6 +99,10 @@ static s64 property(struct mdram_device *dev, enum property which)
 		return atomic64_read(&dev->queues.handed_over);
 	case PROPERTY_HANDOVER_NS:
 		return atomic64_read(&dev->queues.handover_ns);
+	case PROPERTY_CACHED:
+		return READ_ONCE(dev->queues.impair.cache.volatile_bytes);
+	case PROPERTY_FLUSHES:
+		return READ_ONCE(dev->queues.impair.flushes);
 	}
 	return 0;
 }
@@ -134,6 +140,11 @@ static ssize_t shared_bytes_show(struct device *disk, struct device_attribute *a
 	return sysfs_emit(page, "%llu\n", bytes);
 }
 
+static ssize_t faults_show(struct device *disk, struct device_attribute *attr, char *page)
+{
+	return mdram_faults_show(&device_of(disk)->queues.impair.faults, page);
+}
+
 static ssize_t counter_show(struct device *disk, struct device_attribute *attr, char *page)
 {
 	return sysfs_emit(page, "%llu\n",
@@ -168,6 +179,7 @@ static struct indexed_file fixed_files[] = {
 	{ __ATTR_RO(type) },
 	{ __ATTR_RO(queue_mode) },
 	{ __ATTR_RO(shared_bytes) },
+	{ __ATTR_RO(faults) },
 	{ __ATTR(size_bytes, 0444, property_show, NULL), PROPERTY_SIZE },
 	{ __ATTR(sector_size, 0444, property_show, NULL), PROPERTY_SECTOR_SIZE },
 	{ __ATTR(chunk_size, 0444, property_show, NULL), PROPERTY_CHUNK_SIZE },
@@ -181,6 +193,8 @@ static struct indexed_file fixed_files[] = {
 	{ __ATTR(failed_allocations, 0444, property_show, NULL), PROPERTY_FAILED_ALLOCATIONS },
 	{ __ATTR(handed_over, 0444, property_show, NULL), PROPERTY_HANDED_OVER },
 	{ __ATTR(handover_ns, 0444, property_show, NULL), PROPERTY_HANDOVER_NS },
+	{ __ATTR(cached_bytes, 0444, property_show, NULL), PROPERTY_CACHED },
+	{ __ATTR(flushes, 0444, property_show, NULL), PROPERTY_FLUSHES },
 	{ __ATTR(reads, 0444, counter_show, NULL), MDRAM_READS },
 	{ __ATTR(read_bytes, 0444, counter_show, NULL), MDRAM_READ_BYTES },
 	{ __ATTR(writes, 0444, counter_show, NULL), MDRAM_WRITES },

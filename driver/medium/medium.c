@@ -164,6 +164,12 @@ void mdram_medium_prefetch(struct mdram_medium *medium, struct bio *bio)
 	rcu_read_unlock();
 }
 
+/* Whether a ram device has had a request for metadata since it was last unused. */
+bool mdram_medium_has_filesystem(const struct mdram_medium *medium)
+{
+	return mdram_store_has_purpose(&medium->store, MDRAM_FOR_METADATA);
+}
+
 /* For when the device's last user has gone, and with it any filesystem or swap space. */
 void mdram_medium_forget_purposes(struct mdram_medium *medium)
 {

@@ -25,10 +25,22 @@ enum mdram_medium_flag {
 	MDRAM_MEDIUM_PAUSED,
 	MDRAM_MEDIUM_READONLY,
 	MDRAM_MEDIUM_NOT_RAM,
-	/* These two concern the queues. They are here so that the fast path tests one word. */
+	/* The rest concern the queues. They are here so that the fast path tests one word. */
 	MDRAM_MEDIUM_THROTTLED,
 	MDRAM_MEDIUM_GLOBAL_LOCK,
+	MDRAM_MEDIUM_CACHED,
+	MDRAM_MEDIUM_RECORDED,
+	MDRAM_MEDIUM_FAULTY,
+	MDRAM_MEDIUM_STALLED,
+	MDRAM_MEDIUM_SLOW_FLUSH,
 };
+
+/* Sets of flags, each within the next. Writes are noted; I/O can fail; I/O can end late. */
+#define MDRAM_MEDIUM_NOTED (BIT(MDRAM_MEDIUM_CACHED) | BIT(MDRAM_MEDIUM_RECORDED))
+#define MDRAM_MEDIUM_FALLIBLE (MDRAM_MEDIUM_NOTED | BIT(MDRAM_MEDIUM_FAULTY))
+#define MDRAM_MEDIUM_IMPAIRED                                                              \
+	(MDRAM_MEDIUM_FALLIBLE | BIT(MDRAM_MEDIUM_THROTTLED) | BIT(MDRAM_MEDIUM_STALLED) | \
+	 BIT(MDRAM_MEDIUM_SLOW_FLUSH))
 
 /**
  * struct mdram_medium - the contents of a device
@@ -57,6 +69,7 @@ int mdram_medium_run(struct mdram_medium *medium, struct bio *bio, spinlock_t *g
 		     struct mdram_waits *waits);
 const char *mdram_medium_shortage(const struct mdram_medium *medium, const struct bio *bio);
 void mdram_medium_prefetch(struct mdram_medium *medium, struct bio *bio);
+bool mdram_medium_has_filesystem(const struct mdram_medium *medium);
 void mdram_medium_forget_purposes(struct mdram_medium *medium);
 
 struct mdram_policy mdram_medium_policy(const struct mdram_medium *medium);
@@ -68,6 +81,11 @@ u64 mdram_medium_seek(struct mdram_medium *medium, u64 pos, int whence);
 static inline bool mdram_medium_test(const struct mdram_medium *medium, enum mdram_medium_flag flag)
 {
 	return test_bit(flag, &medium->flags);
+}
+
+static inline bool mdram_medium_test_any(const struct mdram_medium *medium, unsigned long set)
+{
+	return READ_ONCE(medium->flags) & set;
 }
 
 /* Whether it is a ram device that runs at full speed. */

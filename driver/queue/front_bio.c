@@ -15,7 +15,7 @@
 #define MIN_IOS 8
 
 /**
- * struct bio_io - a bio that has to sleep or is throttled
+ * struct bio_io - a bio that has to sleep or is for an impaired device
  * @io: carries it out
  * @front: whose pool this is from
  * @bio: the bio
@@ -64,9 +64,9 @@ static __always_inline struct mdram_queue *local_queue(struct mdram_bio_front *f
 	return &front->queues[likely(cpu < front->nr_queues) ? cpu : cpu % front->nr_queues];
 }
 
-static bool is_throttled(const struct mdram_bio_front *front)
+static bool is_impaired(const struct mdram_bio_front *front)
 {
-	return mdram_medium_test(front->medium, MDRAM_MEDIUM_THROTTLED);
+	return mdram_medium_test_any(front->medium, MDRAM_MEDIUM_IMPAIRED);
 }
 
 static __always_inline void end_bio(struct bio *bio, bool accounted, unsigned long start)
@@ -128,7 +128,7 @@ static bool may_refuse(const struct mdram_bio_front *front, const struct bio *bi
 static noinline void submit_general(struct mdram_bio_front *front, struct bio *bio, bool accounted,
 				    unsigned long start)
 {
-	int err = is_throttled(front) ? -EAGAIN : mdram_queue_try(local_queue(front), bio);
+	int err = is_impaired(front) ? -EAGAIN : mdram_queue_try(local_queue(front), bio);
 
 	/*
 	 * A kernel thread passes on a bio that io.max or a stacked driver has held back. That is

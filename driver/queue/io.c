@@ -52,15 +52,51 @@ static bool finish(struct mdram_io *io, int err)
 static void mdram_io_work(struct work_struct *work)
 {
 	struct mdram_io *io = container_of(work, struct mdram_io, work);
+	int err = io->flushes ? mdram_impair_flush(&io->queue->set->impair) : 0;
 
-	if (finish(io, advance(io, true)))
+	if (finish(io, err ?: advance(io, true)))
 		io->end(io);
+}
+
+static void give_to_worker(struct mdram_io *io)
+{
+	INIT_WORK(&io->work, mdram_io_work);
+	queue_work(io->queue->set->workers, &io->work);
+}
+
+static void end_hold(struct mdram_delayed *delayed)
+{
+	give_to_worker(container_of(delayed, struct mdram_io, delayed));
+}
+
+/* blk-mq makes a request of its own for the flush, with no bio, and leaves the flag in the bio. */
+static bool begins_with_flush(const struct bio *bio)
+{
+	return !bio || ((bio->bi_opf & REQ_PREFLUSH) && !queue_is_mq(bdev_get_queue(bio->bi_bdev)));
+}
+
+/* For an impaired device. Returns true if the I/O has been passed on, and may have ended. */
+static noinline bool divert(struct mdram_io *io)
+{
+	bool flushes = begins_with_flush(io->next);
+
+	if (mdram_medium_test(io->queue->medium, MDRAM_MEDIUM_THROTTLED))
+		io->arrival = ktime_get_ns();
+	if (flushes && io->next && !io->next->bi_iter.bi_size)
+		io->next = NULL;
+	io->flushes = flushes;
+	io->delayed.end = end_hold;
+	if (mdram_hold_take(&io->queue->set->hold, &io->delayed, flushes))
+		return true;
+	if (flushes)
+		give_to_worker(io);
+	return flushes;
 }
 
 /**
  * mdram_io_start() - begin an I/O, without sleeping
  * @io: with its queue and its end function set
- * @bios: a chain through bi_next; empty for a flush, as there is no cache to flush
+ * @bios: a chain through bi_next; empty for a flush request
  *
  * REQ_NOWAIT makes no difference here, as a worker does not block the submitter. Nor could an
  * I/O end with BLK_STS_AGAIN: io_uring in 6.1 and 6.12 loses a request, or reports it as
@@ -74,14 +110,15 @@ bool mdram_io_start(struct mdram_io *io, struct bio *bios)
 
 	io->next = bios;
 	io->bytes = 0;
-	io->arrival =
-		mdram_medium_test(io->queue->medium, MDRAM_MEDIUM_THROTTLED) ? ktime_get_ns() : 0;
+	io->arrival = 0;
+	if (unlikely(mdram_medium_test_any(io->queue->medium, MDRAM_MEDIUM_IMPAIRED)) && divert(io))
+		return false;
 
 	err = advance(io, false);
 	if (likely(err != -ENOMEM && err != -EAGAIN))
 		return finish(io, err);
 
-	INIT_WORK(&io->work, mdram_io_work);
-	queue_work(io->queue->set->workers, &io->work);
+	io->flushes = false;
+	give_to_worker(io);
 	return false;
 }

@@ -26,6 +26,8 @@ int mdram_queue_set_init(struct mdram_queue_set *set, struct mdram_medium *mediu
 		goto destroy_throttle;
 
 	set->count = count;
+	mdram_hold_init(&set->hold, medium);
+	mdram_impair_init(&set->impair, medium);
 	spin_lock_init(&set->global_lock);
 	ratelimit_state_init(&set->complaints, COMPLAINT_INTERVAL, 1);
 	ratelimit_set_flags(&set->complaints, RATELIMIT_MSG_ON_RELEASE);
@@ -50,6 +52,8 @@ free_queues:
 /* All I/O has ended, but the worker or timer that ended the last may still be running. */
 void mdram_queue_set_destroy(struct mdram_queue_set *set)
 {
+	/* Its timer queues work. */
+	mdram_hold_destroy(&set->hold);
 	destroy_workqueue(set->workers);
 	mdram_throttle_destroy(&set->throttle);
 	kvfree(set->queue);
@@ -105,19 +109,32 @@ static bool locks_globally(const struct mdram_queue *queue)
 	return mdram_medium_test(queue->medium, MDRAM_MEDIUM_GLOBAL_LOCK);
 }
 
+static noinline int try_unusual(struct mdram_queue *queue, struct bio *bio,
+				struct mdram_waits *waits)
+{
+	int err;
+
+	if (mdram_impair_concerns(queue->medium, bio))
+		return -EAGAIN;
+	if (!locks_globally(queue))
+		return mdram_medium_try(queue->medium, bio);
+	mdram_timed_lock(&queue->set->global_lock, waits);
+	err = mdram_medium_try(queue->medium, bio);
+	spin_unlock(&queue->set->global_lock);
+	return err;
+}
+
 /* Does not sleep. Returns what mdram_medium_try() does. */
 int mdram_queue_try(struct mdram_queue *queue, struct bio *bio)
 {
+	const unsigned long unusual = MDRAM_MEDIUM_FALLIBLE | BIT(MDRAM_MEDIUM_GLOBAL_LOCK);
 	struct mdram_waits waits = {};
 	int err;
 
-	if (locks_globally(queue)) {
-		mdram_timed_lock(&queue->set->global_lock, &waits);
+	if (unlikely(mdram_medium_test_any(queue->medium, unusual)))
+		err = try_unusual(queue, bio, &waits);
+	else
 		err = mdram_medium_try(queue->medium, bio);
-		spin_unlock(&queue->set->global_lock);
-	} else {
-		err = mdram_medium_try(queue->medium, bio);
-	}
 	return count(queue, bio, err, &waits);
 }
 
@@ -126,6 +143,7 @@ int mdram_queue_run(struct mdram_queue *queue, struct bio *bio)
 {
 	spinlock_t *global_lock = locks_globally(queue) ? &queue->set->global_lock : NULL;
 	struct mdram_waits waits = {};
+	int err = mdram_impair_run(&queue->set->impair, bio, global_lock, &waits);
 
-	return count(queue, bio, mdram_medium_run(queue->medium, bio, global_lock, &waits), &waits);
+	return count(queue, bio, err, &waits);
 }

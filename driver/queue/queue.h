@@ -7,6 +7,8 @@
 #include <linux/workqueue.h>
 
 #include "medium/medium.h"
+#include "queue/impair/hold.h"
+#include "queue/impair/impair.h"
 #include "queue/impair/throttle.h"
 
 /* In the order of the columns in sysfs. They come in pairs: how many, and how much. */
@@ -47,6 +49,8 @@ struct mdram_queue {
  * @count: how many
  * @workers: for I/O that has to sleep. Each device has its own, so one can swap to another.
  * @throttle: the speed
+ * @hold: the stall, and the latency of flushes
+ * @impair: the write cache, the faults and the recording
  * @global_lock: with MDRAM_MEDIUM_GLOBAL_LOCK, every queue holds it across each copy. It protects
  *               nothing, being there to be a bottleneck, so a switch needs no care.
  * @failed_allocations: I/Os that ended for want of memory
@@ -59,6 +63,8 @@ struct mdram_queue_set {
 	unsigned int count;
 	struct workqueue_struct *workers;
 	struct mdram_throttle throttle;
+	struct mdram_hold hold;
+	struct mdram_impair impair;
 	spinlock_t global_lock ____cacheline_aligned_in_smp;
 	atomic64_t failed_allocations;
 	struct ratelimit_state complaints;

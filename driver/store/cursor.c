@@ -35,3 +35,18 @@ int mdram_cursor_uniform(struct mdram_cursor *cursor, size_t len)
 	}
 	return byte;
 }
+
+/* Inverts the bits of @mask in each of the next @len bytes of the caller's pages. */
+struct mdram_cursor mdram_cursor_flip(struct mdram_cursor cursor, u8 mask, size_t len)
+{
+	while (len) {
+		size_t i, run = len;
+		u8 *data = mdram_cursor_take(&cursor, &run);
+
+		for (i = 0; mask && i < run; i++)
+			data[i] ^= mask;
+		mdram_cursor_written(data, run);
+		len -= run;
+	}
+	return cursor;
+}

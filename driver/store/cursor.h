@@ -92,6 +92,7 @@ static __always_inline struct mdram_cursor mdram_cursor_get(struct mdram_cursor 
 }
 
 struct mdram_cursor mdram_cursor_fill(struct mdram_cursor cursor, u8 byte, size_t len);
+struct mdram_cursor mdram_cursor_flip(struct mdram_cursor cursor, u8 mask, size_t len);
 int mdram_cursor_uniform(struct mdram_cursor *cursor, size_t len);
 
 #endif

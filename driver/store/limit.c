@@ -20,11 +20,16 @@ void mdram_store_set_limit(struct mdram_store *store, u64 limit)
 	WRITE_ONCE(store->policy.limit, limit);
 }
 
+bool mdram_store_has_purpose(const struct mdram_store *store, enum mdram_purpose purpose)
+{
+	return test_bit(purpose, &store->purposes);
+}
+
 /* A store learns what it is used for from its I/O. A reserved one needs no memory for anything. */
 void mdram_store_note_purpose(struct mdram_store *store, enum mdram_purpose purpose)
 {
-	if (!test_bit(purpose, &store->purposes) && !store->policy.reserve &&
-	    !test_and_set_bit(purpose, &store->purposes))
+	if (!mdram_store_has_purpose(store, purpose) &&
+	    !test_and_set_bit(purpose, &store->purposes) && !store->policy.reserve)
 		mdram_memory_count_stores(purpose, 1);
 }
 
@@ -34,7 +39,7 @@ void mdram_store_forget_purposes(struct mdram_store *store)
 	enum mdram_purpose purpose;
 
 	for (purpose = 0; purpose < MDRAM_NR_PURPOSES; purpose++) {
-		if (test_and_clear_bit(purpose, &store->purposes))
+		if (test_and_clear_bit(purpose, &store->purposes) && !store->policy.reserve)
 			mdram_memory_count_stores(purpose, -1);
 	}
 }
@@ -53,8 +58,8 @@ static u64 limit_for(const struct mdram_store *store, enum mdram_purpose purpose
 	u64 limit = READ_ONCE(store->policy.limit);
 
 	limit = min_not_zero(limit, NO_LIMIT);
-	if (purpose != MDRAM_FOR_METADATA && test_bit(MDRAM_FOR_METADATA, &store->purposes) &&
-	    limit < READ_ONCE(store->size))
+	if (purpose != MDRAM_FOR_METADATA && mdram_store_has_purpose(store, MDRAM_FOR_METADATA) &&
+	    !store->policy.reserve && limit < READ_ONCE(store->size))
 		return mdram_memory_for_data(limit);
 	return limit;
 }

@@ -10,6 +10,7 @@
 
 void mdram_store_set_limit(struct mdram_store *store, u64 limit);
 void mdram_store_note_size(struct mdram_store *store, u64 size);
+bool mdram_store_has_purpose(const struct mdram_store *store, enum mdram_purpose purpose);
 void mdram_store_note_purpose(struct mdram_store *store, enum mdram_purpose purpose);
 void mdram_store_forget_purposes(struct mdram_store *store);
 u64 mdram_store_max_chunk_bytes(const struct mdram_store *store, enum mdram_purpose purpose);

@@ -3,8 +3,9 @@
  * The bytes of a RAM device: a sparse table of chunks. It knows offsets, never requests. Its
  * caller keeps within the device's size.
  *
- * Any number of CPUs may read, write and discard any ranges at once. The part of an operation
- * that falls in one page is atomic. Parts in different pages need not be ordered.
+ * Any number of CPUs may read, write and discard any ranges at once. The part of a read or a
+ * write that falls in one chunk is atomic, and that of any other operation in one page. Different
+ * parts need not be ordered.
  */
 #ifndef MDRAM_STORE_STORE_H
 #define MDRAM_STORE_STORE_H

@@ -24,11 +24,15 @@
 
 #define MDRAM_CONTROL_NAME "mdram-control"
 
+/* An empty directory in /sys/fs. A program can mount on it in private, and leaves nothing behind. */
+#define MDRAM_MOUNT_POINT_NAME "mdram"
+
 /* Both include the terminating NUL. */
 #define MDRAM_REASON_SIZE 160
 #define MDRAM_LABEL_SIZE 64
 
 #define MDRAM_MAX_DEVICES 1024
+#define MDRAM_MAX_FAULTS 32
 #define MDRAM_MAX_SIZE (1ULL << 44)
 #define MDRAM_MIN_BANDWIDTH 4096ULL
 #define MDRAM_MAX_LATENCY_NS 10000000000ULL
@@ -42,6 +46,19 @@ enum mdram_type {
 enum mdram_locking {
 	MDRAM_LOCKING_QUEUE = 0,
 	MDRAM_LOCKING_GLOBAL = 1,
+};
+
+enum mdram_cache_mode {
+	MDRAM_CACHE_NONE = 0,
+	MDRAM_CACHE_WRITEBACK = 1,
+};
+
+/* What a power cut does to the writes in a cache. */
+enum mdram_lose {
+	MDRAM_LOSE_NONE = 0,
+	MDRAM_LOSE_ALL = 1,
+	MDRAM_LOSE_RANDOM = 2, /* each is lost or kept */
+	MDRAM_LOSE_TORN = 3, /* each is lost, kept, or torn between sectors */
 };
 
 /* Return a close-on-exec descriptor. The device goes when that and its last user are gone. */
@@ -93,9 +110,13 @@ struct mdram_create {
  * @label: as in struct mdram_create
  * @source_id: the id of @source, or 0
  * @id: out: the id of the new device
+ * @lose: enum mdram_lose
+ * @reserved: 0
+ * @seed: the same seed and the same writes give the same losses
  *
- * The clone holds what had reached the source at one instant. Flushing caches and freezing
- * filesystems is the caller's job. It inherits the sector size, limit, node, reserve and
+ * The clone holds what had reached the source at one instant, less what a power cut at that instant
+ * would @lose from its write cache. The source keeps all its writes. Flushing caches and freezing
+ * filesystems is the caller's job. The clone inherits the sector size, limit, node, reserve and
  * compress, and no other setting.
  */
 struct mdram_clone {
@@ -107,6 +128,9 @@ struct mdram_clone {
 	char label[MDRAM_LABEL_SIZE];
 	__aligned_u64 source_id;
 	__aligned_u64 id;
+	__u32 lose;
+	__u32 reserved;
+	__aligned_u64 seed;
 };
 
 /**
@@ -169,6 +193,9 @@ enum mdram_setting {
 	MDRAM_SETTING_LIMIT = 4, /* bytes, or 0 */
 	MDRAM_SETTING_LABEL = 5,
 	MDRAM_SETTING_KEEP = 6, /* 1 to stay; 0 to go with its last user, which it must have */
+	MDRAM_SETTING_CACHE = 7, /* enum mdram_cache_mode */
+	MDRAM_SETTING_FLUSH_LATENCY = 8, /* nanoseconds, or 0 */
+	MDRAM_SETTING_STALL = 9, /* 0 or 1 */
 };
 
 /*
@@ -205,7 +232,7 @@ struct mdram_set {
  * @number: the device
  * @flags: 0
  * @offset: in: where to start. Out: the first byte from there on that may not be zero, or the
- *          device's size if there is none. It says nothing of writes that are still in a cache.
+ *          device's size if there is none. It says nothing of writes that are in the page cache.
  * @id: the id of the device, or 0
  * @end: out: where the next hole after that byte begins, or the device's size
  */
@@ -218,6 +245,124 @@ struct mdram_seek {
 	__aligned_u64 end;
 };
 
+enum mdram_fault_kind {
+	MDRAM_FAULT_CLEAR = 0, /* removes all the device's faults */
+	MDRAM_FAULT_READ = 1, /* reads fail, until a write repairs the sector */
+	MDRAM_FAULT_WRITE = 2, /* writes and discards fail, and change nothing */
+	MDRAM_FAULT_FLUSH = 3, /* flushes fail, and make nothing durable */
+	MDRAM_FAULT_CORRUPT = 4, /* reads give inverted bytes, until a write repairs the sector */
+};
+
+/**
+ * struct mdram_fault - argument of MDRAM_IOC_FAULT, which adds a fault to those of a device
+ * @reason: out: why the call failed
+ * @number: the device
+ * @flags: 0
+ * @kind: enum mdram_fault_kind
+ * @reserved: 0
+ * @offset: the first byte of the range; a multiple of the sector size. A flush has no range.
+ * @length: likewise its length, or 0 for the rest of the device
+ * @count: how many I/Os it strikes before it goes, or 0 for all
+ * @id: the id of the device, or 0
+ */
+struct mdram_fault {
+	char reason[MDRAM_REASON_SIZE];
+	__u32 number;
+	__u32 flags;
+	__u32 kind;
+	__u32 reserved;
+	__aligned_u64 offset;
+	__aligned_u64 length;
+	__aligned_u64 count;
+	__aligned_u64 id;
+};
+
+#define MDRAM_RECORD_MARKER (1U << 0)
+
+/**
+ * struct mdram_record - argument of MDRAM_IOC_RECORD, which starts to record writes and flushes
+ * @reason: out: why the call failed
+ * @number: a device of MDRAM_TYPE_RAM. It cannot be resized or rolled back meanwhile.
+ * @flags: MDRAM_RECORD_*
+ * @marker: with MDRAM_RECORD_MARKER, a descriptor of a regular file; otherwise 0
+ * @fd: out: a close-on-exec descriptor that holds the recording. Once the recording has stopped,
+ *      reading this gives a struct mdram_event for each event.
+ * @limit: most bytes of memory for the recording, or 0 for no limit of its own
+ * @id: the id of the device, or 0
+ */
+struct mdram_record {
+	char reason[MDRAM_REASON_SIZE];
+	__u32 number;
+	__u32 flags;
+	__s32 marker;
+	__s32 fd;
+	__aligned_u64 limit;
+	__aligned_u64 id;
+};
+
+enum mdram_event_kind {
+	MDRAM_EVENT_WRITE = 0, /* or a discard */
+	MDRAM_EVENT_DURABLE_WRITE = 1, /* with FUA, or with no cache */
+	MDRAM_EVENT_FLUSH = 2,
+};
+
+/**
+ * struct mdram_event - one event of a recording. Its size is fixed.
+ * @offset: the first byte of a write
+ * @length: its length
+ * @mark: the size of the marker just before the event took effect, or 0 if there is none
+ * @kind: enum mdram_event_kind
+ * @reserved: 0
+ */
+struct mdram_event {
+	__aligned_u64 offset;
+	__aligned_u64 length;
+	__aligned_u64 mark;
+	__u32 kind;
+	__u32 reserved;
+};
+
+#define MDRAM_PROGRESS_STOP (1U << 0)
+
+/**
+ * struct mdram_progress - argument of MDRAM_IOC_PROGRESS, which counts the events of a recording
+ * @reason: out: why the call failed
+ * @recording: its descriptor
+ * @flags: MDRAM_PROGRESS_STOP stops it first
+ * @events: out: how many it has
+ *
+ * Fails with EFBIG if the recording has passed its limit, or ENOSPC if it has found no memory. It
+ * has then lost all its events. The device's own I/O goes on.
+ */
+struct mdram_progress {
+	char reason[MDRAM_REASON_SIZE];
+	__s32 recording;
+	__u32 flags;
+	__aligned_u64 events;
+};
+
+/**
+ * struct mdram_replay - argument of MDRAM_IOC_REPLAY, which repeats recorded events on a device
+ * @reason: out: why the call failed
+ * @number: a device of MDRAM_TYPE_RAM. The events pass its write cache, but not its page cache.
+ * @flags: 0
+ * @recording: the descriptor of a recording that has stopped
+ * @reserved: 0
+ * @first: the first event to repeat, counted from 0
+ * @count: how many. After a failure, some may be done.
+ * @id: the id of the device, or 0
+ */
+struct mdram_replay {
+	char reason[MDRAM_REASON_SIZE];
+	__u32 number;
+	__u32 flags;
+	__s32 recording;
+	__u32 reserved;
+	__aligned_u64 first;
+	__aligned_u64 count;
+	__aligned_u64 id;
+};
+
 #define MDRAM_IOC_MAGIC 0xB9
 
 #define MDRAM_IOC_CREATE _IOWR(MDRAM_IOC_MAGIC, 0x40, struct mdram_create)
@@ -227,6 +372,10 @@ struct mdram_seek {
 #define MDRAM_IOC_ROLLBACK _IOWR(MDRAM_IOC_MAGIC, 0x44, struct mdram_rollback)
 #define MDRAM_IOC_SET _IOWR(MDRAM_IOC_MAGIC, 0x45, struct mdram_set)
 #define MDRAM_IOC_SEEK _IOWR(MDRAM_IOC_MAGIC, 0x47, struct mdram_seek)
+#define MDRAM_IOC_FAULT _IOWR(MDRAM_IOC_MAGIC, 0x48, struct mdram_fault)
+#define MDRAM_IOC_RECORD _IOWR(MDRAM_IOC_MAGIC, 0x49, struct mdram_record)
+#define MDRAM_IOC_PROGRESS _IOWR(MDRAM_IOC_MAGIC, 0x4A, struct mdram_progress)
+#define MDRAM_IOC_REPLAY _IOWR(MDRAM_IOC_MAGIC, 0x4B, struct mdram_replay)
 
 /* On a scratch descriptor: the device stays until it is destroyed, like any other. */
 #define MDRAM_IOC_KEEP _IO(MDRAM_IOC_MAGIC, 0x46)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Holds finished I/O on a timer until it is due to end. */
+/* Holds I/O on a timer until it is due. */
 #ifndef MDRAM_QUEUE_IMPAIR_DELAY_H
 #define MDRAM_QUEUE_IMPAIR_DELAY_H
 
@@ -8,9 +8,9 @@
 #include <linux/spinlock.h>
 
 /**
- * struct mdram_delayed - an I/O that is done, but may not end yet
- * @due: when it may end, as ktime_get_ns()
- * @end: ends it. May be called in the timer's interrupt.
+ * struct mdram_delayed - an I/O that waits
+ * @due: when the wait ends, as ktime_get_ns()
+ * @end: called then, maybe in the timer's interrupt
  * @link: in its delay line
  */
 struct mdram_delayed {
@@ -20,7 +20,7 @@ struct mdram_delayed {
 };
 
 /**
- * struct mdram_delay_line - the delayed I/O of one queue
+ * struct mdram_delay_line - the I/O that waits for one timer
  * @lock: covers @list, @lead and the starting of @timer, whose interrupt takes it too
  * @list: struct mdram_delayed, earliest first
  * @timer: expires when the first of those is due

@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0
+
+#include "queue/impair/cache.h"
+
+u64 mdram_cache_max = SZ_64M;
+
+void mdram_cache_init(struct mdram_cache *cache)
+{
+	INIT_LIST_HEAD(&cache->notes);
+}
+
+/* As in a real cache, data takes room whatever it replaces. This also covers the note's pages. */
+static u64 weight_of(const struct mdram_note *note)
+{
+	const struct mdram_write *write = &note->write;
+
+	if (write->zeroes)
+		return max_t(u64, note->bytes.bytes, PAGE_SIZE);
+	return round_up(write->end, PAGE_SIZE) - round_down(write->pos, PAGE_SIZE);
+}
+
+static void weigh(struct mdram_cache *cache, const struct mdram_note *note, int sign)
+{
+	s64 change = sign * (s64)weight_of(note);
+
+	cache->weight += change;
+	if (!note->write.durable)
+		WRITE_ONCE(cache->volatile_bytes, cache->volatile_bytes + change);
+}
+
+/* Makes the oldest writes durable, until the rest weigh @weight at most. */
+static void trim(struct mdram_cache *cache, u64 weight)
+{
+	struct mdram_note *note, *next;
+
+	list_for_each_entry_safe(note, next, &cache->notes, link) {
+		/* A durable write matters only after one that is not. */
+		if (cache->weight <= weight && !note->write.durable)
+			break;
+		weigh(cache, note, -1);
+		list_del(&note->link);
+		mdram_note_free(note);
+	}
+}
+
+/*
+ * Precedes the write itself. If that then fails, the caller flushes the cache. A write that is too
+ * large, or for whose note there is no memory, becomes durable along with all before it.
+ */
+void mdram_cache_add(struct mdram_cache *cache, struct mdram_medium *medium,
+		     const struct mdram_write *write)
+{
+	struct mdram_note *note = mdram_note_new(write);
+	u64 max = READ_ONCE(mdram_cache_max);
+
+	if (!note || weight_of(note) > max ||
+	    (!write->durable && mdram_excerpt_take(&note->bytes, medium, max))) {
+		mdram_note_free(note);
+		mdram_cache_flush(cache);
+		return;
+	}
+	list_add_tail(&note->link, &cache->notes);
+	weigh(cache, note, 1);
+	trim(cache, max);
+}
+
+void mdram_cache_flush(struct mdram_cache *cache)
+{
+	trim(cache, 0);
+}

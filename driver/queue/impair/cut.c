@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The copy starts with every write in it. They are undone, newest first. Just before its turn, a
+ * write's range holds that write's own data, so this is when the data of a survivor is set aside.
+ * The survivors are then written again, oldest first.
+ */
+
+#include <linux/sched/signal.h>
+#include <linux/siphash.h>
+
+#include "queue/impair/cut.h"
+
+enum fate {
+	FATE_LOST,
+	FATE_KEPT,
+	FATE_TORN,
+};
+
+/*
+ * The throw for a whole write is number 0, and those for its units follow. A write is known by its
+ * range, and by @nth: how many newer ones start at the same byte. So the order in which writes to
+ * different places reached the cache, which varies from run to run, makes no difference.
+ */
+static u64 throw(const struct mdram_cut *cut, const struct mdram_write *write, u64 nth, u64 number)
+{
+	const siphash_key_t key = { { cut->seed } };
+
+	return siphash_4u64(write->pos, write->end, nth, number, &key);
+}
+
+static enum fate fate_of(const struct mdram_cut *cut, const struct mdram_write *write, u64 nth)
+{
+	if (write->durable)
+		return FATE_KEPT;
+	if (cut->lose == MDRAM_LOSE_ALL)
+		return FATE_LOST;
+	return throw(cut, write, nth, 0) % (cut->lose == MDRAM_LOSE_TORN ? 3 : 2);
+}
+
+/* Returns how many earlier calls had a write with this start, or -ENOSPC. */
+static long count_start(struct xarray *starts, const struct mdram_write *write)
+{
+	unsigned long sector = write->pos >> SECTOR_SHIFT;
+	long nth = xa_to_value(xa_load(starts, sector));
+
+	return xa_err(xa_store(starts, sector, xa_mk_value(nth + 1), MDRAM_GFP_SLEEP)) ? -ENOSPC
+										       : nth;
+}
+
+/* Puts a note of a write that survives, wholly or in part, first in @survivors. Its mark is nth. */
+static int set_aside(const struct mdram_cut *cut, const struct mdram_write *write,
+		     struct mdram_medium *copy, struct xarray *starts, struct list_head *survivors)
+{
+	long nth = write->durable || cut->lose == MDRAM_LOSE_ALL ? 0 : count_start(starts, write);
+	struct mdram_note *survivor;
+
+	if (nth < 0)
+		return nth;
+	if (fate_of(cut, write, nth) == FATE_LOST)
+		return 0;
+	survivor = mdram_note_new(write);
+	if (!survivor)
+		return -ENOSPC;
+	survivor->mark = nth;
+	list_add(&survivor->link, survivors);
+	return mdram_excerpt_take(&survivor->bytes, copy, U64_MAX);
+}
+
+static int undo_all(const struct mdram_cut *cut, struct mdram_cache *cache,
+		    struct mdram_medium *copy, struct list_head *survivors)
+{
+	struct mdram_note *note;
+	struct xarray starts;
+	int err = 0;
+
+	xa_init(&starts);
+	list_for_each_entry_reverse(note, &cache->notes, link) {
+		const struct mdram_write *write = &note->write;
+
+		err = set_aside(cut, write, copy, &starts, survivors);
+		if (!err && !write->durable)
+			err = mdram_excerpt_put(&note->bytes, copy, write->pos, write->end);
+		if (fatal_signal_pending(current))
+			err = -EINTR;
+		if (err)
+			break;
+	}
+	xa_destroy(&starts);
+	return err;
+}
+
+static int redo(const struct mdram_cut *cut, struct mdram_note *survivor, struct mdram_medium *copy)
+{
+	const struct mdram_write *write = &survivor->write;
+	u64 pos, end, number = 0;
+	int err = 0;
+
+	if (fate_of(cut, write, survivor->mark) == FATE_KEPT)
+		return mdram_excerpt_put(&survivor->bytes, copy, write->pos, write->end);
+
+	for (pos = write->pos; pos < write->end && !err; pos = end) {
+		end = min(write->end, round_up(pos + 1, (u64)write->unit));
+		if (throw(cut, write, survivor->mark, ++number) % 2)
+			err = mdram_excerpt_put(&survivor->bytes, copy, pos, end);
+	}
+	return err;
+}
+
+/**
+ * mdram_cut_apply() - make a copy of a medium lose what a power cut would
+ * @cut: the cut
+ * @cache: the cache of that medium, as it was when the copy was made. It is not changed.
+ * @copy: has no I/O. It is only fit to be destroyed after a failure.
+ *
+ * Return: 0, -ENOSPC, or -EINTR if the caller is killed.
+ */
+int mdram_cut_apply(const struct mdram_cut *cut, struct mdram_cache *cache,
+		    struct mdram_medium *copy)
+{
+	struct mdram_note *survivor;
+	LIST_HEAD(survivors);
+	int err;
+
+	if (cut->lose == MDRAM_LOSE_NONE)
+		return 0;
+	err = undo_all(cut, cache, copy, &survivors);
+	list_for_each_entry(survivor, &survivors, link) {
+		if (err)
+			break;
+		err = fatal_signal_pending(current) ? -EINTR : redo(cut, survivor, copy);
+	}
+	mdram_note_free_list(&survivors);
+	return err;
+}
