@@ -22,7 +22,7 @@ BENCH_LIBS = $(shell $(PKG_CONFIG) --libs $(BENCH_PACKAGES)) -lm
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
 LIB_OBJS := $(call objects,user/lib/*.c)
-CTL_OBJS := $(call objects,user/ctl/*.c)
+CTL_OBJS := $(call objects,user/ctl/*.c user/ctl/*/*.c)
 BENCH_OBJS := $(call objects,user/bench/*.c user/bench/*/*.c)
 
 .PHONY: tools

@@ -153,23 +153,39 @@ static int apply_change(const struct control_device *device, struct change *chan
 	return control_set(device, request, err);
 }
 
+/* Other changes may wait for I/O, so a stall is lifted first, and begun last. Returns the count. */
+static size_t put_in_order(struct change *changes, struct change **order)
+{
+	struct change *stall = &changes[MDRAM_SETTING_STALL];
+	size_t count = 0;
+
+	if (stall->key && !stall->request.value)
+		order[count++] = stall;
+	for (struct change *change = changes; change < changes + settings_count; change++) {
+		if (change->key && change != stall)
+			order[count++] = change;
+	}
+	if (stall->request.value)
+		order[count++] = stall;
+	return count;
+}
+
 /* Either all settings change, or none. @changes has a place for each; one with no key stays. */
 static int apply_changes(const struct control_device *device, struct change *changes,
 			 struct error *err)
 {
-	size_t done = 0;
+	struct change *order[SETTINGS_MAX];
+	size_t count = put_in_order(changes, order), done = 0;
 
-	while (done < settings_count &&
-	       (!changes[done].key || !apply_change(device, &changes[done], err)))
+	while (done < count && !apply_change(device, order[done], err))
 		done++;
-	if (done == settings_count)
+	if (done == count)
 		return 0;
 	while (done-- > 0) {
 		struct error failure;
 
-		if (changes[done].key &&
-		    settings_write(device, changes[done].key, changes[done].old_value, &failure))
-			error_warn("cannot restore %s: %s", changes[done].key, failure.message);
+		if (settings_write(device, order[done]->key, order[done]->old_value, &failure))
+			error_warn("cannot restore %s: %s", order[done]->key, failure.message);
 	}
 	return -1;
 }

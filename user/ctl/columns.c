@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "ctl/columns.h"
 
+#include <errno.h>
 #include <json.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
+#include "ctl/faults.h"
 #include "lib/array.h"
 #include "lib/settings.h"
 #include "lib/text.h"
@@ -35,6 +37,8 @@ static const struct column first_columns[] = {
 };
 
 static const struct column last_columns[] = {
+	{ "CACHED", "cached_bytes", COLUMN_BYTES, "cached_bytes", "writes that a power cut could lose" },
+	{ "FAULTS", "faults", COLUMN_ARRAY, NULL, "faults that are active" },
 	{ "MODE", "queue_mode", COLUMN_TEXT, "queue_mode", "bio or mq" },
 	{ "OPTIONS", "options", COLUMN_TEXT, NULL, "what differs from a plain device" },
 	{ "MOUNTPOINT", "mountpoint", COLUMN_TEXT, NULL, "first mount of it or a partition" },
@@ -45,6 +49,7 @@ static const struct column last_columns[] = {
 	{ "WRITTEN", "write_bytes", COLUMN_BYTES, "write_bytes", "bytes written" },
 	{ "DISCARDS", "discards", COLUMN_COUNT, "discards", "discard requests" },
 	{ "DISCARDED", "discard_bytes", COLUMN_BYTES, "discard_bytes", "bytes discarded" },
+	{ "FLUSHES", "flushes", COLUMN_COUNT, "flushes", "flushes of a write cache" },
 	{ "FAILED", "failed_allocations", COLUMN_COUNT, "failed_allocations",
 	  "failed allocations" },
 	{ "WAITS", "lock_contentions", COLUMN_COUNT, "lock_contentions",
@@ -219,6 +224,20 @@ static void append_option(char *list, size_t list_size, struct json_object *reco
 		snprintf(text, size, ",%s=%s", column->file, word);
 }
 
+/* Names each kind once. */
+static void append_faults(char *list, size_t size, struct json_object *faults)
+{
+	for (size_t i = 0; faults && i < json_object_array_length(faults); i++) {
+		struct json_object *fault = json_object_array_get_idx(faults, i);
+		char option[32];
+
+		snprintf(option, sizeof(option), ",fault=%s",
+			 json_object_get_string(json_object_object_get(fault, "kind")));
+		if (!strstr(list, option))
+			snprintf(list + strlen(list), size - strlen(list), "%s", option);
+	}
+}
+
 static struct json_object *summarise_options(struct json_object *record)
 {
 	static const char *const first[] = {
@@ -232,6 +251,7 @@ static struct json_object *summarise_options(struct json_object *record)
 		if (is_other_setting(&settings_table[i]))
 			append_option(list, sizeof(list), record, settings_table[i].column.heading);
 	}
+	append_faults(list, sizeof(list), json_object_object_get(record, "faults"));
 	return text_json(list + !!*list);
 }
 
@@ -242,6 +262,14 @@ static struct json_object *own_bytes(struct json_object *record)
 	uint64_t shared = json_object_get_uint64(json_object_object_get(record, "shared_bytes"));
 
 	return json_object_new_uint64(used > shared ? used - shared : 0);
+}
+
+/* A disk that is being destroyed loses its files before its id. */
+static bool is_still_there(const struct control_device *device)
+{
+	uint64_t size;
+
+	return !control_read_u64(device, "size_bytes", &size);
 }
 
 static struct json_object *read_record(const struct control_device *device,
@@ -259,12 +287,17 @@ static struct json_object *read_record(const struct control_device *device,
 
 		if (!column->file)
 			continue;
-		if (control_read(device, column->file, text, sizeof(text))) {
+		if (!control_read(device, column->file, text, sizeof(text))) {
+			json_object_object_add(record, column->key, convert(column->kind, text));
+		} else if (errno == ENOENT && is_still_there(device)) {
+			/* After an upgrade, the loaded module may be one that lacks the file. */
+			json_object_object_add(record, column->key, NULL);
+		} else {
 			json_object_put(record);
 			return NULL;
 		}
-		json_object_object_add(record, column->key, convert(column->kind, text));
 	}
+	json_object_object_add(record, "faults", faults_read(device));
 	json_object_object_add(record, "own_bytes", own_bytes(record));
 	json_object_object_add(record, "options", summarise_options(record));
 	json_object_object_add(record, "mountpoint", read_mountpoint(device, users));

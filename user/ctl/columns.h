@@ -17,6 +17,7 @@ enum column_kind {
 	COLUMN_COUNT,
 	COLUMN_BYTES,
 	COLUMN_NS,
+	COLUMN_ARRAY, /* a table shows its length */
 };
 
 struct column {

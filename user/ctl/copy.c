@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The subcommands that take a device's contents at one instant. */
 #include <errno.h>
-#include <fcntl.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "ctl/freeze.h"
 #include "ctl/image.h"
@@ -39,6 +38,29 @@ int clone_run(const struct options *options, struct error *err)
 	return 0;
 }
 
+int crash_run(const struct options *options, struct error *err)
+{
+	struct mdram_clone request = {
+		.flags = MDRAM_CREATE_SCRATCH,
+		.lose = options->lose.given ? options->lose.value : MDRAM_LOSE_ALL,
+	};
+	bool is_chance = request.lose == MDRAM_LOSE_RANDOM || request.lose == MDRAM_LOSE_TORN;
+	struct control_device source, crashed;
+	uint64_t seed = is_chance ? options_seed(options) : 0;
+
+	request.seed = seed;
+	if (options->label && settings_copy_label(request.label, options->label, err))
+		return WRONG_USAGE;
+	if (control_find(options->arguments.operands[0], &source, err) ||
+	    control_clone(&source, &request, &crashed, err) || control_keep(&crashed, err))
+		return -1;
+	module_announce(&crashed);
+	if (is_chance && !options->seed.given)
+		fprintf(stderr, "%s: made with --seed %" PRIu64 "\n", crashed.path, seed);
+	puts(crashed.path);
+	return 0;
+}
+
 int rollback_run(const struct options *options, struct error *err)
 {
 	struct control_device device, source;
@@ -54,55 +76,6 @@ int rollback_run(const struct options *options, struct error *err)
 	return result;
 }
 
-/* What changes whenever the contents do. */
-struct state {
-	uint64_t size, writes, discards;
-};
-
-static int read_state(const struct control_device *device, struct state *state, struct error *err)
-{
-	if (control_read_u64(device, "size_bytes", &state->size) ||
-	    control_read_u64(device, "writes", &state->writes) ||
-	    control_read_u64(device, "discards", &state->discards))
-		return error_errno(err, "%s: cannot read its counters", device->path);
-	return 0;
-}
-
-static int copy_unchanged(const struct control_device *device, const struct image_file *disk,
-			  const struct image_file *image, struct error *err)
-{
-	struct state before, after;
-
-	if (read_state(device, &before, err))
-		return -1;
-	if (ftruncate(image->fd, (off_t)before.size))
-		return error_errno(err, "cannot write %s", image->name);
-	if (image_copy(disk, image, before.size, err) || read_state(device, &after, err))
-		return -1;
-	if (memcmp(&before, &after, sizeof(before)) != 0)
-		return error_set(
-			err, EBUSY,
-			"%s: written to during the copy, and it cannot be cloned; stop its writers",
-			device->path);
-	return 0;
-}
-
-static int write_image(const struct control_device *device, const struct replacement *file,
-		       struct error *err)
-{
-	struct image_file disk = { open(device->path, O_RDONLY | O_DIRECT | O_CLOEXEC),
-				   device->path, device };
-	struct image_file image = { .fd = file->fd, .name = file->path };
-	int result;
-
-	if (disk.fd < 0)
-		return error_errno(err, "%s", device->path);
-	result = control_check_present(device, err) ? -1
-						    : copy_unchanged(device, &disk, &image, err);
-	close(disk.fd);
-	return result;
-}
-
 /* For a device that cannot be cloned. Its filesystems are frozen, and the caller thaws them. */
 static int write_frozen(const struct control_device *device, const struct freeze *freeze,
 			const struct replacement *file, enum layers_place place, struct error *err)
@@ -112,7 +85,7 @@ static int write_frozen(const struct control_device *device, const struct freeze
 			err, EINVAL,
 			"%s: its filesystem writes to %s, which stays frozen as it cannot be cloned; save to another filesystem",
 			file->path, device->path);
-	if (!write_image(device, file, err))
+	if (!image_save(device, file, err))
 		return 0;
 	if (err->code == EBUSY && freeze_has_lapsed(freeze))
 		error_format(
@@ -141,7 +114,7 @@ static int write_instant(const struct control_device *device, const struct repla
 		return result;
 	}
 	freeze_end(&freeze, true);
-	result = write_image(&clone, file, err);
+	result = image_save(&clone, file, err);
 	control_release(&clone);
 	return result;
 }

@@ -22,7 +22,6 @@
 #include "lib/filesystem.h"
 #include "lib/settings.h"
 
-#define DEFAULT_FS "ext4"
 #define RESCAN_TRIES 40
 #define RESCAN_PAUSE_US 25000
 
@@ -31,7 +30,7 @@ static const char *new_filesystem(const struct options *options)
 {
 	if (options->from)
 		return NULL;
-	return options->fs || !options->mount ? options->fs : DEFAULT_FS;
+	return options->fs || !options->mount ? options->fs : CREATE_DEFAULT_FS;
 }
 
 int create_check(const struct options *options, const char *dashes, struct error *err)
@@ -51,6 +50,7 @@ int create_check(const struct options *options, const char *dashes, struct error
 		{ options->compress, "compress", ram_only },
 		{ options->limit.value, "limit", ram_only },
 		{ options->node.given, "node", ram_only },
+		{ options->cache.value, "cache", ram_only },
 		{ options->from, "from", no_data },
 		{ new_filesystem(options), "fs", no_data },
 		{ options->from && options->fs && !options->mount, "fs",
@@ -237,6 +237,10 @@ static int prepare(const struct options *options, struct control_device *device,
 		return -1;
 	if ((fs || options->mount) && !options->readonly)
 		journal_back(device);
+	/* Only now, so that no power cut can lose the image or the new filesystem. */
+	if (options->cache.value &&
+	    settings_write(device, "cache", settings_cache_words[options->cache.value], err))
+		return -1;
 	if (options->readonly && settings_write(device, "readonly", "1", err))
 		return -1;
 	if (options->mount && mount_device(options, device, err))

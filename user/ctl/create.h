@@ -6,6 +6,8 @@
 #include "ctl/options.h"
 #include "lib/control.h"
 
+#define CREATE_DEFAULT_FS "ext4"
+
 /* Whether the options make sense together. Messages put @dashes before an option's name. */
 int create_check(const struct options *options, const char *dashes, struct error *err);
 

@@ -82,23 +82,6 @@ static struct extent next_extent(const struct image_file *file, uint64_t offset)
 	return next;
 }
 
-/* Short only at the end of the file. */
-static ssize_t fill(int fd, char *buffer, size_t wanted)
-{
-	size_t used = 0;
-
-	while (used < wanted) {
-		ssize_t got = TEMP_FAILURE_RETRY(read(fd, buffer + used, wanted - used));
-
-		if (got < 0)
-			return -1;
-		if (!got)
-			break;
-		used += got;
-	}
-	return (ssize_t)used;
-}
-
 static bool is_zero(const char *block)
 {
 	static const char zeros[BLOCK];
@@ -133,7 +116,7 @@ static int copy(const struct image_file *from, const struct image_file *to, uint
 		if (left.start >= left.end)
 			left = next_extent(from, left.start);
 		wanted = (ssize_t)MIN(left.end - left.start, BUFFER_SIZE);
-		got = fill(from->fd, buffer, wanted);
+		got = file_read_all(from->fd, buffer, wanted);
 		if (got < 0)
 			return error_errno(err, "cannot read %s", from->name);
 		if (left.start + got > capacity)
@@ -155,5 +138,54 @@ int image_copy(const struct image_file *from, const struct image_file *to, uint6
 		return error_errno(err, "cannot copy %s", from->name);
 	result = copy(from, to, capacity, buffer, err);
 	free(buffer);
+	return result;
+}
+
+/* What changes whenever the contents do. */
+struct state {
+	uint64_t size, writes, discards;
+};
+
+static int read_state(const struct control_device *device, struct state *state, struct error *err)
+{
+	if (control_read_u64(device, "size_bytes", &state->size) ||
+	    control_read_u64(device, "writes", &state->writes) ||
+	    control_read_u64(device, "discards", &state->discards))
+		return error_errno(err, "%s: cannot read its counters", device->path);
+	return 0;
+}
+
+static int copy_unchanged(const struct control_device *device, const struct image_file *disk,
+			  const struct image_file *image, struct error *err)
+{
+	struct state before, after;
+
+	if (read_state(device, &before, err))
+		return -1;
+	if (ftruncate(image->fd, (off_t)before.size))
+		return error_errno(err, "cannot write %s", image->name);
+	if (image_copy(disk, image, before.size, err) || read_state(device, &after, err))
+		return -1;
+	if (memcmp(&before, &after, sizeof(before)) != 0)
+		return error_set(
+			err, EBUSY,
+			"%s: written to during the copy, and it cannot be cloned; stop its writers",
+			device->path);
+	return 0;
+}
+
+int image_save(const struct control_device *device, const struct replacement *file,
+		       struct error *err)
+{
+	struct image_file disk = { open(device->path, O_RDONLY | O_DIRECT | O_CLOEXEC),
+				   device->path, device };
+	struct image_file image = { .fd = file->fd, .name = file->path };
+	int result;
+
+	if (disk.fd < 0)
+		return error_errno(err, "%s", device->path);
+	result = control_check_present(device, err) ? -1
+						    : copy_unchanged(device, &disk, &image, err);
+	close(disk.fd);
 	return result;
 }

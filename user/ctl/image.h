@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "lib/control.h"
+#include "lib/replace.h"
 
 struct image_file {
 	int fd;
@@ -23,7 +24,11 @@ int image_open(const char *path, struct image_file *image, uint64_t *length, str
 int image_copy(const struct image_file *from, const struct image_file *to, uint64_t capacity,
 	       struct error *err);
 
-/* Words that failure, and returns -1. */
+/* Writes all of @device to @file, which is open. Fails with EBUSY if it changes meanwhile. */
+int image_save(const struct control_device *device, const struct replacement *file,
+	       struct error *err);
+
+/* Words image_copy()'s EFBIG, and returns -1. */
 int image_too_large(const struct image_file *image, uint64_t capacity, struct error *err);
 
 #endif

@@ -15,8 +15,6 @@
 #define MAX_COLUMNS 64
 #define DEFAULT_COLUMNS "PATH,TYPE,LABEL,SIZE,USED,SHARED,READS,WRITES,OPTIONS,MOUNTPOINT"
 #define IO_COLUMNS "READS,READ,WRITES,WRITTEN,DISCARDS,DISCARDED,WAITS,WAITED"
-#define JSON_STYLE \
-	(JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE)
 
 struct selection {
 	const struct column *columns[MAX_COLUMNS];
@@ -131,7 +129,6 @@ static int print_json(const struct options *options, struct json_object *records
 		      const struct selection *selection)
 {
 	struct json_object *document;
-	const char *text;
 
 	if (options->output && *options->output != '+' &&
 	    narrow_records(records, selection, options->queues))
@@ -140,11 +137,9 @@ static int print_json(const struct options *options, struct json_object *records
 	if (!document)
 		return -1;
 	json_object_object_add(document, "devices", json_object_get(records));
-	text = json_object_to_json_string_ext(document, JSON_STYLE);
-	if (text)
-		puts(text);
+	text_print_json(document);
 	json_object_put(document);
-	return text ? 0 : -1;
+	return 0;
 }
 
 static int set_cell(struct libscols_line *line, size_t index, enum column_kind kind,
@@ -156,6 +151,10 @@ static int set_cell(struct libscols_line *line, size_t index, enum column_kind k
 
 	if (kind == COLUMN_FLAG)
 		return scols_line_set_data(line, index, number ? "1" : "0");
+	if (kind == COLUMN_ARRAY) {
+		snprintf(safe, sizeof(safe), "%zu", json_object_array_length(value));
+		return scols_line_set_data(line, index, safe);
+	}
 	if (kind == COLUMN_TEXT)
 		return scols_line_set_data(
 			line, index,

@@ -32,13 +32,21 @@ static const struct subcommand {
 	  "make a copy-on-write copy and print its path" },
 	{ "rollback", "DEV SOURCE", 2, 2, 0, rollback_run, "give DEV the contents of SOURCE" },
 	{ "save", "DEV FILE", 2, 2, 0, save_run, "write a sparse raw image of one instant" },
+	{ "crash", "DEV", 1, 1, SCOPE_CRASH, crash_run,
+	  "copy what a power cut would leave; print its path" },
+	{ "fault", "DEV [KIND|clear]", 1, 2, SCOPE_FAULT, fault_run,
+	  "show faults, or add one: read, write, flush, corrupt" },
+	{ "crashtest", "-- COMMAND...", 1, INT_MAX, SCOPE_CRASHTEST, crashtest_run,
+	  "check that a program's files survive power cuts" },
 };
 
 static const char examples[] = "  mdramctl create --size 2G --fs ext4 --mount /mnt\n"
 			       "  mdramctl create --size 1G --label slow\n"
 			       "  mdramctl set slow bandwidth=55M latency=100us\n"
 			       "  mdramctl clone slow --label copy\n"
-			       "  mdramctl save copy disk.img\n";
+			       "  mdramctl save copy disk.img\n"
+			       "  mdramctl fault slow read --offset 1M --length 4K\n"
+			       "  mdramctl crashtest --check ./check.sh -- ./writer\n";
 
 /* Of one subcommand, or of all if @only is NULL. */
 static void print_help(const struct subcommand *only)
@@ -67,17 +75,26 @@ static void print_help(const struct subcommand *only)
 	printf("\nK, M, G and T are binary; KB, MB, GB and TB are decimal. See mdramctl(8).\n");
 }
 
+/* @name may be NULL. */
+static const struct subcommand *find_subcommand(const char *name)
+{
+	for (size_t i = 0; name && i < ARRAY_SIZE(subcommands); i++) {
+		if (!strcmp(name, subcommands[i].name))
+			return &subcommands[i];
+	}
+	return NULL;
+}
+
 /* Takes the subcommand's name off the operands. */
 static const struct subcommand *take_subcommand(struct options *options)
 {
-	for (size_t i = 0; options->arguments.operand_count && i < ARRAY_SIZE(subcommands); i++) {
-		if (!strcmp(options->arguments.operands[0], subcommands[i].name)) {
-			options->arguments.operands++;
-			options->arguments.operand_count--;
-			return &subcommands[i];
-		}
+	const struct subcommand *subcommand = find_subcommand(options->arguments.operands[0]);
+
+	if (subcommand) {
+		options->arguments.operands++;
+		options->arguments.operand_count--;
 	}
-	return NULL;
+	return subcommand;
 }
 
 static int check_usage(const struct subcommand *subcommand, const struct options *options,
@@ -94,10 +111,10 @@ static int check_usage(const struct subcommand *subcommand, const struct options
 
 static int dispatch(int argc, char **argv, struct error *err)
 {
-	const struct subcommand *subcommand;
+	const struct subcommand *subcommand, *first = find_subcommand(argc > 1 ? argv[1] : NULL);
 	struct options options;
 
-	if (options_parse(argc, argv, &options, err))
+	if (options_parse(argc, argv, first ? first->scope : 0, &options, err))
 		return WRONG_USAGE;
 	subcommand = take_subcommand(&options);
 	if (options.help) {
@@ -114,6 +131,10 @@ static int dispatch(int argc, char **argv, struct error *err)
 	}
 	if (!subcommand)
 		subcommand = subcommands;
+	if (subcommand != first && (subcommand->scope & SCOPE_FAILURE)) {
+		error_format(err, EINVAL, "%s must come before its options", subcommand->name);
+		return WRONG_USAGE;
+	}
 	return check_usage(subcommand, &options, err) ? WRONG_USAGE
 						      : subcommand->run(&options, err);
 }
@@ -130,8 +151,8 @@ int main(int argc, char **argv)
 		return helper_main(argc, argv);
 
 	result = dispatch(argc, argv, &err);
-	if (!result)
-		return EXIT_SUCCESS;
+	if (result >= 0)
+		return result;
 	error_print(&err);
 	if (result != WRONG_USAGE)
 		return EXIT_FAILURE;

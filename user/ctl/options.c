@@ -11,11 +11,13 @@
 #include <unistd.h>
 
 #include "lib/choice.h"
+#include "lib/settings.h"
 #include "lib/units.h"
 #include "uapi/mdram.h"
 
 #define MAX_NODE 65535
 #define MAX_ID (UINT32_MAX - 1)
+#define MAX_STATES 1000000
 #define HELP_COLUMN 28
 #define HELPER_HELP_COLUMN 34
 
@@ -44,6 +46,14 @@ static const char *const type_names[] = {
 	[MDRAM_TYPE_RAM] = "ram",
 	[MDRAM_TYPE_SWAP] = "swap",
 	[MDRAM_TYPE_NULL] = "null",
+	NULL,
+};
+
+static const char *const loss_names[] = {
+	[MDRAM_LOSE_NONE] = "none",
+	[MDRAM_LOSE_ALL] = "all",
+	[MDRAM_LOSE_RANDOM] = "random",
+	[MDRAM_LOSE_TORN] = "torn",
 	NULL,
 };
 
@@ -82,6 +92,12 @@ static int set_count(const struct option_spec *spec, void *field, const char *te
 		     struct error *err)
 {
 	return count_parse(text, 0, spec->max, number(field), err);
+}
+
+static int set_positive(const struct option_spec *spec, void *field, const char *text,
+			struct error *err)
+{
+	return count_parse(text, 1, spec->max, number(field), err);
 }
 
 static int set_choice(const struct option_spec *spec, void *field, const char *text,
@@ -173,6 +189,8 @@ static const struct option_spec specs[] = {
 	{ "limit", "SIZE", "use at most this much memory", set_bytes, AT(limit), .flags = NEW },
 	{ "node", "N", "take memory from this NUMA node", set_count, AT(node), .flags = NEW,
 	  .max = MAX_NODE },
+	{ "cache", "MODE", "writeback: a power cut can lose unflushed writes", set_choice,
+	  AT(cache), .flags = NEW, .choices = settings_cache_words },
 	{ "readonly", NULL, "refuse writes and discards", option_set_flag, AT(readonly), 'r',
 	  .flags = NEW | SCOPE_CLONE },
 	{ "from", "IMAGE", "load a raw image; - is standard input", option_set_text, AT(from),
@@ -201,18 +219,78 @@ static const struct option_spec specs[] = {
 	{ 0 },
 };
 
-static const struct option_table table = { specs, .quote = "'" };
+static const struct option_spec failure_specs[] = {
+	{ "lose", "WHICH", "of the unflushed writes; all is the default", set_choice, AT(lose),
+	  .flags = SCOPE_CRASH, .choices = loss_names },
+	{ "label", "LABEL", "a name for the new device", option_set_text, AT(label), 'L',
+	  .flags = SCOPE_CRASH },
+	{ "offset", "SIZE", "where the range starts (0)", set_bytes, AT(offset),
+	  .flags = SCOPE_FAULT },
+	{ "length", "SIZE", "its length (the rest of the disk)", set_bytes, AT(length),
+	  .flags = SCOPE_FAULT },
+	{ "count", "N", "strike only the next N I/Os", set_positive, AT(count),
+	  .flags = SCOPE_FAULT, .max = UINT64_MAX },
+	{ "check", "LINE", "shell that fails in a bad state; $MDRAM_OUTPUT names a file with what COMMAND had printed",
+	  option_set_text, AT(check), .flags = SCOPE_CRASHTEST },
+	{ "prepare", "LINE", "shell to run before COMMAND", option_set_text, AT(prepare),
+	  .flags = SCOPE_CRASHTEST },
+	{ "size", "SIZE", "of the disk (1G)", set_size, AT(size), 's', .flags = SCOPE_CRASHTEST },
+	{ "from", "DEV", "start from a clone of this device", option_set_text, AT(from),
+	  .flags = SCOPE_CRASHTEST },
+	{ "sector-size", "BYTES", "the least that a torn write keeps whole", set_sector_size,
+	  AT(sector_size), .flags = SCOPE_CRASHTEST, .choices = sector_sizes },
+	{ "fs", "TYPE", "the filesystem (ext4)", option_set_text, AT(fs),
+	  .flags = SCOPE_CRASHTEST },
+	{ "mkfs-options", "ARGS", "more arguments for mkfs", option_set_text, AT(mkfs_options),
+	  .flags = SCOPE_CRASHTEST },
+	{ "mount-options", "LIST", "as for mount -o", option_set_text, AT(mount_options),
+	  .flags = SCOPE_CRASHTEST },
+	{ "states", "N", "how many crash states to check (100 to 1000)", set_positive, AT(states),
+	  .flags = SCOPE_CRASHTEST, .max = MAX_STATES },
+	{ "seed", "N", "repeat the random choices of an earlier run", set_count, AT(seed),
+	  .flags = SCOPE_CRASH | SCOPE_CRASHTEST, .max = UINT64_MAX },
+	{ "save", "FILE", "keep the first failing state as a raw image", option_set_text, AT(save),
+	  .flags = SCOPE_CRASHTEST },
+	{ "max-recording", "SIZE", "most memory for the recorded writes (1G)", set_bytes,
+	  AT(max_recording), .flags = SCOPE_CRASHTEST },
+	{ "json", NULL, "print one JSON document", option_set_flag, AT(json), 'J',
+	  .flags = SCOPE_FAULT | SCOPE_CRASHTEST },
+	{ "help", NULL, "show this help", option_set_flag, AT(help), 'h', .flags = SCOPE_ANY },
+	{ "version", NULL, "show the version", option_set_flag, AT(version), 'V',
+	  .flags = SCOPE_ANY },
+	{ 0 },
+};
 
-int options_parse(int argc, char **argv, struct options *options, struct error *err)
+static struct option_table table_for(unsigned int scope)
 {
+	return (struct option_table){ scope & SCOPE_FAILURE ? failure_specs : specs, .quote = "'" };
+}
+
+int options_parse(int argc, char **argv, unsigned int scope, struct options *options,
+		  struct error *err)
+{
+	struct option_table table = table_for(scope);
+
 	*options = (struct options){ 0 };
 	return arguments_parse(&table, argc, argv, options, &options->arguments, err);
+}
+
+/* 32 bits are short to type, and survive any reader of JSON. */
+uint64_t options_seed(const struct options *options)
+{
+	uint32_t seed = 0;
+
+	if (options->seed.given)
+		return options->seed.value;
+	return getentropy(&seed, sizeof(seed)) ? 0 : seed;
 }
 
 int options_check_scope(const struct options *options, unsigned int scope, const char *subcommand,
 			struct error *err)
 {
-	for (const struct option_spec *spec = specs; spec->name; spec++) {
+	struct option_table table = table_for(scope);
+
+	for (const struct option_spec *spec = table.specs; spec->name; spec++) {
 		if (!(spec->flags & (scope | SCOPE_ANY)) &&
 		    arguments_have(&options->arguments, &table, spec))
 			return error_set(err, EINVAL, "--%s does not apply to %s", spec->name,
@@ -241,7 +319,7 @@ int options_take(struct options *options, const char *name, const char *value, s
 
 void options_print_help(unsigned int scope)
 {
-	for (const struct option_spec *spec = specs; spec->name; spec++) {
+	for (const struct option_spec *spec = table_for(scope).specs; spec->name; spec++) {
 		char lead[8] = "    --";
 
 		if (!(spec->flags & scope))

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* One table of options serves the command line, its help and the mount helper's -o list. */
+/* One row for each option serves the command line, its help and the mount helper's -o list. */
 #ifndef CTL_OPTIONS_H
 #define CTL_OPTIONS_H
 
@@ -16,6 +16,11 @@ enum scope {
 	SCOPE_RESIZE = 1 << 3,
 	SCOPE_HELPER = 1 << 4,
 	SCOPE_ANY = 1 << 5,
+	SCOPE_CRASH = 1 << 6,
+	SCOPE_FAULT = 1 << 7,
+	SCOPE_CRASHTEST = 1 << 8,
+	/* These have a table of their own, where --from and --count mean something else. */
+	SCOPE_FAILURE = SCOPE_CRASH | SCOPE_FAULT | SCOPE_CRASHTEST,
 };
 
 struct option_number {
@@ -28,17 +33,20 @@ struct options {
 	bool json, counters, queues, bytes, noheadings;
 	const char *output;
 
-	struct option_number size, type, sector_size, limit, node, mode, uid, gid;
+	struct option_number size, type, sector_size, limit, node, cache, mode, uid, gid;
 	const char *label, *from, *fs, *mkfs_options, *mount, *mount_options;
 	bool reserve, compress, readonly, keep;
+
+	struct option_number lose, seed, offset, length, count, states, max_recording;
+	const char *prepare, *check, *save;
 
 	bool force, help, version;
 
 	struct arguments arguments;
 };
 
-/* Options and operands may come in any order. */
-int options_parse(int argc, char **argv, struct options *options, struct error *err);
+/* Options and operands may come in any order. @scope only chooses the table. */
+int options_parse(int argc, char **argv, unsigned int scope, struct options *options, struct error *err);
 
 /* Fails if an option was given that is outside @scope, the scope of @subcommand. */
 int options_check_scope(const struct options *options, unsigned int scope, const char *subcommand,
@@ -48,6 +56,9 @@ int options_check_scope(const struct options *options, unsigned int scope, const
 int options_take(struct options *options, const char *name, const char *value, struct error *err);
 
 void options_print_help(unsigned int scope);
+
+/* The value of --seed, or else a new random one. */
+uint64_t options_seed(const struct options *options);
 
 /* As size_parse(), or a percentage of the machine's RAM. Zero is refused. */
 int options_parse_size(const char *text, uint64_t *bytes, struct error *err);

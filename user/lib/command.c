@@ -92,23 +92,35 @@ static char **make_environment(const struct command *command)
 	return copy;
 }
 
+/* Each of the caller's streams is its own or a later one, so none is replaced before its use. */
+static int connect_streams(const int *streams, int output)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+		int source = streams ? streams[fd] : -1;
+
+		if (source < 0 && fd == STDIN_FILENO) {
+			close(fd);
+			if (open("/dev/null", O_RDONLY) != fd)
+				return -1;
+		} else if (dup2(source < 0 ? output : source, fd) < 0) {
+			return -1;
+		}
+	}
+	return 0;
+}
+
 /* Runs in the child with every signal blocked, and returns only on failure. */
 static void execute(const struct command *command, const char *path, char **environment, int output,
 		    pid_t parent)
 {
 	sigset_t none;
-	int input;
 
 	/* The parent may have died before the request was made. */
 	if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != parent)
 		return;
 	if ((command->own_group && setpgid(0, 0)) || (command->dir && chdir(command->dir)))
 		return;
-	if (dup2(output, STDOUT_FILENO) < 0 || dup2(output, STDERR_FILENO) < 0)
-		return;
-	close(STDIN_FILENO);
-	input = open("/dev/null", O_RDONLY);
-	if (input != STDIN_FILENO)
+	if (connect_streams(command->streams, output))
 		return;
 	for (int number = 1; number < NSIG; number++)
 		signal(number, SIG_DFL);

@@ -31,6 +31,8 @@ struct command {
 	/* As c_locale, and it inherits no variable but those that find programs and libraries. */
 	bool clean_environment;
 	bool own_group; /* its own process group, so that kill(-pid) reaches its children */
+	/* If not NULL: its stdin, stdout and stderr. With -1, that one is as it would be without. */
+	const int *streams;
 	char *output; /* receives the end of its stdout and stderr, NUL-terminated */
 	size_t output_size;
 

@@ -94,8 +94,7 @@ static int call(unsigned long command, void *request, struct error *err)
 	if (code == EPERM)
 		return error_set(err, code, NEEDS_ROOT);
 	if (code == ENOTTY || code == E2BIG)
-		return error_set(err, code,
-				 "the loaded module is older than this program; reload it");
+		return error_set(err, code, CONTROL_OLD_MODULE);
 	return error_set(err, code, "%s", strerror(code));
 }
 
@@ -261,6 +260,40 @@ int control_set(const struct control_device *device, struct mdram_set *request, 
 	return change(subjects, MDRAM_IOC_SET, request, err);
 }
 
+int control_fault(const struct control_device *device, struct mdram_fault *request, struct error *err)
+{
+	const struct subject subjects[] = { { device, &request->id }, { 0 } };
+
+	request->number = device->number;
+	return change(subjects, MDRAM_IOC_FAULT, request, err);
+}
+
+int control_record(const struct control_device *device, struct mdram_record *request, struct error *err)
+{
+	const struct subject subjects[] = { { device, &request->id }, { 0 } };
+
+	request->number = device->number;
+	return change(subjects, MDRAM_IOC_RECORD, request, err);
+}
+
+int control_replay(const struct control_device *device, struct mdram_replay *request, struct error *err)
+{
+	const struct subject subjects[] = { { device, &request->id }, { 0 } };
+
+	request->number = device->number;
+	return change(subjects, MDRAM_IOC_REPLAY, request, err);
+}
+
+int control_progress(int recording, bool stop, uint64_t *events, struct error *err)
+{
+	struct mdram_progress request = { .recording = recording,
+					  .flags = stop ? MDRAM_PROGRESS_STOP : 0 };
+	int result = call(MDRAM_IOC_PROGRESS, &request, err);
+
+	*events = request.events;
+	return result;
+}
+
 int control_read(const struct control_device *device, const char *name, char *buffer, size_t size)
 {
 	if (file_read(buffer, size, CONTROL_SYSFS_DIR "/%s", device->number, name))
@@ -273,6 +306,14 @@ int control_read_u64(const struct control_device *device, const char *name, uint
 	if (file_read_u64(value, CONTROL_SYSFS_DIR "/%s", device->number, name))
 		return -1;
 	return control_check_present(device, NULL);
+}
+
+int control_read_failed(const struct control_device *device, const char *name, struct error *err)
+{
+	error_format_errno(err, "%s: cannot read %s", device->path, name);
+	if (!control_check_present(device, err) && err && err->code == ENOENT)
+		error_format_hint(err, "the loaded module may be older than this program");
+	return -1;
 }
 
 /* Takes "mdramN" or "N". */

@@ -13,6 +13,7 @@
 
 #define CONTROL_PATH "/dev/" MDRAM_CONTROL_NAME
 #define CONTROL_MODULE_DIR "/sys/module/mdram"
+#define CONTROL_OLD_MODULE "the loaded module is older than this program; reload it"
 /* Takes the device's number. */
 #define CONTROL_SYSFS_DIR "/sys/block/mdram%u/mdram"
 
@@ -62,6 +63,17 @@ int control_seek_data(const struct control_device *device, uint64_t *offset, uin
 /* The caller fills in all of @request but the number and id; settings.h does so from text. */
 int control_set(const struct control_device *device, struct mdram_set *request, struct error *err);
 
+/* As for control_set(), the caller fills in the inputs of each @request but the number and id. */
+int control_fault(const struct control_device *device, struct mdram_fault *request,
+		  struct error *err);
+int control_record(const struct control_device *device, struct mdram_record *request,
+		   struct error *err);
+int control_replay(const struct control_device *device, struct mdram_replay *request,
+		   struct error *err);
+
+/* Counts the events of a recording so far. Fails with EFBIG once that has passed its limit. */
+int control_progress(int recording, bool stop, uint64_t *events, struct error *err);
+
 /* All devices, by rising number, in an array to free. None if the module is not loaded. */
 int control_list(struct control_device **devices, size_t *count, struct error *err);
 
@@ -85,5 +97,8 @@ bool control_identify(dev_t devno, struct control_device *device);
 /* A file in CONTROL_SYSFS_DIR. They return as file_read() does. */
 int control_read(const struct control_device *device, const char *name, char *buffer, size_t size);
 int control_read_u64(const struct control_device *device, const char *name, uint64_t *value);
+
+/* Words the failure of one of those two, and returns -1. */
+int control_read_failed(const struct control_device *device, const char *name, struct error *err);
 
 #endif

@@ -156,6 +156,22 @@ int file_write(const char *text, const char *path, ...)
 	return finish(fd, (size_t)written == length ? 0 : EIO);
 }
 
+ssize_t file_read_all(int fd, char *buffer, size_t length)
+{
+	size_t used = 0;
+
+	while (used < length) {
+		ssize_t got = TEMP_FAILURE_RETRY(read(fd, buffer + used, length - used));
+
+		if (got < 0)
+			return -1;
+		if (!got)
+			break;
+		used += got;
+	}
+	return (ssize_t)used;
+}
+
 int file_write_all(int fd, const char *data, size_t length, uint64_t offset)
 {
 	for (size_t done = 0; done < length;) {

@@ -10,6 +10,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 /* The contents without the final newline; EOVERFLOW if they do not fit. @buffer is "" on failure. */
 __attribute__((format(printf, 3, 4))) int file_read(char *buffer, size_t size, const char *path,
@@ -24,6 +25,9 @@ __attribute__((format(printf, 3, 4))) int file_read_field(uint64_t *value, const
 
 /* One write() to a file that exists. */
 __attribute__((format(printf, 2, 3))) int file_write(const char *text, const char *path, ...);
+
+/* Returns the bytes that it read, which are fewer than @length only at the end of the file. */
+ssize_t file_read_all(int fd, char *buffer, size_t length);
 
 int file_write_all(int fd, const char *data, size_t length, uint64_t offset);
 

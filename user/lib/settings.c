@@ -20,6 +20,12 @@ static const char *const locking_words[] = {
 	NULL,
 };
 
+const char *const settings_cache_words[] = {
+	[MDRAM_CACHE_NONE] = "none",
+	[MDRAM_CACHE_WRITEBACK] = "writeback",
+	NULL,
+};
+
 const struct setting settings_table[] = {
 	[MDRAM_SETTING_BANDWIDTH] = {
 		.key = "bandwidth",
@@ -62,6 +68,25 @@ const struct setting settings_table[] = {
 	[MDRAM_SETTING_KEEP] = {
 		.key = "keep",
 		.kind = SETTING_FLAG,
+	},
+	[MDRAM_SETTING_CACHE] = {
+		.key = "cache",
+		.kind = SETTING_WORD,
+		.words = settings_cache_words,
+		.column = { "CACHE", "cache", "write cache: none or writeback" },
+		.may_vary = true,
+	},
+	[MDRAM_SETTING_FLUSH_LATENCY] = {
+		.key = "flush-latency",
+		.kind = SETTING_TIME,
+		.column = { "FLUSHTIME", "flush_latency_ns", "time for a flush, or 0" },
+		.may_vary = true,
+		.is_throttle = true,
+	},
+	[MDRAM_SETTING_STALL] = {
+		.key = "stall",
+		.kind = SETTING_FLAG,
+		.column = { "STALL", "stall", "holds all I/O" },
 	},
 };
 
@@ -223,12 +248,8 @@ int settings_read(const struct control_device *device, const char *key,
 
 	if (!setting)
 		return -1;
-	if (control_read(device, key, value, SETTINGS_VALUE_SIZE)) {
-		error_format_errno(err, "%s: cannot read %s", device->path, key);
-		if (!control_check_present(device, err) && err && err->code == ENOENT)
-			error_format_hint(err, "the loaded module may be older than this program");
-		return -1;
-	}
+	if (control_read(device, key, value, SETTINGS_VALUE_SIZE))
+		return control_read_failed(device, key, err);
 	/* sysfs gives a bare number, which parse_time() would refuse. */
 	if (setting->kind == SETTING_TIME)
 		append(value, SETTINGS_VALUE_SIZE, "", "ns");

@@ -38,6 +38,9 @@ struct setting {
 extern const struct setting settings_table[];
 extern const size_t settings_count;
 
+/* Indexed by enum mdram_cache_mode. */
+extern const char *const settings_cache_words[];
+
 const struct setting *settings_find(const char *key, struct error *err);
 
 /* All keys for the help, with commas between them, on as many lines as they need. */

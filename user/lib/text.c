@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/alloc.h"
+
 /* The longest form of one character or byte, with its NUL. */
 #define UNIT_SIZE sizeof("\\xNN")
 
@@ -106,4 +108,12 @@ void text_print(FILE *stream, const char *text)
 		text = next_unit(text, true, unit);
 		fputs(unit, stream);
 	}
+}
+
+void text_print_json(struct json_object *document)
+{
+	const int style =
+		JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
+
+	puts(alloc_check((void *)json_object_to_json_string_ext(document, style)));
 }

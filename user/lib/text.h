@@ -17,6 +17,9 @@ char *text_to_utf8(const char *text);
 /* A JSON string of text_to_utf8(@text). NULL, which json-c writes as null, if @text is NULL. */
 struct json_object *text_json(const char *text);
 
+/* Prints an indented @document, and a newline, to standard output. */
+void text_print_json(struct json_object *document);
+
 /*
  * For terminals: control characters and direction overrides become \xNN too. text_escape()
  * returns @buffer, cut short between two characters if need be.

@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "ctl/crashtest/disk.h"
+
+#include <blkid.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/mount.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "ctl/create.h"
+#include "lib/blockdev.h"
+#include "lib/file.h"
+#include "lib/filesystem.h"
+#include "lib/settings.h"
+#include "lib/strings.h"
+#include "lib/units.h"
+
+#define DEFAULT_SIZE GIB
+#define GONE_TRIES 10000
+#define GONE_PAUSE_US 1000
+
+int disk_sync(const char *dir, struct error *err)
+{
+	int fd = open(dir, O_RDONLY | O_CLOEXEC);
+
+	if (fd < 0 || file_close_after(fd, syncfs(fd)))
+		return error_errno(err, "cannot sync %s", dir);
+	return 0;
+}
+
+/* It freezes nothing: the death of the sandbox would leave nobody to thaw it. */
+static int sync_source(const struct control_device *source, struct error *err)
+{
+	struct blockdev device;
+	int result = 0;
+
+	if (blockdev_inspect(source->path, &device, err))
+		return -1;
+	for (size_t i = 0; !result && i < device.use_count; i++) {
+		if (device.uses[i].kind == BLOCKDEV_MOUNTED)
+			result = disk_sync(device.uses[i].where, err);
+	}
+	if (!result)
+		result = blockdev_flush(&device, err);
+	blockdev_release(&device);
+	return result;
+}
+
+static int detect_type(const struct control_device *disk, const char *name, char **type,
+		       struct error *err)
+{
+	blkid_probe probe = blkid_new_probe_from_filename(disk->path);
+	const char *found = NULL;
+
+	if (probe && !blkid_do_safeprobe(probe))
+		blkid_probe_lookup_value(probe, "TYPE", &found, NULL);
+	if (found)
+		string_set(type, "%s", found);
+	blkid_free_probe(probe);
+	if (!*type)
+		return error_set(err, EINVAL,
+				 "%s holds no filesystem; make one on the whole device, not in a partition",
+				 name);
+	return 0;
+}
+
+static int make_from(const char *name, struct control_device *disk, char **type, struct error *err)
+{
+	struct control_device source;
+
+	if (control_find(name, &source, err) || sync_source(&source, err) ||
+	    disk_copy(&source, MDRAM_LOSE_NONE, 0, disk, err))
+		return -1;
+	return *type ? 0 : detect_type(disk, source.path, type, err);
+}
+
+static int make_new(const struct options *options, struct control_device *disk, const char *type,
+		    struct error *err)
+{
+	struct mdram_create request = {
+		.size = options->size.given ? options->size.value : DEFAULT_SIZE,
+		.sector_size = options->sector_size.value,
+		.flags = MDRAM_CREATE_SCRATCH,
+	};
+
+	if (control_create(&request, disk, err))
+		return -1;
+	return filesystem_make_with_environment(disk->path, type, options->mkfs_options, err);
+}
+
+int disk_make(const struct options *options, struct control_device *disk,
+	      struct disk_mounting *mounting, struct error *err)
+{
+	const char *given = options->mount_options ? options->mount_options : "";
+
+	if (options->fs || !options->from)
+		string_set(&mounting->type, "%s", options->fs ? options->fs : CREATE_DEFAULT_FS);
+	if (options->from ? make_from(options->from, disk, &mounting->type, err)
+			  : make_new(options, disk, mounting->type, err))
+		return -1;
+	/* XFS refuses a copy of a filesystem that is mounted. */
+	if (string_equal(mounting->type, "xfs"))
+		string_set(&mounting->options, "nouuid%s%s", *given ? "," : "", given);
+	else
+		string_set(&mounting->options, "%s", given);
+	return settings_write(disk, "cache", "writeback", err);
+}
+
+int disk_copy(const struct control_device *disk, enum mdram_lose lose, uint64_t seed,
+	      struct control_device *copy, struct error *err)
+{
+	struct mdram_clone request = {
+		.flags = MDRAM_CREATE_SCRATCH | MDRAM_CLONE_SPARSE,
+		.lose = lose,
+		.seed = seed,
+	};
+
+	return control_clone(disk, &request, copy, err);
+}
+
+int disk_mount(const struct control_device *disk, const struct disk_mounting *mounting,
+	       struct error *err)
+{
+	if ((mkdir(DISK_DIR, 0755) && errno != EEXIST) || setenv("MDRAM_DEVICE", disk->path, true))
+		return error_errno(err, "cannot prepare " DISK_DIR);
+	return filesystem_mount(disk->path, DISK_DIR, mounting->type, mounting->options, err);
+}
+
+/* The user's programs may have unmounted it, or mounted more on top. */
+void disk_unmount(void)
+{
+	sandbox_sweep();
+	while (!umount2(DISK_DIR, MNT_DETACH))
+		;
+}
+
+int disk_check_memory(const struct control_device *disk, struct error *err)
+{
+	uint64_t failed;
+
+	if (control_read_u64(disk, "failed_allocations", &failed) || !failed)
+		return 0;
+	return error_set(
+		err, ENOSPC,
+		"the disk ran out of memory, so the test proves nothing; write less, or raise the module's max_memory");
+}
+
+/* The kernel may release the last files on it a moment after their processes have gone. */
+void disk_destroy(struct control_device *disk)
+{
+	control_release(disk);
+	for (int tries = 0; disk->id && !control_check_present(disk, NULL) && tries < GONE_TRIES;
+	     tries++)
+		usleep(GONE_PAUSE_US);
+	*disk = DISK_NONE;
+}

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A crash test runs with processes and mounts of its own, and on scratch devices. So however it
+ * ends, the kernel kills what it started, unmounts what it mounted, and destroys its disks.
+ */
+#ifndef CTL_CRASHTEST_SANDBOX_H
+#define CTL_CRASHTEST_SANDBOX_H
+
+#include <stdbool.h>
+
+#include "lib/error.h"
+#include "uapi/mdram.h"
+
+/* An empty tmpfs, inside the sandbox. */
+#define SANDBOX_DIR "/sys/fs/" MDRAM_MOUNT_POINT_NAME
+
+/*
+ * Returns in a new process, inside. The caller's own waits for that, and ends as it does. A first
+ * Ctrl-C, SIGTERM or SIGHUP makes sandbox_check() fail, and a second ends everything at once.
+ */
+int sandbox_enter(struct error *err);
+
+/* Fails with EINTR once the user has asked to stop. */
+int sandbox_check(struct error *err);
+
+/* Kills every other program in the sandbox, and waits until they are gone. */
+void sandbox_sweep(void);
+
+#endif
