@@ -2,8 +2,9 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Usage: tests/bench/driver.sh [GROUP...]
-# mdram against brd, null_blk and zram. Each group is a script in driver/, named up to any colon. It
-# runs on the running kernel if that can load the module, and otherwise in the guest that suits it.
+# mdram against brd, null_blk, zram and dm-log-writes. Each group is a script in driver/, named up to
+# any colon. It runs on the running kernel if that can load the module, and otherwise in the guest
+# that suits it.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 # shellcheck source=tests/bench/lib.sh
@@ -14,6 +15,8 @@ declare -A guests=(
 	[speed:7.3]='--kernel uml --cpus 2 --memory 4G'
 	[copy]='--kernel uml --cpus 1 --memory 4G'
 	[clone]='--kernel uml --cpus 1 --memory 4G'
+	[crash]='--kernel uml --cpus 1 --memory 3G'
+	[crash:emulated]='--kernel 6.12 --cpus 2 --memory 3G'
 	[throttle]='--kernel uml --cpus 1 --memory 1G'
 	[extract]='--kernel uml --cpus 1 --memory 5G'
 	[scaling]='--kernel uml --cpus 2 --memory 3G'

@@ -29,7 +29,7 @@ describe_setup() {
 	echo "$kernel, $1"
 }
 
-# load_driver NAME MIB
+# load_driver NAME MIB [BRD_DISKS]
 # mdram has the settings of a plain insmod, but for its size. The peers are tuned for speed.
 load_driver() {
 	if [[ -e /sys/module/$1 ]]; then
@@ -38,7 +38,7 @@ load_driver() {
 	fi
 	case $1 in
 	mdram) insmod "$MDRAM_KO" size="$2M" ;;
-	brd) modprobe brd rd_nr=1 rd_size=$(($2 * 1024)) ;;
+	brd) modprobe brd rd_nr="${3:-1}" rd_size=$(($2 * 1024)) ;;
 	null_blk)
 		modprobe null_blk nr_devices=1 gb=1 memory_backed=1 discard=1 irqmode=0 no_sched=1 \
 			submit_queues="$(nproc)" hw_queue_depth=256 max_sectors=2048
