@@ -72,7 +72,7 @@ static bool is_inherited(const struct command *command, const char *variable)
 	return !command->c_locale || !sets(variable, "LC_ALL");
 }
 
-/* Shares its strings with environ. Built before fork(), after which nothing may allocate. */
+/* Shares its strings with environ. Built before vfork(), after which nothing may allocate. */
 static char **make_environment(const struct command *command)
 {
 	size_t count = 0, used = 0;
@@ -129,10 +129,27 @@ static void execute(const struct command *command, const char *path, char **envi
 	execve(path, (char *const *)command->argv, environment);
 }
 
+/*
+ * To copy the caller's memory, and drop it again, can take longer than a short program runs. The
+ * child only makes system calls. posix_spawn() cannot ask for the child to die with its parent.
+ */
+static pid_t start_child(const struct command *command, const char *path, char **environment,
+			 int output, int report)
+{
+	// NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
+	pid_t parent = getpid(), child = vfork();
+
+	if (!child) {
+		execute(command, path, environment, output, parent);
+		_exit(write(report, &errno, sizeof(errno)) < 0 ? 126 : 127);
+	}
+	// NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
+	return child;
+}
+
 /* Returns 0 once the program runs, or the errno value that kept it from running. */
 static int spawn(struct command *command, const char *path, char **environment, int output)
 {
-	pid_t parent = getpid();
 	sigset_t all, previous;
 	int report[2], code;
 
@@ -141,12 +158,7 @@ static int spawn(struct command *command, const char *path, char **environment, 
 	/* The caller's handlers must not run in the child. */
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &previous);
-	command->pid = fork();
-	if (!command->pid) {
-		execute(command, path, environment, output, parent);
-		code = errno;
-		_exit(write(report[1], &code, sizeof(code)) < 0 ? 126 : 127);
-	}
+	command->pid = start_child(command, path, environment, output, report[1]);
 	code = command->pid < 0 ? errno : 0;
 	pthread_sigmask(SIG_SETMASK, &previous, NULL);
 	close(report[1]);

@@ -24,6 +24,7 @@ struct test {
 	struct record record;
 	struct crash_report report;
 	struct program check;
+	struct control_device previous; /* the last state, which goes while the next is checked */
 	struct replacement *image; /* for the first state that fails, until that is saved */
 };
 
@@ -75,7 +76,6 @@ static int examine(struct test *test, const struct control_device *disk, struct 
 	}
 	if (!result && *finding->cause)
 		result = disk_check_memory(disk, err);
-	disk_unmount();
 	return result ? -1 : sandbox_check(err);
 }
 
@@ -107,7 +107,9 @@ static int check_state(struct test *test, const struct crash_state *state, struc
 		 write_output(&record->history, state->printed, err) ||
 		 disk_copy(&record->replica, state->lose, state->seed, &disk, err) ||
 		 examine(test, &disk, &finding, err);
-	disk_destroy(&disk);
+	disk_destroy(&test->previous);
+	disk_abandon(&disk);
+	test->previous = disk;
 	if (result)
 		return -1;
 	if (!*finding.cause) {
@@ -135,6 +137,7 @@ static int check_states(struct test *test, const struct options *options, struct
 	for (size_t i = 0; !result && i < plan.count; i++)
 		result = check_state(test, &plan.states[i], err);
 	crash_report_end(&test->report);
+	disk_destroy(&test->previous);
 	program_release(&test->check);
 	free(plan.states);
 	return result;
@@ -176,7 +179,7 @@ static int check_surroundings(const struct options *options, struct replacement 
 int crashtest_run(const struct options *options, struct error *err)
 {
 	struct replacement image;
-	struct test test = { .image = options->save ? &image : NULL };
+	struct test test = { .previous = DISK_NONE, .image = options->save ? &image : NULL };
 	int result;
 
 	if (check_usage(options, err))

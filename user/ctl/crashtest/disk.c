@@ -128,10 +128,11 @@ int disk_mount(const struct control_device *disk, const struct disk_mounting *mo
 	return filesystem_mount(disk->path, DISK_DIR, mounting->type, mounting->options, err);
 }
 
-/* The user's programs may have unmounted it, or mounted more on top. */
-void disk_unmount(void)
+/* The user's programs may have unmounted it already, or mounted more on top. */
+void disk_abandon(struct control_device *disk)
 {
 	sandbox_sweep();
+	control_release(disk);
 	while (!umount2(DISK_DIR, MNT_DETACH))
 		;
 }

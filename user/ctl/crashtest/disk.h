@@ -31,13 +31,13 @@ int disk_mount(const struct control_device *disk, const struct disk_mounting *mo
 /* Writes out all that the filesystem on @dir has in memory, and flushes its disk. */
 int disk_sync(const char *dir, struct error *err);
 
-/* Kills the programs that may be using the mounted disk, if there is one, and unmounts it. */
-void disk_unmount(void);
+/* Kills the programs that may be using @disk, and unmounts it. It then goes in the background. */
+void disk_abandon(struct control_device *disk);
 
 /* Fails if a write to @disk has found no memory. Whatever followed from that proves nothing. */
 int disk_check_memory(const struct control_device *disk, struct error *err);
 
-/* Waits for an unmounted disk to go, and sets it to DISK_NONE. It may be that already. */
+/* Waits for a disk that is not mounted to go, and sets it to DISK_NONE. It may be that already. */
 void disk_destroy(struct control_device *disk);
 
 #endif

@@ -174,7 +174,7 @@ int record_make(const struct options *options, struct record *record, struct err
 	result = run_session(&session, options, err);
 	if (session.disk.id && disk_check_memory(&session.disk, err))
 		result = -1;
-	disk_unmount();
+	disk_abandon(&session.disk);
 	disk_destroy(&session.disk);
 	if (session.output >= 0)
 		close(session.output);
