@@ -56,8 +56,8 @@ test-driver: tools test-tools
 test-driver-%:
 	@$(MAKE) test-driver KERNEL=$*
 
-# The tests of races, faults and memory, which gain most from the debug kernel.
-SENSITIVE_TESTS := $(patsubst %,tests/driver/%.bats,races faults memory nodes)
+# The tests of races, faults, memory and power cuts, which gain most from the debug kernel.
+SENSITIVE_TESTS := $(patsubst %,tests/driver/%.bats,races faults memory nodes cuts)
 
 .PHONY: test-sensitive
 test-sensitive: tools test-tools

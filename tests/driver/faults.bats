@@ -63,6 +63,12 @@ undo() {
 	mdtest fail clone
 }
 
+@test "each allocation of a crash, a recording or a cached write can fail, and no data changes" {
+	module
+	mdtest fail crash
+	mdtest fail record
+}
+
 @test "each allocation of a rollback can fail, and both devices stay as they were" {
 	module
 	mdtest fail rollback

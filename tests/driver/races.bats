@@ -35,6 +35,16 @@ teardown_file() {
 	done
 }
 
+@test "cuts, a recording and a reader race durable and atomic writes" {
+	for mode in bio mq; do
+		module queue_mode=$mode
+		new 1M
+		[[ -e /sys/block/mdram0/queue/atomic_write_unit_max_bytes ]] ||
+			skip 'this kernel has no atomic writes'
+		mdtest race-cut 2
+	done
+}
+
 @test "destroy races a settings change, an open and an unload" {
 	mdtest race-destroy queue_mode=bio 8
 	mdtest race-destroy queue_mode=mq 8

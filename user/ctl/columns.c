@@ -37,7 +37,8 @@ static const struct column first_columns[] = {
 };
 
 static const struct column last_columns[] = {
-	{ "CACHED", "cached_bytes", COLUMN_BYTES, "cached_bytes", "writes that a power cut could lose" },
+	{ "CACHED", "cached_bytes", COLUMN_BYTES, "cached_bytes",
+	  "writes that a power cut could lose" },
 	{ "FAULTS", "faults", COLUMN_ARRAY, NULL, "faults that are active" },
 	{ "MODE", "queue_mode", COLUMN_TEXT, "queue_mode", "bio or mq" },
 	{ "OPTIONS", "options", COLUMN_TEXT, NULL, "what differs from a plain device" },

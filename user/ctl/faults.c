@@ -18,12 +18,9 @@
 #define ROW_FORMAT "%-7s %14s %14s %8s %8s\n"
 
 static const char *const kind_names[] = {
-	[MDRAM_FAULT_CLEAR] = "clear",
-	[MDRAM_FAULT_READ] = "read",
-	[MDRAM_FAULT_WRITE] = "write",
-	[MDRAM_FAULT_FLUSH] = "flush",
-	[MDRAM_FAULT_CORRUPT] = "corrupt",
-	NULL,
+	[MDRAM_FAULT_CLEAR] = "clear",	   [MDRAM_FAULT_READ] = "read",
+	[MDRAM_FAULT_WRITE] = "write",	   [MDRAM_FAULT_FLUSH] = "flush",
+	[MDRAM_FAULT_CORRUPT] = "corrupt", NULL,
 };
 
 /* The numbers that follow the kind on a line of the sysfs file. */
@@ -95,8 +92,9 @@ static int check_options(const struct options *options, int kind, struct error *
 			err, EINVAL,
 			"--offset, --length and --count need a fault to add: read, write, flush or corrupt");
 	if (kind == MDRAM_FAULT_FLUSH && has_range)
-		return error_set(err, EINVAL,
-				 "a flush is of the whole disk, so it takes no --offset or --length");
+		return error_set(
+			err, EINVAL,
+			"a flush is of the whole disk, so it takes no --offset or --length");
 	if (kind >= 0 && options->json)
 		return error_set(err, EINVAL, "--json applies only to showing the faults");
 	if (options->length.given && !options->length.value)

@@ -175,7 +175,7 @@ static int copy_unchanged(const struct control_device *device, const struct imag
 }
 
 int image_save(const struct control_device *device, const struct replacement *file,
-		       struct error *err)
+	       struct error *err)
 {
 	struct image_file disk = { open(device->path, O_RDONLY | O_DIRECT | O_CLOEXEC),
 				   device->path, device };

@@ -46,7 +46,8 @@ struct options {
 };
 
 /* Options and operands may come in any order. @scope only chooses the table. */
-int options_parse(int argc, char **argv, unsigned int scope, struct options *options, struct error *err);
+int options_parse(int argc, char **argv, unsigned int scope, struct options *options,
+		  struct error *err);
 
 /* Fails if an option was given that is outside @scope, the scope of @subcommand. */
 int options_check_scope(const struct options *options, unsigned int scope, const char *subcommand,

@@ -260,7 +260,8 @@ int control_set(const struct control_device *device, struct mdram_set *request, 
 	return change(subjects, MDRAM_IOC_SET, request, err);
 }
 
-int control_fault(const struct control_device *device, struct mdram_fault *request, struct error *err)
+int control_fault(const struct control_device *device, struct mdram_fault *request,
+		  struct error *err)
 {
 	const struct subject subjects[] = { { device, &request->id }, { 0 } };
 
@@ -268,7 +269,8 @@ int control_fault(const struct control_device *device, struct mdram_fault *reque
 	return change(subjects, MDRAM_IOC_FAULT, request, err);
 }
 
-int control_record(const struct control_device *device, struct mdram_record *request, struct error *err)
+int control_record(const struct control_device *device, struct mdram_record *request,
+		   struct error *err)
 {
 	const struct subject subjects[] = { { device, &request->id }, { 0 } };
 
@@ -276,7 +278,8 @@ int control_record(const struct control_device *device, struct mdram_record *req
 	return change(subjects, MDRAM_IOC_RECORD, request, err);
 }
 
-int control_replay(const struct control_device *device, struct mdram_replay *request, struct error *err)
+int control_replay(const struct control_device *device, struct mdram_replay *request,
+		   struct error *err)
 {
 	const struct subject subjects[] = { { device, &request->id }, { 0 } };
 

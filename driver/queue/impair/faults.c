@@ -62,8 +62,7 @@ static int append(struct mdram_faults *faults, struct fault *fault)
 	unsigned int count = 0;
 
 	mutex_lock(&faults->lock);
-	list_for_each(link, &faults->list)
-		count++;
+	list_for_each(link, &faults->list) count++;
 	if (count < MDRAM_MAX_FAULTS) {
 		list_add_tail(&fault->link, &faults->list);
 		set_bit(MDRAM_MEDIUM_FAULTY, &faults->medium->flags);

@@ -37,7 +37,8 @@ static u64 begin_write(struct mdram_impair *impair, struct mdram_write *write)
 	return impair->recording ? mdram_recording_mark(impair->recording) : 0;
 }
 
-static void end_write(struct mdram_impair *impair, const struct mdram_write *write, u64 mark, int err)
+static void end_write(struct mdram_impair *impair, const struct mdram_write *write, u64 mark,
+		      int err)
 {
 	/* Its range may be part old and part new, which a cut would take for the write's data. */
 	if (err)

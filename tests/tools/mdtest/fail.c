@@ -13,6 +13,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "lib/settings.h"
 #include "sector.h"
 
 #define DATA (2 * CHUNK)
@@ -116,24 +117,87 @@ static int try_resize(void)
 	return code;
 }
 
-static int try_clone(void)
+/* Makes the target. */
+static int armed_clone(enum mdram_lose lose)
 {
-	struct mdram_clone request = { .flags = MDRAM_CREATE_SCRATCH };
+	struct mdram_clone request = { .source = trial.source.number,
+				       .flags = MDRAM_CREATE_SCRATCH,
+				       .lose = lose };
+	int code = armed_ioctl(MDRAM_IOC_CLONE, &request);
 	struct error err;
 	char name[16];
-	int code;
 
-	make(&trial.source, 0, 'a');
-	request.source = trial.source.number;
-	code = armed_ioctl(MDRAM_IOC_CLONE, &request);
-	check(&trial.source, SIZE, 'a');
 	if (code)
 		return code;
 	snprintf(name, sizeof(name), "%u", request.number);
 	must_lib(control_find(name, &trial.target, &err));
 	trial.target.scratch_fd = request.fd;
-	check(&trial.target, SIZE, 'a');
 	return 0;
+}
+
+static int try_clone(void)
+{
+	int code;
+
+	make(&trial.source, 0, 'a');
+	code = armed_clone(MDRAM_LOSE_NONE);
+	check(&trial.source, SIZE, 'a');
+	if (!code)
+		check(&trial.target, SIZE, 'a');
+	return code;
+}
+
+/* Writes the same bytes again, in parts, so that every cut and every replay has one right result. */
+static void rewrite(const struct control_device *device)
+{
+	struct error err;
+	int fd;
+
+	must_lib(settings_write(device, "cache", "writeback", &err));
+	fd = device_open(device->path);
+	sectors_fill(trial.buffer, 0, DATA, 0, 'a');
+	for (uint64_t at = 0; at < DATA; at += CHUNK / 2)
+		must(pwrite(fd, trial.buffer + at, 2 * PAGE, (off_t)at) < 0);
+	close(fd);
+}
+
+static int try_crash(void)
+{
+	int code;
+
+	make(&trial.source, 0, 'a');
+	rewrite(&trial.source);
+	code = armed_clone(MDRAM_LOSE_TORN);
+	check(&trial.source, SIZE, 'a');
+	if (!code)
+		check(&trial.target, SIZE, 'a');
+	return code;
+}
+
+/* A replay makes the allocations of a cached and recorded write in the caller's own task. */
+static int try_record(void)
+{
+	struct mdram_record first = { 0 }, second = { 0 };
+	struct mdram_replay replay = { 0 };
+	struct error err;
+	uint64_t events;
+	int code;
+
+	make(&trial.source, 0, 'a');
+	must_lib(control_record(&trial.source, &first, &err));
+	rewrite(&trial.source);
+	must_lib(control_progress(first.fd, true, &events, &err));
+	second.number = replay.number = trial.source.number;
+	replay.recording = first.fd;
+	replay.count = events;
+	arm();
+	code = disarm(ioctl(trial.control, MDRAM_IOC_RECORD, &second)
+			      ?: ioctl(trial.control, MDRAM_IOC_REPLAY, &replay));
+	check(&trial.source, SIZE, 'a');
+	if (second.fd > 0)
+		close(second.fd);
+	close(first.fd);
+	return code;
 }
 
 static int try_rollback(void)
@@ -197,6 +261,7 @@ void fail_main(char **args)
 	} operations[] = {
 		{ "load", try_load },	{ "create", try_create },     { "resize", try_resize },
 		{ "clone", try_clone }, { "rollback", try_rollback }, { "write", try_write },
+		{ "crash", try_crash }, { "record", try_record },
 	};
 	unsigned int failures = 0;
 	size_t i = 0;

@@ -29,16 +29,23 @@ union argument {
 	struct mdram_rollback rollback;
 	struct mdram_set set;
 	struct mdram_seek seek;
+	struct mdram_fault fault;
+	struct mdram_record record;
+	struct mdram_progress progress;
+	struct mdram_replay replay;
 };
 
 static const unsigned long commands[] = {
-	MDRAM_IOC_CREATE,   MDRAM_IOC_DESTROY, MDRAM_IOC_RESIZE, MDRAM_IOC_CLONE,
-	MDRAM_IOC_ROLLBACK, MDRAM_IOC_SET,     MDRAM_IOC_SEEK,
+	MDRAM_IOC_CREATE,   MDRAM_IOC_DESTROY,	MDRAM_IOC_RESIZE, MDRAM_IOC_CLONE,
+	MDRAM_IOC_ROLLBACK, MDRAM_IOC_SET,	MDRAM_IOC_SEEK,	  MDRAM_IOC_FAULT,
+	MDRAM_IOC_RECORD,   MDRAM_IOC_PROGRESS, MDRAM_IOC_REPLAY,
 };
 
 /* The last counts the writes to sysfs. */
 static unsigned int accepted[ARRAY_SIZE(commands) + 1], refused[ARRAY_SIZE(commands) + 1];
 static uint64_t state;
+/* The latest. Its device may be gone. */
+static int recording = -1;
 
 static uint64_t pick(uint64_t bound)
 {
@@ -68,6 +75,30 @@ static void pick_label(char label[MDRAM_LABEL_SIZE])
 		label[i] = (char)(pick(64) ? 'a' + pick(26) : pick(256));
 }
 
+static void pick_failure_argument(unsigned long command, union argument *arg)
+{
+	uint32_t number = mostly(pick(DEVICES)), flag = mostly(pick(2)), zero = mostly(0);
+	int32_t fd = (int32_t)mostly(recording);
+
+	if (command == MDRAM_IOC_FAULT) {
+		arg->fault = (struct mdram_fault){ .number = number, .flags = zero };
+		arg->fault.kind = mostly(pick(MDRAM_FAULT_CORRUPT + 1));
+		arg->fault.offset = mostly(pick(2) * PAGE);
+		arg->fault.length = mostly(pick(2) * PAGE);
+		arg->fault.count = mostly(pick(2));
+	} else if (command == MDRAM_IOC_RECORD) {
+		arg->record = (struct mdram_record){ .number = number, .flags = flag };
+		arg->record.marker = pick(2) ? fd : 0;
+		arg->record.limit = mostly(0);
+	} else if (command == MDRAM_IOC_PROGRESS) {
+		arg->progress = (struct mdram_progress){ .recording = fd, .flags = flag };
+	} else {
+		arg->replay = (struct mdram_replay){ .number = number, .recording = fd };
+		arg->replay.first = zero;
+		arg->replay.count = mostly(0);
+	}
+}
+
 static void pick_argument(unsigned long command, union argument *arg)
 {
 	uint64_t size = mostly(PAGE << pick(12));
@@ -90,6 +121,8 @@ static void pick_argument(unsigned long command, union argument *arg)
 	} else if (command == MDRAM_IOC_CLONE) {
 		arg->clone =
 			(struct mdram_clone){ .source = first, .flags = pick(2) ? flag : pick(64) };
+		arg->clone.lose = mostly(pick(MDRAM_LOSE_TORN + 1));
+		arg->clone.seed = wild();
 		pick_label(arg->clone.label);
 	} else if (command == MDRAM_IOC_ROLLBACK) {
 		arg->rollback =
@@ -97,6 +130,8 @@ static void pick_argument(unsigned long command, union argument *arg)
 		arg->rollback.reserved = mostly(0);
 	} else if (command == MDRAM_IOC_SEEK) {
 		arg->seek = (struct mdram_seek){ .number = first, .flags = zero, .offset = wild() };
+	} else if (command != MDRAM_IOC_SET) {
+		pick_failure_argument(command, arg);
 	} else {
 		arg->set = (struct mdram_set){ .number = first, .flags = flag, .reserved = zero };
 		arg->set.setting = mostly(pick(settings_count));
@@ -104,6 +139,12 @@ static void pick_argument(unsigned long command, union argument *arg)
 		pick_label(arg->set.label);
 	}
 	memset(arg->reason, 'x', sizeof(arg->reason));
+}
+
+/* A stall would hold up the partition scan of a later call for ever. */
+static void lift_stall(unsigned int number)
+{
+	file_write("0", CONTROL_SYSFS_DIR "/stall", number);
 }
 
 /* Whatever the driver accepted, the device must make sense. */
@@ -136,8 +177,8 @@ static void adopt(int control, unsigned int number, int scratch)
 
 static void check_refusal(unsigned long command, const union argument *arg, size_t devices)
 {
-	static const int codes[] = { EINVAL, ENODEV, EBUSY,	 EEXIST,
-				     ENOSPC, ENOMEM, EOPNOTSUPP, EROFS };
+	static const int codes[] = { EINVAL, ENODEV,	 EBUSY, EEXIST, ENOSPC,
+				     ENOMEM, EOPNOTSUPP, EROFS, EBADF };
 	int code = errno;
 	size_t i = 0;
 
@@ -167,8 +208,14 @@ static void call_well_formed(int control)
 		adopt(control, arg.create.number, arg.create.fd);
 	else if (command == MDRAM_IOC_CLONE)
 		adopt(control, arg.clone.number, arg.clone.fd);
-	else if (command != MDRAM_IOC_DESTROY)
+	else if (command != MDRAM_IOC_DESTROY && command != MDRAM_IOC_PROGRESS)
 		check_device(arg.resize.number);
+	if (command == MDRAM_IOC_SET)
+		lift_stall(arg.set.number);
+	if (command == MDRAM_IOC_RECORD) {
+		close(recording);
+		recording = arg.record.fd;
+	}
 }
 
 /* @page is followed by one that is not mapped. Each of these calls is wrong in some way. */
@@ -223,7 +270,7 @@ static size_t pick_text(char text[2 * PAGE])
 
 static void write_to_file(const char *path)
 {
-	char text[2 * PAGE], before[256], after[256];
+	char text[2 * PAGE], before[PAGE], after[PAGE];
 	size_t length = pick_text(text);
 	int fd = open(path, O_WRONLY);
 	bool taken;
@@ -243,14 +290,16 @@ static void write_to_file(const char *path)
 
 static void write_to_sysfs(void)
 {
+	unsigned int number = pick(DEVICES);
 	char pattern[64];
 	glob_t files;
 
-	snprintf(pattern, sizeof(pattern), CONTROL_SYSFS_DIR "/*", (unsigned int)pick(DEVICES));
+	snprintf(pattern, sizeof(pattern), CONTROL_SYSFS_DIR "/*", number);
 	glob(pick(4) ? pattern : CONTROL_MODULE_DIR "/parameters/*", 0, NULL, &files);
 	for (size_t i = 0; i < files.gl_pathc; i++)
 		write_to_file(files.gl_pathv[i]);
 	globfree(&files);
+	lift_stall(number);
 	must(file_write(MEMORY_CAP, MAX_MEMORY));
 }
 

@@ -4,11 +4,12 @@
  *
  *   write OFFSET LENGTH DATA     DATA is a letter, which names a pattern, or zeros, or uniform
  *   check OFFSET LENGTH DATA
- *   discard | zero | punch OFFSET LENGTH
+ *   discard | zero | punch | unmap OFFSET LENGTH
  *   flood OFFSET LENGTH DATA     writes until an error, checks what it wrote, prints the bytes
  *   flush
  *   block SIZE                   bytes for each call from here on; 1M at first
  *   buffered | sync | nowait | batch | poll      the way from here on; direct and sync at first
+ *   fua | atomic                 likewise, for writes alone
  *
  * A step that ends with "gives ENOSPC" must fail so. "gives ok/EAGAIN" allows either.
  */
@@ -26,9 +27,14 @@
 
 #define MAX_BLOCK (16 * MIB)
 
+#ifndef FALLOC_FL_WRITE_ZEROES
+#define FALLOC_FL_WRITE_ZEROES 0x80
+#endif
+
 struct session {
 	int fd;
 	enum way way;
+	int write_flags;
 	struct rings rings;
 	char *buffer;
 	size_t block;
@@ -49,6 +55,7 @@ static int move(struct session *session, struct range *range, bool write)
 			.offset = range->offset + done,
 			.length = session->block < range->length - done ? session->block
 									: range->length - done,
+			.flags = write ? session->write_flags : 0,
 		};
 		int code;
 
@@ -92,6 +99,7 @@ static uint64_t parse_stamp(const char *word)
 static int run_on_range(struct session *session, char **words)
 {
 	struct range range = { number(words[1]), number(words[2]), parse_stamp(words[3]) };
+	bool is_unmap = !strcmp(words[0], "unmap");
 
 	if (!strcmp(words[0], "write") || !strcmp(words[0], "check"))
 		return move(session, &range, !strcmp(words[0], "write"));
@@ -101,8 +109,10 @@ static int run_on_range(struct session *session, char **words)
 		return device_clear(session->fd, BLKDISCARD, range.offset, range.length);
 	if (!strcmp(words[0], "zero"))
 		return device_clear(session->fd, BLKZEROOUT, range.offset, range.length);
-	require(!strcmp(words[0], "punch"), "unknown step '%s'", words[0]);
-	return fallocate(session->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+	require(is_unmap || !strcmp(words[0], "punch"), "unknown step '%s'", words[0]);
+	return fallocate(session->fd,
+			 is_unmap ? FALLOC_FL_WRITE_ZEROES
+				  : FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
 			 (off_t)range.offset, (off_t)range.length)
 		       ? errno
 		       : 0;
@@ -123,8 +133,14 @@ static int run_words(struct session *session, char **words)
 	for (enum way way = 0; way < WAY_COUNT; way++) {
 		if (!strcmp(words[0], ways[way])) {
 			session->way = way;
+			session->write_flags = 0;
 			return 0;
 		}
+	}
+	if (!strcmp(words[0], "fua") || !strcmp(words[0], "atomic")) {
+		session->way = WAY_BATCH;
+		session->write_flags = !strcmp(words[0], "fua") ? RWF_DSYNC : RWF_ATOMIC;
+		return 0;
 	}
 	if (!strcmp(words[0], "buffered"))
 		return fcntl(session->fd, F_SETFL, 0) ? errno : 0;

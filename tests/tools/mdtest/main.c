@@ -12,6 +12,9 @@ static const struct {
 } commands[] = {
 	{ "io", 2, io_main, "PATH STEP... (see io.c)" },
 	{ "model", 3, model_main, "SEED STEPS SECTOR_SIZE" },
+	{ "cut-model", 2, cut_model_main, "SEED CUTS" },
+	{ "cut-outcomes", 4, cut_outcomes_main, "random|torn SEEDS FIRST_SECTOR SECTORS..." },
+	{ "race-cut", 1, race_cut_main, "SECONDS" },
 	{ "stress", 2, stress_main, "SEED SECONDS" },
 	{ "race-discard", 2, race_discard_main, "DEV SECONDS" },
 	{ "race-first-write", 2, race_first_write_main, "DEV ROUNDS" },
@@ -24,7 +27,8 @@ static const struct {
 	{ "commit", 2, commit_main, "FILE COUNT" },
 	{ "hog", 1, hog_main, "SIZE" },
 	{ "scatter", 4, scatter_main, "DEV SIZE STRIDE COUNT" },
-	{ "fail", 1, fail_main, "load PARAMETERS | create | resize | clone | rollback | write" },
+	{ "fail", 1, fail_main,
+	  "load PARAMETERS | create | resize | clone | rollback | write | crash | record" },
 	{ "fragment", 1, fragment_main, "COMMAND..." },
 };
 

@@ -18,6 +18,9 @@
 /* The commands. @args ends with NULL, and has at least as many as main.c asks for. */
 void io_main(char **args);
 void model_main(char **args);
+void cut_model_main(char **args);
+void cut_outcomes_main(char **args);
+void race_cut_main(char **args);
 void stress_main(char **args);
 void race_discard_main(char **args);
 void race_first_write_main(char **args);

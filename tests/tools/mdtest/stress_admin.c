@@ -126,7 +126,17 @@ static void tune(struct worker *worker, struct slot *slot)
 	set(worker, slot, "latency", worker_pick(worker, 3) ? "0" : "200us");
 	set(worker, slot, "bandwidth", worker_pick(worker, 3) ? "0" : "50M");
 	set(worker, slot, "locking", slot->is_ram && worker_pick(worker, 2) ? "global" : "queue");
+	set(worker, slot, "cache", slot->is_ram && worker_pick(worker, 2) ? "writeback" : "none");
 	device_value(&slot->device, "shared_bytes");
+}
+
+static void stall_briefly(struct worker *worker, struct slot *slot)
+{
+	set(worker, slot, "flush-latency", worker_pick(worker, 3) ? "0" : "1ms");
+	set(worker, slot, "stall", "yes");
+	usleep(10000);
+	set(worker, slot, "stall", "no");
+	must(fsync(slot->fd));
 }
 
 static void restrict_briefly(struct worker *worker, struct slot *slot)
@@ -143,7 +153,8 @@ static void restrict_briefly(struct worker *worker, struct slot *slot)
 void stress_admin_step(struct worker *worker)
 {
 	static void (*const steps[])(struct worker *, struct slot *) = {
-		recreate, copy, copy, copy, resize, resize, tune, restrict_briefly,
+		recreate,	  copy,		 copy, copy, resize, resize, tune, tune,
+		restrict_briefly, stall_briefly,
 	};
 	struct slot *slot = &worker->stress->slots[worker_pick(worker, SLOTS)];
 

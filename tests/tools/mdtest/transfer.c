@@ -16,7 +16,8 @@ static int outcome(ssize_t result, size_t length)
 
 static int run_on_ring(struct io_uring *ring, const struct transfer *transfer)
 {
-	size_t piece = (transfer->length / MAX_PIECES + PAGE) / PAGE * PAGE;
+	size_t piece = transfer->flags ? transfer->length
+				       : (transfer->length / MAX_PIECES + PAGE) / PAGE * PAGE;
 	int count = 0, result = 0;
 
 	for (size_t done = 0; done < transfer->length; done += piece, count++) {
@@ -26,6 +27,7 @@ static int run_on_ring(struct io_uring *ring, const struct transfer *transfer)
 		io_uring_prep_rw(transfer->write ? IORING_OP_WRITE : IORING_OP_READ, sqe,
 				 transfer->fd, transfer->buffer + done, length,
 				 transfer->offset + done);
+		sqe->rw_flags = transfer->flags;
 		sqe->user_data = length;
 	}
 	require(io_uring_submit(ring) == count, "cannot submit to the ring");
@@ -53,9 +55,9 @@ int transfer_run(struct rings *rings, enum way way, const struct transfer *trans
 	ssize_t result;
 
 	if (way == WAY_SYNC || way == WAY_NOWAIT) {
-		result = (transfer->write ? pwritev2 : preadv2)(transfer->fd, &vector, 1,
-								(off_t)transfer->offset,
-								way == WAY_NOWAIT ? RWF_NOWAIT : 0);
+		result = (transfer->write ? pwritev2 : preadv2)(
+			transfer->fd, &vector, 1, (off_t)transfer->offset,
+			transfer->flags | (way == WAY_NOWAIT ? RWF_NOWAIT : 0));
 		return outcome(result < 0 ? -errno : result, transfer->length);
 	}
 	if (!rings->ready[polled]) {

@@ -7,6 +7,10 @@
 
 #include "mdtest.h"
 
+#ifndef RWF_ATOMIC
+#define RWF_ATOMIC 0x40
+#endif
+
 enum way {
 	WAY_SYNC,
 	WAY_NOWAIT, /* may fail with EAGAIN */
@@ -27,6 +31,7 @@ struct transfer {
 	char *buffer;
 	uint64_t offset;
 	size_t length;
+	int flags; /* RWF_*. With any, it is not cut. On a ring, RWF_DSYNC is FUA with no flush */
 };
 
 /* Returns 0 or an errno value, ENODATA for a short transfer. */

@@ -11,8 +11,10 @@
 
 #define NOBODY 65534
 
-static const char *const settings[] = { "bandwidth", "latency", "locking", "readonly",
-					"limit",     "label",	"keep" };
+static const char *const settings[] = {
+	"bandwidth", "latency", "locking", "readonly",	    "limit",
+	"label",     "keep",	"cache",   "flush-latency", "stall"
+};
 
 static void try_everything(int control, const struct control_device *device, const int *files)
 {
@@ -28,6 +30,10 @@ static void try_everything(int control, const struct control_device *device, con
 		{ MDRAM_IOC_ROLLBACK, &(struct mdram_rollback){ .number = device->number } },
 		{ MDRAM_IOC_SET, &(struct mdram_set){ .number = device->number } },
 		{ MDRAM_IOC_SEEK, &(struct mdram_seek){ .number = device->number } },
+		{ MDRAM_IOC_FAULT, &(struct mdram_fault){ .number = device->number } },
+		{ MDRAM_IOC_RECORD, &(struct mdram_record){ .number = device->number } },
+		{ MDRAM_IOC_PROGRESS, &(struct mdram_progress){ 0 } },
+		{ MDRAM_IOC_REPLAY, &(struct mdram_replay){ .number = device->number } },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(calls); i++)

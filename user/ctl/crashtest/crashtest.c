@@ -54,8 +54,8 @@ static int run_check(struct command *check, struct finding *finding, struct erro
 	if (command_start(check, err) || (command_wait(check, err) && !check->status))
 		return -1;
 	if (WIFSIGNALED(check->status))
-		snprintf(finding->cause, sizeof(finding->cause), "the check was killed by signal %d",
-			 WTERMSIG(check->status));
+		snprintf(finding->cause, sizeof(finding->cause),
+			 "the check was killed by signal %d", WTERMSIG(check->status));
 	else if (check->status)
 		snprintf(finding->cause, sizeof(finding->cause), "the check exited with status %d",
 			 WEXITSTATUS(check->status));
@@ -123,7 +123,8 @@ static int check_state(struct test *test, const struct crash_state *state, struc
 static int check_states(struct test *test, const struct options *options, struct error *err)
 {
 	uint64_t seed = options_seed(options);
-	struct crash_plan plan = crash_plan_make(&test->record.history, options->states.value, seed);
+	struct crash_plan plan =
+		crash_plan_make(&test->record.history, options->states.value, seed);
 	int result = 0;
 
 	test->report = (struct crash_report){
@@ -148,8 +149,9 @@ static int check_usage(const struct options *options, struct error *err)
 	const char *for_new = NULL;
 
 	if (!options->check || !options->check[strspn(options->check, " \t\n")])
-		return error_set(err, EINVAL,
-				 "crashtest needs --check, a line of shell that fails in a bad state");
+		return error_set(
+			err, EINVAL,
+			"crashtest needs --check, a line of shell that fails in a bad state");
 	if (options->size.given)
 		for_new = "size";
 	else if (options->sector_size.given)

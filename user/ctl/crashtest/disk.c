@@ -60,9 +60,10 @@ static int detect_type(const struct control_device *disk, const char *name, char
 		string_set(type, "%s", found);
 	blkid_free_probe(probe);
 	if (!*type)
-		return error_set(err, EINVAL,
-				 "%s holds no filesystem; make one on the whole device, not in a partition",
-				 name);
+		return error_set(
+			err, EINVAL,
+			"%s holds no filesystem; make one on the whole device, not in a partition",
+			name);
 	return 0;
 }
 

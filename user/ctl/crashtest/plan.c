@@ -92,7 +92,8 @@ static void add_state(struct planner *planner, const struct cut *cut, size_t rou
 	if (round < ARRAY_SIZE(first_losses)) {
 		state.lose = first_losses[(cut->first_loss + round) % ARRAY_SIZE(first_losses)];
 	} else {
-		state.lose = later_losses[random_below(planner, ARRAY_SIZE(later_losses) - (cut->run < 2))];
+		state.lose = later_losses[random_below(planner,
+						       ARRAY_SIZE(later_losses) - (cut->run < 2))];
 		/* To lose none says something new only at an earlier moment. */
 		if (state.lose == MDRAM_LOSE_NONE) {
 			size_t back = 1 + random_below(planner, cut->run - 1);

@@ -1,0 +1,149 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154 # checks expand later; common.bash sets variables, afresh for each test
+
+load common
+
+WRITER=(sh -c 'for n in 1 2; do echo $n >>log; sync log; echo $n; done')
+
+crashtest() {
+	mdramctl crashtest --size 32M --states 8 "$@"
+}
+
+no_devices() {
+	devices
+}
+
+nothing_is_left() {
+	eventually no_devices
+	eventually reads "$PARAMETERS/memory_used" 0
+	fails '' pgrep -f 'sleep 60[1]|mdramctl crashtes[t]'
+	[[ $(</proc/self/mounts) != */sys/fs/mdram* ]]
+}
+
+@test "it prepares, runs and checks in the disk, and shows its progress" {
+	module
+	echo typed >input
+	crashtest --prepare 'echo prepared >base' --check 'cat base "$MDRAM_OUTPUT" >>"$MDRAM_START_DIR/seen"' \
+		-- sh -c 'cat >copy; sync copy; cat base copy; echo warned >&2' <input >out 2>err
+	contains "$(<out)" '0 of 8 crash states failed'
+	contains "$(<err)" 'warned*Recorded*Checked 8 of 8; 0 failed'
+	holds "$(grep -c prepared seen) > 8"
+	is "$(tail -n 3 seen | xargs)" 'prepared prepared typed'
+	devices
+}
+
+@test "MDRAM_OUTPUT has each whole line from before the cut, and none from after it" {
+	module
+	# Line N comes after version N is durable, and before version N + 1 is written.
+	mdramctl crashtest --size 32M --states 60 --prepare 'echo 0 >version' --check '
+		read -r version <version; last=0; while read -r line; do last=$line; done <"$MDRAM_OUTPUT"
+		[ -z "$line" ] && echo $((version - last)) >>"$MDRAM_START_DIR/ahead"' \
+		-- bash -c 'for n in {1..5}; do
+			echo $n 1<>version; printf $n; sync -d version; echo
+		done'
+	is "$(sort -u ahead | xargs)" '0 1'
+}
+
+@test "a failure is reported with its state, seed and output, and the first is saved" {
+	module
+	check='printf "bad \\033 \\377 \"text\"\\n"; cat log; [ ! -s log ]'
+	exits 3 'State *, seed 5: the check exited with status 1.*| bad \\x1b \\xff "text"*of 8 crash states failed' \
+		crashtest --seed 5 --check "$check" -- "${WRITER[@]}"
+	exits 3 '' eval 'crashtest --json --seed 5 --states 30 --save bad.img --check "$check" -- "${WRITER[@]}" >report'
+	is "$(jq -c '[.states, .failures[0].seed, .failures[-1].state, .failures[0].output]' report)" \
+		'[30,5,30,"bad \u001b \\xff \"text\"\n1\n"]'
+	devices
+	contains "$(dumpe2fs -h bad.img 2>&1)" needs_recovery
+	mkdir mnt
+	mdramctl create --from bad.img --mount mnt
+	reads mnt/log 1
+
+	crashtest --save good.img --check true -- "${WRITER[@]}"
+	[[ ! -e good.img ]]
+}
+
+@test "a state that does not mount is a failure" {
+	module
+	exits 3 'it does not mount*cannot mount' crashtest --check true -- sh -c '
+		fsfreeze -f . && fsfreeze -u . &&
+		dd if=/dev/zero of="$MDRAM_DEVICE" bs=4k count=1 oflag=direct conv=fsync status=none'
+}
+
+@test "programs that are named by a relative path come from where the test started" {
+	module
+	mkdir 'my dir'
+	cd 'my dir'
+	printf '#!/bin/sh\necho "$1" >>trail\n' >step
+	printf '#!/bin/sh\ngrep -q one trail\n' >check
+	chmod +x step check
+	crashtest --prepare './step one' --check ./check -- ./step two
+	[[ ! -e trail ]]
+	exits 3 'absent: not found*the check itself may be at fault' crashtest --check ./absent -- ./step two
+}
+
+@test "--from starts from a clone, even of a mounted XFS, and leaves that alone" {
+	mounted 320M xfs --label golden
+	echo golden >mnt/base
+	mdramctl crashtest --from golden --states 4 --check 'grep -q golden base' -- "${WRITER[@]}"
+	is "$(ls mnt)" base
+	devices mdram0
+	new 1M
+	fails "$dev holds no filesystem" mdramctl crashtest --from "$dev" --check true -- true
+	fails 'absent: no such device' mdramctl crashtest --from absent --check true -- true
+}
+
+@test "it warns of a command that writes nothing, or that seems to buffer its output" {
+	module
+	exits 0 'wrote nothing to the disk*0 of 1 crash state failed' crashtest --check true -- true
+	exits 0 'buffers its output' crashtest --check true -- sh -c 'lines=$("$@"); echo "$lines"' - "${WRITER[@]}"
+}
+
+@test "an error names its cause, and leaves nothing" {
+	module
+	fails '--prepare: /bin/sh failed with status 7' crashtest --prepare 'sleep 601 & exit 7' --check true -- true
+	fails 'sh failed with status 9; no crash state was checked' crashtest --check true -- sh -c 'exit 9'
+	fails 'absent: no such program' crashtest --check true -- absent
+	fails 'cannot mount*nonsense' crashtest --mount-options nonsense --check true -- true
+	fails 'passed its limit of 1 MiB; write less, or raise --max-recording' crashtest --max-recording 1M \
+		--check true -- sh -c 'seq 400000 >file; sync file; sleep 601'
+	fails 'printed more than the limit' crashtest --check true -- yes
+	echo 12M >"$PARAMETERS/max_memory"
+	fails 'memory' crashtest --check true -- sh -c 'seq 1200000 >file; sync file'
+	devices
+	nothing_is_left
+}
+
+@test "nothing is left after Ctrl-C or kill -9, in the command or in a check" {
+	module
+	hang='setsid sleep 601 & : >"$MDRAM_START_DIR/started"; sleep 601'
+	for signal in INT TERM KILL; do
+		for phase in command check; do
+			rm -f started
+			if [[ $phase == command ]]; then
+				background mdramctl crashtest --size 32M --check true -- sh -c "$hang"
+			else
+				background mdramctl crashtest --size 32M --check "$hang" -- "${WRITER[@]}"
+			fi
+			eventually test -e started
+			kill -$signal "$job"
+			ends_with $((128 + $(kill -l $signal))) "$job"
+			[[ $signal == KILL ]] || devices
+			nothing_is_left
+		done
+	done
+}
+
+@test "what a program leaves running is killed, and nothing else is" {
+	module
+	background sleep 600
+	crashtest --prepare 'sleep 601 &' --check 'if pgrep sleep; then exit 1; fi; sleep 601 &' \
+		-- sh -c 'pgrep sleep && echo a >file; sleep 601 &'
+	kill -0 "$job"
+	nothing_is_left
+}
+
+@test "a disk that is being recorded keeps its size" {
+	module
+	fails 'the device is being recorded' crashtest --check true -- sh -c 'mdramctl resize "$MDRAM_DEVICE" 64M'
+}
