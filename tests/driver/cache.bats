@@ -94,7 +94,7 @@ declares() {
 	for mode in bio mq; do
 		module queue_mode=$mode
 		mkdir -p mnt
-		mount.mdram mdram mnt -o size=32M,cache=writeback
+		(exec -a mount.mdram mdramctl mdram mnt -o size=32M,cache=writeback)
 		dev=/dev/mdram0
 		io mnt/file 'write 0 64K a'
 		value cached_bytes

@@ -95,7 +95,7 @@ nothing_is_left() {
 
 @test "it warns of a command that writes nothing, or that seems to buffer its output" {
 	module
-	exits 0 'wrote nothing to the disk*0 of 1 crash state failed' crashtest --check true -- true
+	exits 0 'wrote nothing to the disk*0 of ? crash state*failed' crashtest --check true -- true
 	exits 0 'buffers its output' crashtest --check true -- sh -c 'lines=$("$@"); echo "$lines"' - "${WRITER[@]}"
 }
 

@@ -19,6 +19,10 @@ fault() {
 	mdramctl fault "$dev" "$@"
 }
 
+no_faults() {
+	reads "/sys/block/${dev##*/}/mdram/faults" ''
+}
+
 in_flight() {
 	local reads writes
 
@@ -38,7 +42,7 @@ in_flight() {
 			'check 64K 512 a gives EIO' 'check 67072 512 a gives EIO' 'write 60K 4608 c'
 		has faults "read $((64 * K)) $((2 * K)) 0 5"
 		io "$dev" 'discard 67072 512' 'check 64K 512 c' 'check 67072 512 zeros'
-		has faults ''
+		no_faults
 	done
 }
 
@@ -78,7 +82,7 @@ in_flight() {
 		'write 4K 4K a' 'write 0 4K a gives EIO' 'write 0 4K a' 'flush gives EIO' flush
 	fails corrupt io "$dev" 'check 8K 4K zeros'
 	io "$dev" 'check 8K 4K zeros'
-	has faults ''
+	no_faults
 	fault read --count 1
 	fails 'Input/output error' cat "$dev"
 	cmp -i 8K -n 4K "$dev" /dev/zero
@@ -92,7 +96,7 @@ in_flight() {
 	fault flush
 	fault read --offset 512K
 	mdramctl set "$dev" cache=writeback flush-latency=5ms stall=yes
-	is "$(mdramctl list -no faults,options)" \
+	is "$(mdramctl list -no faults,options | xargs)" \
 		'3 cache=writeback,flush-latency=5000us,stall,fault=read,fault=flush'
 	is "$(fault | xargs)" 'KIND OFFSET LENGTH COUNT HITS read 4K 8K 3 0 flush - - all 0 read 512K 512K all 0'
 	is "$(fault --json | jq -c '.faults[0]')" '{"kind":"read","offset":4096,"length":8192,"count":3,"hits":0}'
@@ -105,7 +109,7 @@ in_flight() {
 	fails 'multiples of the sector size, 4096' fault read --offset 512
 	fails 'passes the end of the device' fault write --offset 1M
 	fails 'passes the end of the device' fault corrupt --offset 4K --length 1M
-	has faults ''
+	no_faults
 	for _ in {1..32}; do
 		fault write
 	done
@@ -153,7 +157,7 @@ in_flight() {
 	fault read --offset 1M --length 512
 	io "$dev" 'check 1M 512 a gives EIO'
 	io /dev/md_mirror 'block 4K' 'check 1M 4K a'
-	has faults ''
+	no_faults
 	io "$dev" 'check 0 4M a'
 	reads $md/degraded 0
 }

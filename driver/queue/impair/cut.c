@@ -16,10 +16,17 @@ enum fate {
 	FATE_TORN,
 };
 
+/* The numbers of the throws of the dice for one write. */
+enum {
+	THROW_FATE,
+	THROW_KEPT,
+	THROW_LOST,
+	THROW_UNITS,
+};
+
 /*
- * The throw for a whole write is number 0, and those for its units follow. A write is known by its
- * range, and by @nth: how many newer ones start at the same byte. So the order in which writes to
- * different places reached the cache, which varies from run to run, makes no difference.
+ * A write is known by its range, and by @nth: how many newer ones start at the same byte. So the
+ * order in which writes to different places came, which varies from run to run, makes no difference.
  */
 static u64 throw(const struct mdram_cut *cut, const struct mdram_write *write, u64 nth, u64 number)
 {
@@ -28,13 +35,20 @@ static u64 throw(const struct mdram_cut *cut, const struct mdram_write *write, u
 	return siphash_4u64(write->pos, write->end, nth, number, &key);
 }
 
+static u64 count_units(const struct mdram_write *write)
+{
+	return DIV_ROUND_UP(write->end, write->unit) - write->pos / write->unit;
+}
+
 static enum fate fate_of(const struct mdram_cut *cut, const struct mdram_write *write, u64 nth)
 {
+	bool may_tear = cut->lose == MDRAM_LOSE_TORN && count_units(write) > 1;
+
 	if (write->durable)
 		return FATE_KEPT;
 	if (cut->lose == MDRAM_LOSE_ALL)
 		return FATE_LOST;
-	return throw(cut, write, nth, 0) % (cut->lose == MDRAM_LOSE_TORN ? 3 : 2);
+	return throw(cut, write, nth, THROW_FATE) % (may_tear ? 3 : 2);
 }
 
 /* Returns how many earlier calls had a write with this start, or -ENOSPC. */
@@ -89,21 +103,32 @@ static int undo_all(const struct mdram_cut *cut, struct mdram_cache *cache,
 	return err;
 }
 
+/* One unit is surely kept and another surely lost. Each of the rest has a throw of its own. */
+static int redo_torn(const struct mdram_cut *cut, struct mdram_note *survivor,
+		     struct mdram_medium *copy)
+{
+	const struct mdram_write *write = &survivor->write;
+	u64 base = round_down(write->pos, (u64)write->unit), nth = survivor->mark;
+	u64 units = count_units(write), kept = throw(cut, write, nth, THROW_KEPT) % units;
+	u64 lost = (kept + 1 + throw(cut, write, nth, THROW_LOST) % (units - 1)) % units;
+	int err = 0;
+	u64 i;
+
+	for (i = 0; i < units && !err; i++, base += write->unit) {
+		if (i == kept || (i != lost && throw(cut, write, nth, THROW_UNITS + i) % 2))
+			err = mdram_excerpt_put(&survivor->bytes, copy, max(base, write->pos),
+						min(base + write->unit, write->end));
+	}
+	return err;
+}
+
 static int redo(const struct mdram_cut *cut, struct mdram_note *survivor, struct mdram_medium *copy)
 {
 	const struct mdram_write *write = &survivor->write;
-	u64 pos, end, number = 0;
-	int err = 0;
 
-	if (fate_of(cut, write, survivor->mark) == FATE_KEPT)
-		return mdram_excerpt_put(&survivor->bytes, copy, write->pos, write->end);
-
-	for (pos = write->pos; pos < write->end && !err; pos = end) {
-		end = min(write->end, round_up(pos + 1, (u64)write->unit));
-		if (throw(cut, write, survivor->mark, ++number) % 2)
-			err = mdram_excerpt_put(&survivor->bytes, copy, pos, end);
-	}
-	return err;
+	if (fate_of(cut, write, survivor->mark) == FATE_TORN)
+		return redo_torn(cut, survivor, copy);
+	return mdram_excerpt_put(&survivor->bytes, copy, write->pos, write->end);
 }
 
 /**

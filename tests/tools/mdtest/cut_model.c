@@ -69,7 +69,7 @@ static struct write pick_write(void)
 	size_t length = model.unit * (1 + pick((pick(4) ? 24 : 200) / model.unit));
 
 	if (write.is_atomic) {
-		length = MAX(model.unit, UINT64_C(1) << pick(8));
+		length = model.unit << pick(1 + __builtin_ctzl(CHUNK / SECTOR / model.unit));
 		write.first = pick(SECTORS / length) * length;
 	} else {
 		write.first = pick(SECTORS / model.unit) * model.unit;

@@ -77,8 +77,8 @@ static void compare(struct model *model, const struct subject *subject, uint64_t
 		size_t length = end - offset < MAX_IO ? end - offset : MAX_IO;
 
 		memset(model->actual, 0xee, length);
-		transfer(model,
-			 &(struct transfer){ subject->fd, false, model->actual, offset, length });
+		transfer(model, &(struct transfer){ subject->fd, false, model->actual, offset,
+						    length, 0 });
 		must(pread(subject->file, model->expected, length, (off_t)offset) !=
 		     (ssize_t)length);
 		require(!memcmp(model->actual, model->expected, length),

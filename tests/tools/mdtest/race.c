@@ -73,7 +73,7 @@ static void move(const struct racer *racer, bool write, uint64_t offset, size_t 
 {
 	int code = transfer_run(
 		NULL, WAY_SYNC,
-		&(struct transfer){ racer->race->fd, write, racer->buffer, offset, length });
+		&(struct transfer){ racer->race->fd, write, racer->buffer, offset, length, 0 });
 
 	require(!code, "I/O at byte %" PRIu64 " failed: %s", offset, strerror(code));
 }

@@ -25,7 +25,7 @@ static int perform(struct worker *worker, const struct job *job)
 {
 	struct transfer transfer = {
 		job->slot->fd,	     job->action == WRITE, worker->buffer,
-		job->first * SECTOR, job->count * SECTOR,
+		job->first * SECTOR, job->count * SECTOR,  0,
 	};
 	enum way way = worker_pick(worker, WAY_COUNT);
 	int code;

@@ -32,7 +32,7 @@ static void try_everything(int control, const struct control_device *device, con
 		{ MDRAM_IOC_SEEK, &(struct mdram_seek){ .number = device->number } },
 		{ MDRAM_IOC_FAULT, &(struct mdram_fault){ .number = device->number } },
 		{ MDRAM_IOC_RECORD, &(struct mdram_record){ .number = device->number } },
-		{ MDRAM_IOC_PROGRESS, &(struct mdram_progress){ 0 } },
+		{ MDRAM_IOC_PROGRESS, &(struct mdram_progress){ .recording = control } },
 		{ MDRAM_IOC_REPLAY, &(struct mdram_replay){ .number = device->number } },
 	};
 
