@@ -94,7 +94,8 @@ binary, and KB, MB, GB, TB decimal.
 *--vary* _KEY_=_A_,_B_,...
 	Repeats the workload with each value, interleaved. Several give every combination. The keys
 	are *fs*, *mount*, *engine*, *device*, *sharing*, *pattern*, *sysctl.*_NAME_, and
-	*mdram.*_NAME_ for *bandwidth*, *latency*, *locking* and *limit*. A *+* joins mount options:
+	*mdram.*_NAME_ for *bandwidth*, *latency*, *locking*, *limit*, *cache* and *flush-latency*.
+	A *+* joins mount options:
 	*mount=noatime+sync,async*. Settings are restored afterwards.
 
 *--verify*

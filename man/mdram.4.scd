@@ -17,6 +17,10 @@ writes, flushes, discards and write-zeroes, polled I/O and *RWF_NOWAIT*. Each se
 written atomically. *mdramctl*(8) creates and changes them. Their contents last until the device is
 destroyed, the module is unloaded or the machine stops.
 
+Where the kernel has them, a *ram* device takes *RWF_ATOMIC* writes of up to 64 KiB, and a device that
+is not reserved takes *FALLOC_FL_WRITE_ZEROES*, which frees memory as a discard does. A partition
+takes atomic writes only if it starts at a multiple of 64 KiB.
+
 A device has one of three types:
 
 *ram*
@@ -85,6 +89,11 @@ kernel log.
 *pool_bytes*
 	Read-only: the bytes in the pool now. They are not part of *memory_used*.
 
+*cache_size*
+	How many bytes of writes a device's write cache holds, each rounded to whole pages. It can be
+	changed later, and applies from the next write. Default: 64M. The cache keeps the data that
+	those writes replaced. That counts against *max_memory*, and not against a device's limit.
+
 *copy*
 	How to copy I/O of 4 KiB or more. It can be changed later. Default: *auto*, which takes what
 	was fastest in a measurement at load. The others force one routine: *memcpy* is the kernel's
@@ -106,7 +115,8 @@ kernel log.
 	Only CPUs that the submitting thread may use take part. For write-back, that thread is often
 	the kernel's flusher, and not the program. No cgroup is charged for their time.
 
-	It applies to *ram* devices with *queue_mode=bio*, no throttle and no global lock.
+	It applies to *ram* devices with *queue_mode=bio*, no global lock, and nothing that slows them
+	or makes them fail.
 
 # FILES
 
@@ -114,6 +124,9 @@ _/dev/mdram-control_
 	Takes the ioctls that _driver/uapi/mdram.h_ in the source describes. They need
 	*CAP_SYS_ADMIN*. A device's number is used again after it is destroyed. A call that also gives
 	the device's id, from _/sys/block/mdramN/diskseq_, never acts on a newer device.
+
+_/sys/fs/mdram/_
+	An empty directory. *mdramctl crashtest* mounts its disks there, in a namespace of its own.
 
 _/sys/block/mdramN/mdram/_
 	Holds the following files. A partition has no such directory.
@@ -125,7 +138,10 @@ Writing needs *CAP_SYS_ADMIN*. *mdramctl*(8) describes each under *set*.
 *bandwidth*, *latency*, *limit*
 	Bytes a second, nanoseconds and bytes. The first and the last take a size's suffix. 0 is off.
 
-*locking*, *label*
+*flush-latency*, *stall*
+	Nanoseconds; 0 or 1.
+
+*locking*, *cache*, *label*
 	Text. A new label sends a _change_ uevent.
 
 *readonly*
@@ -148,6 +164,10 @@ Writing needs *CAP_SYS_ADMIN*. *mdramctl*(8) describes each under *set*.
 *node*
 	The NUMA node that its memory comes from, or -1 for any.
 
+*faults*
+	A line for each fault: its kind, offset and length, how many more I/Os it strikes or 0 for all,
+	and how many it has struck.
+
 ## Counters
 
 *used_bytes*, *shared_bytes*
@@ -158,6 +178,10 @@ Writing needs *CAP_SYS_ADMIN*. *mdramctl*(8) describes each under *set*.
 	been written to. A discard of all those 16 MiB frees it. Another 4 KiB for each 8 GiB stays
 	until the device is destroyed or rolled back. A chunk that is kept as single pages also has a
 	map of 192 bytes, which counts only in *memory_used*.
+
+*cached_bytes*, *flushes*
+	How much of the write cache a power cut could lose, and the flushes that have succeeded while
+	the device had a cache, a fault or a throttle.
 
 *failed_allocations*
 	I/Os that failed for want of memory.
@@ -183,10 +207,13 @@ Writing needs *CAP_SYS_ADMIN*. *mdramctl*(8) describes each under *set*.
 	most twice a minute. A buffered writer learns of it only from *fsync*(2), as *ENOSPC* or *EIO*.
 	Writes that a filesystem marks as metadata are the last to fail.
 
+*EIO*
+	A fault has struck; see *mdramctl*(8).
+
 *EAGAIN*
 	A write with *RWF_NOWAIT* needs memory and finds none at once. Where the I/O is polled or
-	was delayed by _io.max_ or handed over, the device is throttled or of the *swap* type, or with
-	*queue_mode=mq* or *poll_queues=0*, a worker finishes it instead.
+	was delayed by _io.max_ or handed over, the device is throttled, has a cache or a fault, or is of
+	the *swap* type, or with *queue_mode=mq* or *poll_queues=0*, a worker finishes it instead.
 
 # SEE ALSO
 

@@ -12,7 +12,7 @@ mdramctl - manage mdram RAM disks
 
 # DESCRIPTION
 
-Lists, creates and changes the devices of *mdram*(4). All commands but *list* need root.
+Lists, creates and changes the devices of *mdram*(4). Only root can change them.
 
 A _DEV_ is a path, a name such as *mdram0*, a number or a label. It means the device that has that
 name when the command starts. If that device is destroyed meanwhile, the command fails.
@@ -68,8 +68,9 @@ use.
 	then rounded up to a sector.
 
 *-t*, *--type* *ram*|*swap*|*null*
-	The default is *ram*. Only that type takes *--reserve*, *--compress*, *--limit* and *--node*,
-	and only it can be cloned and rolled back. *null* takes no image and no filesystem.
+	The default is *ram*. Only that type takes *--reserve*, *--compress*, *--limit*, *--node* and
+	*--cache*, and only it can be cloned, crashed and rolled back.
+	*null* takes no image and no filesystem.
 
 *-L*, *--label* _LABEL_
 	A unique name of up to 63 bytes, with no slash or control character. It cannot be a number
@@ -93,6 +94,10 @@ use.
 
 *--node* _N_
 	Take memory from this NUMA node and no other.
+
+*--cache* *none*|*writeback*
+	With *writeback*, the disk has a volatile write cache, and *crash* can lose the writes that
+	were not flushed. An image or a new filesystem is durable from the start. Default: *none*.
 
 *-r*, *--readonly*
 	Refuse writes and discards, once the image is loaded or the filesystem is made.
@@ -174,6 +179,17 @@ a bandwidth or a latency ends at once the I/O that is waiting for the old one.
 	be checked or saved. With *no*, the device goes with its last user. That is refused if it has
 	none.
 
+*cache*=*none*|*writeback*
+	As *--cache*. Switching it off makes all writes durable. Switch it on before device mapper
+	takes the disk: a mapped device passes on flushes only if the disk had a cache at that time.
+
+*flush-latency*=_TIME_
+	Each flush waits this long before it takes effect. At most 10s; *0* or *off* ends it. Other
+	I/O is not slowed, and nor are FUA writes.
+
+*stall*=*yes*|*no*
+	With *yes*, all new I/O waits. It goes on with *no*.
+
 ## clone DEV
 
 Makes a writable copy, and prints its path. The two share memory until either writes, and either
@@ -195,6 +211,95 @@ The image is taken from a temporary clone, so writers go on meanwhile, and what 
 new memory. A device that cannot be cloned, for its type or for want of memory, stays frozen during
 the copy, and the save fails if anything writes to it. It cannot be saved to an overlay or a loop
 device that is made of its own files.
+
+## crash DEV
+
+Makes a device that holds what a power cut at this instant could leave of _DEV_, and prints its path.
+It flushes and freezes nothing, so the page cache is always lost. _DEV_ keeps all its writes. The
+new device is a clone in every other way, and has no cache and no faults. It takes *--label*.
+
+*--lose* *all*|*none*|*random*|*torn*
+	What becomes of the unflushed writes in the cache. *random* loses or keeps each. *torn* also
+	tears some between sectors. Default: *all*.
+
+*--seed* _N_
+	The same seed and the same writes give the same device. Without this, a seed is drawn and
+	shown on standard error.
+
+## fault DEV [KIND|clear]
+
+Adds a fault, of which a device can have 32. *clear* removes them all. With neither, it shows them,
+with how many more I/Os each will strike and how many it has struck. *--json* gives that as
+*{"faults": [{kind, offset, length, count, hits}]}*, where a count of 0 stands for all. A fault keeps
+the range that it was given in this list, until all of that is repaired.
+
+*read*
+	Reads that touch the range fail with *EIO*. A write or a discard repairs the sectors that it
+	covers.
+
+*corrupt*
+	Reads succeed, with each byte of the range inverted. It is repaired in the same way.
+
+*write*
+	Writes and discards that touch the range fail with *EIO*, and change nothing.
+
+*flush*
+	Flushes fail with *EIO*, and make nothing durable. It takes no range.
+
+*--offset* _SIZE_
+	Where the range starts: a multiple of the sector size. Default: 0.
+
+*--length* _SIZE_
+	Likewise its length. Default: the rest of the device.
+
+*--count* _N_
+	Strike the next _N_ I/Os, and then go. Read-ahead that fails is not counted, since the
+	kernel hides that failure.
+
+The kernel sends no flushes to a disk with no cache. So with a flush fault or a *flush-latency*, the
+disk declares a cache, though its writes stay durable. After a flush fault has gone by its count,
+the disk goes on declaring one until *clear*.
+
+## crashtest -- COMMAND...
+
+Makes and mounts a disk, and runs _COMMAND_ in it while it records the writes and flushes. Then it
+mounts many states that a power cut could have left, and runs a check in each. A state that does not
+mount fails too. Progress goes to standard error. Nothing is left afterwards, even after *kill -9*.
+
+_COMMAND_ reads the standard input, and must exit with 0. A program that is named by a relative path,
+first in _COMMAND_ or in a _LINE_, is taken from the current directory if it is there.
+
+*--check* _LINE_
+	A line for *sh* that fails if the state is bad. Needed. The last 4 KiB of its output are kept.
+	*$MDRAM_OUTPUT* names a file with the whole lines that _COMMAND_ had written to its standard
+	output before the cut. *$MDRAM_DEVICE* is the disk, and *$MDRAM_START_DIR* the current directory.
+
+*--prepare* _LINE_
+	A line for *sh* to run in the disk first. What it writes is durable.
+
+*--from* _DEV_
+	Start from a clone of this device, which holds a filesystem and may be mounted. Otherwise the
+	disk is new, and takes *--size* (default: 1G), *--sector-size*, *--fs* and *--mkfs-options* as
+	for *create*. *--mount-options* applies to every mount.
+
+*--states* _N_
+	How many states to check; fewer only if no more differ. The default depends on the flushes, and
+	lies between 100 and 1000.
+
+*--seed* _N_
+	Repeat the random choices of the run that showed this seed.
+
+*--save* _FILE_
+	Write the first state that fails to this file, as for *save*. It is as the cut left it, with no
+	journal replayed.
+
+*--max-recording* _SIZE_
+	The most memory for the recorded writes. Default: 1G.
+
+*-J*, *--json*
+	Print one document: *{states, seed, seconds, failures: [{state, seed, output, cause, cut}]}*.
+	States count from 1, in the order of time. _output_ is the check's, or the reason why the state
+	does not mount. _cause_ and _cut_ are sentences for people.
 
 # CONSISTENCY
 
@@ -269,6 +374,21 @@ namespace; beneath another mount; or on a filesystem that does not support it.
 |  LOCKING
 :  locking
 :  queue or global
+|  CACHE
+:  cache
+:  write cache: none or writeback
+|  FLUSHTIME
+:  flush_latency_ns
+:  time for a flush, or 0
+|  STALL
+:  stall
+:  holds all I/O
+|  CACHED
+:  cached_bytes
+:  writes that a power cut could lose
+|  FAULTS
+:  faults
+:  faults that are active; in JSON, a list
 |  MODE
 :  queue_mode
 :  bio or mq
@@ -299,6 +419,9 @@ namespace; beneath another mount; or on a filesystem that does not support it.
 |  DISCARDED
 :  discard_bytes
 :  bytes discarded
+|  FLUSHES
+:  flushes
+:  flushes of a write cache
 |  FAILED
 :  failed_allocations
 :  failed allocations
@@ -311,7 +434,7 @@ namespace; beneath another mount; or on a filesystem that does not support it.
 
 # EXIT STATUS
 
-0 for success, 1 for failure, 2 for wrong usage.
+0 for success, 1 for failure, 2 for wrong usage. 3 if a state of *crashtest* failed.
 
 # EXAMPLES
 
@@ -321,6 +444,8 @@ zstdcat disk.img.zst | mdramctl create --size 8G --from - --label golden
 mdramctl clone golden --label work
 mdramctl set work bandwidth=55M latency=100us
 mdramctl rollback work golden
+mdramctl fault work read --offset 1M --length 4K
+mdramctl crashtest --fs xfs --check ./check.sh -- ./writer
 ```
 
 # SEE ALSO

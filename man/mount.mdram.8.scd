@@ -36,6 +36,9 @@ These are the options of *create* in *mdramctl*(8). Any other goes to the filesy
 *reserve*, *compress*, *limit*=_SIZE_, *node*=_N_
 	Its memory.
 
+*cache*=*none*|*writeback*
+	Its write cache, for *mdramctl crash*.
+
 *fs*=_TYPE_, *mkfs-options*=_ARGS_, *from*=_IMAGE_
 	Its contents; an empty ext4 by default. Put a value that has a comma in double quotes.
 

@@ -32,23 +32,24 @@ _mdram_offer() {
 	done
 }
 
-# _mdram_choices PROGRAM OPTION: the values that the help shows as A|B|C.
+# _mdram_choices PROGRAM OPTION [COMMAND]: the values that the help shows as A|B|C.
 _mdram_choices() {
-	"$1" --help 2>/dev/null | awk -v option="$2" '
+	"$1" "${@:3}" --help 2>/dev/null | awk -v option="$2" '
 		/^ +-/ && ($1 == option || $1 == option "," || $2 == option) {
 			choices = $1 ~ /,$/ ? $3 : $2
 			if (gsub(/\|/, "\n", choices) && choices !~ /[A-Z]/) print choices
 		}' | sort -u
 }
 
-# _mdram_values PROGRAM NAME: the values of an option, or of a setting. Nothing means a file name.
+# _mdram_values PROGRAM NAME [COMMAND]: those of an option or a setting. Nothing means a file name.
 _mdram_values() {
 	case $2 in
 	--fs) compgen -c mkfs. | cut -d. -f2- ;;
 	-*) _mdram_choices "$@" ;;
 	locking) printf '%s\n' queue global ;;
 	readonly) printf '%s\n' 0 1 ;;
-	keep) printf '%s\n' yes no ;;
+	cache) printf '%s\n' none writeback ;;
+	keep | stall) printf '%s\n' yes no ;;
 	esac
 }
 
@@ -69,10 +70,12 @@ _mdram_complete() {
 		_mdram_offer "$word" < <(_mdram_options "$program" "${scope[@]}")
 	elif ((COMP_CWORD == 1)); then
 		_mdram_offer "$word" < <(_mdram_commands "$program")
-	elif [[ $(_mdram_values "$program" "$previous") ]]; then
-		_mdram_offer "$word" < <(_mdram_values "$program" "$previous")
-	elif [[ $program != *mdramctl || $command == create ]]; then
+	elif [[ $(_mdram_values "$program" "$previous" "${scope[@]}") ]]; then
+		_mdram_offer "$word" < <(_mdram_values "$program" "$previous" "${scope[@]}")
+	elif [[ $program != *mdramctl || $command == create || $command == crashtest ]]; then
 		return
+	elif [[ $command == fault && $COMP_CWORD == 3 ]]; then
+		_mdram_offer "$word" < <(printf '%s\n' read write flush corrupt clear)
 	elif [[ $command == set && $COMP_CWORD -gt 2 ]]; then
 		compopt -o nospace 2>/dev/null
 		_mdram_offer "$word" < <(_mdram_keys "$program")

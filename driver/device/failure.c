@@ -26,6 +26,13 @@ static int declare_cache(struct mdram_device *dev, bool needed)
 	return err;
 }
 
+/* Waits for the writes that began before a flag was set, and so go unnoted. Those never stall. */
+static void wait_for_unnoted_writes(struct mdram_device *dev)
+{
+	synchronize_rcu_expedited();
+	flush_workqueue(dev->queues.workers);
+}
+
 int mdram_failure_set_cache(struct mdram_device *dev, bool on, char *why)
 {
 	int err;
@@ -36,14 +43,19 @@ int mdram_failure_set_cache(struct mdram_device *dev, bool on, char *why)
 	}
 	if (dev->medium.type != MDRAM_TYPE_RAM)
 		return mdram_refuse(why, -EOPNOTSUPP, "a write cache applies only to the ram type");
-	/* The block layer has taken the flush and FUA flags off that I/O. */
-	if (!dev->declares_cache && mdram_hold_has_stalled_io(&dev->queues.hold))
+	if (has_cache(dev))
+		return 0;
+	/* The block layer may have taken the FUA flag off such I/O, and off that in the workers. */
+	if (mdram_hold_has_stalled_io(&dev->queues.hold))
 		return mdram_refuse(why, -EBUSY,
 				    "I/O that expects no cache is stalled; lift the stall first");
 	err = declare_cache(dev, true);
-	if (!err)
-		mdram_impair_set_cache(&dev->queues.impair, true);
-	return err;
+	if (err)
+		return err;
+	mdram_impair_set_cache(&dev->queues.impair, true);
+	wait_for_unnoted_writes(dev);
+	mdram_impair_drain_cache(&dev->queues.impair);
+	return 0;
 }
 
 int mdram_failure_set_flush_latency(struct mdram_device *dev, u64 latency)
@@ -132,6 +144,8 @@ int mdram_failure_record(struct mdram_device *dev, struct mdram_recording *recor
 	if (mdram_impair_record(&dev->queues.impair, recording))
 		err = mdram_refuse(why, -EBUSY, "it is being recorded already");
 	mutex_unlock(&dev->contents_lock);
+	if (!err)
+		wait_for_unnoted_writes(dev);
 	return err;
 }
 

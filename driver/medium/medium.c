@@ -41,7 +41,8 @@ static enum mdram_purpose purpose_of(const struct bio *bio)
 
 /*
  * The caller has passed the gate. The block layer only warns of a write to a read-only disk, and
- * lets it through. It has checked the range, but a shrink may have come since.
+ * lets it through. It has checked the range, but a shrink may have come since. An empty write is a
+ * flush that finds nothing to do.
  */
 static int span_of(const struct mdram_medium *medium, const struct bio *bio,
 		   struct mdram_span *span)
@@ -53,7 +54,7 @@ static int span_of(const struct mdram_medium *medium, const struct bio *bio,
 
 	if (bio_op(bio) == REQ_OP_READ)
 		span->op = MDRAM_OP_READ;
-	else if (mdram_medium_test(medium, MDRAM_MEDIUM_READONLY))
+	else if (mdram_medium_test(medium, MDRAM_MEDIUM_READONLY) && bio->bi_iter.bi_size)
 		return -EIO;
 	else if (bio_op(bio) == REQ_OP_WRITE)
 		span->op = MDRAM_OP_WRITE;

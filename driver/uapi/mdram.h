@@ -332,7 +332,7 @@ struct mdram_event {
  * @events: out: how many it has
  *
  * Fails with EFBIG if the recording has passed its limit, or ENOSPC if it has found no memory. It
- * has then lost all its events. The device's own I/O goes on.
+ * has then lost all its events. Until then, their memory counts against max_memory.
  */
 struct mdram_progress {
 	char reason[MDRAM_REASON_SIZE];
@@ -345,6 +345,7 @@ struct mdram_progress {
  * struct mdram_replay - argument of MDRAM_IOC_REPLAY, which repeats recorded events on a device
  * @reason: out: why the call failed
  * @number: a device of MDRAM_TYPE_RAM. The events pass its write cache, but not its page cache.
+ *          A reader that races them can see a part of any write, even of an atomic one.
  * @flags: 0
  * @recording: the descriptor of a recording that has stopped
  * @reserved: 0

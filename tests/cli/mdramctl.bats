@@ -37,9 +37,12 @@ same_words() {
 }
 
 @test "the help and the manual name the same options, commands and columns" {
-	same_words "$(mdramctl --help | grep -oP '^ +\K(-., )?--[a-z-]+')" \
+	commands=$(mdramctl --help | sed -n '/^Commands/,/^$/s/^  \([a-z]*\) .*/\1/p')
+	help=$(xargs -I{} mdramctl {} --help <<<"$commands")
+	holds "$(wc -L <<<"$help") <= 80"
+	same_words "$(grep -oP '^ +\K(-., )?--[a-z-]+' <<<"$help")" \
 		"$(manual mdramctl.8 | grep -oP '^(-., )?--[a-z-]+')"
-	same_words "$(mdramctl --help | sed -n '/^Commands/,/^$/s/^  \([a-z]*\) .*/\1/p')" \
+	same_words "$commands" \
 		"$(manual mdramctl.8 | sed -n '/^# COMMANDS/,/^# /s/^## \([a-z]*\).*/\1/p')"
 	same_words "$(mdramctl list --help | grep -oP '^  \K[A-Z]+')" \
 		"$(manual mdramctl.8 | grep -oP '^\|. \K[A-Z]+$')"
@@ -90,6 +93,40 @@ same_words() {
 	exits 2 'would overwrite the image' mdramctl create --from image --fs ext4
 	exits 2 '--keep needs --mount' mdramctl create -s 1M --keep
 	exits 2 'not an octal mode' mdramctl create -s 1M --mount . --mode 999
+}
+
+@test "crash, fault and crashtest refuse wrong values and combinations" {
+	exits 2 '--cache applies to type ram alone' mdramctl create -s 1M --type null --cache writeback
+	exits 2 "'some' is not none, all, random or torn" mdramctl crash absent --lose some
+	exits 2 '--check does not apply to crash' mdramctl crash absent --check true
+	exits 2 'crash must come before its options' mdramctl --label a crash absent
+	exits 2 "'slow'*corrupt" mdramctl fault absent slow
+	exits 2 'takes no --offset' mdramctl fault absent flush --offset 4K
+	exits 2 'need a fault to add' mdramctl fault absent clear --count 1
+	exits 2 '--length cannot be 0' mdramctl fault absent read --length 0
+	exits 2 "--count: '0'" mdramctl fault absent read --count 0
+	exits 2 'crashtest needs -- COMMAND' mdramctl crashtest --check true
+	exits 2 'crashtest needs --check' mdramctl crashtest --check ' ' -- true
+	exits 2 "--states: '0'" mdramctl crashtest --states 0 --check true -- true
+	exits 2 '--size is for a new disk' mdramctl crashtest --from a -s 1G --check true -- true
+	fails 'mkfs.ext9: no such program' mdramctl crashtest --fs ext9 --check true -- true
+	fails 'missing' mdramctl crashtest --save missing/image --check true -- true
+}
+
+@test "their options leave the short forms of the others as they were" {
+	quietly mdramctl list --count --o PATH
+	exits 2 '--size is needed' mdramctl create --se 4096
+}
+
+@test "completion offers the losses and the kinds of fault" {
+	# shellcheck source=../../packaging/completion.bash
+	source "$top/packaging/completion.bash"
+	local COMP_WORDS=(mdramctl crash --lose '') COMP_CWORD=3
+	_mdram_complete mdramctl '' --lose
+	is "${COMPREPLY[*]}" 'all none random torn'
+	COMP_WORDS=(mdramctl fault 0 c)
+	_mdram_complete mdramctl c 0
+	is "${COMPREPLY[*]}" 'corrupt clear'
 }
 
 @test "create names a missing or unfit file, directory or program" {

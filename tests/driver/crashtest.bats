@@ -143,6 +143,20 @@ nothing_is_left() {
 	nothing_is_left
 }
 
+@test "a program may leave the disk frozen, stalled or faulty" {
+	module
+	for last in 'fsfreeze -f .' 'mdramctl set "$MDRAM_DEVICE" stall=yes' 'mdramctl fault "$MDRAM_DEVICE" write'; do
+		crashtest --states 2 --check "$last" -- sh -c "echo a >file; $last"
+		nothing_is_left
+	done
+}
+
+@test "the command cannot overwrite its output" {
+	module
+	fails 'not permitted' crashtest --check true -- sh -c 'echo late >/dev/stdout'
+	crashtest --states 1 --check 'grep -x late "$MDRAM_OUTPUT"' -- sh -c 'echo late >>/dev/stdout'
+}
+
 @test "a disk that is being recorded keeps its size" {
 	module
 	fails 'the device is being recorded' crashtest --check true -- sh -c 'mdramctl resize "$MDRAM_DEVICE" 64M'

@@ -4,6 +4,19 @@
 
 load common
 
+# extract_examples PAGE: into ./examples.
+extract_examples() {
+	# shellcheck disable=SC2016 # the backquotes are Markdown's
+	sed -n '/^```sh/,/^```$/{/^```/!p}' "$BATS_TEST_DIRNAME/../../docs/$1" >examples
+}
+
+@test "the examples in docs/crashes.md work" {
+	module
+	extract_examples crashes.md
+	exits 0 '0 of 50 crash states failed*first*read*512M*write*600M' bash -eu examples
+	[[ $output != *second* ]]
+}
+
 @test "the examples in docs/mdramctl.md work" {
 	module
 	mkdir tests
@@ -18,8 +31,7 @@ load common
 	EOF
 	chmod +x prepare-database tests/first
 	cp tests/first tests/second
-	# shellcheck disable=SC2016 # the backquotes are Markdown's
-	sed -n '/^```sh/,/^```$/{/^```/!p}' "$BATS_TEST_DIRNAME/../../docs/mdramctl.md" >examples
+	extract_examples mdramctl.md
 	bash -eux examples
 	reads seen $'fresh\nfresh'
 	is "$(mdramctl -no label)" golden

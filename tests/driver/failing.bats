@@ -10,6 +10,7 @@ undo() {
 	for stall in /sys/block/mdram*/mdram/stall; do
 		[[ ! -e $stall ]] || echo 0 >"$stall"
 	done
+	[[ ! -e /dev/mapper/mapped ]] || DM_DISABLE_UDEV=1 dmsetup remove mapped
 	if [[ -e /sys/block/md_mirror ]]; then
 		eventually sh -c 'echo clear >/sys/block/md_mirror/md/array_state'
 	fi
@@ -133,6 +134,21 @@ in_flight() {
 	done
 }
 
+@test "a read-only disk takes flushes once their fault has gone" {
+	new 1M --readonly
+	fault flush --count 1
+	io "$dev" 'flush gives EIO' flush
+}
+
+@test "mdramctl warns where device mapper would drop the flushes" {
+	new 1M
+	DM_DISABLE_UDEV=1 dmsetup create mapped --table "0 2048 linear $dev 0"
+	exits 0 'dm-0 was mapped on it while it had no cache' fault flush
+	fault clear
+	exits 0 'sends it no flushes' mdramctl set "$dev" cache=writeback
+	quietly mdramctl set "$dev" flush-latency=1ms
+}
+
 @test "md RAID1 repairs a bad sector from its mirror" {
 	local md=/sys/block/md_mirror/md slot=0
 
@@ -201,6 +217,7 @@ in_flight() {
 	mdramctl set "$dev" stall=yes
 	background mdtest io mnt/file 'write 0 4K a' flush
 	eventually grep -q '[1-9]' /sys/block/mdram0/inflight
+	mdramctl set "$dev" flush-latency=1ms
 	fails 'lift the stall first' mdramctl set "$dev" cache=writeback
 	mdramctl set "$dev" cache=writeback stall=no
 	ends_with 0 "$job"

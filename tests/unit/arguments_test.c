@@ -105,7 +105,7 @@ static void only_some_mdram_settings_can_vary(UNUSED_STATE)
 
 	assert_int_equal(overrides_add(&overrides, limit, &err), 0);
 	assert_refused(overrides_add(&overrides, label, &err), EINVAL,
-		       "only bandwidth, latency, locking and limit can vary");
+		       "only bandwidth, latency, locking, limit, cache and flush-latency can vary");
 	assert_int_equal(overrides.count, 1);
 }
 

@@ -207,6 +207,9 @@ int set_run(const struct options *options, struct error *err)
 		return -1;
 	if (changes[MDRAM_SETTING_READONLY].request.value && killable_enter(err))
 		return -1;
+	if (changes[MDRAM_SETTING_CACHE].request.value ||
+	    changes[MDRAM_SETTING_FLUSH_LATENCY].request.value)
+		module_warn_of_mapper(&device);
 	if (apply_changes(&device, changes, err))
 		return -1;
 	if (changes[MDRAM_SETTING_LIMIT].request.value)

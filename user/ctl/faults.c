@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "ctl/module.h"
 #include "ctl/subcommands.h"
 #include "lib/alloc.h"
 #include "lib/array.h"
@@ -119,5 +120,7 @@ int fault_run(const struct options *options, struct error *err)
 		return WRONG_USAGE;
 	if (control_find(options->arguments.operands[0], &device, err))
 		return -1;
+	if (kind == MDRAM_FAULT_FLUSH)
+		module_warn_of_mapper(&device);
 	return name ? control_fault(&device, &request, err) : show(&device, options->json, err);
 }

@@ -60,8 +60,9 @@ static void print_help(const struct subcommand *only)
 		printf("  %s %-*s%s\n", row->name, 25 - (int)strlen(row->name), row->operands,
 		       row->help);
 	for (const struct subcommand *row = first; row < end; row++) {
-		if (row->scope)
-			printf("\nOptions of %s:\n", row->name);
+		if (!row->scope || (!only && !(row->scope & (SCOPE_LIST | SCOPE_CREATE))))
+			continue;
+		printf("\nOptions of %s:\n", row->name);
 		options_print_help(row->scope);
 	}
 	if (!only || only->run == set_run)
@@ -72,7 +73,8 @@ static void print_help(const struct subcommand *only)
 		columns_print_help();
 	if (!only)
 		printf("\nExamples:\n%s", examples);
-	printf("\nK, M, G and T are binary; KB, MB, GB and TB are decimal. See mdramctl(8).\n");
+	printf("\n%s", only ? "" : "'mdramctl COMMAND --help' shows the options of any command.\n");
+	printf("K, M, G and T are binary; KB, MB, GB and TB are decimal. See mdramctl(8).\n");
 }
 
 /* @name may be NULL. */

@@ -7,8 +7,10 @@
 #include <unistd.h>
 
 #include "lib/array.h"
+#include "lib/blockdev.h"
 #include "lib/command.h"
 #include "lib/file.h"
+#include "lib/strings.h"
 #include "lib/units.h"
 
 #define SETTLE_TRIES 6000
@@ -139,4 +141,21 @@ void module_warn_of_limit(const struct control_device *device)
 		error_warn(
 			"%s: the size, %s, exceeds the memory limit (%s, %s); writes will fail before it is full",
 			device->path, size_format(size).text, name, size_format(limit).text);
+}
+
+void module_warn_of_mapper(const struct control_device *device)
+{
+	struct blockdev disk;
+	char cache[16];
+
+	file_read(cache, sizeof(cache), "/sys/block/mdram%u/queue/write_cache", device->number);
+	if (!strcmp(cache, "write back") || blockdev_inspect(device->path, &disk, NULL))
+		return;
+	for (size_t i = 0; i < disk.use_count; i++) {
+		if (disk.uses[i].kind == BLOCKDEV_HELD && string_starts(disk.uses[i].where, "dm-"))
+			error_warn(
+				"%s: %s was mapped on it while it had no cache, and sends it no flushes; close that device and open it again",
+				device->path, disk.uses[i].where);
+	}
+	blockdev_release(&disk);
 }

@@ -10,6 +10,9 @@ int module_require(struct error *err);
 /* Tells udev that a new device has its contents, so that systemd may mount it. */
 void module_announce(const struct control_device *device);
 
+/* Before a change that needs flushes to arrive: warns if device mapper would drop them. */
+void module_warn_of_mapper(const struct control_device *device);
+
 /* Warns if @device, once full, would need more memory than it may have. */
 void module_warn_of_limit(const struct control_device *device);
 

@@ -5,6 +5,7 @@
 #include <linux/sysfs.h>
 
 #include "queue/impair/faults.h"
+#include "store/machine.h"
 
 /**
  * struct fault - one fault
@@ -205,16 +206,19 @@ static void corrupt(struct mdram_faults *faults, const struct bio *bio)
 	strike(faults, MDRAM_FAULT_CORRUPT, bio);
 }
 
+/* Each repair can split a range, so the tree grows with the writes. It stops at the floor. */
 static int repair(struct mdram_faults *faults, const struct bio *bio)
 {
+	const struct mdram_allocation alloc = { .node = NUMA_NO_NODE, .gfp = MDRAM_GFP_SLEEP };
 	struct fault *fault, *next;
 
 	list_for_each_entry_safe(fault, next, &faults->list, link) {
 		if (!strikes(fault, MDRAM_FAULT_READ, bio) &&
 		    !strikes(fault, MDRAM_FAULT_CORRUPT, bio))
 			continue;
-		if (mtree_store_range(&fault->sectors, bio->bi_iter.bi_sector,
-				      bio_end_sector(bio) - 1, NULL, MDRAM_GFP_SLEEP))
+		if (!mdram_machine_admit(&alloc, 1) ||
+		    mtree_store_range(&fault->sectors, bio->bi_iter.bi_sector,
+				      bio_end_sector(bio) - 1, NULL, alloc.gfp))
 			return -ENOSPC;
 		if (!covers_any(fault, 0, ULONG_MAX))
 			remove_fault(faults, fault);

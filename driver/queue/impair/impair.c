@@ -112,7 +112,7 @@ void mdram_impair_set_cache(struct mdram_impair *impair, bool on)
 	mutex_unlock(&impair->lock);
 }
 
-/* After a shrink or a rollback, what the cache has kept no longer fits the medium. */
+/* Makes all writes durable, for when the medium has changed in a way that the cache did not see. */
 void mdram_impair_drain_cache(struct mdram_impair *impair)
 {
 	mutex_lock(&impair->lock);

@@ -62,13 +62,24 @@ static int run_check(struct command *check, struct finding *finding, struct erro
 	return 0;
 }
 
+static int mount_state(struct test *test, const struct control_device *disk, struct error *err)
+{
+	if (!disk_mount(disk, &test->record.mounting, err))
+		return 0;
+	if (err->code != EEXIST)
+		return -1;
+	/* Before Linux 6.7, btrfs refuses a copy until the last state's final user has gone. */
+	disk_destroy(&test->previous);
+	return disk_mount(disk, &test->record.mounting, err);
+}
+
 static int examine(struct test *test, const struct control_device *disk, struct finding *finding,
 		   struct error *err)
 {
 	struct error failure;
 	int result = 0;
 
-	if (disk_mount(disk, &test->record.mounting, &failure)) {
+	if (mount_state(test, disk, &failure)) {
 		snprintf(finding->cause, sizeof(finding->cause), "it does not mount");
 		snprintf(finding->output, sizeof(finding->output), "%s", failure.message);
 	} else {

@@ -4,7 +4,9 @@
 #include <blkid.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/fs.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -129,9 +131,25 @@ int disk_mount(const struct control_device *disk, const struct disk_mounting *mo
 	return filesystem_mount(disk->path, DISK_DIR, mounting->type, mounting->options, err);
 }
 
+void disk_unblock(const struct control_device *disk)
+{
+	struct error ignored;
+	int dir;
+
+	if (!disk->id)
+		return;
+	settings_write(disk, "stall", "no", &ignored);
+	dir = open(DISK_DIR, O_RDONLY | O_CLOEXEC);
+	if (dir >= 0) {
+		ioctl(dir, FITHAW, 0);
+		close(dir);
+	}
+}
+
 /* The user's programs may have unmounted it already, or mounted more on top. */
 void disk_abandon(struct control_device *disk)
 {
+	disk_unblock(disk);
 	sandbox_sweep();
 	control_release(disk);
 	while (!umount2(DISK_DIR, MNT_DETACH))

@@ -31,6 +31,9 @@ int disk_mount(const struct control_device *disk, const struct disk_mounting *mo
 /* Writes out all that the filesystem on @dir has in memory, and flushes its disk. */
 int disk_sync(const char *dir, struct error *err);
 
+/* Ends any stall or freeze that the user's programs have left, in which they could not be killed. */
+void disk_unblock(const struct control_device *disk);
+
 /* Kills the programs that may be using @disk, and unmounts it. It then goes in the background. */
 void disk_abandon(struct control_device *disk);
 

@@ -22,6 +22,13 @@
 #define DEFAULT_MAX_RECORDING GIB
 #define MAX_OUTPUT (64 * MIB)
 
+/*
+ * The file of the output starts with this, and cannot shrink. So the command cannot open it anew, as
+ * with >/dev/stdout, and overwrite lines that the marks have counted.
+ */
+#define LEAD "\n"
+#define LEAD_SIZE (sizeof(LEAD) - 1)
+
 /* What is needed only while the command runs. */
 struct session {
 	struct record *record;
@@ -70,7 +77,7 @@ static int take_stock(const struct session *session, bool stop, size_t *mark, si
 	if ((uint64_t)st.st_size > MAX_OUTPUT)
 		return error_set(err, EFBIG, "the command has printed more than the limit of %s",
 				 size_format(MAX_OUTPUT).text);
-	*mark = st.st_size;
+	*mark = st.st_size - LEAD_SIZE;
 	return sandbox_check(err) ? -1 : count_events(session, stop, position, err);
 }
 
@@ -84,9 +91,9 @@ static int start_recording(struct session *session, struct error *err)
 					.limit = session->max_recording };
 	struct record *record = session->record;
 
-	/* If the command opened /dev/stdout anew and emptied it, the marks would lie. */
 	session->output = memfd_create("output", MFD_CLOEXEC | MFD_ALLOW_SEALING);
-	if (session->output < 0 || fcntl(session->output, F_ADD_SEALS, F_SEAL_SHRINK) ||
+	if (session->output < 0 || file_write_all(session->output, LEAD, LEAD_SIZE, 0) ||
+	    fcntl(session->output, F_ADD_SEALS, F_SEAL_SHRINK) ||
 	    fcntl(session->output, F_SETFL, O_APPEND))
 		return error_errno(err, "cannot make a file for the command's output");
 	request.marker = session->output;
@@ -110,6 +117,7 @@ static int watch(const struct session *session, struct command *command, struct 
 	} while (!result && !has_ended);
 	if (result) {
 		kill(command->pid, SIGKILL);
+		disk_unblock(&session->disk);
 		command_wait(command, NULL);
 		return -1;
 	}
@@ -133,17 +141,21 @@ static int finish_recording(const struct session *session, struct error *err)
 {
 	struct history *history = &session->record->history;
 
+	disk_unblock(&session->disk);
 	sandbox_sweep();
-	if (disk_sync(DISK_DIR, err) ||
-	    take_stock(session, true, &history->output_size, &history->count, err))
+	/* This fails if the command has given the disk a fault, and the recording still holds. */
+	disk_sync(DISK_DIR, NULL);
+	if (take_stock(session, true, &history->output_size, &history->count, err))
 		return -1;
 	history->output = alloc_zeroed(history->output_size + 1, 1);
 	history->events = alloc_zeroed(history->count + 1, sizeof(*history->events));
-	if (lseek(session->output, 0, SEEK_SET) ||
+	if (lseek(session->output, LEAD_SIZE, SEEK_SET) < 0 ||
 	    file_read_all(session->output, history->output, history->output_size) < 0 ||
 	    file_read_all(session->record->recording, (char *)history->events,
 			  history->count * sizeof(*history->events)) < 0)
 		return error_errno(err, "cannot read the recording");
+	for (size_t i = 0; i < history->count; i++)
+		history->events[i].mark -= LEAD_SIZE;
 	return 0;
 }
 
