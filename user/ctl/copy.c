@@ -153,7 +153,7 @@ int save_run(const struct options *options, struct error *err)
 	if (place == LAYERS_ON_DISK)
 		return error_set(err, EINVAL, "%s: it is on %s itself; save to another filesystem",
 				 file.path, device.path);
-	if (replace_open(&file, 0600, err))
+	if (replace_open(&file, IMAGE_MODE, err))
 		return -1;
 	result = write_instant(&device, &file, place, err) ? -1 : replace_commit(&file, err);
 	replace_close(&file);

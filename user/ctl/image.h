@@ -8,6 +8,9 @@
 #include "lib/control.h"
 #include "lib/replace.h"
 
+/* Of a new image. It holds every file of the disk, whoever may read those. */
+#define IMAGE_MODE 0600
+
 struct image_file {
 	int fd;
 	const char *name; /* for messages */

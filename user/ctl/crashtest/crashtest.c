@@ -98,7 +98,7 @@ static int save(struct test *test, const struct crash_state *state, struct error
 	int result;
 
 	test->image = NULL;
-	if (replace_open(image, 0600, err))
+	if (replace_open(image, IMAGE_MODE, err))
 		return -1;
 	result = disk_copy(&test->record.replica, state->lose, state->seed, &disk, err) ||
 		 image_save(&disk, image, err) || replace_commit(image, err);
@@ -181,8 +181,12 @@ static int check_usage(const struct options *options, struct error *err)
 static int check_surroundings(const struct options *options, struct replacement *image,
 			      struct error *err)
 {
-	if (options->save && replace_init(image, options->save, BROKEN_LINK_REFUSE, err))
-		return -1;
+	if (options->save) {
+		if (replace_init(image, options->save, BROKEN_LINK_REFUSE, err) ||
+		    replace_open(image, IMAGE_MODE, err))
+			return -1;
+		replace_close(image);
+	}
 	if (!options->from && filesystem_check(options->fs ? options->fs : CREATE_DEFAULT_FS,
 					       options->mkfs_options, err))
 		return -1;
