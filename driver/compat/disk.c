@@ -58,7 +58,7 @@ struct gendisk *mdram_compat_alloc_disk(struct blk_mq_tag_set *tags, struct queu
 #endif
 }
 
-/* Offers atomic writes of up to @max bytes that cross no multiple of @max, if the kernel has them. */
+/* Offers atomic writes that cross no multiple of @max bytes, if the kernel has such writes. */
 void mdram_compat_offer_atomic_writes(struct queue_limits *limits, unsigned int max)
 {
 #ifdef MDRAM_HAVE_ATOMIC_LIMITS
@@ -82,9 +82,9 @@ void mdram_compat_offer_unmapping_zeroes(struct queue_limits *limits)
 /*
  * Has the block layer pass on flushes and FUA, or stop that. Returns 0, or -EINTR.
  *
- * The queue is not frozen, as that could wait for ever. No other limit changes, and the driver takes
- * a request with or without those flags at any time. queue_limits_start_update() cannot be killed,
- * and the holder of its lock may be freezing the queue.
+ * The queue is not frozen, as that could wait for ever. No other limit changes, and the driver
+ * takes a request with or without those flags at any time. queue_limits_start_update() cannot be
+ * killed, and the holder of its lock may be freezing the queue.
  */
 int mdram_compat_declare_cache(struct gendisk *disk, bool on)
 {

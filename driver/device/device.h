@@ -16,8 +16,8 @@
  *
  * These are taken last, with nothing of the driver's inside them: retired_lock, the lock of a
  * shared chunk, those of the pool, the registry's lock, labels_lock, mdram_device.state_lock,
- * mdram_faults.lock, mdram_backlog.lock, mdram_queue.polled_lock and mdram_delay_line.lock. Only the
- * last is also taken inside mdram_hold.lock.
+ * mdram_faults.lock, mdram_backlog.lock, mdram_queue.polled_lock and mdram_delay_line.lock. Only
+ * the last is also taken inside mdram_hold.lock.
  *
  * Whoever holds one of the first three may be waiting for I/O that never ends. Only a proxy takes
  * the block layer's two; see proxy.h. Nothing further down is held while an I/O has yet to end,

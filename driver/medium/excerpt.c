@@ -100,8 +100,7 @@ static int put_past_gate(struct mdram_excerpt *excerpt, struct mdram_medium *med
 	int err;
 
 	xa_for_each_range(&excerpt->pages, index, page, index_of(excerpt, pos),
-			  index_of(excerpt, end - 1))
-	{
+			  index_of(excerpt, end - 1)) {
 		u64 data = max(pos, base + ((u64)index << PAGE_SHIFT));
 
 		err = pos < data ? mdram_store_wipe(&medium->store, pos, data) : 0;

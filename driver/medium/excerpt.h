@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A copy of a range of a medium of MDRAM_TYPE_RAM, to put back later or elsewhere. All may sleep. */
+/* A copy of a range of a ram medium, to put back later or elsewhere. All calls may sleep. */
 #ifndef MDRAM_MEDIUM_EXCERPT_H
 #define MDRAM_MEDIUM_EXCERPT_H
 

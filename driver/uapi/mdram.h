@@ -24,7 +24,7 @@
 
 #define MDRAM_CONTROL_NAME "mdram-control"
 
-/* An empty directory in /sys/fs. A program can mount on it in private, and leaves nothing behind. */
+/* An empty directory in /sys/fs, on which a program can mount in private and leave no trace. */
 #define MDRAM_MOUNT_POINT_NAME "mdram"
 
 /* Both include the terminating NUL. */

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # What needs no module. The rest is in tests/driver.
+# shellcheck disable=SC2030,SC2031 # each test sets up completion afresh
 
 load ../driver/expect
 

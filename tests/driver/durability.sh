@@ -17,7 +17,7 @@ at_least() {
 	while read -r line; do
 		acknowledged=$line
 	done <"$MDRAM_OUTPUT"
-	[ "${1:-0}" -ge $acknowledged ] || { echo "version '$1', but $acknowledged was acknowledged" && false; }
+	[ "${1:-0}" -ge "$acknowledged" ] || { echo "version '$1', but $acknowledged was acknowledged" && false; }
 }
 
 # Fails if the file is there, and empty.
@@ -44,11 +44,11 @@ check_record() {
 }
 
 check_pointer() {
-	pointer=0 data=0
-	[ ! -s pointer ] || read -r pointer <pointer
-	[ ! -s data ] || read -r data <data
-	[ "$data" -ge "$pointer" ] || { echo "the pointer is $pointer, and the data $data" && return 1; }
-	at_least "$pointer"
+	named=0 stored=0
+	[ ! -s pointer ] || read -r named <pointer
+	[ ! -s data ] || read -r stored <data
+	[ "$stored" -ge "$named" ] || { echo "the pointer is $named, and the data $stored" && return 1; }
+	at_least "$named"
 }
 
 save_log_unsynced() {
@@ -81,8 +81,8 @@ save_file_directory_unsynced() {
 
 save_record_in_place() {
 	[ "$variant" = buggy ] && target=record || target=new
-	printf '%511d\n' "$1" "$1" 1<>$target
-	sync $target
+	printf '%511d\n' "$1" "$1" 1<>"$target"
+	sync "$target"
 	mend mv new record
 	sync .
 }

@@ -136,9 +136,10 @@ static void execute(const struct command *command, const char *path, char **envi
 static pid_t start_child(const struct command *command, const char *path, char **environment,
 			 int output, int report)
 {
-	// NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
-	pid_t parent = getpid(), child = vfork();
+	pid_t parent = getpid(), child;
 
+	// NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
+	child = vfork();
 	if (!child) {
 		execute(command, path, environment, output, parent);
 		_exit(write(report, &errno, sizeof(errno)) < 0 ? 126 : 127);

@@ -26,7 +26,7 @@ enum {
 
 /*
  * A write is known by its range, and by @nth: how many newer ones start at the same byte. So the
- * order in which writes to different places came, which varies from run to run, makes no difference.
+ * order of writes to different places, which varies from run to run, makes no difference.
  */
 static u64 throw(const struct mdram_cut *cut, const struct mdram_write *write, u64 nth, u64 number)
 {

@@ -226,7 +226,7 @@ static int repair(struct mdram_faults *faults, const struct bio *bio)
 	return 0;
 }
 
-/* Follows a bio that is not empty and has succeeded. Returns 0, or -ENOSPC if it fails after all. */
+/* Follows a bio that is not empty and has succeeded. Returns -ENOSPC if it fails after all. */
 int mdram_faults_conclude(struct mdram_faults *faults, const struct bio *bio)
 {
 	int err = 0;

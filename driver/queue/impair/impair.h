@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Carries out I/O as a disk that can fail: with faults, a volatile cache and a recording. Each has a
- * flag in the medium, and I/O that meets none of those never looks at this struct. All calls may
+ * Carries out I/O as a disk that can fail: with faults, a volatile cache and a recording. Each has
+ * a flag in the medium, and I/O that meets none of those never looks at this struct. All calls may
  * sleep, but for mdram_impair_concerns().
  */
 #ifndef MDRAM_QUEUE_IMPAIR_IMPAIR_H
@@ -13,8 +13,8 @@
 
 /**
  * struct mdram_impair - the ways in which one device can fail
- * @lock: covers @cache, @recording, MDRAM_MEDIUM_CACHED and MDRAM_MEDIUM_RECORDED. With either flag,
- *        each write holds it from start to end, so that all agree on the order of the writes.
+ * @lock: covers @cache, @recording, MDRAM_MEDIUM_CACHED and MDRAM_MEDIUM_RECORDED. With either
+ *        flag, each write holds it from start to end, so that all agree on the order of the writes.
  *        Reclaim may be waiting for one of those, so its holder allocates only with GFP_NOIO.
  * @cache: empty unless the cache is on
  * @recording: the one that is running, or NULL
