@@ -264,10 +264,12 @@ the disk goes on declaring one until *clear*.
 
 Makes and mounts a disk, and runs _COMMAND_ in it while it records the writes and flushes. Then it
 mounts many states that a power cut could have left, and runs a check in each. A state that does not
-mount fails too. Progress goes to standard error. Nothing is left afterwards, even after *kill -9*.
+mount fails too. Progress goes to standard error. Nothing is left afterwards, even after *kill -9*,
+unless the disk is frozen or stalled at that moment.
 
-_COMMAND_ reads the standard input, and must exit with 0. A program that is named by a relative path,
-first in _COMMAND_ or in a _LINE_, is taken from the current directory if it is there.
+_COMMAND_ reads the standard input, and must exit with 0. It runs in the disk, as does each _LINE_.
+A program that comes first in either, and is named by a relative path with a slash, is taken from the
+current directory if it is there.
 
 *--check* _LINE_
 	A line for *sh* that fails if the state is bad. Needed. The last 4 KiB of its output are kept.
@@ -283,8 +285,8 @@ first in _COMMAND_ or in a _LINE_, is taken from the current directory if it is 
 	for *create*. *--mount-options* applies to every mount.
 
 *--states* _N_
-	How many states to check; fewer only if no more differ. The default depends on the flushes, and
-	lies between 100 and 1000.
+	How many states to check. Some may be alike. The default depends on the flushes, and lies
+	between 100 and 1000. If no cut can lose a write, there is at most one state for each cut.
 
 *--seed* _N_
 	Repeat the random choices of the run that showed this seed.

@@ -107,6 +107,7 @@ same_words() {
 	exits 2 '--length cannot be 0' mdramctl fault absent read --length 0
 	exits 2 "--count: '0'" mdramctl fault absent read --count 0
 	exits 2 'crashtest needs -- COMMAND' mdramctl crashtest --check true
+	exits 2 "put -- before the command*'mdramctl crashtest --help'" mdramctl crashtest --check true sh -c true
 	exits 2 'crashtest needs --check' mdramctl crashtest --check ' ' -- true
 	exits 2 "--states: '0'" mdramctl crashtest --states 0 --check true -- true
 	exits 2 '--size is for a new disk' mdramctl crashtest --from a -s 1G --check true -- true

@@ -46,6 +46,7 @@ declares() {
 	reads after/first synced
 	[[ ! -s after/second ]]
 	reads mnt/second unsynced
+	exits 0 'has no write cache' crash --lose torn
 }
 
 @test "the same seed and writes give the same device, in whatever order the writes came" {

@@ -50,7 +50,7 @@ nothing_is_left() {
 	check='printf "bad \\033 \\377 \"text\"\\n"; cat log; [ ! -s log ]'
 	exits 3 'State *, seed 5: the check exited with status 1.*| bad \\x1b \\xff "text"*of 8 crash states failed' \
 		crashtest --seed 5 --check "$check" -- "${WRITER[@]}"
-	exits 3 '' eval 'crashtest --json --seed 5 --states 30 --save bad.img --check "$check" -- "${WRITER[@]}" >report'
+	exits 3 'Saved state * as bad.img' eval 'crashtest --json --seed 5 --states 30 --save bad.img --check "$check" -- "${WRITER[@]}" >report'
 	is "$(jq -c '[.states, .failures[0].seed, .failures[-1].state, .failures[0].output]' report)" \
 		'[30,5,30,"bad \u001b \\xff \"text\"\n1\n"]'
 	devices
@@ -102,7 +102,9 @@ nothing_is_left() {
 @test "an error names its cause, and leaves nothing" {
 	module
 	fails '--prepare: /bin/sh failed with status 7' crashtest --prepare 'sleep 601 & exit 7' --check true -- true
-	fails 'sh failed with status 9; no crash state was checked' crashtest --check true -- sh -c 'exit 9'
+	fails "sh failed with status 9; its last line was '2'; no crash state*PWD" \
+		crashtest --check true -- sh -c 'seq 2; exit 9'
+	fails 'put sh -c before it' crashtest --check true -- 'echo a >file'
 	fails 'absent: no such program' crashtest --check true -- absent
 	fails 'cannot mount*nonsense' crashtest --mount-options nonsense --check true -- true
 	fails 'passed its limit of 1 MiB; write less, or raise --max-recording' crashtest --max-recording 1M \

@@ -46,6 +46,7 @@ int crash_run(const struct options *options, struct error *err)
 	};
 	bool is_chance = request.lose == MDRAM_LOSE_RANDOM || request.lose == MDRAM_LOSE_TORN;
 	struct control_device source, crashed;
+	char cache[SETTINGS_VALUE_SIZE];
 	uint64_t seed = is_chance ? options_seed(options) : 0;
 
 	request.seed = seed;
@@ -55,7 +56,11 @@ int crash_run(const struct options *options, struct error *err)
 	    control_clone(&source, &request, &crashed, err) || control_keep(&crashed, err))
 		return -1;
 	module_announce(&crashed);
-	if (is_chance && !options->seed.given)
+	if (is_chance && !settings_read(&source, "cache", cache, NULL) && !strcmp(cache, "none"))
+		error_warn(
+			"%s has no write cache, so only the page cache was lost; set cache=writeback",
+			source.path);
+	else if (is_chance && !options->seed.given)
 		fprintf(stderr, "%s: made with --seed %" PRIu64 "\n", crashed.path, seed);
 	puts(crashed.path);
 	return 0;

@@ -111,13 +111,17 @@ static int check_usage(const struct subcommand *subcommand, const struct options
 	return options_check_scope(options, subcommand->scope, subcommand->name, err);
 }
 
-static int dispatch(int argc, char **argv, struct error *err)
+/* @first is the subcommand that the first argument names, or NULL. */
+static int dispatch(int argc, char **argv, const struct subcommand *first, struct error *err)
 {
-	const struct subcommand *subcommand, *first = find_subcommand(argc > 1 ? argv[1] : NULL);
+	const struct subcommand *subcommand;
 	struct options options;
 
-	if (options_parse(argc, argv, first ? first->scope : 0, &options, err))
+	if (options_parse(argc, argv, first ? first->scope : 0, &options, err)) {
+		if (first && first->run == crashtest_run && options.arguments.operand_count > 1)
+			error_format_hint(err, "put -- before the command");
 		return WRONG_USAGE;
+	}
 	subcommand = take_subcommand(&options);
 	if (options.help) {
 		print_help(subcommand);
@@ -143,6 +147,7 @@ static int dispatch(int argc, char **argv, struct error *err)
 
 int main(int argc, char **argv)
 {
+	const struct subcommand *first = find_subcommand(argc > 1 ? argv[1] : NULL);
 	struct error err;
 	int result;
 
@@ -152,12 +157,12 @@ int main(int argc, char **argv)
 	if (!strcmp(program_invocation_short_name, "mount.mdram"))
 		return helper_main(argc, argv);
 
-	result = dispatch(argc, argv, &err);
+	result = dispatch(argc, argv, first, &err);
 	if (result >= 0)
 		return result;
 	error_print(&err);
 	if (result != WRONG_USAGE)
 		return EXIT_FAILURE;
-	fprintf(stderr, "Try 'mdramctl --help'.\n");
+	fprintf(stderr, "Try 'mdramctl %s%s--help'.\n", first ? first->name : "", first ? " " : "");
 	return EXIT_USAGE;
 }

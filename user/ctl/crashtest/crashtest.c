@@ -104,7 +104,10 @@ static int save(struct test *test, const struct crash_state *state, struct error
 		 image_save(&disk, image, err) || replace_commit(image, err);
 	replace_close(image);
 	disk_destroy(&disk);
-	return result ? -1 : 0;
+	if (result)
+		return -1;
+	crash_report_saved(&test->report, image->path);
+	return 0;
 }
 
 static int check_state(struct test *test, const struct crash_state *state, struct error *err)

@@ -73,8 +73,11 @@ static int make_from(const char *name, struct control_device *disk, char **type,
 {
 	struct control_device source;
 
-	if (control_find(name, &source, err) || sync_source(&source, err) ||
-	    disk_copy(&source, MDRAM_LOSE_NONE, 0, disk, err))
+	if (control_find(name, &source, err))
+		return error_hint(
+			err,
+			"--from takes a device; 'mdramctl create --from' makes one of an image");
+	if (sync_source(&source, err) || disk_copy(&source, MDRAM_LOSE_NONE, 0, disk, err))
 		return -1;
 	return *type ? 0 : detect_type(disk, source.path, type, err);
 }

@@ -23,7 +23,7 @@ struct crash_plan {
 	size_t cuts, covered_cuts;
 };
 
-/* There are fewer states than @wanted only if no more differ. With 0, it chooses how many. */
+/* There are fewer states than @wanted only if no cut can lose a write. With 0, it chooses how many. */
 struct crash_plan crash_plan_make(const struct history *history, size_t wanted, uint64_t seed);
 
 #endif

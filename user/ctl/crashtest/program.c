@@ -25,6 +25,7 @@ int program_set_environment(struct error *err)
 	return 0;
 }
 
+/* With no slash, it is looked for in PATH. */
 static bool is_in_start_dir(const char *name)
 {
 	return *name != '/' && strchr(name, '/') && !access(name, F_OK);

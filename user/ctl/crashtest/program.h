@@ -8,6 +8,8 @@
 
 #include "lib/command.h"
 
+#define PROGRAM_HINT "it runs in the new disk, so name a file of yours as \"$PWD/FILE\""
+
 /* It may be run many times, through @command. */
 struct program {
 	struct command command;

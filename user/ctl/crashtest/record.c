@@ -9,7 +9,9 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -47,7 +49,10 @@ static int prepare(const char *line, struct error *err)
 	program.command.streams = (int[]){ -1, STDERR_FILENO, STDERR_FILENO };
 	result = command_start(&program.command, err) || command_wait(&program.command, err);
 	program_release(&program);
-	return result ? error_prefix(err, "--prepare") : 0;
+	if (!result)
+		return 0;
+	error_format_prefix(err, "--prepare");
+	return error_hint(err, PROGRAM_HINT);
 }
 
 static int count_events(const struct session *session, bool stop, size_t *count, struct error *err)
@@ -105,6 +110,21 @@ static int start_recording(struct session *session, struct error *err)
 	return count_events(session, false, &record->history.begin, err);
 }
 
+/* A command may say why it failed on either stream, and only its standard error has been shown. */
+static int explain_failure(const struct session *session, size_t printed, struct error *err)
+{
+	size_t length = MIN(printed, COMMAND_QUOTE_SIZE);
+	char end[COMMAND_QUOTE_SIZE + 1] = "", *line;
+
+	if (pread(session->output, end, length, (off_t)(LEAD_SIZE + printed - length)) > 0) {
+		if (end[length - 1] == '\n')
+			end[length - 1] = '\0';
+		line = strrchr(end, '\n');
+		error_format_hint(err, "its last line was '%s'", line ? line + 1 : end);
+	}
+	return error_hint(err, "no crash state was checked; " PROGRAM_HINT);
+}
+
 static int watch(const struct session *session, struct command *command, struct error *err)
 {
 	struct history *history = &session->record->history;
@@ -121,7 +141,7 @@ static int watch(const struct session *session, struct command *command, struct 
 		command_wait(command, NULL);
 		return -1;
 	}
-	return command_wait(command, err) ? error_hint(err, "no crash state was checked") : 0;
+	return command_wait(command, err) ? explain_failure(session, history->end_mark, err) : 0;
 }
 
 static int run_command(const struct session *session, char *const *argv, struct error *err)
@@ -131,9 +151,13 @@ static int run_command(const struct session *session, char *const *argv, struct 
 
 	program_init(&program, argv);
 	program.command.streams = (int[]){ STDIN_FILENO, session->output, STDERR_FILENO };
-	result = command_start(&program.command, err) || watch(session, &program.command, err);
+	result = command_start(&program.command, err);
+	if (!result)
+		result = watch(session, &program.command, err);
+	else if (strchr(*argv, ' '))
+		error_format_hint(err, "for a line of shell, put sh -c before it");
 	program_release(&program);
-	return result ? -1 : 0;
+	return result;
 }
 
 /* What the command left in the page cache would reach the disk soon, and a cut can fall there too. */

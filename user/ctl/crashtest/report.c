@@ -105,7 +105,7 @@ static char *describe_cut(const struct history *history, const struct crash_stat
 		[MDRAM_LOSE_NONE] = "none",
 		[MDRAM_LOSE_ALL] = "all",
 		[MDRAM_LOSE_RANDOM] = "a random subset",
-		[MDRAM_LOSE_TORN] = "or tore some",
+		[MDRAM_LOSE_TORN] = "lost or tore some",
 	};
 	size_t lines = count_lines(history->output, state->printed);
 	const char *when = "while the command ran";
@@ -117,8 +117,10 @@ static char *describe_cut(const struct history *history, const struct crash_stat
 	string_set(&text, "The cut came %s, after %zu flush%s and %zu line%s of output.", when,
 		   state->flushes, plural(state->flushes, "es"), lines, plural(lines, "s"));
 	if (state->unflushed)
-		string_set(&text, "%s\nIt lost %s of %zu unflushed write%s.", text,
-			   losses[state->lose], state->unflushed, plural(state->unflushed, "s"));
+		string_set(
+			&text,
+			"%s\nIt lost the page cache, and %s of %zu unflushed write%s on the disk.",
+			text, losses[state->lose], state->unflushed, plural(state->unflushed, "s"));
 	return text;
 }
 
@@ -164,20 +166,30 @@ void crash_report_failure(struct crash_report *report, const char *cause, const 
 	advance(report);
 }
 
+void crash_report_saved(const struct crash_report *report, const char *path)
+{
+	erase_progress();
+	fprintf(stderr, "Saved state %zu as ", report->checked);
+	text_print(stderr, path);
+	fputs(".\n", stderr);
+}
+
 static void print_findings(const struct crash_report *report)
 {
 	double seconds = (double)(now_ns() - report->start_ns) / NS_PER_S;
 	struct json_object *document;
+	char rounded[32];
 
 	if (!report->json) {
 		printf("%zu of %zu crash state%s failed, in %.1f s.\n", report->failed,
 		       report->checked, plural(report->checked, "s"), seconds);
 		return;
 	}
+	snprintf(rounded, sizeof(rounded), "%.4f", seconds);
 	document = alloc_check(json_object_new_object());
 	json_object_object_add(document, "states", json_object_new_uint64(report->checked));
 	json_object_object_add(document, "seed", json_object_new_uint64(report->seed));
-	json_object_object_add(document, "seconds", json_object_new_double(seconds));
+	json_object_object_add(document, "seconds", json_object_new_double_s(seconds, rounded));
 	json_object_object_add(document, "failures", json_object_get(report->failures));
 	text_print_json(document);
 	json_object_put(document);
@@ -193,11 +205,14 @@ void crash_report_end(struct crash_report *report)
 		fflush(stdout);
 		if (plan->covered_cuts < plan->cuts)
 			error_warn(
-				"the states cover %zu of the %zu moments at which most can be lost; raise --states for more",
-				plan->covered_cuts, plan->cuts);
+				"%zu of the %zu cuts got a state; for all of them, give --states %zu or more",
+				plan->covered_cuts, plan->cuts, plan->cuts);
 		if (report->failed == plan->count && plan->count > 1)
 			error_warn(
 				"every state failed, so the check itself may be at fault; it runs in the disk's top directory");
+	} else {
+		fprintf(stderr, "Stopped after %zu of %zu states; %zu failed.\n", report->checked,
+			plan->count, report->failed);
 	}
 	json_object_put(report->failures);
 }

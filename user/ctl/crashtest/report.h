@@ -27,7 +27,10 @@ void crash_report_begin(struct crash_report *report);
 void crash_report_pass(struct crash_report *report);
 void crash_report_failure(struct crash_report *report, const char *cause, const char *output);
 
-/* Needed after crash_report_begin(). Gives the findings if all states were checked. */
+/* For the state that has just failed. */
+void crash_report_saved(const struct crash_report *report, const char *path);
+
+/* Needed after crash_report_begin(). If the test has stopped early, it only says how far that came. */
 void crash_report_end(struct crash_report *report);
 
 #endif
