@@ -296,7 +296,8 @@ current directory if it is there.
 	journal replayed.
 
 *--max-recording* _SIZE_
-	The most memory for the recorded writes. Default: 1G.
+	The most bytes of writes to record, which take up to as much memory. Each write or flush
+	counts as at least a page. Default: 1G.
 
 *-J*, *--json*
 	Print one document: *{states, seed, seconds, failures: [{state, seed, output, cause, cut}]}*.

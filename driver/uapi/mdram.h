@@ -287,7 +287,8 @@ struct mdram_fault {
  * @marker: with MDRAM_RECORD_MARKER, a descriptor of a regular file; otherwise 0
  * @fd: out: a close-on-exec descriptor that holds the recording. Once the recording has stopped,
  *      reading this gives a struct mdram_event for each event.
- * @limit: most bytes of memory for the recording, or 0 for no limit of its own
+ * @limit: most bytes to record, or 0 for no limit of its own. Each event counts as whole pages, at
+ *         least one.
  * @id: the id of the device, or 0
  */
 struct mdram_record {

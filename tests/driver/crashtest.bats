@@ -109,6 +109,8 @@ nothing_is_left() {
 	fails 'cannot mount*nonsense' crashtest --mount-options nonsense --check true -- true
 	fails 'passed its limit of 1 MiB; write less, or raise --max-recording' crashtest --max-recording 1M \
 		--check true -- sh -c 'seq 400000 >file; sync file; sleep 601'
+	fails 'passed its limit' crashtest --max-recording 8M --check true -- \
+		sh -c 'while dd if=/dev/zero of=file bs=1M count=1 conv=fsync status=none; do :; done'
 	fails 'printed more than the limit' crashtest --check true -- yes
 	echo 12M >"$PARAMETERS/max_memory"
 	fails 'memory' crashtest --check true -- sh -c 'seq 1200000 >file; sync file'

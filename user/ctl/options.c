@@ -252,7 +252,7 @@ static const struct option_spec failure_specs[] = {
 	  .flags = SCOPE_CRASH | SCOPE_CRASHTEST, .max = UINT64_MAX },
 	{ "save", "FILE", "keep the first failing state as a raw image", option_set_text, AT(save),
 	  .flags = SCOPE_CRASHTEST },
-	{ "max-recording", "SIZE", "most memory for the recorded writes (1G)", set_bytes,
+	{ "max-recording", "SIZE", "the most writes to record (1G)", set_bytes,
 	  AT(max_recording), .flags = SCOPE_CRASHTEST },
 	{ "json", NULL, "print one JSON document", option_set_flag, AT(json), 'J',
 	  .flags = SCOPE_FAULT | SCOPE_CRASHTEST },

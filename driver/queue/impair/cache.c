@@ -9,19 +9,9 @@ void mdram_cache_init(struct mdram_cache *cache)
 	INIT_LIST_HEAD(&cache->notes);
 }
 
-/* As in a real cache, data takes room whatever it replaces. This also covers the note's pages. */
-static u64 weight_of(const struct mdram_note *note)
-{
-	const struct mdram_write *write = &note->write;
-
-	if (write->zeroes)
-		return max_t(u64, note->bytes.bytes, PAGE_SIZE);
-	return round_up(write->end, PAGE_SIZE) - round_down(write->pos, PAGE_SIZE);
-}
-
 static void weigh(struct mdram_cache *cache, const struct mdram_note *note, int sign)
 {
-	s64 change = sign * (s64)weight_of(note);
+	s64 change = sign * (s64)mdram_note_weight(note);
 
 	cache->weight += change;
 	if (!note->write.durable)
@@ -53,7 +43,7 @@ void mdram_cache_add(struct mdram_cache *cache, struct mdram_medium *medium,
 	struct mdram_note *note = mdram_note_new(write);
 	u64 max = READ_ONCE(mdram_cache_max);
 
-	if (!note || weight_of(note) > max ||
+	if (!note || mdram_note_weight(note) > max ||
 	    (!write->durable && mdram_excerpt_take(&note->bytes, medium, max))) {
 		mdram_note_free(note);
 		mdram_cache_flush(cache);

@@ -57,6 +57,16 @@ struct mdram_note *mdram_note_new(const struct mdram_write *write)
 	return note;
 }
 
+/* Its share of a bound. That covers its pages, and data counts in full even if it needs none. */
+u64 mdram_note_weight(const struct mdram_note *note)
+{
+	const struct mdram_write *write = &note->write;
+
+	if (write->zeroes)
+		return max_t(u64, note->bytes.bytes, PAGE_SIZE);
+	return round_up(write->end, PAGE_SIZE) - round_down(write->pos, PAGE_SIZE);
+}
+
 /* NULL is fine. */
 void mdram_note_free(struct mdram_note *note)
 {

@@ -43,16 +43,16 @@ static int append(struct mdram_recording *recording, struct mdram_medium *medium
 	u64 room = recording->limit - recording->bytes;
 	int err = 0;
 
-	if (room < sizeof(*note))
+	if (mdram_note_weight(note) > room)
 		return -E2BIG;
 	if (!mdram_note_is_flush(note))
-		err = mdram_excerpt_take(&note->bytes, medium, room - sizeof(*note));
+		err = mdram_excerpt_take(&note->bytes, medium, room);
 	if (err)
 		return err;
 	if (xa_insert(&recording->notes, recording->count, note, MDRAM_GFP_SLEEP))
 		return -ENOSPC;
 	recording->count++;
-	recording->bytes += sizeof(*note) + note->bytes.bytes;
+	recording->bytes += mdram_note_weight(note);
 	return 0;
 }
 
@@ -77,7 +77,7 @@ void mdram_recording_add(struct mdram_recording *recording, struct mdram_medium 
 
 void mdram_recording_add_flush(struct mdram_recording *recording)
 {
-	const struct mdram_write nothing = {};
+	const struct mdram_write nothing = { .zeroes = true };
 
 	mdram_recording_add(recording, NULL, &nothing, mdram_recording_mark(recording));
 }

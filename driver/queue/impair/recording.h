@@ -12,7 +12,7 @@
  * struct mdram_recording - one recording
  * @notes: by their number, each with the bytes from after its write. A flush has an empty range.
  * @count: how many
- * @bytes: their memory
+ * @bytes: their weight
  * @limit: the most that @bytes may be
  * @marker: a regular file, whose size just before each event is that event's mark, or NULL
  * @error: -E2BIG past the limit, -ENOSPC for want of memory, or -EIO. It then has no notes.

@@ -167,7 +167,7 @@ int disk_check_memory(const struct control_device *disk, struct error *err)
 		return 0;
 	return error_set(
 		err, ENOSPC,
-		"the disk ran out of memory, so the test proves nothing; write less, or raise the module's max_memory");
+		"the disk and its recording have met the limit on memory, so the test proves nothing; write less, or raise the module's max_memory");
 }
 
 /* The kernel may release the last files on it a moment after their processes have gone. */
