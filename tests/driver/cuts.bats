@@ -4,14 +4,18 @@
 
 load common
 
-@test "1,000 seeded cuts lose no durable write and invent no data, with bios" {
+# The debug kernel is eight times slower, and CI has a time limit.
+[[ ! ${CI-} || ${MDRAM_KERNEL-} != debug ]] || : "${CUTS:=200}"
+: "${CUTS:=1000}"
+
+@test "seeded cuts lose no durable write and invent no data, with bios" {
 	module queue_mode=bio
-	mdtest cut-model "${SEED:-1}" "${CUTS:-1000}"
+	mdtest cut-model "${SEED:-1}" "$CUTS"
 }
 
-@test "nor do 1,000 with blk-mq" {
+@test "nor do they with blk-mq" {
 	module queue_mode=mq
-	mdtest cut-model "${SEED:-2}" "${CUTS:-1000}"
+	mdtest cut-model "${SEED:-2}" "$CUTS"
 }
 
 # outcomes ARGUMENT...: the different ones, on one line.
