@@ -61,7 +61,7 @@ SENSITIVE_TESTS := $(patsubst %,tests/driver/%.bats,races faults memory nodes cu
 
 .PHONY: test-sensitive
 test-sensitive: tools test-tools
-	@VM=--bare $(SUITE) sensitive guest debug $(SENSITIVE_TESTS)
+	@VM=--bare $(SUITE) sensitive guest debug $(or $(FILES),$(SENSITIVE_TESTS))
 
 test-main-job-%: FILTER = the main job
 test-main-job-%: tools test-tools
