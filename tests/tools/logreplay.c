@@ -16,9 +16,9 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mount.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "lib/clock.h"
 #include "lib/command.h"
 #include "lib/units.h"
 
@@ -118,20 +118,11 @@ static bool apply_entry(const struct replay *replay)
 	return entry.flags & (ENTRY_FLUSH | ENTRY_FUA);
 }
 
-static double now(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return (double)time.tv_sec + (double)time.tv_nsec / NS_PER_S;
-}
-
 int main(int argc, char **argv)
 {
 	struct replay replay = { .buffer = aligned_alloc(4096, BUFFER_SIZE) };
 	struct log_header header;
-	uint64_t states = 0;
-	double start = now();
+	uint64_t states = 0, start = clock_ns();
 
 	if (argc != 4 && argc != 6)
 		errx(EXIT_USAGE, "usage: logreplay LOG DEVICE LINE [COW DIR]");
@@ -158,7 +149,7 @@ int main(int argc, char **argv)
 			states++;
 		}
 	}
-	printf("%" PRIu64 " %f\n", states, now() - start);
+	printf("%" PRIu64 " %f\n", states, clock_since(start));
 	free(replay.buffer);
 	return 0;
 }

@@ -14,7 +14,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "bench/system/clock.h"
+#include "lib/clock.h"
 
 #define BLOCK_BYTES 4096
 

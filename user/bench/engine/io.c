@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "bench/engine/ring.h"
-#include "bench/system/clock.h"
+#include "lib/clock.h"
 #include "bench/system/random.h"
 #include "bench/system/stop.h"
 #include "lib/file.h"

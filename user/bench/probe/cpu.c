@@ -10,7 +10,7 @@
 #include "bench/probe/counters.h"
 #include "bench/probe/tasks.h"
 #include "bench/result/facts.h"
-#include "bench/system/clock.h"
+#include "lib/clock.h"
 #include "lib/array.h"
 #include "lib/strings.h"
 

@@ -9,7 +9,7 @@
 
 #include "bench/probe/tasks.h"
 #include "bench/result/facts.h"
-#include "bench/system/clock.h"
+#include "lib/clock.h"
 #include "lib/alloc.h"
 #include "lib/file.h"
 #include "lib/strings.h"

@@ -12,7 +12,7 @@
 #include "bench/probe/counters.h"
 #include "bench/probe/cpu.h"
 #include "bench/probe/device.h"
-#include "bench/system/clock.h"
+#include "lib/clock.h"
 #include "lib/array.h"
 #include "lib/file.h"
 

@@ -10,7 +10,7 @@
 #include "bench/probe/device.h"
 #include "bench/probe/poller.h"
 #include "bench/probe/tracer.h"
-#include "bench/system/clock.h"
+#include "lib/clock.h"
 
 #define DRAIN_PAUSE_NS 4700000
 

@@ -10,7 +10,7 @@
 #include "bench/run/apply.h"
 #include "bench/run/pool.h"
 #include "bench/system/balloon.h"
-#include "bench/system/clock.h"
+#include "lib/clock.h"
 #include "bench/system/stop.h"
 
 struct sampler {

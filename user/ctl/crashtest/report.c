@@ -6,14 +6,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "lib/alloc.h"
+#include "lib/clock.h"
 #include "lib/error.h"
 #include "lib/strings.h"
 #include "lib/text.h"
-#include "lib/units.h"
 
 #define PROGRESS_LINES 10
 #define ERASE_LINE "\r\033[K"
@@ -21,14 +20,6 @@
 static const char *plural(size_t count, const char *ending)
 {
 	return count == 1 ? "" : ending;
-}
-
-static uint64_t now_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * NS_PER_S + now.tv_nsec;
 }
 
 static size_t count_lines(const char *text, size_t length)
@@ -73,7 +64,7 @@ void crash_report_begin(struct crash_report *report)
 		error_warn(
 			"the command printed nothing until its last write; if it buffers its output, make it flush each line");
 	report->failures = alloc_check(json_object_new_array());
-	report->start_ns = now_ns();
+	report->start_ns = clock_ns();
 }
 
 static void erase_progress(void)
@@ -176,7 +167,7 @@ void crash_report_saved(const struct crash_report *report, const char *path)
 
 static void print_findings(const struct crash_report *report)
 {
-	double seconds = (double)(now_ns() - report->start_ns) / NS_PER_S;
+	double seconds = clock_since(report->start_ns);
 	struct json_object *document;
 	char rounded[32];
 
