@@ -22,14 +22,19 @@ Runs the same work in 1 to N workers at once, compares it with the raw device, a
 time the workers lose to the device, the CPUs, locks and single kernel threads. As root it traces the
 kernel for that, and otherwise it samples _/proc_. *compare* gives the ratios between
 saved results, and *report* shows one again. Both take only the output options, and read
-standard input for *-*.
+standard input for *-*. *compare* also takes a directory of results, as several runs of one command.
 
 With no target, it makes a scratch device: an *mdram*(4) device if the module is loaded, or else a
 loop device over memory. Without root, or if neither can be made, it uses a temporary directory, and
 has no raw figures.
 
 A _SIZE_ is in bytes, or has a suffix in either letter case: K, M, G, T and KiB, MiB, GiB, TiB are
-binary, and KB, MB, GB, TB decimal.
+binary, and KB, MB, GB, TB decimal. So *4kb* is 4,000 bytes, where *fio*(1) takes it for 4,096. A
+count may end in k, M or G, for thousands, millions or billions. A _TIME_ is in seconds, or has a
+unit, as in *500ms* or *1h*.
+
+The names of options, workloads and their choices may be in any letter case. A list may have blanks
+after its commas.
 
 # WORKLOADS
 
@@ -38,14 +43,15 @@ binary, and KB, MB, GB, TB decimal.
 	is a seeded tree of 5,664 entries and 127 MiB; *--count* and *--size* change it, and either
 	alone scales the other. The report includes the *dd* comparison, which follows *--size* and
 	*--block-size* too. Where a filesystem has no links or refuses a name, the tree is changed to
-	suit it, and the report says how.
+	suit it, and the report says how. For an archive, the report gives the CPU time of decompressing
+	it beside that of extracting it.
 
 *raw*
 	Direct I/O, each worker in its own region of a device or file, or in its own file under
 	*--dir*. The regions share 512 MiB. A sample lasts *--duration*, and overwrites or reads
 	regions that were filled beforehand. With *--size* or *--count* and no *--duration*, it is
 	one pass or that many I/Os, and writes go to an emptied target. On a filesystem without direct
-	I/O it runs buffered, and says so.
+	I/O it runs buffered, and says so. An interrupted sample is kept, up to the signal.
 
 *dd*
 	Runs *dd*(1) with *bs=1024k count=500* to the device and to a file on it: buffered, flushed
@@ -93,8 +99,8 @@ binary, and KB, MB, GB, TB decimal.
 
 *--vary* _KEY_=_A_,_B_,...
 	Repeats the workload with each value, interleaved. Several give every combination. The keys
-	are *fs*, *mount*, *engine*, *device*, *sharing*, *pattern*, *sysctl.*_NAME_, and
-	*mdram.*_NAME_ for *bandwidth*, *latency*, *locking*, *limit*, *cache* and *flush-latency*.
+	are *fs*, *mount*, *engine*, *device*, *dir*, *sharing*, *pattern*, *block-size*, *depth*,
+	*sysctl.*_NAME_, and *mdram.*_NAME_ for *bandwidth*, *latency*, *locking*, *limit*, *cache* and *flush-latency*.
 	A *+* joins mount options:
 	*mount=noatime+sync,async*. Settings are restored afterwards.
 
@@ -126,7 +132,7 @@ binary, and KB, MB, GB, TB decimal.
 
 *--fs* _TYPE_
 	The filesystem to make on a device. The default is ext4. This and the next two do not apply
-	to *raw* or with *--dir*.
+	to *raw* or with *--dir*. *tmpfs* and *ramfs* are mounted without a device, and need root.
 
 *--mkfs-options* _ARGS_
 	More arguments for mkfs, split at blanks. Quotes are honoured.
@@ -147,12 +153,21 @@ binary, and KB, MB, GB, TB decimal.
 ## Work
 
 *--tarball* _FILE_
-	The archive that *extract* extracts, or that *exec* unpacks beforehand: v7, ustar, GNU or pax,
-	plain or compressed with gzip, bzip2, xz or zstd. It is decoded before the clock starts.
+	The archive that *extract* extracts, or that *exec* unpacks beforehand. It may be tar, zip
+	(which includes jar and wheel), cpio, a Debian package, or any other that libarchive reads. It
+	may also be a directory, or *-* for standard input. It is decoded before the clock starts. A
+	run takes only one.
+
+*--decompress*
+	Each *extract* worker also decodes the archive, on the clock.
+
+*--copies* _N_
+	How many times each *extract* worker extracts the archive in a sample. By default, a small
+	archive is repeated until a sample takes 0.1 s.
 
 *--engine* uring|sync|tar
 	io_uring (the default), plain system calls, or *tar*(1) processes. *raw* and *dd* take the
-	first two, and the other workloads always use *sync*.
+	first two, and the other workloads always use *sync*. *io_uring* and *psync* name those two too.
 
 *--count* _N_
 	Each worker's entries, I/Os, calls, reads, files or pages. Not with *--tarball*.
@@ -160,9 +175,10 @@ binary, and KB, MB, GB, TB decimal.
 *--size* _SIZE_
 	Each worker's bytes. For *files*, the size of each file. *msync* takes this or *--count*.
 
-*--block-size* _SIZE_
+*--block-size* _SIZE_,...
 	The bytes of one I/O of *raw*, *dd* or *read*, or of the *dd* comparison in *extract*. For
-	*raw*, 1 MiB in order and 4 KiB at random.
+	*raw*, 1 MiB in order and 4 KiB at random. A list is swept, except by *extract*. Direct I/O
+	needs a multiple of the device's sector.
 
 *--sharing* _LEVEL_,...
 	For *stat*, *read* and *files*. *shared*: all workers use one directory, or for *read* one
@@ -170,14 +186,35 @@ binary, and KB, MB, GB, TB decimal.
 	has its own directory. *stat* uses bare names for *private*, and otherwise absolute paths.
 
 *--pattern* _NAME_,...
-	*write*, *read*, *randwrite* or *randread*. *raw* runs all four by default. *msync* takes the
-	two that write, and *randwrite* by default.
+	*write*, *read*, *randwrite*, *randread*, or *randrw*, which mixes the last two. *raw* runs the
+	first four by default. *msync* takes *write* and *randwrite*, the second by default.
 
-*--depth* _N_
-	Each *raw* worker's I/Os in flight: 4 in order, and 32 at random.
+*--read-percent* _N_
+	The chance that an I/O of *randrw* is a read, from 0 to 100. The default is 50.
+
+*--depth* _N_,...
+	Each *raw* worker's I/Os in flight: 4 in order, and 32 at random. A list is swept.
 
 *--duration* _SECONDS_
 	The length of a *raw* sample, which may have a unit, as in *500ms*. The default is 1.
+
+*--ramp* _TIME_
+	Does the I/O of each *raw* sample for this long before the clock starts.
+
+*--interval* _TIME_
+	The step of a *raw* sample's throughput over time, from 1 ms. The default is a second, or a
+	tenth of a shorter *--duration*.
+
+*--fdatasync* _N_
+	After every _N_ writes, a *raw* worker waits for its I/O and calls *fdatasync*(2). These calls
+	get percentiles of their own.
+
+*--fsync* _N_
+	The same with *fsync*(2).
+
+*--poll*
+	Makes *raw* poll for its completions. That needs io_uring, direct I/O, and a device with
+	_queue/io_poll_ set, such as mdram, or NVMe with poll queues.
 
 *--buffered*
 	Makes *raw* use the page cache. The flush is timed.
@@ -204,11 +241,43 @@ binary, and KB, MB, GB, TB decimal.
 *--html* _FILE_
 	Saves the report as one self-contained page.
 
+*--fail-if-slower* _PERCENT_
+	Makes *compare* a gate. It exits with 3 if any variant and level is shown to be more than that
+	much slower than in the baseline. It exits with 4 if the data cannot tell, or the machine was
+	busy.
+
 *-h*, *--help*
 	Shows the help.
 
 *-V*, *--version*
 	Shows the version.
+
+## fio's names
+
+Each of these counts only when it is written in full. With *--rw*, the default workload is *raw*.
+
+[[ *fio*
+:[ *mdbench*
+|  --rw, --readwrite
+:  --pattern
+|  --bs, --blocksize
+:  --block-size
+|  --iodepth
+:  --depth
+|  --numjobs
+:  --concurrency, with --no-sweep
+|  --runtime
+:  --duration
+|  --ramp\_time
+:  --ramp
+|  --rwmixread
+:  --read-percent
+|  --ioengine
+:  --engine
+|  --hipri
+:  --poll
+|  --directory
+:  --dir
 
 # ENVIRONMENT
 
@@ -220,8 +289,8 @@ binary, and KB, MB, GB, TB decimal.
 
 # EXIT STATUS
 
-0 for success, 1 for a failure, and 2 for wrong usage. After a signal, mdbench cleans up and then
-dies of that signal.
+0 for success, 1 for a failure, and 2 for wrong usage. With *--fail-if-slower*, 3 for slower and 4 for
+unclear. After a signal, mdbench cleans up and then dies of that signal.
 
 # EXAMPLES
 
@@ -229,6 +298,8 @@ dies of that signal.
 mdbench --concurrency=10
 mdbench raw --pattern=randread --depth=128 --json
 mdbench files --sharing=shared --vary fs=ext4,xfs --html report.html
+mdbench raw --rw=randrw --bs=4k,64k --numjobs=2 --runtime=10
+mdbench compare --fail-if-slower 10% before.json after.json
 ```
 
 # SEE ALSO

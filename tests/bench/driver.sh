@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Usage: tests/bench/driver.sh [GROUP...]
-# mdram against brd, null_blk, zram and dm-log-writes. Each group is a script in driver/, named up to
+# mdram against brd, null_blk, zram and dm-log-writes, and mdbench against fio on it. Each group is a script in driver/, named up to
 # any colon. It runs on the running kernel if that can load the module, and otherwise in the guest
 # that suits it.
 set -euo pipefail
@@ -18,6 +18,8 @@ declare -A guests=(
 	[crash]='--kernel uml --cpus 1 --memory 3G'
 	[crash:emulated]='--kernel 6.12 --cpus 2 --memory 3G'
 	[throttle]='--kernel uml --cpus 1 --memory 1G'
+	[fio]='--kernel uml --cpus 1 --memory 2G'
+	[fio:counted]='--kernel 6.12 --cpus 1 --icount'
 	[extract]='--kernel uml --cpus 1 --memory 5G'
 	[scaling]='--kernel uml --cpus 2 --memory 3G'
 	[handover]='--kernel uml --cpus 2 --memory 4G'

@@ -1,12 +1,14 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Usage: tests/bench/tools.sh [random|sequential|extraction|memory|growth|counters]...
+# Usage: tests/bench/tools.sh [random|sequential|jobs|extraction|memory|growth|counters]...
 # mdbench against tuned fio, dd and GNU tar, on a loop device over tmpfs. Needs root.
 set -euo pipefail
 
 # shellcheck source=tests/bench/lib.sh
 source "$(dirname "$0")/lib.sh"
+# shellcheck source=tests/bench/fio_jobs.sh
+source "$(dirname "$0")/fio_jobs.sh"
 
 SETUP='host, loop over tmpfs'
 STREAMS=10
@@ -136,6 +138,26 @@ part_sequential() {
 	rounds large_blocks mdbench fio dd
 }
 
+record_rate() {
+	[[ $3 != @(io|read)-rate ]] || bench_sample "job-$1" "$2" "$4"
+}
+
+# A loop device cannot poll, so driver/fio.sh has that job. The one on a filesystem comes last.
+part_jobs() {
+	local job round dir=$work/mnt RUNTIME=1 ETCD_SIZE=11500000
+
+	dd_rate if=/dev/zero of="$dev" oflag=direct >/dev/null
+	for job in $(printf '%s\n' "${!JOBS[@]}" | grep -vxE 'poll|etcd' | sort) etcd; do
+		bench_row "job-$job" "$(job_title "$job")" "$SETUP" I/Os/s mdbench higher 1
+		bench_progress "tools: $(job_title "$job")"
+		[[ $job != etcd ]] || fresh_filesystem
+		for ((round = 0; round < ROUNDS; round++)); do
+			job_round "$job" "$round" record_rate
+		done
+	done
+	unmount
+}
+
 # engines OPTION...: one run, in which mdbench itself interleaves its engine and tar processes.
 engines() {
 	ours --device "$dev" --force --count 5664 --vary engine=uring,tar --repeat "$ROUNDS" "$@"
@@ -210,7 +232,7 @@ part_counters() {
 		"$(result '.[0].samples[0].device.write_bytes')"
 }
 
-(($#)) || set -- random sequential extraction memory growth counters
+(($#)) || set -- random sequential jobs extraction memory growth counters
 for part; do
 	"part_$part"
 done

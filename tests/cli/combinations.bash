@@ -28,6 +28,8 @@ force          *                     *               +                   +
 keep           !raw                  *               -                   +
 keep           raw                   dir,file        -                   +
 tarball        extract,exec          *               -                   archive.tar
+decompress     extract               *               -                   +
+copies         extract               *               -                   2
 engine         extract               *               uring               tar
 engine         raw,dd                *               uring               sync
 engine         !extract,raw,dd       *               sync                -
@@ -38,10 +40,17 @@ size           msync                 *               -                   64k
 block-size     extract,raw,dd,read   *               4k                  8k
 sharing        stat                  *               shared,parent       private
 sharing        read,files            *               shared              private
-pattern        raw                   *               write,randread      read,randwrite
+pattern        raw                   *               write,randread      read,randrw
 pattern        msync                 *               write               randwrite
 depth          raw                   *               2                   -
 duration       raw                   *               -                   10ms
+read-percent   raw                   *               -                   70
+ramp           raw                   *               -                   5ms
+interval       raw                   *               -                   2ms
+fsync          raw                   *               3                   -
+fdatasync      raw                   *               -                   2
+poll           raw                   *               -                   -
+fail-if-slower compare               *               -                   -
 buffered       raw                   *               -                   +
 sync-range     msync                 *               -                   16k
 prepare        exec                  *               true                -
@@ -87,7 +96,7 @@ run_combinations() {
 	local workload run arguments
 
 	echo contents >member
-	tar -cf archive.tar member
+	tar -czf archive.tar member
 	for workload in "${WORKLOADS[@]}"; do
 		[[ $1 != file || $workload == raw ]] || continue
 		for run in 1 2; do

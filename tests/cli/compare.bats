@@ -97,3 +97,18 @@ row() {
 	edited calm.json '.runs[].levels[].samples[] |= (.steal_seconds = .seconds / 10)'
 	mdbench compare "$SAVED" calm.json --json | jq -e '.cautions == []'
 }
+
+@test "a result with one variant meets each variant of another, on either side" {
+	edited both.json '.runs[0].levels |= .[:1] | .runs = [(.runs[0] | .variant = {fs: "ext4"}),
+		(.runs[0] | .variant = {fs: "tmpfs"} | .levels[].samples[].seconds /= 4)]'
+	local ratios='[.comparisons[] | select(.metric == "seconds") | [.variant.fs, (.ratio * 100 | round)]]'
+	mdbench compare "$SAVED" both.json --json | jq -e "$ratios"' == [["ext4", 100], ["tmpfs", 25]]'
+	mdbench compare both.json "$SAVED" --json | jq -e "$ratios"' == [["ext4", 100], ["tmpfs", 400]]'
+	mdbench compare both.json "$SAVED" | tr -s '\n ' ' ' | grep -F 'against both.json, fs=tmpfs (A)'
+}
+
+@test "an archive that was repeated more often is not slower for that" {
+	edited more.json '.input.copies = 4 | .runs[].levels[].samples[] |= (.ops *= 4 | .seconds *= 4)'
+	mdbench compare "$SAVED" more.json --json | jq -e '(.cautions[0] | test("--copies")) and
+		([.comparisons[] | select(.metric == "seconds") | .ratio * 1000 | round] | unique == [1000])'
+}

@@ -75,6 +75,13 @@ with_memory() {
 	[[ ${MDRAM_SANITIZER-} ]] || launcher+=(prlimit --as=$((($1 + 150) << 20)))
 }
 
+# traced CALLS ARGUMENT...: measures with those system calls written to the file `calls`.
+traced() {
+	[[ ! ${MDRAM_SANITIZER-} ]] || skip 'sanitizers do not run under strace'
+	launcher=(strace -f -qq -o calls -e "trace=$1")
+	measure "${@:2}"
+}
+
 nothing_left() {
 	is "$(find "$work" -mindepth 1 -name 'mdbench.*')" ''
 }

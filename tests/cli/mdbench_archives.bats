@@ -6,7 +6,7 @@ load mdbench
 
 # unpack ARCHIVE [OPTION...]: sets $kept.
 unpack() {
-	measure --dir "$work" --size 4k --concurrency 1 --verify --keep --tarball "$@"
+	measure --dir "$work" --size 4k --concurrency 1 --verify --keep --copies 1 --tarball "$@"
 	kept=$(field .kept)
 }
 
@@ -79,6 +79,150 @@ rich_source() {
 	done
 	unpack <(cat packed)
 	shows '.input | [.fingerprint, .entries, .bytes]' "[\"$fingerprint\",7,300000]"
+}
+
+# same_tree DIRECTORY: $kept has its names, types, modes, link targets and bytes.
+same_tree() {
+	diff -r --no-dereference "$1" "$kept"
+	diff <(listing "$1" | cut -d' ' -f1-3,5) <(listing "$kept" | cut -d' ' -f1-3,5)
+}
+
+@test "zip, 7z, cpio and a Debian package give their files, from a file and from a pipe" {
+	plain_source
+	echo named >source/$'caf\xc3\xa9'
+	chmod 751 source/dir/random
+	for format in zip 7zip newc odc; do
+		(cd source && LC_ALL=C.UTF-8 bsdtar --format "$format" -cf "../$format" ./*)
+	done
+	gzip -k newc
+	echo 2.0 >debian-binary
+	tar -czf control.tar.gz debian-binary
+	tar -cJf data.tar.xz -C source .
+	bsdtar --format ar -cf deb debian-binary control.tar.gz data.tar.xz
+	for pair in zip:zip 7zip:7z odc:cpio newc:cpio newc.gz:cpio+gzip deb:deb+xz; do
+		unpack "${pair%:*}"
+		same_tree source
+		shows .input.format "${pair#*:}"
+		unpack - --decompress < <(cat "${pair%:*}")
+		same_tree source
+		[[ $pair == *zip:* ]] || is "$(stat -c %h "$kept/hard")" 2
+	done
+}
+
+@test "a directory gives what an archive of it would, and standard input may be a file" {
+	rich_source -cf archive.tar
+	chmod 555 source/closed
+	unpack - <archive.tar
+	entries=$(field .input.entries)
+	ln -s source link
+	mkfifo source/fifo
+	unpack link/
+	rm source/fifo
+	diff -r --no-dereference source "$kept"
+	diff <(listing source) <(listing "$kept")
+	holds "$(stat -c %b "$kept/sparse") + $(stat -c %b "$kept/hole") < 10000"
+	shows '.input | [.format, .entries, .skipped, .decode_seconds]' "[\"directory\",$entries,1,0]"
+	chmod 755 source/closed
+}
+
+@test "a directory may hold the run's own" {
+	echo one >"$work/file"
+	unpack "$work"
+	is "$(ls "$kept")" file
+}
+
+@test "no entry of a zip or a cpio archive leaves the extraction's directory" {
+	mkdir "$work/outside"
+	echo harm >file
+	ln -s "$work/outside" link
+	cp file other
+	for format in zip newc; do
+		bsdtar --format "$format" -Pcf archive -s ',^file$,../../outside/new,' -s ',^other$,link/new,' link file other
+		unpack archive
+		is "$(ls "$work/outside")" ''
+		shows .input.skipped 2
+	done
+}
+
+@test "a bad zip or package is refused with its cause" {
+	head -c 100000 /dev/urandom >random
+	bsdtar --format zip -cf whole.zip random
+	head -c 50000 whole.zip >cut.zip
+	measure_fails 'cut.zip: the archive is truncated' --tarball cut.zip
+	printf XXXX | dd of=whole.zip bs=1 seek=50000 conv=notrunc status=none
+	measure_fails 'whole.zip: the archive is damaged: random' --tarball whole.zip
+	bsdtar --format zip --options zip:encryption=traditional --passphrase secret -cf locked.zip random
+	measure_fails 'is encrypted' --tarball locked.zip
+	echo 2.0 >debian-binary
+	bsdtar --format ar -cf empty.deb debian-binary
+	measure_fails 'it has no data.tar' --tarball empty.deb
+	measure_fails 'standard input: not a tar archive' --tarball - < <(yes)
+}
+
+@test "an archive of other archives is named as one, and a tree that has one is not" {
+	plain_source
+	mkdir -p image/blobs
+	tar -cf image/blobs/one -C source dir
+	tar -czf image/blobs/two -C source soft
+	seq 300 | jq -s . >image/manifest.json
+	tar -cf image.tar -C image .
+	unpack image.tar
+	noted 'only other archives (2), as a container image does*such as blobs/one'
+	cp image/blobs/one source
+	unpack source
+	shows '.notes | any(test("other archives"))' false
+}
+
+@test "a small archive is repeated until its samples are long enough, and each copy is whole" {
+	plain_source
+	tar -cf archive.tar -C source .
+	measure --dir "$work" --size 4k --concurrency 2 --verify --keep --tarball archive.tar
+	copies_made=$(field .input.copies)
+	holds "$copies_made > 1"
+	noted "too small to time, so it was repeated: each worker extracted it $copies_made times"
+	shows '[.runs[0].levels[].samples[] | [.ops, .payload_bytes]]' \
+		"$(jq -nc "[1, 2 | . * $copies_made | [7 * ., 300000 * .]]")"
+	is "$(find "$(field .kept)/.." -name random -size 300000c | wc -l)" $((2 * copies_made))
+	diff -r --no-dereference source "$(field .kept)/../1.copies/$((copies_made - 1))"
+}
+
+@test "the copies stop where the target is full, and --copies is not lowered" {
+	needs_root
+	head -c 300000 /dev/urandom >random
+	tar -cf archive.tar random
+	mount_new -t tmpfs -o size=2M tmpfs
+	measure --dir "$mnt" --size 4k --concurrency 2 --tarball archive.tar
+	shows .input.copies 2
+	noted 'no room for more'
+	measure_fails 'not enough space' --dir "$mnt" --concurrency 2 --tarball archive.tar --copies 4
+}
+
+@test "the cost of decoding is always reported, and --decompress puts it into the budget" {
+	seq 300000 >numbers
+	tar -cjf archive.tar.bz2 numbers
+	unpack archive.tar.bz2
+	shows '[.input.decode_seconds > 0, .runs[0].decode_share > 0.5]' '[true,true]'
+	first_sample .decode_seconds null
+	contains "$(mdbench report result.json | tr -s '\n ' ' ')" 'Decode tar+bzip2: * to decompress*would dominate'
+	for engine in uring sync tar; do
+		unpack archive.tar.bz2 --decompress --engine "$engine" --concurrency 2 --no-sweep
+		cmp numbers "$kept/numbers"
+		shows '.runs[0].levels[0].samples[0].decode_seconds / .input.decode_seconds > 1' true
+		shows '.runs[0].levels[0].budget.parts[0] | [.kind, .sites[0].name]' '["work","decompression"]'
+	done
+	contains "$(mdbench report result.json --html page.html | tr -s '\n ' ' ')" 'decoding dominates*% of the time at N=2'
+	grep -q 'class=decoding style' page.html
+}
+
+@test "with --decompress each worker reads the whole archive for each copy" {
+	[[ ! ${MDRAM_SANITIZER-} ]] || skip 'sanitizers do not run under strace'
+	head -c 1M /dev/urandom >random
+	tar -czf archive.tgz random
+	launcher=(strace -f -qq -o calls -e trace=pread64 -P "$PWD/archive.tgz")
+	measure --dir "$work" --size 4k --concurrency 3 --no-sweep --copies 2 --decompress --tarball archive.tgz
+	# The first thread is the one that loads it.
+	is "$(awk 'NR == 1 { first = $1 } $1 != first && $(NF - 1) == "=" { read[$1] += $NF }
+		END { for (thread in read) print read[thread] }' calls | uniq -c | xargs)" "3 $((2 * $(stat -c %s archive.tgz)))"
 }
 
 @test "a user who is not root can extract, verify and clean up closed directories" {
@@ -157,7 +301,7 @@ rich_source() {
 	measure_fails 'nothing.tar: the archive is empty' --tarball nothing.tar
 	measure_fails 'empty.tar: the archive is empty' --tarball empty.tar
 	measure_fails 'text.tar: not a tar archive' --tarball text.tar
-	measure_fails 'is a directory' --tarball source
+	measure_fails 'source/dir/empty: the directory is empty' --tarball source/dir/empty
 	measure_fails 'absent: No such file' --tarball absent
 	nothing_left
 }

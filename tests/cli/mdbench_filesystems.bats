@@ -50,3 +50,26 @@ load mdbench
 		$'regular file 1\ntext\ntext\nfile'
 	shows .input.bytes 14
 }
+
+@test "--fs tmpfs mounts one with the options given, alone or beside a device" {
+	needs_root
+	measure exec --concurrency 1 --vary fs=ext4,TmpFS --mount-options 'noatime, nodev' -- \
+		sh -c 'findmnt -no FSTYPE,VFS-OPTIONS -T . >>"$0"' "$PWD/mounts"
+	is "$(xargs <mounts)" 'ext4 rw,nodev,noatime tmpfs rw,nodev,noatime'
+	shows '[.runs[] | [.variant.fs, .target.kind == "memory", .raw != null]]' '[["ext4",false,true],["tmpfs",true,false]]'
+	shows '.comparisons[0] | [.baseline, .candidate]' '["fs=ext4","fs=tmpfs"]'
+	measure --fs tmpfs --count 20 --size 64k --concurrency 2 --verify --cache cold
+	first_sample .ops 40
+	measure_fails 'not enough space' files --fs tmpfs --mount-options size=1M
+	nothing_left
+	unprivileged
+	measure_fails 'needs root; use sudo, or --dir=/dev/shm' --fs tmpfs
+}
+
+@test "--vary dir works in each directory, and leaves both empty" {
+	mkdir "$work/a" "$work/b b"
+	measure exec --concurrency 1 --vary "dir=$work/a, $work/b b" -- sh -c 'cd ../.. && pwd >>"$0"' "$PWD/places"
+	reads places "$work/a"$'\n'"$work/b b"
+	shows '[.runs[].target.path]' "[\"$work/a\",\"$work/b b\"]"
+	nothing_left
+}

@@ -8,7 +8,7 @@ load mdbench
 	is "$(mdbench --version)" "mdbench $(<"$TOP/VERSION")"
 	quietly mdbench --help
 	contains "$output" 'Examples:'
-	holds "$(wc -L <<<"$output") <= 80 && $(wc -l <<<"$output") <= 72"
+	holds "$(wc -L <<<"$output") <= 80 && $(wc -l <<<"$output") <= 80"
 }
 
 @test "the help and the manual name the same options and workloads" {
@@ -55,6 +55,34 @@ load mdbench
 		no sysctl vm.nonesuch|--vary sysctl.vm.nonesuch=1,2
 		no sysctl ../version|--vary sysctl.../version=1
 		neither queue nor global|--vary mdram.locking=none
+		--concurency=3; did you mean --concurrency[?]|--concurency=3
+		did you mean --iodepth[?]|raw --iodpeth 4
+		did you mean --device or --device-size[?]|--devi=x
+		did you mean raw[?]|rwa
+		did you mean block-size[?]|raw --vary blocksize=4k
+		no --direct; *--buffered|raw --direct=1
+		--depth does not apply to extract; try mdbench raw|--iodepth=4
+		--bs: '4q' is not a size|raw --bs=4q
+		block-size: '0' is not between|raw --bs=4k,0
+		cannot vary|--block-size=4k,8k
+		depth cannot vary|raw --depth=1,2 --engine=sync
+		--tarball: it is given twice, as a and as b|--tarball a --tarball b
+		--decompress needs a --tarball|--decompress
+		--copies needs a --tarball|--copies=2
+		--read-percent needs --pattern=randrw|raw --read-percent=70
+		--read-percent: *0 to 100%|raw --pattern=randrw --read-percent=101
+		--read-percent: *whole|raw --pattern=randrw --read-percent=0.7
+		only one of --fsync and --fdatasync|raw --fsync=1 --fdatasync=1
+		--fsync needs a --pattern that writes|raw --fsync=1 --pattern=read
+		--poll needs direct I/O|raw --poll --buffered
+		--poll needs --engine=uring|raw --poll --engine=sync
+		the shortest is 1 ms|raw --interval=10us
+		no filesystem is made under --vary dir|--vary dir=a,b --fs=xfs
+		only one of --device|--vary dir=a,b --vary device=c
+		tmpfs has no device|--fs=tmpfs --device=x
+		try mdbench compare|--fail-if-slower=10%
+		does not apply to report|report --fail-if-slower=10% a.json
+		'-5' is not a percentage|compare --fail-if-slower=-5 a.json b.json
 		64 combinations|--vary fs=a,b,c,d,e,f,g,h,i --vary mount=a,b,c,d,e,f,g,h
 	EOF
 	nothing_left
@@ -67,6 +95,43 @@ load mdbench
 	shows '[.runs[0].levels[] | [.concurrency, (.samples | length)]]' '[[3,2],[7,2]]'
 	measure stat --dir "$work" --count 10 --concurrency 5 --no-sweep
 	shows '[.runs[0].levels[].concurrency]' '[5]'
+}
+
+@test "options as people type them give the same run as their plain forms" {
+	local same='[.settings, .input.fingerprint, [.runs[] | .variant, .engine, [.levels[].samples[].ops]]]'
+
+	measure raw --dir "$work" --buffered --size 64k --count 2000 --block-size 4096 --depth 2 \
+		--concurrency 1,2 --pattern randread,randrw --read-percent 70 --vary engine=uring,sync --cache warm
+	plain=$(field "$same")
+	measure RAW --Dir "$work" --BUFFERED --size=64K --count=2k --block_size=4KiB --depth=2 \
+		--concurrency '1, 2' --pattern ' RandRead , RANDRW' --read-percent=70% \
+		--vary 'Engine = io_uring, Sync' --cache=Warm
+	shows "$same" "$plain"
+	measure --directory "$work" --buffered --size=64k --count=0.002M --bs=4k --iodepth=2 --numjobs 1, 2 \
+		--rw randread, randrw --rwmixread=70 --vary engine=io_uring, psync --re=1
+	shows "$same" "$plain"
+}
+
+@test "fio's --numjobs is one level, and its --runtime is the duration" {
+	measure --dir "$work" --buffered --rw=read --size=1M --numjobs=3 --runtime=0.06 --ioengine=psync
+	shows '[.workload, .settings.duration, .runs[0].engine, [.runs[].levels[].concurrency]]' '["raw",0.06,"sync",[3]]'
+}
+
+@test "a command's own words are not corrected" {
+	measure exec --dir "$work" --concurrency 1 -- sh -c 'echo "$@" >"$0"' "$PWD/words" --Bs_X 1, 2
+	reads words '--Bs_X 1, 2'
+}
+
+@test "a block size that cannot be aligned is refused at planning, with its likely meaning" {
+	measure_fails 'block size is 4000; 4kb is decimal *--block-size=4K, which is 4096' \
+		raw --dir "$work" --bs=8k,4kb --dry-run
+	measure raw --dir "$work" --bs=4kb --buffered --pattern write --size 40kb --concurrency 1
+	first_sample '[.ops, .payload_bytes]' '[10,40000]'
+	noted 'A block of 4kb is 4000 bytes; for 4096, as in fio, write 4K'
+	new_loop 16M --sector-size 4096
+	mkfs.ext4 -q -b 4096 "$dev"
+	mount_new "$dev"
+	measure_fails "$mnt: direct I/O needs alignment to 4096" raw --dir "$mnt" --bs=512 --dry-run
 }
 
 @test "a terminal gets a progress bar, which is erased" {

@@ -5,13 +5,6 @@
 
 load mdbench
 
-# traced CALLS ARGUMENT...: measures with those system calls written to the file `calls`.
-traced() {
-	[[ ! ${MDRAM_SANITIZER-} ]] || skip 'sanitizers do not run under strace'
-	launcher=(strace -f -qq -o calls -e "trace=$1")
-	measure "${@:2}"
-}
-
 @test "extract writes the whole tree in each worker, and times the flush apart" {
 	measure --dir "$work" --concurrency 3 --no-sweep --count 200 --size 1M --verify --keep
 	kept=$(field .kept)

@@ -63,9 +63,11 @@ static int complete_plan(const struct options *options, struct plan *plan, struc
 static int check_outputs(const struct options *options, struct error *err)
 {
 	const struct request *request = &options->request;
+	const char *tarball = request->params.tarball;
 
 	if (report_check(&options->report, err) ||
-	    report_spares(&options->report, request->params.tarball, err))
+	    report_spares(&options->report, string_equal(tarball, "-") ? "/dev/stdin" : tarball,
+			  err))
 		return -1;
 	return report_spares(&options->report, request->target.path, err);
 }
@@ -97,8 +99,10 @@ static void plan_and_run(const struct options *options, struct plan *plan, struc
 static int report(struct result *result, const struct options *options)
 {
 	struct report_options outputs = options->report;
-	bool measured = result->nr_runs && (result->runs[0].nr_levels || result->runs[0].nr_dd);
+	bool measured = false;
 
+	for (size_t i = 0; i < result->nr_runs; i++)
+		measured |= result->runs[i].nr_levels || result->runs[i].nr_dd;
 	if (!measured) {
 		outputs.json_path = outputs.html_path = NULL;
 		if (outputs.format == REPORT_TEXT)
@@ -138,7 +142,9 @@ static int dispatch(const struct options *options)
 	else if (options->action == ACTION_REPORT)
 		return saved_report(files->operands[0], &options->report);
 	else if (options->action == ACTION_COMPARE)
-		return saved_compare(files->operands, files->operand_count, &options->report);
+		return saved_compare(files->operands, files->operand_count,
+				     options->has_gate ? &options->gate_percent : NULL,
+				     &options->report);
 	else
 		return benchmark(options);
 	return EXIT_SUCCESS;

@@ -10,6 +10,7 @@
 
 #include "lib/error.h"
 #include "lib/pairs.h"
+#include "lib/strings.h"
 
 #define MAX_OPTIONS 64
 
@@ -26,6 +27,7 @@ struct option_spec {
 	option_setter *set;
 	size_t offset; /* of its field in the program's struct */
 	char letter;
+	bool is_list; /* a value that ends in a comma goes on in the next word */
 	unsigned int flags; /* for the program */
 	const char *const *choices; /* the help shows them, and completion reads them there */
 
@@ -36,20 +38,33 @@ struct option_spec {
 	void (*save)(struct pairs *settings, const char *key, const void *field);
 };
 
+/* Another name for an option. It counts only when it is written in full. */
+struct option_alias {
+	const char *name;
+	const char *option; /* NULL if there is none, and the name is refused with @hint */
+	const char *hint;
+	void (*also)(void *fields); /* what it means beyond the option */
+};
+
 struct option_table {
 	const struct option_spec *specs; /* ends with a zeroed one */
 	/* For messages: what goes around an unknown option, and what a missing value is called. */
 	const char *quote;
 	const char *missing; /* NULL for the argument's name */
+	const struct option_alias *aliases; /* NULL, or ends with a zeroed one */
 };
 
 struct arguments {
 	uint64_t given; /* a bit for each row */
 	char **operands; /* ends with NULL */
 	int operand_count;
+	struct strings joined; /* the lists that came in several words, for the caller to release */
 };
 
-/* Options and operands may come in any order. The operands take the place of @argv's pointers. */
+/*
+ * Options and operands may come in any order. The operands take the place of @argv's pointers. An
+ * option's name may be in any letter case, and have "_" for "-"; such a word is corrected in place.
+ */
 int arguments_parse(const struct option_table *table, int argc, char **argv, void *fields,
 		    struct arguments *arguments, struct error *err);
 

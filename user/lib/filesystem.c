@@ -11,6 +11,7 @@
 
 #include "lib/array.h"
 #include "lib/command.h"
+#include "lib/strings.h"
 
 #define TYPE_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 #define PROGRAM_SIZE 64
@@ -34,6 +35,11 @@ static const struct maker {
 	{ "f2fs", "f2fs-tools", { "-q", "-f" }, NULL },
 	{ "vfat", "dosfstools", { "-I" }, NULL },
 };
+
+bool filesystem_is_memory(const char *type)
+{
+	return string_equal(type, "tmpfs") || string_equal(type, "ramfs");
+}
 
 static const struct maker *find_maker(const char *type)
 {

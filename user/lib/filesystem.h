@@ -3,7 +3,12 @@
 #ifndef LIB_FILESYSTEM_H
 #define LIB_FILESYSTEM_H
 
+#include <stdbool.h>
+
 #include "lib/error.h"
+
+/* Whether @type, which may be NULL, keeps its files in memory, and so has no device and no mkfs. */
+bool filesystem_is_memory(const char *type);
 
 /* Whether filesystem_make() can work with these, so as to fail before anything is created. */
 int filesystem_check(const char *type, const char *options, struct error *err);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "lib/strings.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -34,6 +35,24 @@ bool string_equal(const char *a, const char *b)
 bool string_starts(const char *text, const char *prefix)
 {
 	return !strncmp(text, prefix, strlen(prefix));
+}
+
+char *string_trim(char *text)
+{
+	size_t length = strlen(text);
+
+	while (length && isspace((unsigned char)text[length - 1]))
+		text[--length] = '\0';
+	while (isspace((unsigned char)*text))
+		text++;
+	return text;
+}
+
+char *string_lower(char *text)
+{
+	for (char *letter = text; *letter; letter++)
+		*letter = (char)tolower((unsigned char)*letter);
+	return text;
 }
 
 void strings_add(struct strings *list, const char *format, ...)

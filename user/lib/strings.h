@@ -23,6 +23,10 @@ bool string_equal(const char *a, const char *b);
 
 bool string_starts(const char *text, const char *prefix);
 
+/* These change @text in place, and return where it then starts. */
+char *string_trim(char *text);
+char *string_lower(char *text);
+
 /* A string that the list already holds is not added again. */
 __attribute__((format(printf, 2, 3))) void strings_add(struct strings *list, const char *format,
 						       ...);

@@ -104,6 +104,16 @@ int size_parse(const char *text, uint64_t *bytes, struct error *err)
 	return 0;
 }
 
+int size_parse_up_to(const char *text, uint64_t max, uint64_t *bytes, struct error *err)
+{
+	if (size_parse(text, bytes, err))
+		return -1;
+	if (!*bytes || *bytes > max)
+		return error_set(err, ERANGE, "'%s' is not between 1 byte and %s", text,
+				 size_format(max).text);
+	return 0;
+}
+
 static uint64_t time_unit(const char *suffix)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(time_units); i++) {
@@ -131,17 +141,56 @@ int duration_parse(const char *text, uint64_t unit_ns, uint64_t *ns, struct erro
 	return 0;
 }
 
-int count_parse(const char *text, uint64_t min, uint64_t max, uint64_t *count, struct error *err)
+/* 0 for an unknown suffix. */
+static uint64_t count_unit(const char *suffix)
+{
+	static const char *const suffixes[] = { "", "k", "M", "G" };
+	uint64_t unit = 1;
+
+	for (size_t i = 0; i < ARRAY_SIZE(suffixes); i++, unit *= 1000)
+		if (!strcasecmp(suffix, suffixes[i]))
+			return unit;
+	return 0;
+}
+
+static int parse_count(const char *text, bool scaled, uint64_t min, uint64_t max, uint64_t *count,
+		       struct error *err)
 {
 	struct number number;
-	uint64_t value;
+	uint64_t unit = number_split(text, &number) ? count_unit(number.suffix) : 0, value;
 
-	if (!number_split(text, &number) || number.fraction || *number.suffix)
+	if (!unit || (unit == 1 ? number.fraction != NULL : !scaled))
 		return error_set(err, EINVAL, "'%s' is not a whole number", text);
-	if (!number_scale(&number, 1, &value) || value < min || value > max)
+	if (!number_scale(&number, unit, &value) || value < min || value > max)
 		return error_set(err, ERANGE, "'%s' is out of range; give %" PRIu64 " to %" PRIu64,
 				 text, min, max);
 	*count = value;
+	return 0;
+}
+
+int count_parse(const char *text, uint64_t min, uint64_t max, uint64_t *count, struct error *err)
+{
+	return parse_count(text, false, min, max, count, err);
+}
+
+int count_parse_scaled(const char *text, uint64_t min, uint64_t max, uint64_t *count,
+		       struct error *err)
+{
+	return parse_count(text, true, min, max, count, err);
+}
+
+int percent_parse(const char *text, uint64_t max, double *percent, struct error *err)
+{
+	const uint64_t steps = 1000000;
+	struct number number;
+	uint64_t value;
+
+	if (!number_split(text, &number) || (*number.suffix && strcmp(number.suffix, "%") != 0))
+		return error_set(err, EINVAL, "'%s' is not a percentage, such as 10%%", text);
+	if (!number_scale(&number, steps, &value) || value > max * steps)
+		return error_set(err, ERANGE, "'%s' is out of range; give 0 to %" PRIu64 "%%", text,
+				 max);
+	*percent = (double)value / (double)steps;
 	return 0;
 }
 

@@ -24,11 +24,21 @@
 /* "512", "4k", "1.5GiB" are binary; "4KB" is decimal. Letter case does not matter. */
 int size_parse(const char *text, uint64_t *bytes, struct error *err);
 
+/* The same, from 1 byte to @max. */
+int size_parse_up_to(const char *text, uint64_t max, uint64_t *bytes, struct error *err);
+
 /* "100us", "1.5s"; also ns, ms, m or min, and h. A bare number counts @unit_ns; 0 refuses it. */
 int duration_parse(const char *text, uint64_t unit_ns, uint64_t *ns, struct error *err);
 
 /* Decimal digits alone, from @min to @max. */
 int count_parse(const char *text, uint64_t min, uint64_t max, uint64_t *count, struct error *err);
+
+/* The same, but "10k", "1.5M" and "2G" count thousands, millions and billions. */
+int count_parse_scaled(const char *text, uint64_t min, uint64_t max, uint64_t *count,
+		       struct error *err);
+
+/* "10%", "2.5 %" or "10", from 0 to @max. */
+int percent_parse(const char *text, uint64_t max, double *percent, struct error *err);
 
 /* Returned by value, for use as an argument: printf("%s", size_format(bytes).text). */
 struct unit_text {

@@ -3,6 +3,8 @@
 
 #include "bench/analysis/cautions.h"
 #include "bench/analysis/compare.h"
+#include "bench/analysis/course.h"
+#include "bench/analysis/decoding.h"
 #include "bench/analysis/experiments.h"
 #include "bench/analysis/flames.h"
 #include "bench/analysis/stats.h"
@@ -22,6 +24,8 @@ void analysis_run(struct result *result)
 
 		pairs_join(&run->derived.label, &run->variant);
 		summary_fill(&result->environment, run);
+		decoding_fill(result, run);
+		course_fill(result, run);
 		experiments_fill(run);
 		cautions_fill(result, run);
 		verdict_fill(result, run);

@@ -6,6 +6,7 @@
 #include "bench/analysis/cautions.h"
 #include "bench/analysis/divide.h"
 #include "bench/analysis/estimate.h"
+#include "bench/analysis/resources.h"
 #include "bench/analysis/summary.h"
 #include "bench/result/facts.h"
 #include "bench/result/sites.h"
@@ -152,6 +153,31 @@ static void add_inflated_sites(struct budget_part *part, const struct books *boo
 		part->sites[i].seconds *= share_of(part->seconds, grown);
 }
 
+static double decoding_share(const struct sample *sample)
+{
+	return share_of(sample->decode_seconds, sample_work_cpu_seconds(sample));
+}
+
+/* The workers timed their decoding themselves. A trace has seen it as time in user space. */
+static void add_decoding_site(struct budget_part *part, const struct books *books)
+{
+	double decoding = level_median(books->at.level, decoding_share) *
+			  books->typical.stages[STAGE_WORK].seconds[TIME_WORK],
+	       others = 0;
+
+	if (!(decoding > 0))
+		return;
+	for (struct site *site = part->sites; site < part->sites + part->nr_sites; site++) {
+		if (string_equal(site->name, SITE_USER))
+			site->seconds = fmax(site->seconds - decoding, 0);
+		others += site->seconds;
+	}
+	for (size_t i = 0; i < part->nr_sites; i++)
+		part->sites[i].seconds *= share_of(part->seconds - decoding, others);
+	add_site(part, SITE_DECODING, decoding);
+	part->decode_share = part->share * share_of(decoding, part->seconds);
+}
+
 static void add_sites(struct budget_part *part, const struct books *books)
 {
 	double inflation = account_seconds(&books->typical, TIME_INFLATION);
@@ -167,6 +193,8 @@ static void add_sites(struct budget_part *part, const struct books *books)
 				 1 - share_of(inflation, part->seconds + inflation));
 	else
 		add_traced_sites(part, books, part->kind, 1);
+	if (part->kind == TIME_WORK)
+		add_decoding_site(part, books);
 	sites_keep_longest(part->sites, &part->nr_sites, MOST_SITES);
 }
 

@@ -7,6 +7,7 @@
 
 /* Sites that are no kernel function. */
 #define SITE_DRIVER "mdram"
+#define SITE_DECODING "decompression"
 #define SITE_QUEUE "run queue"
 #define SITE_QUOTA "CPU quota"
 #define SITE_FOREIGN "other programs"

@@ -90,12 +90,15 @@ static void add_busy(struct strings *cautions, const struct result *result, cons
 			    result->environment.allowed_cpus);
 }
 
-void cautions_add_busy(struct strings *cautions, const struct result *result, const struct run *run,
+bool cautions_add_busy(struct strings *cautions, const struct result *result, const struct run *run,
 		       const char *during)
 {
-	add_busy(cautions, result, during, "other programs", cautions_foreign_cpus(result, run));
-	add_busy(cautions, result, during, "the hypervisor",
-		 most_taken(result, run, sample_stolen_cpus));
+	double foreign = cautions_foreign_cpus(result, run);
+	double stolen = most_taken(result, run, sample_stolen_cpus);
+
+	add_busy(cautions, result, during, "other programs", foreign);
+	add_busy(cautions, result, during, "the hypervisor", stolen);
+	return foreign > 0 || stolen > 0;
 }
 
 static void warn_of_busy_machine(const struct result *result, struct run *run)
@@ -142,6 +145,12 @@ static void warn_of_samples(struct run *run)
 		for (size_t j = 0; j < run->levels[i].nr_samples; j++) {
 			outliers += run->levels[i].samples[j].derived.outlier;
 			too_short += run->levels[i].samples[j].derived.too_short;
+			if (run->levels[i].samples[j].interrupted)
+				strings_add(
+					&run->derived.cautions,
+					"A sample at N=%u was interrupted after %.1f s. It is kept, without its flush.",
+					run->levels[i].concurrency,
+					run->levels[i].samples[j].seconds);
 		}
 	}
 	if (outliers)

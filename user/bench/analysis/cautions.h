@@ -8,8 +8,8 @@
 /* How many CPUs other programs used during the samples, if that is enough to warn of; or 0. */
 double cautions_foreign_cpus(const struct result *result, const struct run *run);
 
-/* Adds nothing if the machine was quiet. @during is a name for @run, or NULL. */
-void cautions_add_busy(struct strings *cautions, const struct result *result, const struct run *run,
+/* Returns false, and adds nothing, if the machine was quiet. @during is a name for @run, or NULL. */
+bool cautions_add_busy(struct strings *cautions, const struct result *result, const struct run *run,
 		       const char *during);
 
 void cautions_fill(const struct result *result, struct run *run);

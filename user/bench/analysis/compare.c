@@ -2,8 +2,10 @@
 #include "bench/analysis/compare.h"
 
 #include <errno.h>
+#include <sys/param.h>
 
 #include "bench/analysis/cautions.h"
+#include "bench/analysis/gate.h"
 #include "bench/analysis/summary.h"
 #include "bench/result/circumstances.h"
 #include "bench/result/facts.h"
@@ -39,15 +41,44 @@ static enum outcome outcome_of(const struct comparison *row)
 	return (row->ratio > 1) == higher_is_better ? OUTCOME_BETTER : OUTCOME_WORSE;
 }
 
-static void compare_phase(struct comparisons *out, struct comparison row,
-			  const struct level *baseline, const struct level *candidate,
-			  const char *phase)
+/* How two runs are being compared. */
+struct pairing {
+	struct comparisons *out;
+	struct comparison row; /* what its rows have in common */
+	bool repeats_input; /* so that two samples may differ in how many copies they made */
+	struct gate *gate; /* or NULL */
+	bool took_turns;
+};
+
+/* With @ops, the times are scaled to that many operations. */
+static struct series scaled_series(const struct level *level, const char *phase, enum metric metric,
+				   uint64_t ops)
 {
+	struct series series = { 0 };
+
+	if (!ops || phase || metric == METRIC_OPS_PER_S)
+		return phase_series(level, phase, metrics[metric]);
+	for (size_t i = 0; i < level->nr_samples; i++) {
+		struct phase whole = whole_sample(&level->samples[i]);
+
+		series_add(&series,
+			   metrics[metric](&whole) * quotient((double)ops, (double)whole.ops));
+	}
+	return series;
+}
+
+static void compare_phase(const struct pairing *pairing, const struct level *baseline,
+			  const struct level *candidate, const char *phase)
+{
+	uint64_t ops = pairing->repeats_input ? baseline->samples[0].ops : 0;
+	struct comparisons *out = pairing->out;
+	struct comparison row = pairing->row;
+
 	row.phase = phase ? phase : "total";
 	row.is_total = !phase;
 	for (enum metric i = 0; i < ARRAY_SIZE(metrics); i++) {
-		struct series a = phase_series(baseline, phase, metrics[i]);
-		struct series b = phase_series(candidate, phase, metrics[i]);
+		struct series a = scaled_series(baseline, phase, i, ops);
+		struct series b = scaled_series(candidate, phase, i, ops);
 		struct ratio_estimate estimate = stats_ratio(&a, &b);
 
 		row.metric = i;
@@ -59,28 +90,33 @@ static void compare_phase(struct comparisons *out, struct comparison row,
 		row.significant = estimate.low > 1 || estimate.high < 1;
 		row.outcome = outcome_of(&row);
 		row.outliers = estimate.outliers;
-		if (isfinite(row.ratio) && (i != METRIC_OPS_PER_S || is_timed(baseline, candidate)))
+		if (isfinite(row.ratio) &&
+		    (i != METRIC_OPS_PER_S || (!ops && is_timed(baseline, candidate))))
 			*ARRAY_APPEND(out->items, out->count) = row;
 		series_release(&a);
 		series_release(&b);
 	}
 }
 
-static void compare_runs(struct comparisons *out, struct comparison row, const struct run *baseline,
+static void compare_runs(struct pairing *pairing, const struct run *baseline,
 			 const struct run *candidate)
 {
-	row.variant = &candidate->variant;
+	struct comparison *row = &pairing->row;
+
+	row->variant = row->variant_is_baselines ? &baseline->variant : &candidate->variant;
 	for (size_t i = 0; i < baseline->nr_levels; i++) {
 		for (size_t j = 0; j < candidate->nr_levels; j++) {
 			const struct level *a = &baseline->levels[i], *b = &candidate->levels[j];
 
 			if (a->concurrency != b->concurrency || !a->nr_samples || !b->nr_samples)
 				continue;
-			row.concurrency = a->concurrency;
-			compare_phase(out, row, a, b, NULL);
+			row->concurrency = a->concurrency;
+			if (pairing->gate)
+				gate_add_row(pairing->gate, row, a, b, pairing->took_turns);
+			compare_phase(pairing, a, b, NULL);
 			for (size_t k = 0; a->derived.nr_phases > 1 && k < a->derived.nr_phases;
 			     k++)
-				compare_phase(out, row, a, b, a->derived.phases[k].name);
+				compare_phase(pairing, a, b, a->derived.phases[k].name);
 		}
 	}
 }
@@ -107,7 +143,7 @@ static void rank_variant(const struct result *result, struct run *run)
 	run->derived.rank = isnan(run->derived.share_of_best) ? 0 : faster + 1;
 }
 
-/* Each variant meets the first that did the same work; I/O patterns are different work. */
+/* Each variant meets the first that did the same work; I/O patterns, block sizes and depths are different work. */
 void compare_variants(struct result *result)
 {
 	struct comparisons *out = &result->derived.comparisons;
@@ -120,23 +156,16 @@ void compare_variants(struct result *result)
 	}
 	for (size_t i = 1; i < result->nr_runs; i++) {
 		const struct run *first = result->runs, *run = &result->runs[i];
-		struct comparison row = { .candidate = run->derived.label,
-					  .between_variants = true };
+		struct pairing pairing = { .out = out,
+					   .row = { .candidate = run->derived.label,
+						    .between_variants = true } };
 
 		while (!runs_do_same_work(first, run))
 			first++;
-		row.baseline = first->derived.label;
+		pairing.row.baseline = first->derived.label;
 		if (first != run)
-			compare_runs(out, row, first, run);
+			compare_runs(&pairing, first, run);
 	}
-}
-
-static bool same_variant(const struct pairs *a, const struct pairs *b)
-{
-	for (size_t i = 0; i < a->count; i++)
-		if (!string_equal(a->items[i].value, pairs_get(b, a->items[i].key)))
-			return false;
-	return a->count == b->count;
 }
 
 /* A variant may have been given twice. Each copy then meets only the copy with its rank. */
@@ -145,44 +174,16 @@ static size_t rank_among_equals(const struct result *result, size_t index)
 	size_t rank = 0;
 
 	for (size_t i = 0; i < index; i++)
-		rank += same_variant(&result->runs[i].variant, &result->runs[index].variant);
+		rank += variants_equal(&result->runs[i].variant, &result->runs[index].variant);
 	return rank;
 }
 
 static bool are_paired(const struct result *a, size_t i, const struct result *b, size_t j)
 {
-	if (a->nr_runs == 1 && b->nr_runs == 1)
+	if (a->nr_runs == 1 || b->nr_runs == 1)
 		return true;
-	return same_variant(&a->runs[i].variant, &b->runs[j].variant) &&
+	return variants_equal(&a->runs[i].variant, &b->runs[j].variant) &&
 	       rank_among_equals(a, i) == rank_among_equals(b, j);
-}
-
-static const char *or_unknown(const char *text)
-{
-	return text ? text : "unknown";
-}
-
-static int check_comparable(const struct named_result *baseline,
-			    const struct named_result *candidate, struct error *err)
-{
-	const struct result *a = baseline->result, *b = candidate->result;
-
-	if (!string_equal(a->workload, b->workload))
-		return error_set(err, EINVAL, "different workloads: %s in %s, %s in %s",
-				 or_unknown(a->workload), baseline->name, or_unknown(b->workload),
-				 candidate->name);
-	if (!string_equal(a->input.fingerprint, b->input.fingerprint))
-		return error_set(
-			err, EINVAL,
-			"different inputs: %s (%s) in %s, %s (%s) in %s; rerun with the same data and amounts",
-			or_unknown(a->input.description), or_unknown(a->input.fingerprint),
-			baseline->name, or_unknown(b->input.description),
-			or_unknown(b->input.fingerprint), candidate->name);
-	if (a->error || b->error)
-		return error_set(err, EINVAL, "%s: that run failed: %s",
-				 a->error ? baseline->name : candidate->name,
-				 a->error ? a->error : b->error);
-	return 0;
 }
 
 static void add_difference(struct result_diff *diff, const char *candidate_name, const char *key,
@@ -202,7 +203,7 @@ static void add_difference(struct result_diff *diff, const char *candidate_name,
 }
 
 static void compare_circumstances(struct result_diff *diff, const struct result *baseline,
-				  const struct named_result *candidate)
+				  const struct side *candidate)
 {
 	struct pairs a = { 0 }, b = { 0 };
 
@@ -219,28 +220,58 @@ static void compare_circumstances(struct result_diff *diff, const struct result 
 	pairs_release(&b);
 }
 
-int compare_results(struct result_diff *diff, const struct named_result *baseline,
-		    const struct named_result *candidate, struct error *err)
+/* Returns whether the machine was busy. */
+static bool describe_side(struct result_diff *diff, const struct side *side)
+{
+	const struct result *result = side->result;
+	bool was_busy = false;
+
+	for (size_t i = 0; i < result->nr_runs; i++)
+		was_busy |= cautions_add_busy(&diff->comparisons.cautions, result, &result->runs[i],
+					      side->name);
+	if (side->nr_runs > 1)
+		strings_add(&diff->notes, "%s has %zu runs, and each counts as one sample.",
+			    side->name, side->nr_runs);
+	return was_busy;
+}
+
+int compare_results(struct result_diff *diff, const struct side *baseline,
+		    const struct side *candidate, struct error *err)
 {
 	const struct result *a = baseline->result, *b = candidate->result;
-	struct comparison row = { .baseline = baseline->name, .candidate = candidate->name };
-	size_t before = diff->comparisons.count;
+	struct pairing pairing = {
+		.out = &diff->comparisons,
+		.row = { .baseline = baseline->name,
+			 .candidate = candidate->name,
+			 .variant_is_baselines = a->nr_runs > 1 && b->nr_runs == 1 },
+		.repeats_input = a->input.copies || b->input.copies,
+		.gate = diff->gate,
+		.took_turns = sides_took_turns(baseline, candidate),
+	};
+	size_t before = diff->comparisons.count, first_row = diff->gate ? diff->gate->nr_rows : 0;
+	bool was_busy;
 
-	if (check_comparable(baseline, candidate, err))
+	if (sides_check_comparable(baseline, candidate, err))
 		return -1;
 	diff->workload = a->workload;
 	for (size_t i = 0; i < a->nr_runs; i++)
 		for (size_t j = 0; j < b->nr_runs; j++)
 			if (are_paired(a, i, b, j))
-				compare_runs(&diff->comparisons, row, &a->runs[i], &b->runs[j]);
+				compare_runs(&pairing, &a->runs[i], &b->runs[j]);
 	if (diff->comparisons.count == before)
 		return error_set(err, EINVAL,
 				 "%s and %s have no variant and concurrency level in common",
 				 baseline->name, candidate->name);
-	for (size_t i = 0; i < a->nr_runs; i++)
-		cautions_add_busy(&diff->comparisons.cautions, a, &a->runs[i], baseline->name);
-	for (size_t i = 0; i < b->nr_runs; i++)
-		cautions_add_busy(&diff->comparisons.cautions, b, &b->runs[i], candidate->name);
+	was_busy = describe_side(diff, baseline);
+	was_busy |= describe_side(diff, candidate);
+	for (size_t i = first_row; diff->gate && i < diff->gate->nr_rows; i++)
+		diff->gate->rows[i].was_busy = was_busy;
+	if (MAX(a->input.copies, 1) != MAX(b->input.copies, 1))
+		strings_add(
+			&diff->comparisons.cautions,
+			"The archive was repeated %u times in %s and %u in %s, so B's times are scaled. The flush then weighs differently; --copies makes them equal.",
+			MAX(a->input.copies, 1), baseline->name, MAX(b->input.copies, 1),
+			candidate->name);
 	compare_circumstances(diff, a, candidate);
 	return 0;
 }

@@ -3,18 +3,15 @@
 #ifndef BENCH_ANALYSIS_COMPARE_H
 #define BENCH_ANALYSIS_COMPARE_H
 
-#include "bench/result/result.h"
-#include "lib/error.h"
-
-struct named_result {
-	const char *name;
-	struct result *result; /* analysed */
-};
+#include "bench/analysis/side.h"
 
 void compare_variants(struct result *result);
 
-/* Adds the comparisons and the differences in circumstances to @diff, or refuses with the reason. */
-int compare_results(struct result_diff *diff, const struct named_result *baseline,
-		    const struct named_result *candidate, struct error *err);
+/*
+ * Adds the comparisons of two analysed sides to @diff, with the differences in their circumstances,
+ * and the rows of its gate if it has one. Or it refuses, with the reason.
+ */
+int compare_results(struct result_diff *diff, const struct side *baseline,
+		    const struct side *candidate, struct error *err);
 
 #endif

@@ -13,6 +13,7 @@
  */
 #define OUTLIER_FACTOR(count) ((count) < 5 ? 2 : 1.5)
 #define OUTLIER_DEVIATIONS 8
+#define STUDENT_STEPS 2000
 
 void series_add(struct series *series, double value)
 {
@@ -70,7 +71,26 @@ struct range series_ordinary(const struct series *series)
 	return (struct range){ series->values[first], series->values[last] };
 }
 
-/* The 97.5th percentile of Student's t: a table, then the start of its expansion in 1/df. */
+/*
+ * With t = sqrt(degrees) / tan(angle), the density is in proportion to sin(angle)^(degrees - 1). So
+ * this adds that up from the far end of the tail, where the angle is 0.
+ */
+double stats_student_t(double tail, double degrees)
+{
+	const double step = M_PI_2 / STUDENT_STEPS;
+	double left = tail * sqrt(M_PI) * exp(lgamma(degrees / 2) - lgamma((degrees + 1) / 2));
+
+	for (int i = 0; isfinite(left) && i < STUDENT_STEPS; i++) {
+		double area = step * pow(sin((i + 0.5) * step), degrees - 1);
+
+		if (area >= left)
+			return sqrt(degrees) / tan((i + left / area) * step);
+		left -= area;
+	}
+	return NAN;
+}
+
+/* stats_student_t(0.025, df), fast enough for any number of rows: a table, then a series in 1/df. */
 static double student_t(double df)
 {
 	static const double table[] = { 12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306 };
@@ -106,13 +126,13 @@ static struct log_moments log_moments(const struct series *series)
 	return moments;
 }
 
-/* Welch's interval for the difference of two means. */
-static double welch_margin(struct log_moments a, struct log_moments b)
+static struct log_difference welch(struct log_moments a, struct log_moments b)
 {
+	struct log_difference difference = { b.mean - a.mean, NAN, NAN };
 	double error_a, error_b, error;
 
 	if (a.count < 2 || b.count < 2)
-		return NAN;
+		return difference;
 	/* What is left after dropping an outlier may be close together by chance. */
 	if (a.outliers)
 		a.variance = fmax(a.variance, b.variance);
@@ -121,11 +141,27 @@ static double welch_margin(struct log_moments a, struct log_moments b)
 	error_a = a.variance / a.count;
 	error_b = b.variance / b.count;
 	error = error_a + error_b;
+	/* The samples are equal. This much keeps rounding from being significant. */
 	if (!(error > 1e-24))
-		return 1e-9; /* equal samples; this much keeps rounding from being significant */
-	return sqrt(error) *
-	       student_t(error * error /
-			 (error_a * error_a / (a.count - 1) + error_b * error_b / (b.count - 1)));
+		return (struct log_difference){ difference.mean, 1e-10, 1 };
+	difference.error = sqrt(error);
+	difference.degrees =
+		error * error /
+		(error_a * error_a / (a.count - 1) + error_b * error_b / (b.count - 1));
+	return difference;
+}
+
+static bool has_logarithms(const struct series *series)
+{
+	return series->count && series->values[0] > 0;
+}
+
+struct log_difference stats_log_difference(const struct series *baseline,
+					   const struct series *candidate)
+{
+	if (!has_logarithms(baseline) || !has_logarithms(candidate))
+		return (struct log_difference){ NAN, NAN, NAN };
+	return welch(log_moments(baseline), log_moments(candidate));
 }
 
 /* Timings vary by factors, so the interval is taken on their logarithms. */
@@ -137,14 +173,14 @@ struct ratio_estimate stats_ratio(const struct series *baseline, const struct se
 	};
 	double margin = NAN;
 
-	if (baseline->count && candidate->count && baseline->values[0] > 0 &&
-	    candidate->values[0] > 0) {
+	if (has_logarithms(baseline) && has_logarithms(candidate)) {
 		struct log_moments a = log_moments(baseline), b = log_moments(candidate);
+		struct log_difference difference = welch(a, b);
 
 		estimate.baseline = exp(a.mean);
 		estimate.candidate = exp(b.mean);
 		estimate.outliers = a.outliers + b.outliers;
-		margin = welch_margin(a, b);
+		margin = difference.error * student_t(difference.degrees);
 	}
 	estimate.ratio = quotient(estimate.candidate, estimate.baseline);
 	estimate.low = estimate.ratio * exp(-margin);

@@ -33,6 +33,17 @@ struct ratio_estimate {
 
 struct ratio_estimate stats_ratio(const struct series *baseline, const struct series *candidate);
 
+/* The candidate's mean logarithm less the baseline's, with Welch's error. NAN where too few. */
+struct log_difference {
+	double mean, error, degrees; /* of freedom */
+};
+
+struct log_difference stats_log_difference(const struct series *baseline,
+					   const struct series *candidate);
+
+/* The value that Student's t exceeds with the chance @tail, which is below a half. */
+double stats_student_t(double tail, double degrees);
+
 static inline double quotient(double dividend, double divisor)
 {
 	return divisor > 0 ? dividend / divisor : NAN;

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "bench/analysis/summary.h"
 
-#include <string.h>
-
-#include "lib/array.h"
+#include "bench/analysis/latency.h"
 
 /* Less than these would be shown as zero, or as next to nothing. */
 #define LEAST_FLUSH_SECONDS 0.0005
@@ -38,6 +36,23 @@ struct range level_range(const struct level *level, sample_metric *metric)
 
 	series_release(&series);
 	return range;
+}
+
+double sample_pace(const struct sample *sample)
+{
+	return sample->seconds / fmax((double)sample->ops, 1);
+}
+
+struct sample *level_median_sample(const struct level *level)
+{
+	struct series paces = level_series(level, sample_pace);
+	struct sample *median = NULL;
+
+	for (size_t i = 0; paces.count && i < level->nr_samples && !median; i++)
+		if (sample_pace(&level->samples[i]) == paces.values[(paces.count - 1) / 2])
+			median = &level->samples[i];
+	series_release(&paces);
+	return median;
 }
 
 const struct level *run_one_worker(const struct run *run)
@@ -143,7 +158,7 @@ struct raw_pass raw_pass_like(const struct raw *raw, const struct level *level)
 	return raw_writes(&at);
 }
 
-static struct phase whole_sample(const struct sample *sample)
+struct phase whole_sample(const struct sample *sample)
 {
 	return (struct phase){
 		.seconds = sample->seconds,
@@ -222,37 +237,6 @@ static void summarise_phases(struct level *level)
 	}
 }
 
-static void summarise_latency(struct level *level)
-{
-	static const size_t offsets[] = {
-		offsetof(struct latency, mean), offsetof(struct latency, p50),
-		offsetof(struct latency, p90),	offsetof(struct latency, p99),
-		offsetof(struct latency, p999),
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(offsets); i++) {
-		struct series series = { 0 };
-		double value;
-
-		for (size_t j = 0; j < level->nr_samples; j++) {
-			memcpy(&value, (char *)&level->samples[j].latency + offsets[i],
-			       sizeof(value));
-			series_add(&series, measured(value));
-		}
-		value = take_median(series);
-		memcpy((char *)&level->derived.latency + offsets[i], &value, sizeof(value));
-	}
-	for (size_t i = 0; i < level->nr_samples; i++)
-		level->derived.latency.max =
-			fmax(level->derived.latency.max, level->samples[i].latency.max);
-}
-
-/* Orders samples of fixed work by time, and samples of fixed time by work. */
-static double pace(const struct sample *sample)
-{
-	return sample->seconds / fmax((double)sample->ops, 1);
-}
-
 static double cpu_seconds(const struct sample *sample)
 {
 	return sample->usage.user_seconds + sample->usage.system_seconds +
@@ -273,6 +257,8 @@ struct totals {
 	double samples, seconds, work_seconds, flush_seconds;
 	double ops, payload_bytes, path_components, device_bytes;
 	double read_bytes, written_bytes, reads, writes;
+	double syncs;
+	struct direction read, write; /* of a mix */
 };
 
 static void totals_add(struct totals *totals, const struct sample *sample)
@@ -286,6 +272,11 @@ static void totals_add(struct totals *totals, const struct sample *sample)
 	totals->flush_seconds += sample->flush_seconds;
 	totals->ops += (double)sample->ops;
 	totals->payload_bytes += (double)sample->payload_bytes;
+	totals->syncs += (double)sample->syncs;
+	totals->read.ops += sample->read.ops;
+	totals->read.payload_bytes += sample->read.payload_bytes;
+	totals->write.ops += sample->write.ops;
+	totals->write.payload_bytes += sample->write.payload_bytes;
 	totals->path_components += (double)sample->path_components;
 	totals->device_bytes += known * ((double)device->read_bytes + (double)device->write_bytes);
 	totals->read_bytes += sample_read_bytes(sample);
@@ -297,11 +288,11 @@ static void totals_add(struct totals *totals, const struct sample *sample)
 /* Times and rates all come from the median sample, or the middle two, so that they add up. */
 static struct totals middle_totals(const struct level *level)
 {
-	struct series paces = level_series(level, pace);
+	struct series paces = level_series(level, sample_pace);
 	struct totals totals = { 0 };
 
 	for (size_t i = 0; paces.count && i < level->nr_samples; i++) {
-		double own = pace(&level->samples[i]);
+		double own = sample_pace(&level->samples[i]);
 
 		if (own >= paces.values[(paces.count - 1) / 2] &&
 		    own <= paces.values[paces.count / 2])
@@ -313,14 +304,14 @@ static struct totals middle_totals(const struct level *level)
 
 static void mark_samples(struct level *level)
 {
-	struct range ordinary = level_range(level, pace);
+	struct range ordinary = level_range(level, sample_pace);
 
 	level->derived.has_outlier = level->derived.has_too_short = false;
 	for (size_t i = 0; i < level->nr_samples; i++) {
 		struct sample *sample = &level->samples[i];
 
 		sample->derived.outlier =
-			pace(sample) < ordinary.low || pace(sample) > ordinary.high;
+			sample_pace(sample) < ordinary.low || sample_pace(sample) > ordinary.high;
 		sample->derived.too_short = sample->seconds < SHORTEST_SAMPLE_SECONDS;
 		level->derived.has_outlier |= sample->derived.outlier;
 		level->derived.has_too_short |= sample->derived.too_short;
@@ -331,8 +322,8 @@ static void mark_samples(struct level *level)
 	}
 	level->derived.spread = NAN;
 	if (level->nr_samples > 1)
-		level->derived.spread =
-			quotient(ordinary.high - ordinary.low, 2 * level_median(level, pace));
+		level->derived.spread = quotient(ordinary.high - ordinary.low,
+						 2 * level_median(level, sample_pace));
 }
 
 /* Reads are set against reads, and writes against writes. The lesser kind may lack a figure. */
@@ -363,6 +354,14 @@ static void set_share_of_raw(const struct raw *raw, struct level *level, const s
 	summary->share_of_raw = counted && share <= LARGEST_SHARE_OF_RAW ? share : NAN;
 }
 
+static struct direction_summary rates_of(const struct direction *direction, double seconds)
+{
+	return (struct direction_summary){
+		.ops_per_s = quotient((double)direction->ops, seconds),
+		.payload_bytes_per_s = quotient((double)direction->payload_bytes, seconds),
+	};
+}
+
 static void summarise_level(const struct run *run, struct level *level, const struct totals *one)
 {
 	struct totals own = middle_totals(level);
@@ -374,6 +373,9 @@ static void summarise_level(const struct run *run, struct level *level, const st
 	summary->ops_per_s = quotient(own.ops, own.seconds);
 	summary->payload_bytes_per_s = quotient(own.payload_bytes, own.seconds);
 	summary->path_components_per_s = quotient(measured(own.path_components), own.seconds);
+	summary->syncs_per_s = quotient(measured(own.syncs), own.seconds);
+	summary->read = rates_of(&own.read, own.seconds);
+	summary->write = rates_of(&own.write, own.seconds);
 	summary->device_bytes_per_s = quotient(own.device_bytes, own.seconds);
 	summary->device_ios_per_s = quotient(own.reads + own.writes, own.seconds);
 	set_share_of_raw(&run->raw, level, &own);
@@ -387,7 +389,7 @@ static void summarise_level(const struct run *run, struct level *level, const st
 	summary->cpu_seconds_per_op = level_median(level, cpu_seconds_per_op);
 	mark_samples(level);
 	summarise_phases(level);
-	summarise_latency(level);
+	latencies_fill(level);
 }
 
 /* Each worker needs as many CPUs as one keeps busy alone, with its kernel threads. */

@@ -18,6 +18,12 @@ struct series level_series(const struct level *level, sample_metric *metric);
 double level_median(const struct level *level, sample_metric *metric);
 struct range level_range(const struct level *level, sample_metric *metric);
 
+/* The time for an operation. It orders samples of fixed work by time, and of fixed time by work. */
+double sample_pace(const struct sample *sample);
+
+/* By that order, the faster of two in the middle; NULL if there is none. */
+struct sample *level_median_sample(const struct level *level);
+
 /* The level with one worker, if it has samples. */
 const struct level *run_one_worker(const struct run *run);
 
@@ -40,6 +46,9 @@ struct raw_pass raw_pass_like(const struct raw *raw, const struct level *level);
 /* The bytes that reached the device; where the driver counts nothing, a lower bound. */
 double sample_written_bytes(const struct sample *sample);
 double sample_read_bytes(const struct sample *sample);
+
+/* The sample as if it were one phase, without a name. */
+struct phase whole_sample(const struct sample *sample);
 
 typedef double phase_metric(const struct phase *phase);
 

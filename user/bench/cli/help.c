@@ -9,13 +9,13 @@
 
 void cli_print_help(FILE *stream)
 {
-	const struct choice_text keys = variant_key_list(", ");
+	const struct choice_text keys = variant_key_list();
 
 	fputs("Usage: mdbench [WORKLOAD] [OPTION...]\n"
 	      "       mdbench exec [OPTION...] -- COMMAND...\n"
 	      "       mdbench compare BASELINE.json OTHER.json... | report RESULT.json\n"
 	      "Measure how storage scales, and say whether the device, the CPUs or a lock is\n"
-	      "the limit.\n"
+	      "the limit. fio's --rw, --bs, --iodepth, --numjobs and --runtime work too.\n"
 	      "\nWorkloads (the first is the default):\n",
 	      stream);
 	for (const struct workload *const *workload = workloads; *workload; workload++)

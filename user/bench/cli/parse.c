@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "bench/plan/variant.h"
+#include "bench/workload/raw.h"
 #include "bench/workload/table.h"
 
 static bool is_given(const struct options *options, const struct option_spec *spec)
@@ -17,32 +18,56 @@ static bool is_given(const struct options *options, const struct option_spec *sp
 static const char *choose_action(struct options *options)
 {
 	struct arguments *arguments = &options->arguments;
-	const char *name = workloads[0]->name;
+	const char *name = (options->defaults_to_raw ? &raw_workload : workloads[0])->name;
 
 	if (arguments->operand_count) {
 		name = *arguments->operands++;
 		arguments->operand_count--;
 	}
-	if (!strcmp(name, "report"))
+	if (!strcasecmp(name, "report"))
 		options->action = ACTION_REPORT;
-	else if (!strcmp(name, "compare"))
+	else if (!strcasecmp(name, "compare"))
 		options->action = ACTION_COMPARE;
 	else
 		options->request.workload = workload_find(name);
 	return name;
 }
 
+static int refuse_action(const char *name, struct error *err)
+{
+	struct nearest nearest = { .typed = name, .length = strlen(name) };
+
+	for (size_t i = 0; workloads[i]; i++)
+		nearest_consider(&nearest, workloads[i]->name);
+	nearest_consider(&nearest, "report");
+	nearest_consider(&nearest, "compare");
+	error_format(err, EINVAL, "unknown workload '%s'", name);
+	return nearest.name ? error_hint(err, "did you mean %s?", nearest.name) : -1;
+}
+
+static bool applies(const struct options *options, const struct option_spec *spec)
+{
+	if (spec->flags & OPTION_FOR_COMPARE)
+		return options->action == ACTION_COMPARE;
+	if (options->action != ACTION_MEASURE)
+		return spec->flags & OPTION_FOR_SAVED;
+	return workload_takes(options->request.workload, spec->name);
+}
+
 static int check_applicable(const struct options *options, const char *action, struct error *err)
 {
-	const struct workload *workload = options->request.workload;
-
 	for (const struct option_spec *spec = option_table.specs; spec->name; spec++) {
-		bool applies = workload ? workload_takes(workload, spec->name)
-					: spec->flags & OPTION_FOR_SAVED;
+		const struct workload *const *taker = workloads;
 
-		if (is_given(options, spec) && !applies)
-			return error_set(err, EINVAL, "--%s does not apply to %s", spec->name,
-					 action);
+		if (!is_given(options, spec) || applies(options, spec))
+			continue;
+		error_format(err, EINVAL, "--%s does not apply to %s", spec->name, action);
+		if (spec->flags & OPTION_FOR_COMPARE)
+			return error_hint(err, "try mdbench compare");
+		while (!workload_takes(*taker, spec->name))
+			taker++;
+		return options->request.workload ? error_hint(err, "try mdbench %s", (*taker)->name)
+						 : -1;
 	}
 	return 0;
 }
@@ -74,7 +99,7 @@ static int refuse_several_targets(struct error *err)
 		if (spec->flags & OPTION_NAMES_TARGET)
 			string_set(&list, "%s%s--%s", list ? list : "", list ? ", " : "",
 				   spec->name);
-	error_format(err, EINVAL, "give only one of %s and --vary device", list);
+	error_format(err, EINVAL, "give only one of %s, --vary device and --vary dir", list);
 	free(list);
 	return -1;
 }
@@ -83,9 +108,9 @@ static int check_target(const struct options *options, struct error *err)
 {
 	const struct request *request = &options->request;
 	const struct workload *workload = request->workload;
-	const struct target_kind *kind = request->target.kind;
+	const struct target_kind *kind = request_target_kind(request);
 	size_t named = request_varied_targets(request);
-	const char *option = NULL;
+	const char *option = "vary dir";
 
 	for (const struct option_spec *spec = option_table.specs; spec->name; spec++) {
 		if ((spec->flags & OPTION_NAMES_TARGET) && is_given(options, spec)) {
@@ -136,10 +161,15 @@ static int add_implied_axes(struct options *options, struct error *err)
 
 static int complete_request(struct options *options, struct error *err)
 {
-	const struct request *request = &options->request;
+	struct request *request = &options->request;
+	const struct params *params = &request->params;
 
-	if (request->params.tarball && request->params.count)
+	request->no_sweep |= options->levels_as_given && request->levels.count == 1;
+	if (params->tarball && params->count)
 		return error_set(err, EINVAL, "--count does not apply to a --tarball");
+	if (!params->tarball && (params->decompress || params->copies))
+		return error_set(err, EINVAL, "--%s needs a --tarball",
+				 params->decompress ? "decompress" : "copies");
 	if (request->test_verdict && request->workload->skips_levels)
 		return error_set(err, EINVAL, "--test-verdict does not apply to %s",
 				 request->workload->name);
@@ -159,7 +189,7 @@ int cli_parse(struct options *options, int argc, char **argv, struct error *err)
 		return 0;
 	action = choose_action(options);
 	if (options->action == ACTION_MEASURE && !options->request.workload)
-		return error_set(err, EINVAL, "unknown workload '%s'", action);
+		return refuse_action(action, err);
 	if (check_applicable(options, action, err) || take_operands(options, err))
 		return -1;
 	if (options->json && options->csv)
@@ -172,4 +202,6 @@ int cli_parse(struct options *options, int argc, char **argv, struct error *err)
 void cli_release(struct options *options)
 {
 	axes_release(&options->request.axes);
+	strings_release(&options->texts);
+	strings_release(&options->arguments.joined);
 }

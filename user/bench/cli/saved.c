@@ -1,63 +1,119 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "bench/cli/saved.h"
 
+#include <dirent.h>
+#include <errno.h>
+#include <fnmatch.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "bench/analysis/analysis.h"
 #include "bench/analysis/compare.h"
+#include "bench/analysis/gate.h"
 #include "bench/result/load.h"
+
+static const int gate_statuses[] = {
+	[GATE_PASSED] = EXIT_SUCCESS,
+	[GATE_SLOWER] = 3,
+	[GATE_UNCLEAR] = 4,
+};
 
 static struct result *load(const char *path, const struct report_options *options,
 			   struct error *err)
 {
-	struct result *result;
-
-	if (report_spares(options, path, err))
-		return NULL;
-	result = result_load(path, err);
-	if (result)
-		analysis_run(result);
-	return result;
+	return report_spares(options, path, err) ? NULL : result_load(path, err);
 }
 
 int saved_report(const char *path, const struct report_options *options)
 {
 	struct error err;
 	struct result *result = load(path, options, &err);
-	int status = result ? report_emit(result, options) : report_emit_error(&err, options);
+	int status;
 
+	if (!result)
+		return report_emit_error(&err, options);
+	analysis_run(result);
+	status = report_emit(result, options);
 	result_free(result);
 	return status;
 }
 
-static int add_candidate(struct result_diff *diff, const struct named_result *baseline,
-			 const struct named_result *candidate, struct error *err)
+static int add_file(struct side *side, const char *path, const struct report_options *options,
+		    struct error *err)
 {
-	if (compare_results(diff, baseline, candidate, err))
-		return error_prefix(err, "cannot compare");
+	struct result *result = load(path, options, err);
+
+	if (!result)
+		return -1;
+	return side_add(side, path, result, err) ? error_prefix(err, "cannot compare") : 0;
+}
+
+static int is_result_name(const struct dirent *entry)
+{
+	return !fnmatch("*.json", entry->d_name, FNM_PERIOD | FNM_CASEFOLD);
+}
+
+/* Its name is that of a result, or of a directory of them. */
+static int load_side(struct side *side, const struct report_options *options, struct error *err)
+{
+	struct dirent **entries = NULL;
+	int count = string_equal(side->name, "-")
+			    ? -1
+			    : scandir(side->name, &entries, is_result_name, alphasort);
+	int result = count < 0 ? add_file(side, side->name, options, err) : 0;
+	char *path = NULL;
+
+	if (!count)
+		result = error_set(err, ENOENT, "%s: the directory has no results, named *.json",
+				   side->name);
+	for (int i = 0; i < count; i++) {
+		string_set(&path, "%s/%s", side->name, entries[i]->d_name);
+		result = result ?: add_file(side, path, options, err);
+		free(entries[i]);
+	}
+	free(entries);
+	free(path);
+	if (!result)
+		analysis_run(side->result);
+	return result;
+}
+
+static int compare_sides(struct result_diff *diff, struct side *sides, size_t count,
+			 const struct report_options *options, struct error *err)
+{
+	for (size_t i = 0; i < count; i++) {
+		if (load_side(&sides[i], options, err))
+			return -1;
+		if (i && compare_results(diff, sides, &sides[i], err))
+			return error_prefix(err, "cannot compare");
+	}
+	if (diff->gate)
+		gate_decide(diff->gate);
 	return 0;
 }
 
-int saved_compare(char *const *paths, size_t count, const struct report_options *options)
+int saved_compare(char *const *paths, size_t count, const double *gate_percent,
+		  const struct report_options *options)
 {
-	struct named_result *loaded = NULL;
-	struct result_diff diff = { 0 };
-	int status = EXIT_SUCCESS;
-	size_t nr_loaded = 0;
+	struct result_diff diff = { .gate = gate_percent ? gate_new(*gate_percent) : NULL };
+	struct side *sides = alloc_zeroed(count, sizeof(*sides));
 	struct error err;
+	int status;
 
-	for (size_t i = 0; i < count && status == EXIT_SUCCESS; i++) {
-		struct named_result *next = ARRAY_APPEND(loaded, nr_loaded);
-
-		*next = (struct named_result){ paths[i], load(paths[i], options, &err) };
-		if (!next->result || (i && add_candidate(&diff, loaded, next, &err)))
-			status = report_emit_error(&err, options);
-	}
-	if (status == EXIT_SUCCESS)
+	for (size_t i = 0; i < count; i++)
+		sides[i].name = paths[i];
+	if (compare_sides(&diff, sides, count, options, &err))
+		status = report_emit_error(&err, options);
+	else
 		status = report_emit_diff(&diff, options);
+	if (status == EXIT_SUCCESS && diff.gate)
+		status = gate_statuses[diff.gate->outcome];
+	/* A CSV has no place for the reason. */
+	if (status > EXIT_FAILURE && options->format == REPORT_CSV)
+		error_warn("%s", diff.gate->summary);
 	result_diff_release(&diff);
-	while (nr_loaded)
-		result_free(loaded[--nr_loaded].result);
-	free(loaded);
+	for (size_t i = 0; i < count; i++)
+		side_release(&sides[i]);
+	free(sides);
 	return status;
 }

@@ -8,7 +8,8 @@
 /* mdbench report */
 int saved_report(const char *path, const struct report_options *options);
 
-/* mdbench compare; @paths[0] is the baseline */
-int saved_compare(char *const *paths, size_t count, const struct report_options *options);
+/* mdbench compare; @paths[0] is the baseline. @gate_percent is NULL for no gate. */
+int saved_compare(char *const *paths, size_t count, const double *gate_percent,
+		  const struct report_options *options);
 
 #endif

@@ -36,9 +36,9 @@ int ring_open(struct io_uring *ring, unsigned int entries, unsigned int flags, i
 {
 	int status = io_uring_queue_init(entries, ring, flags);
 
-	/* The flags only save time, and older kernels lack them. */
+	/* The other flags only save time, and older kernels lack them. */
 	if (status == -EINVAL) {
-		flags = 0;
+		flags &= IORING_SETUP_IOPOLL;
 		status = io_uring_queue_init(entries, ring, flags);
 	}
 	/* Closed rings count against the locked-memory limit until the kernel has freed them. */

@@ -24,6 +24,8 @@ struct unpack {
 	const struct tree *tree;
 	int dir_fd;
 	struct error *err;
+	unpack_feed *feed;
+	void *context;
 };
 
 struct unpack *unpack_open(enum engine engine, struct error *err)
@@ -48,6 +50,12 @@ void unpack_close(struct unpack *unpack)
 	if (unpack && unpack->engine == ENGINE_URING)
 		ring_close(&unpack->ring);
 	free(unpack);
+}
+
+void unpack_set_feed(struct unpack *unpack, unpack_feed *feed, void *context)
+{
+	unpack->feed = feed;
+	unpack->context = context;
 }
 
 static int fail(const struct unpack *unpack, const struct tree_entry *entry)
@@ -233,7 +241,9 @@ int unpack_run(struct unpack *unpack, const struct tree *tree, int dir_fd, struc
 	unpack->err = err;
 	for (size_t first = 0, end; first < tree->count; first = end) {
 		end = batch_end(tree, first);
-		if (stop_check(err) || unpack_batch(unpack, first, end))
+		if (stop_check(err) ||
+		    (unpack->feed && unpack->feed(unpack->context, end - first)) ||
+		    unpack_batch(unpack, first, end))
 			return -1;
 	}
 	return finish_directories(unpack);

@@ -12,6 +12,10 @@ struct unpack;
 struct unpack *unpack_open(enum engine engine, struct error *err);
 void unpack_close(struct unpack *unpack);
 
+/* Makes unpack_run() call @feed before each batch, with the number of entries in that. */
+typedef int unpack_feed(void *context, size_t entries);
+void unpack_set_feed(struct unpack *unpack, unpack_feed *feed, void *context);
+
 /* @dir_fd is an empty directory. The umask must take nothing from the tree's modes. */
 int unpack_run(struct unpack *unpack, const struct tree *tree, int dir_fd, struct error *err);
 

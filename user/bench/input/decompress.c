@@ -1,44 +1,40 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "bench/input/decompress.h"
 
-#include <archive.h>
-#include <poll.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "bench/system/stop.h"
-
-#define READ_BYTES 65536
-#define STOP_CHECK_MS 100
+#include "lib/strings.h"
 
 struct decompress {
 	struct archive *reader;
-	int fd;
+	struct cursor *cursor;
 	bool is_empty, input_ended, input_failed;
 	struct error *err;
-	char input[READ_BYTES];
 };
 
-/* libarchive's own reader would go on waiting for a pipe after a signal. */
+void decompress_support(struct archive *archive)
+{
+	archive_read_support_filter_bzip2(archive);
+	archive_read_support_filter_compress(archive);
+	archive_read_support_filter_gzip(archive);
+	archive_read_support_filter_lz4(archive);
+	archive_read_support_filter_lzip(archive);
+	archive_read_support_filter_lzma(archive);
+	archive_read_support_filter_rpm(archive);
+	archive_read_support_filter_uu(archive);
+	archive_read_support_filter_xz(archive);
+	archive_read_support_filter_zstd(archive);
+}
+
 static la_ssize_t read_input(struct archive *reader, void *opaque, const void **piece)
 {
 	struct decompress *stream = opaque;
-	struct pollfd ready = { .fd = stream->fd, .events = POLLIN };
-	ssize_t got = -1;
+	ssize_t got = stream->input_failed ? -1 : cursor_read(stream->cursor, piece, stream->err);
 
 	(void)reader;
-	while (got < 0 && !stream->input_failed) {
-		if (stop_check(stream->err)) {
-			stream->input_failed = true;
-		} else if (poll(&ready, 1, STOP_CHECK_MS) > 0) {
-			got = read(stream->fd, stream->input, sizeof(stream->input));
-			stream->input_failed = got < 0 && errno != EINTR && errno != EAGAIN;
-			if (stream->input_failed)
-				error_format_errno(stream->err, "cannot read it");
-		}
-	}
+	stream->input_failed = got < 0;
 	stream->input_ended = !got;
-	*piece = stream->input;
 	return got;
 }
 
@@ -63,10 +59,7 @@ static int start(struct decompress *stream)
 	struct archive_entry *header;
 	int status;
 
-	archive_read_support_filter_gzip(reader);
-	archive_read_support_filter_bzip2(reader);
-	archive_read_support_filter_xz(reader);
-	archive_read_support_filter_zstd(reader);
+	decompress_support(reader);
 	archive_read_support_format_raw(reader);
 	archive_read_support_format_empty(reader);
 	if (archive_read_open(reader, stream, NULL, read_input, NULL))
@@ -76,7 +69,7 @@ static int start(struct decompress *stream)
 	return status < ARCHIVE_WARN ? fail(stream) : 0;
 }
 
-struct decompress *decompress_open(int fd, struct error *err)
+struct decompress *decompress_open(struct cursor *cursor, struct error *err)
 {
 	struct decompress *stream = calloc(1, sizeof(*stream));
 
@@ -87,7 +80,7 @@ struct decompress *decompress_open(int fd, struct error *err)
 		free(stream);
 		return NULL;
 	}
-	stream->fd = fd;
+	stream->cursor = cursor;
 	stream->err = err;
 	if (!start(stream))
 		return stream;
@@ -99,6 +92,14 @@ void decompress_close(struct decompress *stream)
 {
 	archive_read_free(stream->reader);
 	free(stream);
+}
+
+/* The last filter is the source itself. */
+void decompress_describe(const struct decompress *stream, char **text)
+{
+	string_set(text, "%s", "");
+	for (int i = 0; i < archive_filter_count(stream->reader) - 1; i++)
+		string_set(text, "%s+%s", *text, archive_filter_name(stream->reader, i));
 }
 
 ssize_t decompress_read(struct decompress *stream, const void **piece)

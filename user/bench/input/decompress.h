@@ -1,17 +1,23 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The bytes of a file or pipe that is plain, or compressed with gzip, bzip2, xz or zstd. */
+/* The bytes of a source that is plain, or compressed as a whole. */
 #ifndef BENCH_INPUT_DECOMPRESS_H
 #define BENCH_INPUT_DECOMPRESS_H
 
-#include <sys/types.h>
+#include <archive.h>
 
-#include "lib/error.h"
+#include "bench/input/source.h"
+
+/* Lets @archive undo every compression that libarchive needs no other program for. */
+void decompress_support(struct archive *archive);
 
 struct decompress;
 
-/* Reads @fd from where it stands, and leaves it open. Every failure goes to @err. NULL on failure. */
-struct decompress *decompress_open(int fd, struct error *err);
+/* Reads @cursor from where it stands. Every failure goes to @err. NULL on failure. */
+struct decompress *decompress_open(struct cursor *cursor, struct error *err);
 void decompress_close(struct decompress *stream);
+
+/* Sets *@text to the kinds of compression, innermost first: "+gzip", "+xz+rpm", or "" for none. */
+void decompress_describe(const struct decompress *stream, char **text);
 
 /* The length of the next piece, which lasts until the next call; 0 at the end; or -1. */
 ssize_t decompress_read(struct decompress *stream, const void **piece);

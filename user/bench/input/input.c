@@ -11,11 +11,16 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#include "bench/input/directory.h"
+#include "bench/input/format.h"
 #include "bench/input/tarball.h"
 #include "bench/system/memory.h"
 #include "bench/system/random.h"
 #include "bench/system/stop.h"
-#include "lib/units.h"
+#include "lib/clock.h"
+
+#define DECODING_PASSES 5
+#define DECODING_SECONDS 0.5 /* no further pass starts after this */
 
 int input_reset_tree(struct input *input, struct error *err)
 {
@@ -27,20 +32,72 @@ int input_reset_tree(struct input *input, struct error *err)
 	return tree_init(&input->tree, geteuid() ? mask : 0, err);
 }
 
-static int read_tarball(struct input *input, const char *path, bool outline, struct error *err)
+static int read_tree(struct input *input, bool outline, struct error *err)
 {
+	struct tree *tree = &input->tree;
+
 	if (input_reset_tree(input, err))
 		return -1;
-	input->tree.memory_limit = memory_available() / 2;
-	if (tarball_load(&input->tree, path, &outline, err))
+	tree->memory_limit = memory_available() / 2;
+	input->is_outline = outline;
+	if ((input->archive ? tarball_load(tree, input->archive, outline, err)
+			    : directory_load(tree, input->tarball, outline, err)) ||
+	    tree_seal(tree, err))
 		return -1;
-	input->tarball = outline ? path : NULL;
+	if (!tree->count && (tree->skipped_special || tree->skipped_unsafe))
+		return error_set(err, EINVAL,
+				 "nothing to extract: every entry is a device, a FIFO or unsafe");
+	if (!tree->count)
+		return error_set(err, EINVAL, "the %s is empty",
+				 input->archive ? "archive" : "directory");
 	return input_adapt(input, err);
+}
+
+const char *input_tarball_name(const struct input *input)
+{
+	return strcmp(input->tarball, "-") ? input->tarball : "standard input";
+}
+
+static int named(const struct input *input, int result, struct error *err)
+{
+	return result ? error_prefix(err, "%s", input_tarball_name(input)) : 0;
 }
 
 int input_load_tarball(struct input *input, const char *path, struct error *err)
 {
-	return read_tarball(input, path, true, err);
+	struct stat st;
+
+	input->tarball = path;
+	/* A directory is read at once, as the run may go on to make its own in there. */
+	if (strcmp(path, "-") != 0 && !stat(path, &st) && S_ISDIR(st.st_mode))
+		return named(input, read_tree(input, true, err) || read_tree(input, false, err),
+			     err);
+	input->archive = archive_file_open(path, memory_available() / 2, err);
+	return named(input,
+		     !input->archive || read_tree(input, !input->archive->source.is_lost, err),
+		     err);
+}
+
+/* The fastest of a few passes, since a short one is easily disturbed. */
+int input_time_decoding(struct input *input, struct error *err)
+{
+	double spent = 0;
+
+	if (!input->archive || !input->archive->is_compressed)
+		return 0;
+	for (int pass = 0; pass < DECODING_PASSES && spent < DECODING_SECONDS; pass++) {
+		double start = clock_read(CLOCK_THREAD_CPUTIME_ID), seconds;
+		struct reader *reader = reader_open(input->archive, err);
+		bool failed = !reader || reader_discard(reader, UINT64_MAX);
+
+		reader_close(reader);
+		if (failed)
+			return named(input, -1, err);
+		seconds = clock_read(CLOCK_THREAD_CPUTIME_ID) - start;
+		input->decode_seconds = pass ? MIN(input->decode_seconds, seconds) : seconds;
+		spent += seconds;
+	}
+	return 0;
 }
 
 int input_adapt(struct input *input, struct error *err)
@@ -59,13 +116,13 @@ uint64_t input_unfilled_bytes(const struct input *input)
 {
 	if (input->wants_data)
 		return input->size;
-	return input->tarball || input->is_generated ? input->tree.bytes : 0;
+	return input->is_outline || input->is_generated ? input->tree.bytes : 0;
 }
 
 int input_fill(struct input *input, struct error *err)
 {
-	if (input->tarball)
-		return read_tarball(input, input->tarball, false, err);
+	if (input->is_outline)
+		return named(input, read_tree(input, false, err), err);
 	if (!input->wants_data)
 		return tree_fill(&input->tree, err);
 	input->data = malloc(input->size + INPUT_SLACK);
@@ -78,6 +135,7 @@ int input_fill(struct input *input, struct error *err)
 void input_release(struct input *input)
 {
 	tree_free(&input->tree);
+	archive_file_close(input->archive);
 	free(input->data);
 	if (input->archive_fd >= 0)
 		close(input->archive_fd);

@@ -4,6 +4,7 @@
 #define BENCH_INPUT_INPUT_H
 
 #include "bench/input/adapt.h"
+#include "bench/input/reader.h"
 #include "bench/input/tree.h"
 #include "bench/result/result.h"
 
@@ -18,18 +19,27 @@ struct input {
 	uint64_t count, size;
 	bool shrunk;
 	unsigned int most_workers;
+	size_t most_points; /* in the timeline of one sample; 0 for none */
 	struct tree tree;
 	int archive_fd; /* the tree as tar_pack() gives it, or -1 */
 	bool is_generated; /* the tree is, so its files have only seeds at first */
 	bool wants_data;
 	char *data; /* @size and INPUT_SLACK incompressible bytes, if it @wants_data */
-	const char *tarball; /* the archive that the tree's data has yet to be read from */
+	const char *tarball; /* what the tree is read from */
+	struct archive_file *archive; /* NULL for a directory */
+	bool is_outline; /* the tree's data has yet to be read */
+	bool may_repeat; /* a worker may extract it several times in a sample */
+	double decode_seconds; /* of CPU time, for once */
 	struct fs_traits traits; /* of all the filesystems together */
 	struct adaptation adaptation;
 };
 
 /* Checks --tarball, and lays it out in @input->tree. */
 int input_load_tarball(struct input *input, const char *path, struct error *err);
+/* For messages and reports. */
+const char *input_tarball_name(const struct input *input);
+/* Follows the loading, and sets @input->decode_seconds. */
+int input_time_decoding(struct input *input, struct error *err);
 /* Makes @input->tree empty, with the modes that tar would give this user. */
 int input_reset_tree(struct input *input, struct error *err);
 /* Suits the tree to @input->traits. */

@@ -303,17 +303,41 @@ int tree_add(struct tree *tree, const char *name, const struct tree_inode *inode
 	return place_inode(tree, name, copy, err);
 }
 
-int tree_add_hard_link(struct tree *tree, const char *name, const char *target, struct error *err)
+int tree_check_bytes(const struct tree *tree, uint64_t data_bytes, struct error *err)
+{
+	if (data_bytes + tree->path_bytes > TREE_MAX_BYTES)
+		return error_set(err, EFBIG, "its data and names come to more than the limit of %s",
+				 size_format(TREE_MAX_BYTES).text);
+	return 0;
+}
+
+int tree_set_link_target(struct tree *tree, struct tree_inode *inode, const char *target,
+			 struct error *err)
+{
+	size_t length = strlen(target);
+	char *copy = tree_alloc(tree, length + 1, err);
+
+	if (!copy)
+		return -1;
+	inode->type = TREE_SYMLINK;
+	inode->size = length;
+	inode->data = memcpy(copy, target, length + 1);
+	return 0;
+}
+
+struct tree_inode *tree_find(struct tree *tree, const char *name)
 {
 	char path[PATH_MAX];
-	struct node *node;
+	struct node *node = clean_name(name, path) == NAME_GOOD ? find_path(tree, path) : NULL;
 
-	if (clean_name(target, path) != NAME_GOOD)
-		return skip_unsafe(tree);
-	node = find_path(tree, path);
-	if (!node || is_directory(node))
-		return skip_unsafe(tree);
-	return place_inode(tree, name, node->inode, err);
+	return node && !is_directory(node) ? node->inode : NULL;
+}
+
+int tree_add_hard_link(struct tree *tree, const char *name, const char *target, struct error *err)
+{
+	struct tree_inode *inode = tree_find(tree, target);
+
+	return inode ? place_inode(tree, name, inode, err) : skip_unsafe(tree);
 }
 
 uint64_t tree_data_bytes(const struct tree_inode *inode)

@@ -22,6 +22,16 @@ int tree_count_memory(struct tree *tree, uint64_t size, struct error *err);
 /* Counted, zeroed memory that lives as long as the tree, aligned for fast copying. NULL on failure. */
 void *tree_alloc(struct tree *tree, uint64_t size, struct error *err);
 
+/* Fails if @data_bytes and the tree's names together pass TREE_MAX_BYTES. */
+int tree_check_bytes(const struct tree *tree, uint64_t data_bytes, struct error *err);
+
+/* Makes @inode a symbolic link, with a copy of @target that lives as long as the tree. */
+int tree_set_link_target(struct tree *tree, struct tree_inode *inode, const char *target,
+			 struct error *err);
+
+/* The member that has been added under @name, unless that is a directory; or NULL. */
+struct tree_inode *tree_find(struct tree *tree, const char *name);
+
 /* Adds a copy of @inode, in place of any earlier member of that name. */
 int tree_add(struct tree *tree, const char *name, const struct tree_inode *inode,
 	     struct error *err);

@@ -9,4 +9,7 @@
 int plan_check(const struct plan *plan, const struct variant *variant, const struct target *target,
 	       struct error *err);
 
+/* Adds a note for each block size that would be another in fio. */
+void plan_note_block_sizes(struct plan *plan);
+
 #endif

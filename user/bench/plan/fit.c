@@ -50,7 +50,7 @@ static struct memory_need memory_need(const struct plan *plan)
 	}
 	need.workers = plan_top_level(plan) * (WORKER_BYTES + buffers);
 	if (workload->compares_dd)
-		need.workers += dd_task(&plan->request->params).block_size;
+		need.workers += dd_task(plan_input_params(plan)).block_size;
 	need.results = SAMPLE_BYTES * plan->repeat * plan->levels.count * plan->variants.count;
 	return need;
 }
@@ -117,8 +117,12 @@ static int fit(struct plan *plan, const struct target *target, struct room room,
 				    (double)room.inodes / workers / (double)(need.inodes + 1));
 		int status = 1;
 
-		if (factor >= 1)
+		if (factor >= 1) {
+			/* The margin is for the directories that hold the copies. */
+			factor = MAX(factor * SHRINK_MARGIN, 1) * plan_least_copies(plan);
+			plan->most_copies = (unsigned int)MIN(plan->most_copies, factor);
 			return 0;
+		}
 		if (plan->workload->shrink)
 			status = plan->workload->shrink(&plan->input, plan_input_params(plan),
 							factor * SHRINK_MARGIN, err);
@@ -238,7 +242,7 @@ int plan_fit(struct plan *plan, struct target_set *targets, struct error *err)
 
 	if (!result && !plan->request->target.dry_run)
 		result = fit_by_trial(plan, targets, err);
-	else if (!result && plan->input.tarball) /* its fingerprint needs its data */
+	else if (!result && plan->input.is_outline) /* its fingerprint needs its data */
 		result = input_fill(&plan->input, err);
 	plan->is_fitted = !result;
 	return result;

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "bench/plan/layout.h"
 
+#include <errno.h>
 #include <math.h>
 #include <sys/param.h>
 
+#include "bench/plan/check.h"
 #include "bench/target/backing.h"
 #include "bench/workload/dd.h"
 #include "lib/units.h"
@@ -14,11 +16,18 @@
 #define SCRATCH_BYTES_PER_INODE (20 * KIB)
 /* ext4 starts write-back early once half of its free space is spoken for. */
 #define SCRATCH_SLACK 3
+/* No machine extracts either amount too fast to time. */
+#define AMPLE_ENTRIES 65536.0
+#define AMPLE_BYTES (1.0 * GIB)
+/* Of the timelines: in one sample, and in a whole result, which must remain small enough to load. */
+#define LEAST_POINTS 16
+#define ALL_POINTS 262144
 
 static void choose_amounts(struct plan *plan, const struct environment *environment)
 {
 	const struct request *request = plan->request;
 	unsigned int cpus = MIN(MAX(environment->allowed_cpus, 1), MAX_CONCURRENCY);
+	size_t points;
 
 	plan->levels = request->levels;
 	if (!plan->levels.count)
@@ -29,16 +38,25 @@ static void choose_amounts(struct plan *plan, const struct environment *environm
 		levels_sweep(plan->levels.values[0], cpus, &plan->levels);
 	plan->repeat =
 		amount(&request->params, request->repeat, plan->workload->long_samples ? 3 : 5, 3);
+	points = ALL_POINTS / (plan->repeat * plan->levels.count * plan->variants.count);
+	plan->input.most_points = MIN(MAX(points - points % 2, LEAST_POINTS), MAX_TIMELINE_POINTS);
+	plan->input.most_workers = plan_top_level(plan);
 }
 
-static void choose_engines(struct plan *plan)
+static int choose_engines(struct plan *plan, struct error *err)
 {
-	unsigned int entries = MAX(plan->request->params.depth, ENGINE_UNPACK_ENTRIES);
+	const struct params *first = &plan->variants.items->params;
+	unsigned int entries = ENGINE_UNPACK_ENTRIES;
 	struct error why;
 
+	for (size_t i = 0; i < plan->variants.count; i++)
+		entries = MAX(entries, plan->variants.items[i].params.depth);
 	plan->raw_engine = ENGINE_URING;
 	if (!engine_check_uring(plan_top_level(plan), entries, &why))
-		return;
+		return 0;
+	if (first->poll || first->several_depths)
+		return error_set(err, ENOTSUP, "%s needs io_uring, which is unavailable: %s",
+				 first->poll ? "--poll" : "a sweep of the depth", why.message);
 	plan->raw_engine = ENGINE_SYNC;
 	for (size_t i = 0; i < plan->variants.count; i++) {
 		struct params *params = &plan->variants.items[i].params;
@@ -50,15 +68,28 @@ static void choose_engines(struct plan *plan)
 			    "Ran on plain calls (sync), as io_uring is unavailable: %s.",
 			    why.message);
 	}
+	return 0;
+}
+
+static void choose_most_copies(struct plan *plan)
+{
+	struct room need = plan_worker_need(plan);
+
+	plan->most_copies = plan_least_copies(plan);
+	if (plan->input.may_repeat && !plan->request->params.copies)
+		plan->most_copies =
+			(unsigned int)ceil(MIN(AMPLE_ENTRIES / (double)(need.inodes + 1),
+					       AMPLE_BYTES / (double)need.bytes));
 }
 
 /* It is sparse, so being generous costs only the filesystem's tables. */
 static uint64_t scratch_size(const struct plan *plan)
 {
 	struct room need = plan_worker_need(plan);
-	struct dd_task dd = dd_task(&plan->request->params);
+	struct dd_task dd = dd_task(plan_input_params(plan));
 	double budget = (double)backing_budget(0), workers = plan_top_level(plan);
-	double fitting = MIN(workers, budget / (double)MAX(need.bytes, 1));
+	double copies = (double)plan->most_copies / plan_least_copies(plan);
+	double fitting = MIN(workers * copies, budget / (double)MAX(need.bytes, 1));
 	double size = fitting * MAX(SCRATCH_SLACK * (double)need.bytes,
 				    (double)(need.inodes + 1) * SCRATCH_BYTES_PER_INODE);
 
@@ -97,10 +128,11 @@ static void request_targets(struct plan *plan)
 int plan_lay_out(struct plan *plan, const struct environment *environment, struct error *err)
 {
 	choose_amounts(plan, environment);
-	choose_engines(plan);
-	plan->input.most_workers = plan_top_level(plan);
-	if (plan->workload->load(&plan->input, plan_input_params(plan), err))
+	plan_note_block_sizes(plan);
+	if (choose_engines(plan, err) ||
+	    plan->workload->load(&plan->input, plan_input_params(plan), err))
 		return -1;
+	choose_most_copies(plan);
 	request_targets(plan);
 	return 0;
 }

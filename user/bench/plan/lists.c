@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "bench/plan/lists.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,6 +12,7 @@
 
 /* Above this, a sweep doubles less often. */
 #define DENSE_SWEEP_TOP 32
+#define BLANKS " \t"
 
 static int levels_add(struct levels *levels, unsigned int value)
 {
@@ -30,22 +32,28 @@ static int levels_add(struct levels *levels, unsigned int value)
 
 int levels_parse(const char *text, struct levels *levels, struct error *err)
 {
+	bool is_last;
+
 	levels->count = 0;
 	do {
-		size_t length = strcspn(text, ",");
 		char item[32];
 		uint64_t value;
+		size_t length;
 
+		text += strspn(text, BLANKS);
+		length = strcspn(text, "," BLANKS);
 		if (length >= sizeof(item))
 			return error_set(err, ERANGE, "'%.20s...' is too long for a number", text);
 		snprintf(item, sizeof(item), "%.*s", (int)length, text);
-		if (count_parse(item, 1, MAX_CONCURRENCY, &value, err))
+		if (count_parse_scaled(item, 1, MAX_CONCURRENCY, &value, err))
 			return -1;
 		if (levels_add(levels, value))
 			return error_set(err, E2BIG, "more than the limit of %d levels",
 					 MAX_LEVELS);
-		text += length;
-	} while (*text++);
+		text += length + strspn(text + length, BLANKS);
+		is_last = !*text;
+		text += *text == ',';
+	} while (!is_last);
 	return 0;
 }
 
@@ -63,17 +71,36 @@ void levels_sweep(unsigned int top, unsigned int cpus, struct levels *levels)
 		levels_add(levels, level);
 }
 
+static const char *correct_key(char *key)
+{
+	size_t length = strlen(key);
+
+	/* fio's names. */
+	if (!strcasecmp(key, "bs") || !strcasecmp(key, "block_size"))
+		return "block-size";
+	if (!strcasecmp(key, "iodepth"))
+		return "depth";
+	if (!strcasecmp(key, "rw"))
+		return "pattern";
+	/* Only the name of a network interface keeps its capitals. */
+	if (!strncasecmp(key, "sysctl.net.", strlen("sysctl.net.")))
+		length = strlen("sysctl.net");
+	for (size_t i = 0; i < length; i++)
+		key[i] = (char)tolower((unsigned char)key[i]);
+	return key;
+}
+
 static int axis_parse(const char *text, struct axis *axis, struct error *err)
 {
 	char *rest;
 
 	*axis = (struct axis){ .storage = alloc_check(strdup(text)) };
 	rest = axis->storage;
-	axis->key = strsep(&rest, "=");
+	axis->key = correct_key(string_trim(strsep(&rest, "=")));
 	if (!rest || !*axis->key)
 		return error_set(err, EINVAL, "'%s' is not of the form KEY=A,B,...", text);
 	while (rest) {
-		const char *value = strsep(&rest, ",");
+		const char *value = string_trim(strsep(&rest, ","));
 
 		if (!*value)
 			return error_set(err, EINVAL, "'%s' has an empty value", text);

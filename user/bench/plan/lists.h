@@ -24,7 +24,7 @@ int levels_parse(const char *text, struct levels *levels, struct error *err);
 /* 1, @top, @cpus if it lies between them, and a few more. */
 void levels_sweep(unsigned int top, unsigned int cpus, struct levels *levels);
 
-/* One --vary. The strings point into @storage. */
+/* One --vary, without the blanks around its items. The strings point into @storage. */
 struct axis {
 	const char *key;
 	const char *values[MAX_AXIS_VALUES];

@@ -23,15 +23,29 @@ size_t plan_direct_block(const struct plan *plan, const struct variant *variant)
 
 const struct params *plan_input_params(const struct plan *plan)
 {
-	for (size_t i = 0; i < plan->variants.count; i++)
-		if (!pattern_is_random(plan->variants.items[i].params.pattern))
-			return &plan->variants.items[i].params;
-	return &plan->variants.items[0].params;
+	const struct params *best = &plan->variants.items[0].params;
+
+	for (size_t i = 1; i < plan->variants.count; i++) {
+		const struct params *own = &plan->variants.items[i].params;
+
+		if (own->block_size == best->block_size
+			    ? pattern_is_random(best->pattern) && !pattern_is_random(own->pattern)
+			    : own->block_size > best->block_size)
+			best = own;
+	}
+	return best;
 }
 
 struct room plan_worker_need(const struct plan *plan)
 {
-	if (!plan->workload->need)
-		return (struct room){ 0, 1 };
-	return plan->workload->need(&plan->input, plan_input_params(plan));
+	unsigned int copies = plan_least_copies(plan);
+	struct room need = { 0, 1 };
+
+	if (plan->workload->need)
+		need = plan->workload->need(&plan->input, plan_input_params(plan));
+	/* Each further copy has a directory of its own. */
+	need.inodes = (need.inodes + 1) * copies - 1;
+	if (__builtin_mul_overflow(need.bytes, copies, &need.bytes))
+		need.bytes = UINT64_MAX;
+	return need;
 }

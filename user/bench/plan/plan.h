@@ -20,6 +20,7 @@ struct plan {
 	struct variants variants; /* one for each run of the result, in the same order */
 	struct levels levels;
 	unsigned int repeat;
+	unsigned int most_copies; /* of the input that each worker has room for, and could need */
 	enum engine raw_engine; /* for the raw figures, whatever the workload uses */
 	struct input input;
 	bool is_fitted;
@@ -44,10 +45,15 @@ static inline const struct fs_spec *plan_fs(const struct plan *plan, const struc
 /* The size of @variant's direct I/O; 0 if it does none. */
 size_t plan_direct_block(const struct plan *plan, const struct variant *variant);
 
-/* One input serves every variant. It is cut for the largest blocks, which sequential I/O has. */
+/* One input serves every variant. It is cut for the largest blocks, by default the sequential ones. */
 const struct params *plan_input_params(const struct plan *plan);
 
-/* The room that one worker needs for the input as it now is. */
+static inline unsigned int plan_least_copies(const struct plan *plan)
+{
+	return plan->request->params.copies ?: 1;
+}
+
+/* The room that one worker needs for the input as it now is, in that many copies. */
 struct room plan_worker_need(const struct plan *plan);
 
 #endif

@@ -24,6 +24,9 @@ static void print_target(const struct plan *plan, const struct target *target, F
 	if (target->scratch && target->kind->is_device)
 		string_set(&text, "a scratch %s device of %s", kind,
 			   size_format(target->size).text);
+	else if (target->kind->is_filesystem)
+		string_set(&text, "a scratch filesystem in memory, of %s",
+			   size_format(target->size).text);
 	else if (target->contents[0])
 		string_set(&text, "%s (%s), whose contents would be erased%s: %s", target->path,
 			   kind, plan->request->target.force ? "" : ", given --force",

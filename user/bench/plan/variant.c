@@ -5,8 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bench/engine/io.h"
 #include "bench/workload/table.h"
 #include "lib/array.h"
+#include "lib/filesystem.h"
 
 #define DEFAULT_FILESYSTEM "ext4"
 /* At the end of a key's name, it stands for any text. */
@@ -24,18 +26,37 @@ struct assignment {
 	struct variant *variant;
 	const struct workload *workload;
 	const struct axis *axis; /* NULL for --engine */
-	const char *value;
+	const char *value; /* a key may put it into its usual form, for the label */
+	const struct key *key;
 	struct error *err;
 };
 
-static int set_fs(const struct assignment *to)
+/* Parsing, help and the usage checks follow from the table of these. */
+struct key {
+	const char *name;
+	int (*set)(struct assignment *to);
+	unsigned int flags;
+	const struct target_kind *kind; /* if it names targets */
+};
+
+static int choose(struct assignment *to, const char *const *names, unsigned int allowed)
 {
-	to->variant->fs.type = to->value;
+	int choice = choice_parse(to->value, names, allowed, to->err);
+
+	if (choice >= 0)
+		to->value = names[choice];
+	return choice;
+}
+
+static int set_fs(struct assignment *to)
+{
+	string_set(&to->variant->fs_type, "%s", to->value);
+	to->value = to->variant->fs.type = string_lower(to->variant->fs_type);
 	return 0;
 }
 
 /* They follow those of --mount-options, and so win. */
-static int set_mount(const struct assignment *to)
+static int set_mount(struct assignment *to)
 {
 	struct variant *variant = to->variant;
 	const char *common = variant->fs.mount_options ? variant->fs.mount_options : "";
@@ -47,67 +68,89 @@ static int set_mount(const struct assignment *to)
 	return 0;
 }
 
-static int set_engine(const struct assignment *to)
+static int set_engine(struct assignment *to)
 {
-	int choice = choice_parse(to->value, engine_names,
-				  to->workload->engines | CHOICE(ENGINE_SYNC), to->err);
+	int choice;
 
+	/* fio's names for the same. */
+	if (!strcasecmp(to->value, "io_uring") || !strcasecmp(to->value, "io-uring"))
+		to->value = engine_names[ENGINE_URING];
+	else if (!strcasecmp(to->value, "psync"))
+		to->value = engine_names[ENGINE_SYNC];
+	choice = choose(to, engine_names, to->workload->engines | CHOICE(ENGINE_SYNC));
 	to->variant->params.engine = choice;
 	return choice < 0 ? -1 : 0;
 }
 
-static int set_device(const struct assignment *to)
+static int set_target(struct assignment *to)
 {
-	to->variant->target.kind = &device_kind;
+	to->variant->target.kind = to->key->kind;
 	to->variant->target.path = to->value;
 	return 0;
 }
 
-static int set_sharing(const struct assignment *to)
+static int set_sharing(struct assignment *to)
 {
-	int choice = choice_parse(to->value, sharing_names, to->workload->sharings, to->err);
+	int choice = choose(to, sharing_names, to->workload->sharings);
 
 	to->variant->params.sharing = choice;
 	return choice < 0 ? -1 : 0;
 }
 
-static int set_pattern(const struct assignment *to)
+static int set_pattern(struct assignment *to)
 {
-	int choice = choice_parse(to->value, pattern_names, to->workload->patterns, to->err);
+	int choice = choose(to, pattern_names, to->workload->patterns);
 
 	to->variant->params.pattern = choice;
-	to->variant->params.several_patterns = to->axis->count > 1;
 	return choice < 0 ? -1 : 0;
 }
 
-static int set_sysctl(const struct assignment *to)
+static int set_block_size(struct assignment *to)
+{
+	struct params *params = &to->variant->params;
+
+	if (to->workload->compares_dd && !to->workload->skips_levels)
+		return error_set(
+			to->err, EINVAL,
+			"for %s it sets only the block of dd, and cannot vary; try mdbench dd or raw",
+			to->workload->name);
+	params->block_size_text = to->value;
+	params->several_block_sizes = to->axis->count > 1;
+	return size_parse_up_to(to->value, IO_MAX_BLOCK_BYTES, &params->block_size, to->err);
+}
+
+static int set_depth(struct assignment *to)
+{
+	to->variant->params.several_depths = to->axis->count > 1;
+	return count_parse_scaled(to->value, 1, IO_MAX_DEPTH, &to->variant->params.depth, to->err);
+}
+
+static int set_sysctl(struct assignment *to)
 {
 	return overrides_add(&to->variant->overrides,
 			     (struct override){ to->axis->key, to->value, .is_mdram = false },
 			     to->err);
 }
 
-static int set_mdram(const struct assignment *to)
+static int set_mdram(struct assignment *to)
 {
 	return overrides_add(&to->variant->overrides,
 			     (struct override){ to->axis->key, to->value, .is_mdram = true },
 			     to->err);
 }
 
-/* Parsing, help and the usage checks follow from this table. */
-static const struct key {
-	const char *name;
-	int (*set)(const struct assignment *to);
-	unsigned int flags;
-} keys[] = {
-	{ "fs", set_fs, KEY_SHAPES_FILESYSTEM },
-	{ "mount", set_mount, KEY_SHAPES_FILESYSTEM },
-	{ "engine", set_engine, 0 },
-	{ "device", set_device, KEY_NAMES_TARGET },
-	{ "sharing", set_sharing, KEY_HAS_OPTION },
-	{ "pattern", set_pattern, KEY_HAS_OPTION | KEY_ALONE_IS_INPUT },
-	{ "sysctl." WILDCARD, set_sysctl, 0 },
-	{ "mdram." WILDCARD, set_mdram, 0 },
+static const struct key keys[] = {
+	{ "fs", set_fs, .flags = KEY_SHAPES_FILESYSTEM },
+	{ "mount", set_mount, .flags = KEY_SHAPES_FILESYSTEM },
+	{ "engine", .set = set_engine },
+	{ "device", set_target, KEY_NAMES_TARGET, &device_kind },
+	{ "dir", set_target, KEY_NAMES_TARGET, &directory_kind },
+	{ "sharing", set_sharing, .flags = KEY_HAS_OPTION },
+	{ "pattern", set_pattern, .flags = KEY_HAS_OPTION | KEY_ALONE_IS_INPUT },
+	{ "block-size", set_block_size, .flags = KEY_HAS_OPTION },
+	{ "depth", set_depth, .flags = KEY_HAS_OPTION },
+	{ "sysctl." WILDCARD, .set = set_sysctl },
+	{ "mdram." WILDCARD, .set = set_mdram },
 };
 
 static const struct key *find_key(const char *name)
@@ -122,14 +165,14 @@ static const struct key *find_key(const char *name)
 	return NULL;
 }
 
-struct choice_text variant_key_list(const char *before_last)
+struct choice_text variant_key_list(void)
 {
 	const char *names[ARRAY_SIZE(keys) + 1] = { 0 };
 
 	for (size_t i = 0, count = 0; i < ARRAY_SIZE(keys); i++)
 		if (!(keys[i].flags & KEY_HAS_OPTION))
 			names[count++] = keys[i].name;
-	return choice_list(names, ALL_CHOICES, ", ", before_last);
+	return choice_list(names, ALL_CHOICES, ", ", ", ");
 }
 
 static size_t count_keys(const struct axes *axes, unsigned int flag)
@@ -149,6 +192,14 @@ size_t request_varied_targets(const struct request *request)
 	return count_keys(&request->axes, KEY_NAMES_TARGET);
 }
 
+const struct target_kind *request_target_kind(const struct request *request)
+{
+	for (const struct key *key = keys; key < keys + ARRAY_SIZE(keys); key++)
+		if (key->kind && axes_find(&request->axes, key->name))
+			return key->kind;
+	return request->target.kind;
+}
+
 bool request_shapes_filesystem(const struct request *request)
 {
 	const struct fs_spec *fs = &request->fs;
@@ -157,25 +208,42 @@ bool request_shapes_filesystem(const struct request *request)
 	       count_keys(&request->axes, KEY_SHAPES_FILESYSTEM);
 }
 
-static int assign(const struct assignment *to)
+static int refuse_key(const char *name, struct error *err)
+{
+	struct nearest nearest = { .typed = name, .length = strlen(name) };
+	const char *names[ARRAY_SIZE(keys) + 1] = { 0 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
+		names[i] = keys[i].name;
+		nearest_consider(&nearest, names[i]);
+	}
+	error_format(err, EINVAL, "no such key for --vary");
+	if (nearest.name)
+		return error_hint(err, "did you mean %s?", nearest.name);
+	return error_hint(err, "use %s", choice_list(names, ALL_CHOICES, ", ", " or ").text);
+}
+
+static int assign(struct assignment *to)
 {
 	const struct key *key = find_key(to->axis->key);
 
 	if (!key)
-		return error_set(to->err, EINVAL, "no such key for --vary; use %s",
-				 variant_key_list(" or ").text);
+		return refuse_key(to->axis->key, to->err);
 	if (!workload_takes(to->workload, key->name))
 		return error_set(to->err, EINVAL, "it does not apply to %s", to->workload->name);
+	to->key = key;
+	if (key->set(to))
+		return -1;
 	if (to->axis->count > 1 || !(key->flags & KEY_ALONE_IS_INPUT))
 		pairs_set(&to->variant->labels, to->axis->key, to->value);
-	return key->set(to);
+	return 0;
 }
 
 /* The last axis changes fastest. */
 static int make_variant(const struct request *request, size_t number, size_t total,
 			struct variant *variant, struct error *err)
 {
-	struct assignment to = { variant, request->workload, NULL, request->engine, err };
+	struct assignment to = { variant, request->workload, NULL, request->engine, NULL, err };
 
 	*variant = (struct variant){ .params = request->params,
 				     .fs = request->fs,
@@ -192,6 +260,33 @@ static int make_variant(const struct request *request, size_t number, size_t tot
 		if (assign(&to))
 			return error_prefix(err, "%s", to.axis->key);
 	}
+	if (filesystem_is_memory(variant->fs.type)) {
+		variant->target.kind = &memory_kind;
+		variant->target.path = NULL;
+	}
+	return 0;
+}
+
+static int check_variants(const struct request *request, struct variants *variants,
+			  struct error *err)
+{
+	const struct workload *workload = request->workload;
+	unsigned int patterns = 0;
+	bool needs_device = false;
+
+	for (size_t i = 0; i < variants->count; i++) {
+		patterns |= CHOICE(variants->items[i].params.pattern);
+		needs_device |= variants->items[i].target.kind != &memory_kind;
+	}
+	if (!needs_device && (request_target_kind(request) || request->fs.mkfs_options))
+		return error_set(err, EINVAL, "%s has no device and no mkfs; leave out %s",
+				 variants->items->fs.type,
+				 request->fs.mkfs_options ? "--mkfs-options" : "the device");
+	for (size_t i = 0; i < variants->count; i++) {
+		variants->items[i].params.patterns = patterns;
+		if (workload->check && workload->check(&variants->items[i].params, err))
+			return -1;
+	}
 	return 0;
 }
 
@@ -203,7 +298,8 @@ static void number_targets(struct variants *variants)
 	for (size_t i = 0; i < variants->count; i++) {
 		struct variant *variant = &variants->items[i], *first = variants->items;
 
-		while (first->target.path != variant->target.path)
+		while (first->target.path != variant->target.path ||
+		       first->target.kind != variant->target.kind)
 			first++;
 		variant->target_index = first == variant ? count++ : first->target_index;
 	}
@@ -225,13 +321,14 @@ int variants_expand(const struct request *request, struct variants *variants, st
 		if (make_variant(request, number, total, &variants->items[variants->count++], err))
 			return -1;
 	number_targets(variants);
-	return 0;
+	return check_variants(request, variants, err);
 }
 
 void variants_release(struct variants *variants)
 {
 	for (size_t i = 0; i < variants->count; i++) {
 		pairs_release(&variants->items[i].labels);
+		free(variants->items[i].fs_type);
 		free(variants->items[i].mount_options);
 	}
 }

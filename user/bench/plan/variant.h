@@ -7,12 +7,12 @@
 #include "bench/plan/request.h"
 
 struct variant {
-	struct pairs labels; /* as typed */
+	struct pairs labels; /* as typed, but with names in their usual form */
 	struct params params;
 	struct fs_spec fs;
 	struct target_request target;
 	struct overrides overrides;
-	char *mount_options; /* what @fs points to, if it varies */
+	char *fs_type, *mount_options; /* what @fs points to, if they vary */
 	size_t target_index; /* variants with one target share it; numbered in order of first use */
 };
 
@@ -21,11 +21,14 @@ struct variants {
 	size_t count;
 };
 
-/* The keys, for help and for messages: "fs, mount, ...", with @before_last before the last. */
-struct choice_text variant_key_list(const char *before_last);
+/* For the help, the keys whose lists no option of their own takes: "fs, mount, ...". */
+struct choice_text variant_key_list(void);
 
 /* How many of the request's --vary keys name targets. */
 size_t request_varied_targets(const struct request *request);
+
+/* The kind of the targets that an option or a --vary key names; NULL for a scratch one. */
+const struct target_kind *request_target_kind(const struct request *request);
 
 /* Whether an option or a --vary key says what the filesystem is to be like. */
 bool request_shapes_filesystem(const struct request *request);

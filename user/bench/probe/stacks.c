@@ -65,7 +65,7 @@ static void classify(struct stack *stack)
 		if (facts->flags & FUNCTION_HELPER_JOB)
 			stack->job = frame->name;
 	}
-	stack->site = site ? site->name : "user space";
+	stack->site = site ? site->name : SITE_USER;
 	stack->kind = sleep ? sleep->kind : TIME_UNEXPLAINED;
 	stack->precedence = sleep ? sleep->precedence : PRECEDENCE_SLEEP;
 	stack->lock_or_io = sleep && (sleep->flags & FUNCTION_LOCK_OR_IO);

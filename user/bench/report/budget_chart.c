@@ -23,18 +23,30 @@ static const char *const kind_labels[NR_TIME_KINDS] = {
 	[TIME_UNEXPLAINED] = "unexplained",
 };
 
+static void draw_label(FILE *out, double share)
+{
+	fprintf(out, "\">%s</span>", share < NARROWEST_LABEL ? "" : figure_percent(share).text);
+}
+
+/* Decompression is a part of the work, but gets a colour of its own. */
 static void draw_part(FILE *out, const struct budget_part *part)
 {
+	double rest = part->share - part->decode_share;
+
+	if (part->decode_share > 0) {
+		fprintf(out, "<span class=decoding style=\"width:%.2f%%\" title=\"decompression",
+			100 * part->decode_share);
+		draw_label(out, part->decode_share);
+	}
 	fprintf(out, "<span class=%s style=\"width:%.2f%%\" title=\"%s: %s, %s",
-		time_kind_names[part->kind], 100 * part->share, kind_labels[part->kind],
+		time_kind_names[part->kind], 100 * rest, kind_labels[part->kind],
 		figure_percent(part->share).text, figure_duration(part->seconds).text);
 	for (size_t i = 0; i < part->nr_sites; i++) {
 		fputs("&#10;", out);
 		markup_text(out, part->sites[i].name);
 		fprintf(out, ": %s", figure_duration(part->sites[i].seconds).text);
 	}
-	fprintf(out, "\">%s</span>",
-		part->share < NARROWEST_LABEL ? "" : figure_percent(part->share).text);
+	draw_label(out, rest);
 }
 
 static void draw_budget(FILE *out, const struct level *level, bool *drawn)
@@ -63,6 +75,8 @@ void chart_budgets(FILE *out, const struct run *run)
 		if (run->levels[i].derived.budget)
 			draw_budget(out, &run->levels[i], drawn);
 	fputs("</div>\n<div class=key>\n", out);
+	if (run->levels->nr_samples && run->levels->samples->decode_seconds > 0)
+		fputs("<span><i class=decoding></i>decompression</span>\n", out);
 	for (enum time_kind kind = 0; kind < NR_TIME_KINDS; kind++)
 		if (drawn[kind])
 			fprintf(out, "<span><i class=%s></i>%s</span>\n", time_kind_names[kind],

@@ -198,8 +198,32 @@ static void put_phase_values(FILE *out, const struct sample *sample, const struc
 	}
 }
 
+static bool mixes_or_syncs(const struct result *result)
+{
+	for (size_t i = 0; i < result->nr_runs; i++) {
+		const struct run *run = &result->runs[i];
+
+		for (size_t j = 0; j < run->nr_levels; j++)
+			if (run->levels[j].derived.read.ops_per_s > 0 ||
+			    run->levels[j].derived.write.ops_per_s > 0 ||
+			    run->levels[j].derived.syncs_per_s > 0)
+				return true;
+	}
+	return false;
+}
+
+static void put_sample_cells(FILE *out, const struct source *sources, bool with_calls,
+			     void (*put)(FILE *out, const struct cell *cell))
+{
+	put_cells(out, CSV_SAMPLES, sources, put);
+	if (!with_calls)
+		return;
+	fputc(',', out);
+	put_cells(out, CSV_CALLS, sources, put);
+}
+
 static void write_level(FILE *out, const struct result *result, const struct run *run,
-			const struct level *level, const struct strings *phases)
+			const struct level *level, const struct strings *phases, bool with_calls)
 {
 	for (size_t i = 0; i < level->nr_samples; i++) {
 		const struct source row[] = {
@@ -210,7 +234,7 @@ static void write_level(FILE *out, const struct result *result, const struct run
 			{ 0 },
 		};
 
-		put_cells(out, CSV_SAMPLES, row, put_value);
+		put_sample_cells(out, row, with_calls, put_value);
 		put_phase_values(out, &level->samples[i], phases);
 		fputc('\n', out);
 	}
@@ -226,6 +250,7 @@ static void write_samples(FILE *out, const struct result *result)
 		{ .fields = sample_fields },
 		{ 0 },
 	};
+	bool with_calls = mixes_or_syncs(result);
 	struct strings phases = { 0 };
 
 	for (size_t i = 0; i < result->nr_runs; i++) {
@@ -234,13 +259,13 @@ static void write_samples(FILE *out, const struct result *result)
 		for (size_t j = 0; run->nr_levels && j < run->levels->derived.nr_phases; j++)
 			strings_add(&phases, "%s", run->levels->derived.phases[j].name);
 	}
-	put_cells(out, CSV_SAMPLES, headings, put_heading);
+	put_sample_cells(out, headings, with_calls, put_heading);
 	put_phase_headings(out, &phases);
 	fputc('\n', out);
 	for (size_t i = 0; i < result->nr_runs; i++)
 		for (size_t j = 0; j < result->runs[i].nr_levels; j++)
 			write_level(out, result, &result->runs[i], &result->runs[i].levels[j],
-				    &phases);
+				    &phases, with_calls);
 	strings_release(&phases);
 }
 

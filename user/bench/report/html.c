@@ -7,9 +7,12 @@
 #include "bench/report/chart.h"
 #include "bench/report/describe.h"
 #include "bench/report/html_table.h"
+#include "bench/report/io_chart.h"
+#include "bench/report/io_table.h"
 #include "bench/report/markup.h"
 #include "bench/report/scaling_chart.h"
 #include "bench/result/circumstances.h"
+#include "bench/result/facts.h"
 #include "bench/result/schema.h"
 #include "lib/array.h"
 
@@ -142,6 +145,11 @@ static void write_run(FILE *out, const struct result *result, const struct run *
 		owned_element(out, "p class=soft", describe_target(run));
 	}
 	chart_budgets(out, run);
+	if (run->derived.decoding) {
+		fputs("<section class=card>\n<h3>Decoding</h3>\n", out);
+		markup_element(out, "p", run->derived.decoding);
+		fputs("</section>\n", out);
+	}
 	fputs("<div class=pair>\n", out);
 	chart_scaling(out, run);
 	write_bandwidth(out, result, run);
@@ -151,6 +159,7 @@ static void write_run(FILE *out, const struct result *result, const struct run *
 		owned_element(out, "p class=soft", table_legend(run));
 	html_table(out, "Seconds", table_of_phases(run));
 	html_table(out, "Latency", table_of_latencies(run));
+	chart_timeline(out, run);
 	if (run->nr_levels)
 		chart_flames(out, &run->levels[run->nr_levels - 1]);
 	write_raw_latency(out, &run->raw.latency);
@@ -218,6 +227,7 @@ static void write_subtitle(FILE *out, const struct result *result)
 
 void html_write_result(FILE *out, const struct result *result)
 {
+	bool is_sweep = result_swept_key(result);
 	char *title = NULL;
 
 	string_set(&title, "mdbench %s", result->workload);
@@ -229,7 +239,11 @@ void html_write_result(FILE *out, const struct result *result)
 		markup_element(out, "p class=lead", result->error);
 		fputs("</section>\n", out);
 	}
-	if (!result->error) {
+	if (is_sweep) {
+		chart_sweep(out, result);
+		html_table(out, "The sweep", table_of_sweep(result));
+		fputs("<details class=card>\n<summary>Each variant</summary>\n", out);
+	} else if (!result->error) {
 		html_table(out, "Variants, ranked", table_of_variants(result));
 		chart_variants(out, result);
 	}
@@ -238,6 +252,8 @@ void html_write_result(FILE *out, const struct result *result)
 			write_verdict(out, &result->runs[i]);
 	for (size_t i = 0; i < result->nr_runs; i++)
 		write_run(out, result, &result->runs[i]);
+	if (is_sweep)
+		fputs("</details>\n", out);
 	if (result->derived.comparisons.count)
 		markup_element(out, "h2", "A against B");
 	write_comparisons(out, &result->derived.comparisons);
@@ -247,13 +263,31 @@ void html_write_result(FILE *out, const struct result *result)
 	markup_end(out);
 }
 
+static void write_gate(FILE *out, const struct gate *gate)
+{
+	static const char *const tones[] = {
+		[GATE_PASSED] = "none",
+		[GATE_UNCLEAR] = "inconclusive",
+		[GATE_SLOWER] = "error",
+	};
+
+	fprintf(out, "<section class=\"card verdict %s\">\n<h3>Gate: %s</h3>\n",
+		tones[gate->outcome], gate_outcome_names[gate->outcome]);
+	markup_element(out, "p class=lead", gate->summary);
+	fputs("</section>\n", out);
+	html_table(out, GATE_TITLE, table_of_gate(gate));
+}
+
 void html_write_diff(FILE *out, const struct result_diff *diff)
 {
 	char *line = NULL;
 
 	string_set(&line, "mdbench compare: %s", diff->workload);
 	markup_begin(out, line);
+	if (diff->gate)
+		write_gate(out, diff->gate);
 	write_comparisons(out, &diff->comparisons);
+	write_notes(out, &diff->notes);
 	fputs("<section class=card>\n<h3>What differed</h3>\n", out);
 	if (!diff->nr_differences)
 		markup_element(out, "p", NO_DIFFERENCES);

@@ -26,7 +26,7 @@ void table_release(struct table *table)
 	*table = (struct table){ 0 };
 }
 
-static struct table_row *add_cells(struct table *table, const char *const *cells, size_t count)
+struct table_row *table_add_row(struct table *table, const char *const *cells, size_t count)
 {
 	struct table_row *row = ARRAY_APPEND(table->rows, table->nr_rows);
 
@@ -34,10 +34,6 @@ static struct table_row *add_cells(struct table *table, const char *const *cells
 		string_set(&row->cells[i], "%s", cells[i] ? cells[i] : "");
 	return row;
 }
-
-#define ADD_ROW(table, ...)                               \
-	add_cells(table, (const char *[]){ __VA_ARGS__ }, \
-		  sizeof((const char *[]){ __VA_ARGS__ }) / sizeof(char *))
 
 /* When a column appears. */
 enum shown {
@@ -96,7 +92,7 @@ static bool is_shown(const struct run *run, enum shown shown)
 	}
 }
 
-static void mark_level(char **cell, const struct level *level)
+void table_mark_level(char **cell, const struct level *level)
 {
 	string_set(cell, "%s%s%u", level->derived.has_outlier ? "*" : "",
 		   level->derived.has_too_short ? "!" : "", level->concurrency);
@@ -126,7 +122,7 @@ struct table table_of_levels(const struct run *run)
 
 	ADD_ROW(&table, "N");
 	for (size_t i = 0; i < run->nr_levels; i++)
-		mark_level(ADD_ROW(&table, "")->cells, &run->levels[i]);
+		table_mark_level(ADD_ROW(&table, "")->cells, &run->levels[i]);
 	for (size_t c = 0; run->nr_levels && c < ARRAY_SIZE(level_columns); c++) {
 		const struct level_column *column = &level_columns[c];
 
@@ -219,31 +215,6 @@ struct table table_of_phases(const struct run *run)
 		for (size_t t = 0; t < ARRAY_SIZE(totals); t++)
 			string_set(&cells[phases + 1 + t], "%s", figure_seconds(totals[t]).text);
 	}
-	return table;
-}
-
-static void add_latency(struct table *table, const char *label, const struct latency *latency)
-{
-	const double values[] = { latency->mean, latency->p50,	latency->p90,
-				  latency->p99,	 latency->p999, latency->max };
-	char **cells;
-
-	if (!(latency->p50 > 0))
-		return;
-	cells = ADD_ROW(table, label)->cells;
-	for (size_t i = 0; i < ARRAY_SIZE(values); i++)
-		if (values[i] > 0)
-			string_set(&cells[i + 1], "%s", figure_duration(values[i]).text);
-}
-
-struct table table_of_latencies(const struct run *run)
-{
-	struct table table = { 0 };
-
-	ADD_ROW(&table, "N", "mean", "p50", "p90", "p99", "p99.9", "max");
-	for (size_t i = 0; i < run->nr_levels; i++)
-		add_latency(&table, figure_count(run->levels[i].concurrency).text,
-			    &run->levels[i].derived.latency);
 	return table;
 }
 
@@ -340,11 +311,15 @@ struct table table_of_comparisons(const struct comparisons *comparisons, size_t 
 	struct table table = { .is_text = { [1] = true, [2] = true, [7] = true } };
 	char *variant = NULL;
 
-	while (++*next < comparisons->count && last[1].variant == first->variant)
+	while (++*next < comparisons->count && last[1].variant == first->variant &&
+	       last[1].candidate == first->candidate)
 		last++;
 	pairs_join(&variant, first->variant);
 	string_set(title, "%s (B) against %s (A)", first->candidate, first->baseline);
-	if (*variant && !first->between_variants)
+	if (first->variant_is_baselines)
+		string_set(title, "%s (B) against %s, %s (A)", first->candidate, first->baseline,
+			   variant);
+	else if (*variant && !first->between_variants)
 		string_set(title, "%s, %s", *title, variant);
 	free(variant);
 
@@ -361,4 +336,27 @@ bool comparisons_have_outliers(const struct comparisons *comparisons)
 		if (comparisons->items[i].outliers && is_in_table(&comparisons->items[i]))
 			return true;
 	return false;
+}
+
+struct table table_of_gate(const struct gate *gate)
+{
+	struct table table = { .is_text = { [0] = true, [6] = true } };
+	bool names_candidate =
+		gate->nr_rows && gate->rows->candidate != gate->rows[gate->nr_rows - 1].candidate;
+
+	ADD_ROW(&table, "", "N", "B/A", "at least", "at most", "control", "");
+	for (const struct gate_row *row = gate->rows; row < gate->rows + gate->nr_rows; row++) {
+		char **label =
+			ADD_ROW(&table, "", figure_count(row->concurrency).text,
+				figure_factor(row->ratio).text, figure_factor(row->ratio_low).text,
+				figure_factor(row->ratio_high).text,
+				figure_factor(row->control_ratio).text,
+				gate_outcome_names[row->outcome])
+				->cells;
+
+		pairs_join(label, row->variant);
+		if (names_candidate)
+			string_set(label, "%s %s", row->candidate, *label);
+	}
+	return table;
 }

@@ -8,6 +8,7 @@
 #define TABLE_COLUMNS 14
 
 #define OUTLIER_FOOTNOTE "* Outliers are kept in the results, and left out of these ratios."
+#define GATE_TITLE "The gate, by the time for one operation"
 #define NO_DIFFERENCES "The settings and the environment are the same."
 
 struct table_row {
@@ -27,6 +28,15 @@ struct table {
 #define LEVEL(member) offsetof(struct level_summary, member)
 double level_value(const struct level *level, size_t offset);
 
+/* Copies the cells, of which any may be NULL. The row lasts until the next is added. */
+struct table_row *table_add_row(struct table *table, const char *const *cells, size_t count);
+#define ADD_ROW(table, ...)                                   \
+	table_add_row(table, (const char *[]){ __VA_ARGS__ }, \
+		      sizeof((const char *[]){ __VA_ARGS__ }) / sizeof(char *))
+
+/* Sets *@cell to the number of workers, after the marks for outliers and for short samples. */
+void table_mark_level(char **cell, const struct level *level);
+
 bool table_shows(const struct table *table, size_t column);
 void table_release(struct table *table);
 
@@ -38,9 +48,9 @@ struct table table_of_variants(const struct result *result);
 
 struct table table_of_levels(const struct run *run);
 struct table table_of_phases(const struct run *run);
-struct table table_of_latencies(const struct run *run);
 struct table table_of_dd(const struct run *run);
 struct table table_of_experiments(const struct run *run);
+struct table table_of_gate(const struct gate *gate);
 
 /*
  * Takes the comparisons of one candidate and variant from *@next on, and advances it. Phases are

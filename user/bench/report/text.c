@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "bench/report/describe.h"
+#include "bench/report/io_table.h"
 #include "bench/report/text_table.h"
 #include "bench/result/facts.h"
 #include "bench/result/schema.h"
@@ -144,14 +145,66 @@ static void write_run(struct terminal *terminal, const struct result *result, co
 	table_release(&levels);
 	if (run == result->runs && run->nr_levels)
 		write_legend(terminal, run);
+	paragraph(terminal, "Decode", run->derived.decoding);
 	section(terminal, "Seconds:", table_of_phases(run));
 	section(terminal, "Latency:", table_of_latencies(run));
+	section(terminal, "Over time:", table_of_course(run));
 	section(terminal, NULL, table_of_dd(run));
 	section(terminal, NULL, table_of_experiments(run));
 	terminal_gap(terminal);
 	write_notes(terminal, result->nr_runs == 1 ? &result->notes : NULL, run);
 	if (run->nr_levels)
 		write_verdict(terminal, &run->verdict);
+}
+
+/* One table takes the place of a report for each variant. What they share is said once. */
+static void write_sweep(struct terminal *terminal, const struct result *result)
+{
+	struct strings targets = { 0 }, raws = { 0 }, notes = { 0 };
+
+	for (size_t i = 0; i < result->nr_runs; i++) {
+		char *target = describe_target(&result->runs[i]),
+		     *raw = describe_raw(&result->runs[i]);
+
+		if (target)
+			strings_add(&targets, "%s", target);
+		if (raw)
+			strings_add(&raws, "%s", raw);
+		describe_notes(&result->runs[i], &notes);
+		free(target);
+		free(raw);
+	}
+	for (size_t i = 0; i < result->notes.count; i++)
+		strings_add(&notes, "%s", result->notes.items[i]);
+	owned_paragraph(terminal, "Target", describe_list(&targets, "", "; ", ""));
+	owned_paragraph(terminal, "Raw", describe_list(&raws, "", "; ", ""));
+	section(terminal, NULL, table_of_sweep(result));
+	terminal_gap(terminal);
+	write_notes(terminal, &notes, NULL);
+	strings_release(&targets);
+	strings_release(&raws);
+	strings_release(&notes);
+}
+
+static void write_runs(struct terminal *terminal, const struct result *result)
+{
+	if (result->nr_runs != 1)
+		write_notes(terminal, &result->notes, NULL);
+	for (size_t i = 0; i < result->nr_runs; i++)
+		write_run(terminal, result, &result->runs[i]);
+}
+
+static void write_gate(struct terminal *terminal, const struct gate *gate)
+{
+	char *name = NULL;
+
+	section(terminal, GATE_TITLE ":", table_of_gate(gate));
+	string_set(&name, "%s.", gate_outcome_names[gate->outcome]);
+	terminal_begin(terminal, STYLE_STRONG, "Gate");
+	terminal_words(terminal, gate->outcome == GATE_PASSED ? STYLE_GOOD : STYLE_WARNING, name);
+	terminal_words(terminal, STYLE_PLAIN, gate->summary);
+	terminal_end(terminal);
+	free(name);
 }
 
 static void write_comparisons(struct terminal *terminal, const struct comparisons *comparisons)
@@ -174,10 +227,10 @@ void text_write_result(FILE *out, const struct result *result)
 	struct terminal terminal = terminal_for(out);
 
 	write_heading(&terminal, result);
-	if (result->nr_runs != 1)
-		write_notes(&terminal, &result->notes, NULL);
-	for (size_t i = 0; i < result->nr_runs; i++)
-		write_run(&terminal, result, &result->runs[i]);
+	if (result_swept_key(result))
+		write_sweep(&terminal, result);
+	else
+		write_runs(&terminal, result);
 	write_comparisons(&terminal, &result->derived.comparisons);
 	if (result->kept) {
 		terminal_begin(&terminal, STYLE_STRONG, "Kept");
@@ -198,6 +251,7 @@ void text_write_diff(FILE *out, const struct result_diff *diff)
 	terminal_words(&terminal, STYLE_PLAIN, diff->workload);
 	terminal_end(&terminal);
 	write_comparisons(&terminal, &diff->comparisons);
+	owned_paragraph(&terminal, NULL, describe_list(&diff->notes, "", " ", ""));
 	terminal_end(&terminal);
 	if (!diff->nr_differences)
 		paragraph(&terminal, NULL, NO_DIFFERENCES);
@@ -215,4 +269,6 @@ void text_write_diff(FILE *out, const struct result_diff *diff)
 		paragraph(&terminal, "", line);
 	}
 	free(line);
+	if (diff->gate)
+		write_gate(&terminal, diff->gate);
 }

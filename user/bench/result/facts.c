@@ -4,6 +4,67 @@
 #include <libmount.h>
 #include <string.h>
 
+#include "lib/filesystem.h"
+#include "lib/units.h"
+
+static bool agree_on(const struct pairs *a, const struct pairs *b, const char *key)
+{
+	const char *left = pairs_get(a, key), *right = pairs_get(b, key);
+	uint64_t left_bytes, right_bytes;
+
+	if (left && right && !strcmp(key, KEY_BLOCK_SIZE) && !size_parse(left, &left_bytes, NULL) &&
+	    !size_parse(right, &right_bytes, NULL))
+		return left_bytes == right_bytes;
+	return string_equal(left, right);
+}
+
+bool variants_equal(const struct pairs *a, const struct pairs *b)
+{
+	for (size_t i = 0; i < a->count; i++)
+		if (!agree_on(a, b, a->items[i].key))
+			return false;
+	return a->count == b->count;
+}
+
+static bool sweeps(const struct result *result, const char *key)
+{
+	bool differs = false, has_levels = false;
+
+	for (size_t i = 0; i < result->nr_runs; i++) {
+		differs |= !agree_on(&result->runs->variant, &result->runs[i].variant, key);
+		has_levels |= result->runs[i].nr_levels > 0;
+	}
+	return differs && has_levels;
+}
+
+const char *result_swept_key(const struct result *result)
+{
+	if (sweeps(result, KEY_BLOCK_SIZE))
+		return KEY_BLOCK_SIZE;
+	return sweeps(result, KEY_DEPTH) ? KEY_DEPTH : NULL;
+}
+
+char *run_label_without(const struct run *run, const char *key, const char *other_key)
+{
+	struct pairs rest = { 0 };
+	char *label = NULL;
+
+	for (size_t i = 0; i < run->variant.count; i++) {
+		const struct pair *pair = &run->variant.items[i];
+
+		if (!string_equal(pair->key, key) && !string_equal(pair->key, other_key))
+			pairs_set(&rest, pair->key, pair->value);
+	}
+	pairs_join(&label, &rest);
+	pairs_release(&rest);
+	return label;
+}
+
+bool result_has_own_interval(const struct result *result)
+{
+	return pairs_get(&result->settings, "interval");
+}
+
 bool result_is_direct(const struct result *result)
 {
 	return string_equal(pairs_get(&result->settings, "direct"), "true");
@@ -11,12 +72,14 @@ bool result_is_direct(const struct result *result)
 
 bool runs_do_same_work(const struct run *a, const struct run *b)
 {
-	return string_equal(pairs_get(&a->variant, "pattern"), pairs_get(&b->variant, "pattern"));
+	return agree_on(&a->variant, &b->variant, "pattern") &&
+	       agree_on(&a->variant, &b->variant, KEY_BLOCK_SIZE) &&
+	       agree_on(&a->variant, &b->variant, KEY_DEPTH);
 }
 
 bool run_is_in_memory(const struct run *run)
 {
-	return string_equal(run->target.fs, "tmpfs") || string_equal(run->target.fs, "ramfs");
+	return filesystem_is_memory(run->target.fs);
 }
 
 bool run_made_filesystem(const struct run *run)

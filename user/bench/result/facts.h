@@ -8,6 +8,22 @@
 
 #include "bench/result/model.h"
 
+/* The keys of a variant that can be swept. */
+#define KEY_BLOCK_SIZE "block-size"
+#define KEY_DEPTH "depth"
+
+/* The first of those two that has several values, in a result with levels; or NULL. */
+const char *result_swept_key(const struct result *result);
+
+/* Its label without one or two keys, for the caller to free. */
+char *run_label_without(const struct run *run, const char *key, const char *other_key);
+
+/* Whether they have the same keys, with values that mean the same, such as 4k and 4096. */
+bool variants_equal(const struct pairs *a, const struct pairs *b);
+
+/* The user chose the step of the timelines. */
+bool result_has_own_interval(const struct result *result);
+
 /* The work asked to bypass the page cache. */
 bool result_is_direct(const struct result *result);
 

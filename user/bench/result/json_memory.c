@@ -20,8 +20,8 @@
 #define STRING_COPIES 8
 
 #define ALWAYS_ALLOWED (16 * MIB)
-/* For each byte that is not white space. A result needs up to 18. */
-#define LARGEST_FACTOR 20
+/* For each byte that is not white space. A timeline of zeros, the densest result, needs 27. */
+#define LARGEST_FACTOR 28
 
 struct estimate {
 	uint64_t solid_bytes; /* all but the white space between values */

@@ -191,7 +191,8 @@ static int load_fields(struct json_object *json, const struct field *fields, voi
 
 		if (!value && field->required)
 			return error_set(err, EINVAL, "\"%s\" is missing", field->name);
-		if (value && !field->derived && load_field(value, field, object, err))
+		if (value && !field->derived && !field->unsaved &&
+		    load_field(value, field, object, err))
 			return error_prefix(err, "%s", field->name);
 	}
 	return 0;

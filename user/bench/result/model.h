@@ -23,10 +23,27 @@
 #define MAX_VARIANTS 64
 #define MAX_LEVELS 64
 #define MAX_SAMPLES 10000 /* of one level */
+#define MAX_TIMELINE_POINTS 65536 /* of one sample */
 
 /* Of single I/Os. */
 struct latency {
 	double mean, p50, p90, p99, p999, max;
+};
+
+/* The reads, or the writes, of a mix. */
+struct direction {
+	uint64_t ops, payload_bytes;
+	struct latency latency;
+};
+
+struct direction_summary {
+	double ops_per_s, payload_bytes_per_s;
+	struct latency latency;
+};
+
+/* The rates of all workers, from the point before until @seconds after the clock started. */
+struct timeline_point {
+	double seconds, ops_per_s, payload_bytes_per_s;
 };
 
 enum counter_source {
@@ -88,7 +105,14 @@ struct sample {
 	double work_seconds, flush_seconds;
 	uint64_t ops, payload_bytes; /* of all workers */
 	uint64_t path_components; /* looked up, by workloads that count them */
+	double decode_seconds; /* the CPU time of all workers that went on decompressing */
+	bool interrupted; /* it ends at a signal, without its flush */
 	struct latency latency;
+	struct direction read, write;
+	uint64_t syncs;
+	struct latency sync_latency;
+	struct timeline_point *timeline;
+	size_t nr_timeline;
 	struct phase *phases;
 	size_t nr_phases;
 	struct usage usage;
@@ -126,6 +150,8 @@ enum time_source {
 	SOURCE_SAMPLED,
 	SOURCE_TRACE,
 };
+
+#define SITE_USER "user space"
 
 /* The time that went on one thing in one place, which is mostly a kernel function. */
 struct site {
@@ -197,6 +223,7 @@ struct budget_part {
 	double loss_seconds; /* beyond what one worker alone takes for as much work */
 	double crowded_seconds; /* of a wait, while this run kept every CPU busy */
 	double share; /* of the budget */
+	double decode_share; /* of the budget: the part of the work that is decompression */
 	struct site *sites; /* longest first */
 	size_t nr_sites;
 	char *helper, *helper_site; /* as in a state, for most of this part */
@@ -234,7 +261,9 @@ struct level_summary {
 	double share_of_raw_bandwidth, share_of_raw_ios;
 	struct raw_pass raw_pass; /* that is like most of the level's I/O */
 	bool has_outlier, has_too_short; /* among the samples */
-	struct latency latency;
+	struct latency latency, sync_latency;
+	double syncs_per_s;
+	struct direction_summary read, write;
 	struct phase_summary *phases;
 	size_t nr_phases;
 	struct budget *budget; /* of the lowest and the highest level */
@@ -383,6 +412,10 @@ struct run {
 	struct {
 		struct strings cautions;
 		char *dd_explanation;
+		char *decoding; /* sentences on its cost */
+		double decode_share; /* of the CPU time to decompress and extract an archive */
+		struct timeline_point *course;
+		size_t nr_course;
 		/* Each is true if it is so at any level. */
 		bool flushes, loads_device, moves_bytes, counts_components;
 		char *label; /* "fs=xfs mount=sync"; empty without a variant */
@@ -397,6 +430,10 @@ struct input_info {
 	char *description; /* "generated tree", an archive's name, "100,000 calls" */
 	char *fingerprint; /* covers the data and the amounts */
 	uint64_t entries, bytes, skipped;
+	/* These are of an archive or a directory that is extracted on the clock. */
+	char *format; /* "tar+gzip" */
+	double decode_seconds; /* of CPU time, for once */
+	unsigned int copies; /* that each worker extracts in a sample */
 };
 
 /* Filled by environment_probe(). */
@@ -426,7 +463,8 @@ enum outcome {
 /* One metric of one candidate against its baseline. The strings belong to the results. */
 struct comparison {
 	const char *baseline, *candidate;
-	const struct pairs *variant; /* of the candidate */
+	const struct pairs *variant; /* of the candidate, unless only the baseline has several */
+	bool variant_is_baselines;
 	bool between_variants; /* of one result, and not between two results */
 	unsigned int concurrency;
 	const char *phase; /* for display if @is_total */
@@ -469,6 +507,33 @@ struct difference {
 	char *key, *baseline_value, *candidate_value;
 };
 
+/* The worst comes last. */
+enum gate_outcome {
+	GATE_PASSED,
+	GATE_UNCLEAR,
+	GATE_SLOWER,
+};
+
+/* One variant and level. The ratios are of the time for an operation, so above 1 is slower. */
+struct gate_row {
+	const char *baseline, *candidate;
+	const struct pairs *variant;
+	unsigned int concurrency;
+	double ratio, ratio_low, ratio_high;
+	double control_ratio; /* NAN if it plays no part */
+	bool was_busy;
+	enum gate_outcome outcome;
+	double error, degrees, start_share; /* what the interval is made from */
+};
+
+struct gate {
+	double threshold; /* as a ratio */
+	enum gate_outcome outcome;
+	char *summary;
+	struct gate_row *rows;
+	size_t nr_rows;
+};
+
 /* What mdbench compare found. It refers to the results, which must outlive it. */
 struct result_diff {
 	char *error; /* why a file of the report could not be written */
@@ -476,6 +541,8 @@ struct result_diff {
 	struct comparisons comparisons;
 	struct difference *differences;
 	size_t nr_differences;
+	struct strings notes;
+	struct gate *gate; /* or NULL */
 };
 
 #endif

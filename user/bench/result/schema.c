@@ -13,6 +13,8 @@
 #define ARRAY(member, table, limit) \
 	FIELD(ARRAY, member), ELEMENTS(member, nr_##member, table), .most = (limit)
 #define UNSAVED(kind, member) DERIVED(kind, member), .unsaved = true
+#define ONLY_IN_CSV(key, kind, member, number) \
+	NAMED(key, kind, member), .unsaved = true, COLUMN(CALLS, number)
 #define COLUMN(kind, number) .csv.column[CSV_##kind] = (number)
 
 /* No run makes more. The analysis takes time with the square of some of these. */
@@ -46,6 +48,7 @@ static const char *const metric_names[] = {
 	[METRIC_USER_SECONDS] = "user_seconds",
 	NULL,
 };
+const char *const gate_outcome_names[] = { "passed", "unclear", "slower", NULL };
 static const char *const source_names[] = { "unavailable", "device", "cgroup", "mdram", NULL };
 
 static bool has_counts(const void *device)
@@ -73,6 +76,40 @@ static bool level_has_latency(const void *level)
 	return ((const struct level *)level)->derived.latency.p50 > 0;
 }
 
+static bool sample_syncs(const void *sample)
+{
+	return ((const struct sample *)sample)->syncs;
+}
+
+static bool level_syncs(const void *level)
+{
+	return ((const struct level *)level)->derived.sync_latency.p50 > 0;
+}
+
+static bool sample_mixes(const void *opaque)
+{
+	const struct sample *sample = opaque;
+
+	return sample->read.ops || sample->write.ops;
+}
+
+static bool level_mixes(const void *opaque)
+{
+	const struct level *level = opaque;
+
+	return level->derived.read.ops_per_s > 0 || level->derived.write.ops_per_s > 0;
+}
+
+static bool has_format(const void *input)
+{
+	return ((const struct input_info *)input)->format;
+}
+
+static bool has_copies(const void *input)
+{
+	return ((const struct input_info *)input)->copies;
+}
+
 static bool has_raw(const void *run)
 {
 	return ((const struct run *)run)->raw.nr_levels;
@@ -91,6 +128,33 @@ static const struct field latency_fields[] = {
 	{ NAMED("p99_seconds", MEASURED, p99), COLUMN(SAMPLES, 17) },
 	{ NAMED("p999_seconds", MEASURED, p999), COLUMN(SAMPLES, 18) },
 	{ NAMED("max_seconds", MEASURED, max) },
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct direction
+static const struct field direction_fields[] = {
+	{ FIELD(U64, ops) },
+	{ FIELD(U64, payload_bytes) },
+	{ FIELD(OBJECT, latency), .fields = latency_fields },
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct direction_summary
+static const struct field direction_summary_fields[] = {
+	{ FIELD(NUMBER, ops_per_s) },
+	{ FIELD(NUMBER, payload_bytes_per_s) },
+	{ FIELD(OBJECT, latency), .fields = latency_fields },
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct timeline_point
+static const struct field point_fields[] = {
+	{ FIELD(NUMBER, seconds), .required = true },
+	{ FIELD(NUMBER, ops_per_s) },
+	{ FIELD(NUMBER, payload_bytes_per_s) },
 	{ 0 },
 };
 #undef OWNER
@@ -157,6 +221,24 @@ const struct field sample_fields[] = {
 	{ DERIVED(BOOL, outlier), COLUMN(SAMPLES, 24) },
 	{ DERIVED(BOOL, too_short), COLUMN(SAMPLES, 25) },
 	{ FIELD(OBJECT, latency), .fields = latency_fields, .known = sample_has_latency },
+	{ FIELD(OBJECT, read), .fields = direction_fields, .known = sample_mixes,
+	  .csv.skip = true },
+	{ FIELD(OBJECT, write), .fields = direction_fields, .known = sample_mixes,
+	  .csv.skip = true },
+	{ ONLY_IN_CSV("read_ops", U64, read.ops, 1), .known = sample_mixes },
+	{ ONLY_IN_CSV("read_p50_seconds", MEASURED, read.latency.p50, 2) },
+	{ ONLY_IN_CSV("read_p99_seconds", MEASURED, read.latency.p99, 3) },
+	{ ONLY_IN_CSV("write_ops", U64, write.ops, 4), .known = sample_mixes },
+	{ ONLY_IN_CSV("write_p50_seconds", MEASURED, write.latency.p50, 5) },
+	{ ONLY_IN_CSV("write_p99_seconds", MEASURED, write.latency.p99, 6) },
+	{ FIELD(U64, syncs), COLUMN(CALLS, 7) },
+	{ FIELD(OBJECT, sync_latency), .fields = latency_fields, .known = sample_syncs,
+	  .csv.skip = true },
+	{ ONLY_IN_CSV("sync_p50_seconds", MEASURED, sync_latency.p50, 8) },
+	{ ONLY_IN_CSV("sync_p99_seconds", MEASURED, sync_latency.p99, 9) },
+	{ FIELD(MEASURED, decode_seconds) },
+	{ FIELD(BOOL, interrupted) },
+	{ ARRAY(timeline, point_fields, MAX_TIMELINE_POINTS) },
 	{ ARRAY(phases, phase_fields, MOST_PHASES) },
 	{ USAGE(NUMBER, user_seconds), COLUMN(SAMPLES, 11) },
 	{ USAGE(NUMBER, system_seconds), COLUMN(SAMPLES, 12) },
@@ -316,6 +398,13 @@ const struct field level_fields[] = {
 	{ DERIVED(NUMBER, spread) },
 	{ DERIVED(OBJECT, latency), .fields = latency_fields, .known = level_has_latency,
 	  .csv.skip = true },
+	{ DERIVED(OBJECT, read), .fields = direction_summary_fields, .known = level_mixes,
+	  .csv.skip = true },
+	{ DERIVED(OBJECT, write), .fields = direction_summary_fields, .known = level_mixes,
+	  .csv.skip = true },
+	{ DERIVED(NUMBER, syncs_per_s) },
+	{ DERIVED(OBJECT, sync_latency), .fields = latency_fields, .known = level_syncs,
+	  .csv.skip = true },
 	{ DERIVED(ARRAY, phases),
 	  ELEMENTS(derived.phases, derived.nr_phases, phase_summary_fields) },
 	{ DERIVED(POINTER, budget), .fields = budget_fields },
@@ -442,6 +531,9 @@ const struct field run_fields[] = {
 	{ FIELD(STRING, raw_unavailable) },
 	{ ARRAY(dd, dd_fields, MOST_ITEMS) },
 	{ DERIVED(STRING, dd_explanation) },
+	{ DERIVED(NUMBER, decode_share) },
+	{ DERIVED(STRING, decoding) },
+	{ UNSAVED(ARRAY, course), ELEMENTS(derived.course, derived.nr_course, point_fields) },
 	{ ARRAY(experiments, experiment_fields, MOST_ITEMS) },
 	{ ARRAY(levels, level_fields, MAX_LEVELS), .required = true },
 	{ 0 },
@@ -455,6 +547,9 @@ static const struct field input_fields[] = {
 	{ FIELD(U64, entries) },
 	{ FIELD(U64, bytes) },
 	{ FIELD(U64, skipped) },
+	{ FIELD(STRING, format) },
+	{ FIELD(NUMBER, decode_seconds), .known = has_format },
+	{ FIELD(UINT, copies), .known = has_copies },
 	{ 0 },
 };
 #undef OWNER
@@ -529,6 +624,32 @@ static const struct field difference_fields[] = {
 };
 #undef OWNER
 
+#define OWNER struct gate_row
+static const struct field gate_row_fields[] = {
+	{ FIELD(BORROWED_STRING, baseline) },
+	{ FIELD(BORROWED_STRING, candidate) },
+	{ FIELD(BORROWED_PAIRS, variant) },
+	{ FIELD(UINT, concurrency) },
+	{ FIELD(NUMBER, ratio) },
+	{ FIELD(NUMBER, ratio_low) },
+	{ FIELD(NUMBER, ratio_high) },
+	{ FIELD(NUMBER, control_ratio) },
+	{ FIELD(BOOL, was_busy) },
+	{ FIELD(ENUM, outcome), .names = gate_outcome_names },
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct gate
+static const struct field gate_fields[] = {
+	{ FIELD(NUMBER, threshold) },
+	{ FIELD(ENUM, outcome), .names = gate_outcome_names },
+	{ FIELD(STRING, summary) },
+	{ ARRAY(rows, gate_row_fields, 0) },
+	{ 0 },
+};
+#undef OWNER
+
 #define OWNER struct result_diff
 const struct field result_diff_fields[] = {
 	{ FIELD(BORROWED_STRING, workload) },
@@ -537,6 +658,8 @@ const struct field result_diff_fields[] = {
 	  ELEMENTS(comparisons.items, comparisons.count, comparison_fields) },
 	{ FIELD(ARRAY, differences), ELEMENTS(differences, nr_differences, difference_fields) },
 	{ NAMED("cautions", STRINGS, comparisons.cautions) },
+	{ FIELD(STRINGS, notes) },
+	{ FIELD(POINTER, gate), .fields = gate_fields },
 	{ 0 },
 };
 #undef OWNER

@@ -31,6 +31,7 @@ enum field_type {
 /* What a CSV document has a row for. */
 enum csv_kind {
 	CSV_SAMPLES,
+	CSV_CALLS, /* no row of its own: more columns for samples that mix or sync */
 	CSV_DD,
 	CSV_COMPARISONS,
 	NR_CSV_KINDS,
@@ -41,7 +42,7 @@ struct field {
 	size_t offset, size; /* of the member */
 	enum field_type type;
 	bool derived; /* by the analysis: saved, and never loaded */
-	bool unsaved; /* a derived field that JSON leaves out */
+	bool unsaved; /* JSON leaves it out */
 	bool required;
 	bool (*known)(const void *parent); /* if it says no, the value is null */
 	const char *const *names; /* of an enum's values; ends with NULL */
@@ -68,6 +69,7 @@ extern const struct field result_diff_fields[], comparison_fields[];
 extern const struct field failure_fields[];
 
 extern const char *const bottleneck_names[], *const time_kind_names[], *const resource_names[];
-extern const char *const dd_destination_names[], *const dd_mode_names[];
+extern const char *const dd_destination_names[], *const dd_mode_names[],
+							 *const gate_outcome_names[];
 
 #endif

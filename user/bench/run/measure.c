@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "bench/run/measure.h"
 
+#include "bench/run/copies.h"
 #include "bench/run/dd_rows.h"
 #include "bench/run/experiment.h"
 #include "bench/run/progress.h"
@@ -13,7 +14,7 @@ static int measure_levels(struct runner *runner, struct error *err)
 	const char *verified = request->workload->verified;
 	struct strings *notes = &runner->result->notes;
 
-	if (rounds_run(runner, err) ||
+	if (copies_choose(runner, err) || rounds_run(runner, err) ||
 	    (request->test_verdict && runner_each(runner, experiments_run, err)))
 		return -1;
 	if (request->params.verify && verified)
@@ -40,7 +41,7 @@ static unsigned int count_steps(const struct runner *runner)
 	unsigned int steps = raw_figures_steps(runner) + dd_rows_steps(plan);
 
 	if (!plan->workload->skips_levels)
-		steps += rounds_steps(plan);
+		steps += plan->input.may_repeat + rounds_steps(plan);
 	if (plan->request->test_verdict)
 		steps += EXPERIMENT_COUNT * plan->variants.count;
 	return steps;

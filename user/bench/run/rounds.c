@@ -9,17 +9,17 @@
 #define RETAKE_SECONDS 10 /* for a whole run */
 #define EXTENDED_SECONDS 30 /* for all rounds, if some are added */
 #define MOST_ROUNDS 48
+#define LONG_SAMPLE_NS (2 * NS_PER_S)
 
+/* sample_release() follows even a failure. */
 static int take_with_calibration(struct runner *runner, const struct variant *variant,
 				 unsigned int workers, struct sample *sample, struct error *err)
 {
 	struct sample_order order = runner_order(runner, variant, workers);
 
 	*sample = (struct sample){ 0 };
-	if (runner_hold(runner, variant, err) || sample_take(&order, sample, err)) {
-		sample_release(sample);
+	if (runner_hold(runner, variant, err) || sample_take(&order, sample, err))
 		return -1;
-	}
 	calibration_measure(workers, &sample->calibration);
 	return 0;
 }
@@ -27,14 +27,11 @@ static int take_with_calibration(struct runner *runner, const struct variant *va
 static int record_sample(struct runner *runner, const struct variant *variant, unsigned int workers,
 			 struct error *err)
 {
-	struct level *level;
 	struct sample sample;
+	int result = take_with_calibration(runner, variant, workers, &sample, err);
 
-	if (take_with_calibration(runner, variant, workers, &sample, err))
-		return -1;
-	level = run_level(runner_run_of(runner, variant), workers, runner->plan->workload->op_unit);
-	*ARRAY_APPEND(level->samples, level->nr_samples) = sample;
-	return 0;
+	runner_record(runner, variant, workers, &sample, result);
+	return result;
 }
 
 /*
@@ -80,8 +77,10 @@ static int retake_variant(struct runner *runner, const struct variant *variant, 
 			progress_step("%s x %u, again", runner->plan->workload->name,
 				      level->concurrency);
 			if (take_with_calibration(runner, variant, level->concurrency, &sample,
-						  err))
+						  err)) {
+				sample_release(&sample);
 				return -1;
+			}
 			sample_release(slowed);
 			*slowed = sample;
 			count++;
@@ -150,10 +149,15 @@ unsigned int rounds_steps(const struct plan *plan)
 	return plan->repeat * plan->levels.count * plan->variants.count + traced_passes_steps(plan);
 }
 
-/* The traced passes are the warm-up too. A workload that is to have none gets them last. */
+/*
+ * The traced passes are the warm-up too. A workload that is to have none gets them last. So do long
+ * samples, which need none, and which the user may cut short.
+ */
 static int take_all(struct runner *runner, struct error *err)
 {
-	bool warms_up = !runner->plan->workload->exact_repeats;
+	const struct params *params = &runner->plan->request->params;
+	bool is_long = params->duration_ns + params->ramp_ns > LONG_SAMPLE_NS;
+	bool warms_up = !runner->plan->workload->exact_repeats && !is_long;
 	unsigned int repeat = runner->plan->repeat;
 	double seconds_a_round;
 	uint64_t start_ns;
@@ -164,10 +168,10 @@ static int take_all(struct runner *runner, struct error *err)
 	if (run_rounds(runner, 0, repeat, err))
 		return -1;
 	seconds_a_round = clock_since(start_ns) / repeat;
-	if (!warms_up)
-		return traced_passes_run(runner, err);
 	if (retake_slowed(runner, err) || extend_rounds(runner, seconds_a_round, err))
 		return -1;
+	if (!warms_up)
+		return traced_passes_run(runner, err);
 	return may_take_more(runner) ? traced_passes_retake(runner, err) : 0;
 }
 

@@ -60,10 +60,25 @@ struct sample_order runner_order(const struct runner *runner, const struct varia
 		.job = { .workload = plan->workload,
 			 .params = &variant->params,
 			 .input = &plan->input,
-			 .workers = workers },
+			 .workers = workers,
+			 .copies = runner->copies },
 		.target = runner_target(runner, variant),
 		.fs = plan_fs(plan, variant),
 		.overrides = &variant->overrides,
 		.notes = &runner_run_of(runner, variant)->notes,
 	};
+}
+
+void runner_record(struct runner *runner, const struct variant *variant, unsigned int workers,
+		   struct sample *sample, bool failed)
+{
+	struct run *run = runner_run_of(runner, variant);
+	struct level *level;
+
+	if (failed && !sample->interrupted) {
+		sample_release(sample);
+		return;
+	}
+	level = run_level(run, workers, runner->plan->workload->op_unit);
+	*ARRAY_APPEND(level->samples, level->nr_samples) = *sample;
 }

@@ -11,6 +11,7 @@ struct runner {
 	struct result *result; /* with one run for each variant */
 	struct target_set targets;
 	const struct variant *latest; /* the last to have used its target */
+	unsigned int copies; /* of the input, for each worker */
 };
 
 /*
@@ -37,6 +38,10 @@ int runner_hold(struct runner *runner, const struct variant *variant, struct err
 /* An ordinary sample of @variant, for the caller to adjust and take. */
 struct sample_order runner_order(const struct runner *runner, const struct variant *variant,
 				 unsigned int workers);
+
+/* Takes over @sample. It joins the result, unless it @failed and is not marked as interrupted. */
+void runner_record(struct runner *runner, const struct variant *variant, unsigned int workers,
+		   struct sample *sample, bool failed);
 
 typedef int variant_pass(struct runner *runner, const struct variant *variant, struct error *err);
 

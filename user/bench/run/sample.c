@@ -8,10 +8,13 @@
 #include <unistd.h>
 
 #include "bench/run/apply.h"
+#include "bench/run/io_figures.h"
 #include "bench/run/pool.h"
 #include "bench/system/balloon.h"
 #include "lib/clock.h"
 #include "bench/system/stop.h"
+
+#define LEAST_KEPT_NS (50 * NS_PER_MS)
 
 struct sampler {
 	const struct sample_order *order;
@@ -73,7 +76,8 @@ static int step_enter(struct worker *worker, void *opaque)
 {
 	const struct sampler *sampler = opaque;
 
-	worker->ops = worker->bytes = worker->path_components = worker->own_ns = 0;
+	worker->ops = worker->bytes = worker->path_components = 0;
+	worker->own_ns = worker->decode_ns = 0;
 	probe_worker_enter(sampler->probe, worker->index);
 	return open_dir(worker);
 }
@@ -128,6 +132,13 @@ static uint64_t own_ns(const struct sampler *sampler)
 	return longest;
 }
 
+/* Whether a phase that failed was only cut short, and its work up to the signal is worth keeping. */
+static bool is_kept(const struct sampler *sampler)
+{
+	return sampler->job.workload->keeps_interrupted && sampler->err->code == EINTR &&
+	       stop_signal() && stop_signal_ns() > sampler->job.start_ns + LEAST_KEPT_NS;
+}
+
 static int time_phase(struct sampler *sampler, const struct phase_spec *spec, struct phase *phase)
 {
 	struct sample *sample = sampler->sample;
@@ -136,7 +147,7 @@ static int time_phase(struct sampler *sampler, const struct phase_spec *spec, st
 	int result;
 
 	probe_cpu_time(&user, &system);
-	start = clock_ns();
+	start = sampler->job.start_ns = clock_ns();
 	if (spec->flush == FLUSH_ITSELF)
 		probe_flush_begin(sampler->probe, true);
 	result = run_hook(sampler, step_work, spec->run);
@@ -156,6 +167,9 @@ static int time_phase(struct sampler *sampler, const struct phase_spec *spec, st
 	/* A signal hurries the target, so the time would be false. */
 	if (!result)
 		result = stop_check(sampler->err);
+	sample->interrupted = result && is_kept(sampler);
+	if (sample->interrupted)
+		end = worked = MIN(worked, stop_signal_ns());
 	probe_cpu_time(&phase->user_seconds, &phase->system_seconds);
 	phase->user_seconds -= user;
 	phase->system_seconds -= system;
@@ -179,6 +193,7 @@ static void add_counts(const struct sampler *sampler, struct phase *phase)
 		phase->ops += worker->ops;
 		phase->payload_bytes += worker->bytes;
 		sample->path_components += worker->path_components;
+		sample->decode_seconds += clock_seconds(worker->decode_ns);
 		if (worker->note)
 			strings_add(sampler->order->notes, "%s", worker->note);
 	}
@@ -212,25 +227,6 @@ static int run_phase(struct sampler *sampler, const struct phase_spec *spec)
 	return result;
 }
 
-static void add_latencies(const struct sampler *sampler)
-{
-	struct histogram all = { 0 };
-
-	for (unsigned int i = 0; i < sampler->job.workers; i++)
-		if (sampler->workers[i].latencies)
-			histogram_merge(&all, sampler->workers[i].latencies);
-	if (!all.count)
-		return;
-	sampler->sample->latency = (struct latency){
-		.mean = all.sum_ns / (double)all.count / NS_PER_S,
-		.p50 = clock_seconds(histogram_quantile(&all, 0.5)),
-		.p90 = clock_seconds(histogram_quantile(&all, 0.9)),
-		.p99 = clock_seconds(histogram_quantile(&all, 0.99)),
-		.p999 = clock_seconds(histogram_quantile(&all, 0.999)),
-		.max = clock_seconds(all.max_ns),
-	};
-}
-
 /* The overrides hold for the timed part alone: a throttled device would drag out the rest. */
 static int run_phases(struct sampler *sampler)
 {
@@ -241,8 +237,8 @@ static int run_phases(struct sampler *sampler)
 	for (const struct phase_spec *spec = order->job.workload->phases; spec->name && !result;
 	     spec++)
 		result = run_phase(sampler, spec);
-	if (!result)
-		add_latencies(sampler);
+	if (!result || sampler->sample->interrupted)
+		io_figures_add(sampler->sample, sampler->workers, sampler->job.workers);
 	return overrides_restore(&undo, result ? NULL : sampler->err) ? -1 : result;
 }
 
@@ -256,12 +252,12 @@ static int step_fetch(struct worker *worker, void *fetch)
 static void fetch_memory_back(const struct sampler *sampler)
 {
 	const struct job *job = &sampler->job;
-	uint64_t copies = !job->volume + (sampler->order->target->backing != BACKING_STORAGE);
+	uint64_t places = !job->volume + (sampler->order->target->backing != BACKING_STORAGE);
 	struct fetch fetch;
 
 	if (!job->workload->need || !balloon_takes_free_pages(BALLOON_DRIVER_DIR))
 		return;
-	fetch = balloon_fetch_begin(copies * job->workers *
+	fetch = balloon_fetch_begin(places * job->workers * MAX(job->copies, 1) *
 				    job->workload->need(job->input, job->params).bytes);
 	pool_run(sampler->pool, step_fetch, &fetch, NULL);
 	balloon_fetch_end(&fetch);

@@ -19,7 +19,10 @@ struct sample_order {
 	struct trace **trace;
 };
 
-/* The target stays as the workers left it. sample_release() follows even a failure. */
+/*
+ * The target stays as the workers left it. sample_release() follows even a failure. After one,
+ * @sample is of use only if it is marked as interrupted.
+ */
 int sample_take(const struct sample_order *order, struct sample *sample, struct error *err);
 
 /* Whether the workers divide a device or file between them. Otherwise they get directories. */

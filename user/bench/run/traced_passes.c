@@ -2,9 +2,13 @@
 #include "bench/run/traced_passes.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 #include "bench/analysis/analysis.h"
 #include "bench/run/progress.h"
+
+/* Of a timed sample. A trace gives only shares of the time, and this is enough for those. */
+#define LONGEST_PASS_NS (30 * NS_PER_S)
 
 /* With --repeat 1 the user wants each thing done once. */
 unsigned int traced_passes_steps(const struct plan *plan)
@@ -20,11 +24,14 @@ static int trace_level(struct runner *runner, const struct variant *variant, uns
 	const struct workload *workload = runner->plan->workload;
 	struct level *level = run_level(runner_run_of(runner, variant), workers, workload->op_unit);
 	struct sample_order order = runner_order(runner, variant, workers);
+	struct params params = variant->params;
 	struct sample sample = { 0 };
 	struct trace *trace = NULL;
 	int result;
 
 	progress_step("%s x %u, traced", workload->name, workers);
+	params.duration_ns = MIN(params.duration_ns, LONGEST_PASS_NS);
+	order.job.params = &params;
 	order.watch = watch;
 	order.trace = &trace;
 	result = runner_hold(runner, variant, err) ? -1 : sample_take(&order, &sample, err);
@@ -41,7 +48,13 @@ static int trace_level(struct runner *runner, const struct variant *variant, uns
 	} else {
 		trace_free(trace);
 	}
-	sample_release(&sample);
+	if (!sample.interrupted || level->nr_samples) {
+		sample_release(&sample);
+		return result;
+	}
+	strings_add(order.notes,
+		    "The only sample is of the traced pass, which tracing may have slowed.");
+	runner_record(runner, variant, workers, &sample, result);
 	return result;
 }
 

@@ -10,6 +10,7 @@
 #include <stdio.h>
 
 #include "lib/array.h"
+#include "lib/clock.h"
 #include "lib/command.h"
 
 /* Ignored by default, so one from elsewhere was harmless and stays so. */
@@ -21,6 +22,7 @@ static const int awaited_numbers[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU
 
 atomic_bool stop_requested;
 static atomic_int caught;
+static _Atomic uint64_t caught_ns;
 static sigset_t awaited;
 static pthread_t main_thread;
 
@@ -30,10 +32,12 @@ static struct stop_helper *helpers;
 
 static void note_signal(int number)
 {
+	uint64_t never = 0;
 	int none = 0;
 
 	if (number == WAKE_SIGNAL)
 		return;
+	atomic_compare_exchange_strong(&caught_ns, &never, clock_ns());
 	atomic_compare_exchange_strong(&caught, &none, number);
 	atomic_store(&stop_requested, true);
 }
@@ -130,6 +134,11 @@ int stop_signal(void)
 		    sigismember(&pending, awaited_numbers[i]))
 			note_signal(awaited_numbers[i]);
 	return atomic_load(&caught);
+}
+
+uint64_t stop_signal_ns(void)
+{
+	return atomic_load(&caught_ns);
 }
 
 void stop_resend_signal(void)

@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "lib/error.h"
 
@@ -33,6 +34,9 @@ void stop_remove_helper(struct stop_helper *helper);
 
 /* The signal that was caught, or 0. */
 int stop_signal(void);
+
+/* When that was, by clock_ns(). Whoever did not yet see the request was no later than about then. */
+uint64_t stop_signal_ns(void);
 
 /* Dies of that signal, if there was one, so that the parent sees the usual status. */
 void stop_resend_signal(void);

@@ -3,6 +3,7 @@
 
 #include <linux/magic.h>
 #include <linux/major.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/stat.h>
@@ -49,6 +50,23 @@ static int read_attribute(dev_t devno, const char *name, char text[PATH_MAX])
 
 	return file_read(text, PATH_MAX, "/sys/dev/block/%u:%u/%s", high, low, name) &&
 	       file_read(text, PATH_MAX, "/sys/dev/block/%u:%u/../%s", high, low, name);
+}
+
+static uint64_t read_number(dev_t devno, const char *name)
+{
+	char text[PATH_MAX];
+
+	return read_attribute(devno, name, text) ? 0 : strtoull(text, NULL, 10);
+}
+
+uint64_t backing_sector_size(dev_t devno)
+{
+	return read_number(devno, "queue/logical_block_size");
+}
+
+bool backing_polls(dev_t devno)
+{
+	return read_number(devno, "queue/io_poll");
 }
 
 enum backing backing_of_device(dev_t devno)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Targets that keep their data in this machine's memory, and how much of it they may take. */
+/* What is below a target: a block device, or this machine's memory and how much of that it may take. */
 #ifndef BENCH_TARGET_BACKING_H
 #define BENCH_TARGET_BACKING_H
 
@@ -7,6 +7,10 @@
 
 enum backing backing_of_device(dev_t devno);
 enum backing backing_of_path(const char *path);
+
+/* Of the block device @devno, or of a partition's disk. They give 0 and false if there is none. */
+uint64_t backing_sector_size(dev_t devno);
+bool backing_polls(dev_t devno);
 
 /* The bytes that devices in memory may be given. @promised is memory that is about to be taken. */
 uint64_t backing_budget(uint64_t promised);

@@ -4,11 +4,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/fs.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <sys/mount.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -67,37 +65,11 @@ int block_attach(struct target *target, struct error *err)
 	return 0;
 }
 
-/*
- * In a namespace of our own, mounts end with the process. Where there can be none, as in a
- * chroot, the undo list still removes them.
- */
-static void hide_mounts(void)
-{
-	static bool hidden;
-
-	if (!hidden && !unshare(CLONE_NEWNS))
-		mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL);
-	hidden = true;
-}
-
-static int make_mount_point(struct target *target, const struct target_request *request,
-			    struct error *err)
-{
-	if (geteuid())
-		return error_set(err, EPERM, "%s: mounting it needs root; use sudo, or --dir",
-				 target->path);
-	if (request->dry_run)
-		return 0;
-	if (!request->keep)
-		hide_mounts();
-	return place_make_directory(target, place_for_temporaries(), true, err);
-}
-
 int block_prepare(struct target *target, const struct target_request *request, struct error *err)
 {
 	if (target->scratch && !request->dry_run && block_attach(target, err))
 		return -1;
-	if (request->needs_filesystem && make_mount_point(target, request, err))
+	if (request->needs_filesystem && place_make_mount_point(target, request, err))
 		return -1;
 	return request->dry_run ? 0 : hurry_begin(target, request, err);
 }

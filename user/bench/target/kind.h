@@ -43,7 +43,7 @@ struct target {
 	bool hides_free_space; /* its filesystem reports no size, as ramfs does */
 	bool cannot_empty; /* it has no discard; known after the first target_reset() */
 	dev_t devno;
-	uint64_t size, sector_size; /* of a device or a file */
+	uint64_t size, sector_size; /* of a device or a file; the second is 0 if unknown */
 	char contents[256]; /* what writing will destroy */
 	struct error fallback; /* why a scratch target is not of a better kind */
 
@@ -75,6 +75,8 @@ struct target_kind {
 	const char *name; /* as in results */
 	/* It is ours whole, so it gets filesystems and the raw test. */
 	bool is_device;
+	/* It is a filesystem of ours, of the type that reset() is given, with no device. */
+	bool is_filesystem;
 	/* Without a filesystem, the workers can divide the bytes of its path between them. */
 	bool is_volume;
 	const char *unmade_name; /* of a scratch one, in a dry run */
@@ -106,6 +108,7 @@ struct target_kind {
 	void (*keep)(struct target *target, char **removal);
 };
 
-extern const struct target_kind mdram_kind, loop_kind, device_kind, directory_kind, file_kind;
+extern const struct target_kind mdram_kind, loop_kind, device_kind, directory_kind, file_kind,
+	memory_kind;
 
 #endif

@@ -5,9 +5,11 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <libmount.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mount.h>
 #include <sys/random.h>
 #include <sys/statfs.h>
 #include <sys/statvfs.h>
@@ -51,6 +53,32 @@ int place_make_directory(struct target *target, const char *parent, bool mount_p
 	return error_errno(err, "cannot create a directory in %s", absolute);
 }
 
+/*
+ * In a namespace of our own, mounts end with the process. Where there can be none, as in a
+ * chroot, the undo list still removes them.
+ */
+static void hide_mounts(void)
+{
+	static bool hidden;
+
+	if (!hidden && !unshare(CLONE_NEWNS))
+		mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL);
+	hidden = true;
+}
+
+int place_make_mount_point(struct target *target, const struct target_request *request,
+			   struct error *err)
+{
+	if (geteuid())
+		return error_set(err, EPERM, "%s: mounting it needs root; use sudo, or --dir",
+				 target->path);
+	if (request->dry_run)
+		return 0;
+	if (!request->keep)
+		hide_mounts();
+	return place_make_directory(target, place_for_temporaries(), true, err);
+}
+
 /* A mistyped device name must not become a file that fills the memory behind /dev. */
 bool place_is_among_devices(const char *dir, const struct stat *st)
 {
@@ -66,6 +94,7 @@ void place_examine(struct target *target, const char *path, const struct stat *s
 	struct statfs fs;
 
 	target->devno = st->st_dev;
+	target->sector_size = backing_sector_size(st->st_dev);
 	target->backing = backing_of_path(path);
 	target->hides_free_space = !statfs(path, &fs) && !fs.f_blocks;
 }

@@ -14,6 +14,10 @@ const char *place_for_temporaries(void);
 int place_make_directory(struct target *target, const char *parent, bool mount_point,
 			 struct error *err);
 
+/* The same, for a mount of ours. Unless it is to be kept, no other process will see that. */
+int place_make_mount_point(struct target *target, const struct target_request *request,
+			   struct error *err);
+
 bool place_is_among_devices(const char *dir, const struct stat *st);
 
 /* Tells @target what holds @path, whose status is @st. */

@@ -7,6 +7,7 @@
 #include "bench/system/undo.h"
 #include "bench/target/backing.h"
 #include "lib/array.h"
+#include "lib/file.h"
 
 /* The best first. Where none can be had, a temporary directory serves. */
 static const struct target_kind *const scratch_devices[] = { &mdram_kind, &loop_kind };
@@ -85,6 +86,35 @@ int target_room(const struct target *target, uint64_t promised, struct room *roo
 		room->bytes = MIN(room->bytes, memory);
 	}
 	return 0;
+}
+
+int target_check_polling(const struct target *target, struct error *err)
+{
+	const char *name = target_name(target);
+	uint64_t queues = 0;
+
+	/* A dry run has made no scratch device. */
+	if (target->is_mdram && !target->devno)
+		file_read_u64(&queues, CONTROL_MODULE_DIR "/parameters/poll_queues");
+	if (queues || backing_polls(target->devno))
+		return 0;
+	if (target->is_mdram)
+		return error_set(err, ENOTSUP, "%s: cannot poll; load mdram with poll_queues=1",
+				 name);
+	if (target->scratch)
+		return error_set(
+			err, ENOTSUP,
+			"%s: cannot poll, and stands in for an mdram device, which can: %s", name,
+			target->fallback.message);
+	if (!target->sector_size)
+		return error_set(
+			err, ENOTSUP,
+			"%s: cannot poll, as it is not on one block device; leave out --poll",
+			name);
+	return error_set(
+		err, ENOTSUP,
+		"%s: cannot poll, as the device has no poll queues (queue/io_poll is 0); for NVMe, load nvme with poll_queues=N, or leave out --poll",
+		name);
 }
 
 int target_find_traits(const struct target *target, bool for_tree, struct fs_traits *traits,

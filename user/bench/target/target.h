@@ -30,6 +30,9 @@ int target_drop_caches(struct target *target, struct error *err);
 int target_room(const struct target *target, uint64_t promised, struct room *room,
 		struct error *err);
 
+/* Fails, and says what would help, unless its device takes polled I/O. */
+int target_check_polling(const struct target *target, struct error *err);
+
 /* Follows target_reset(). Links, names and the like are tried only @for_tree. @traits starts zeroed. */
 int target_find_traits(const struct target *target, bool for_tree, struct fs_traits *traits,
 		       struct error *err);

@@ -235,7 +235,7 @@ static int time_stream(struct worker *worker, const struct io_spec *spec)
 
 	if (!stream)
 		return -1;
-	result = io_run(stream, &worker->err) ? -1 : finish(worker, spec->fd);
+	result = io_run(stream, start, &worker->err) ? -1 : finish(worker, spec->fd);
 	worker->own_ns = clock_ns() - start;
 	io_close(stream);
 	return result;
@@ -251,7 +251,7 @@ static int own_run(struct worker *worker)
 	struct io_spec spec = {
 		.engine = job->params->engine == ENGINE_URING ? ENGINE_URING : ENGINE_SYNC,
 		.name = path.text,
-		.write = true,
+		.read_percent = IO_ONLY_WRITES,
 		.span = task->row->bytes,
 		.block_size = task->block_size,
 		.depth = OWN_DEPTH,
@@ -281,7 +281,8 @@ static void dd_describe_input(const struct input *input, const struct params *pa
 			      struct result *result)
 {
 	input_describe(input, result, "%s in blocks of %s", size_format(input->size).text,
-		       size_format(dd_task(params).block_size).text);
+		       params->several_block_sizes ? "several sizes"
+						   : size_format(dd_task(params).block_size).text);
 }
 
 static const struct phase_spec program_phases[] = { { .name = "dd", .run = program_run }, { 0 } };

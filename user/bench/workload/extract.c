@@ -1,20 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
 #include <sys/param.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "bench/engine/tar.h"
 #include "bench/engine/unpack.h"
 #include "bench/input/generate.h"
+#include "bench/input/nested.h"
 #include "bench/input/verify.h"
 #include "bench/system/memory.h"
+#include "bench/system/stop.h"
 #include "bench/workload/workload.h"
-#include "lib/units.h"
+#include "lib/clock.h"
 
 #define FULL_ENTRIES 5664
 #define FULL_BYTES (127 * MIB)
 #define QUICK_DIVISOR 16
 #define MIN_SHRUNK_ENTRIES 10
 #define MIN_SHRUNK_BYTES (64 * KIB)
+#define COPY_PATH_SIZE (PATH_MAX + 32)
+
+struct extraction {
+	struct worker *worker;
+	struct unpack *unpack; /* NULL with the tar engine */
+	struct reader *reader; /* while a copy is being decoded */
+};
 
 static int generate(struct input *input, double factor, struct error *err)
 {
@@ -35,8 +48,11 @@ static int extract_load(struct input *input, const struct params *params, struct
 	uint64_t count, size;
 	double need, share;
 
+	input->may_repeat = params->tarball;
 	if (params->tarball)
-		return input_load_tarball(input, params->tarball, err);
+		return input_load_tarball(input, params->tarball, err)
+			       ? -1
+			       : input_time_decoding(input, err);
 	if (params->count > TREE_MAX_ENTRIES || params->size > TREE_MAX_BYTES)
 		return error_set(err, E2BIG, "a tree is limited to %u entries and %s",
 				 TREE_MAX_ENTRIES, size_format(TREE_MAX_BYTES).text);
@@ -70,41 +86,136 @@ static void extract_describe(const struct input *input, const struct params *par
 {
 	/* The archive's name stays out of the fingerprint: only its contents matter. */
 	input_describe(input, result, "generated tree");
-	if (params->tarball)
-		string_set(&result->input.description, "%s", params->tarball);
+	if (!params->tarball)
+		return;
+	string_set(&result->input.description, "%s", input_tarball_name(input));
+	result->input.decode_seconds = input->decode_seconds;
+	string_set(&result->input.format, "%s",
+		   input->archive ? input->archive->format : "directory");
+	nested_describe(&input->tree, &result->notes);
+}
+
+/* Copy 0 goes into the worker's own directory, so for 0 this gives the parent of the others. */
+static void copy_path(const struct worker *worker, unsigned int copy, char path[COPY_PATH_SIZE])
+{
+	snprintf(path, COPY_PATH_SIZE, copy ? "%s.copies/%u" : "%s.copies", worker->dir, copy);
+}
+
+static int make_copy_directories(struct worker *worker)
+{
+	char path[COPY_PATH_SIZE];
+
+	for (unsigned int copy = 0; worker->job->copies > 1 && copy < worker->job->copies; copy++) {
+		copy_path(worker, copy, path);
+		if (mkdir(path, 0755))
+			return error_errno(&worker->err, "cannot create %s", path);
+		if (stop_check(&worker->err))
+			return -1;
+	}
+	return 0;
+}
+
+static int for_each_copy(struct worker *worker,
+			 int (*action)(struct worker *worker, const char *dir, int dir_fd))
+{
+	char path[COPY_PATH_SIZE];
+	int result = action(worker, worker->dir, worker->dir_fd);
+
+	for (unsigned int copy = 1; !result && copy < worker->job->copies; copy++) {
+		int fd;
+
+		copy_path(worker, copy, path);
+		fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+		if (fd < 0)
+			return error_errno(&worker->err, "%s", path);
+		result = action(worker, path, fd);
+		close(fd);
+	}
+	return result;
+}
+
+static bool decodes(const struct job *job)
+{
+	return job->params->decompress && job->input->archive && job->input->archive->is_compressed;
+}
+
+/*
+ * Decodes as many members as are about to be written, or with SIZE_MAX all that are left. The files
+ * are still written from the tree, whose names are known to be safe.
+ */
+static int decode(void *context, size_t members)
+{
+	struct extraction *own = context;
+	struct worker *worker = own->worker;
+	double start = clock_read(CLOCK_THREAD_CPUTIME_ID);
+	int result;
+
+	if (!own->reader)
+		own->reader = reader_open(worker->job->input->archive, &worker->err);
+	result = own->reader ? reader_discard(own->reader, members) : -1;
+	if (members == SIZE_MAX) {
+		reader_close(own->reader);
+		own->reader = NULL;
+	}
+	worker->decode_ns += llround((clock_read(CLOCK_THREAD_CPUTIME_ID) - start) * NS_PER_S);
+	return result ? error_prefix(&worker->err, "%s", input_tarball_name(worker->job->input))
+		      : 0;
 }
 
 static int extract_setup(struct worker *worker)
 {
+	struct extraction *own = worker_alloc_state(worker, sizeof(*own));
 	enum engine engine = worker->job->params->engine;
 
+	if (!own || make_copy_directories(worker))
+		return -1;
+	own->worker = worker;
 	if (engine == ENGINE_TAR)
 		return 0;
-	worker->state = unpack_open(engine, &worker->err);
-	return worker->state ? 0 : -1;
+	own->unpack = unpack_open(engine, &worker->err);
+	if (own->unpack && decodes(worker->job))
+		unpack_set_feed(own->unpack, decode, own);
+	return own->unpack ? 0 : -1;
+}
+
+static int extract_copy(struct worker *worker, const char *dir, int dir_fd)
+{
+	const struct input *input = worker->job->input;
+	struct extraction *own = worker->state;
+
+	worker->ops += input->tree.count;
+	worker->bytes += input->tree.bytes;
+	if (own->unpack ? unpack_run(own->unpack, &input->tree, dir_fd, &worker->err)
+			: tar_unpack(input->archive_fd, dir, worker->index, &worker->err))
+		return -1;
+	return decodes(worker->job) ? decode(own, SIZE_MAX) : 0;
 }
 
 static int extract_run(struct worker *worker)
 {
-	const struct input *input = worker->job->input;
-
-	worker->ops = input->tree.count;
-	worker->bytes = input->tree.bytes;
-	if (worker->job->params->engine == ENGINE_TAR)
-		return tar_unpack(input->archive_fd, worker->dir, worker->index, &worker->err);
-	return unpack_run(worker->state, &input->tree, worker->dir_fd, &worker->err);
+	return for_each_copy(worker, extract_copy);
 }
 
 static int extract_teardown(struct worker *worker)
 {
-	unpack_close(worker->state);
-	worker->state = NULL;
+	struct extraction *own = worker->state;
+
+	if (own) {
+		reader_close(own->reader);
+		unpack_close(own->unpack);
+	}
 	return 0;
+}
+
+static int verify_copy(struct worker *worker, const char *dir, int dir_fd)
+{
+	(void)dir;
+	return verify_tree(&worker->job->input->tree, dir_fd, &worker->err);
 }
 
 static int extract_verify(struct worker *worker)
 {
-	return verify_tree(&worker->job->input->tree, worker->dir_fd, &worker->err);
+	return for_each_copy(worker, verify_copy);
 }
 
 static const struct phase_spec phases[] = {
@@ -116,7 +227,7 @@ const struct workload extract_workload = {
 	.name = "extract",
 	.summary = "extract a tree in each worker; compare with the raw device and dd",
 	.op_unit = "files",
-	.options = OPTIONS("count", "size", "block-size", "tarball"),
+	.options = OPTIONS("count", "size", "block-size", "tarball", "decompress", "copies"),
 	.engines = CHOICE(ENGINE_URING) | CHOICE(ENGINE_SYNC) | CHOICE(ENGINE_TAR),
 	.compares_dd = true,
 	.long_samples = true,

@@ -97,8 +97,8 @@ static void msync_describe(const struct input *input, const struct params *param
 			   struct result *result)
 {
 	input_describe(input, result, "a %s mapping%s%s, synced %s%s",
-		       size_format(input->size).text, params->several_patterns ? "" : ", ",
-		       params->several_patterns ? "" : pattern_names[params->pattern],
+		       size_format(input->size).text, has_several_patterns(params) ? "" : ", ",
+		       has_several_patterns(params) ? "" : pattern_names[params->pattern],
 		       params->sync_range ? "in ranges of " : "whole",
 		       params->sync_range ? size_format(params->sync_range).text : "");
 }

@@ -3,11 +3,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
+#include <inttypes.h>
+#include <stdlib.h>
 #include <sys/param.h>
-#include <unistd.h>
 
-#include "bench/engine/direct.h"
+#include "bench/workload/region.h"
 #include "lib/units.h"
 
 #define SEQUENTIAL_BLOCK MIB
@@ -18,93 +18,9 @@
 /* For all workers together. */
 #define FULL_BYTES (512 * MIB)
 #define QUICK_BYTES (32 * MIB)
-
-struct region {
-	char path[PATH_MAX + 8];
-	int fd;
-	size_t block_size;
-	struct io_stream *stream;
-};
-
-int region_open(struct worker *worker, bool direct, size_t block_size)
-{
-	struct region *region = worker_alloc_state(worker, sizeof(*region));
-	const struct job *job = worker->job;
-	int flags = (job->read_only ? O_RDONLY : O_RDWR) | (direct ? O_DIRECT : 0);
-
-	if (!region)
-		return -1;
-	if (job->volume) {
-		snprintf(region->path, sizeof(region->path), "%s", job->volume);
-	} else {
-		snprintf(region->path, sizeof(region->path), "%s/file", worker->dir);
-		flags |= O_CREAT | O_EXCL;
-	}
-	region->fd = direct_open(region->path, flags, block_size, &worker->err);
-	if (region->fd < 0 && worker->err.code == EINVAL)
-		return error_hint(&worker->err, "change that, or use --buffered");
-	return region->fd < 0 ? -1 : 0;
-}
-
-int region_close(struct worker *worker)
-{
-	struct region *region = worker->state;
-
-	if (!region || region->fd < 0)
-		return 0;
-	io_close(region->stream);
-	return close(region->fd) ? error_errno(&worker->err, "%s", region->path) : 0;
-}
-
-struct io_spec region_spec(const struct worker *worker, bool write, size_t block_size,
-			   unsigned int depth)
-{
-	const struct region *region = worker->state;
-	const struct job *job = worker->job;
-	uint64_t size = job->input->size;
-
-	return (struct io_spec){
-		.engine = job->params->engine == ENGINE_URING ? ENGINE_URING : ENGINE_SYNC,
-		.name = region->path,
-		.fd = region->fd,
-		.write = write,
-		.offset = job->volume ? worker->index * size : 0,
-		.span = size,
-		.block_size = block_size,
-		.depth = depth,
-		.max_ios = size / block_size,
-		.seed = worker->index,
-		.streams = job->workers,
-	};
-}
-
-int region_prepare(struct worker *worker, const struct io_spec *spec)
-{
-	struct region *region = worker->state;
-
-	io_close(region->stream);
-	worker->latencies = NULL;
-	region->block_size = spec->block_size;
-	region->stream = io_open(spec, &worker->err);
-	if (!region->stream)
-		return -1;
-	if (io_is_unregistered(region->stream))
-		worker->note =
-			"Ran without registered buffers: the locked-memory limit (ulimit -l) is too low for them.";
-	return 0;
-}
-
-int region_run(struct worker *worker)
-{
-	struct region *region = worker->state;
-
-	if (io_run(region->stream, &worker->err))
-		return -1;
-	worker->latencies = io_latencies(region->stream);
-	worker->ops = worker->latencies->count;
-	worker->bytes = worker->ops * region->block_size;
-	return 0;
-}
+#define READ_PERCENT 50
+/* By default a timeline has a point a second, and a timed sample at least this many. */
+#define LEAST_POINTS 10
 
 size_t raw_block_size(const struct params *params)
 {
@@ -131,7 +47,50 @@ static uint64_t duration_ns(const struct params *params)
 	return amount(params, params->duration_ns, NS_PER_S, NS_PER_S / 8);
 }
 
-/* Each pattern's block divides that of the one in @params, which is sequential if any is. */
+static unsigned int read_percent(const struct params *params)
+{
+	if (params->pattern == PATTERN_RANDRW)
+		return params->has_read_percent ? params->read_percent : READ_PERCENT;
+	return pattern_writes(params->pattern) ? IO_ONLY_WRITES : IO_ONLY_READS;
+}
+
+static struct tally_grid grid(const struct input *input, const struct params *params)
+{
+	uint64_t ns = duration_ns(params), interval = params->interval_ns;
+
+	if (!input->most_points)
+		return (struct tally_grid){ 0 };
+	if (!interval)
+		interval = MAX(MIN(ns / LEAST_POINTS ?: NS_PER_S, NS_PER_S), SHORTEST_INTERVAL_NS);
+	return (struct tally_grid){ interval, input->most_points };
+}
+
+static int raw_check(const struct params *params, struct error *err)
+{
+	const unsigned int writing =
+		CHOICE(PATTERN_WRITE) | CHOICE(PATTERN_RANDWRITE) | CHOICE(PATTERN_RANDRW);
+
+	if (params->has_read_percent && !(params->patterns & CHOICE(PATTERN_RANDRW)))
+		return error_set(err, EINVAL, "--read-percent needs --pattern=randrw");
+	if (params->fsync_every && params->fdatasync_every)
+		return error_set(err, EINVAL, "give only one of --fsync and --fdatasync");
+	if ((params->fsync_every || params->fdatasync_every) && !(params->patterns & writing))
+		return error_set(err, EINVAL, "--%s needs a --pattern that writes",
+				 params->fsync_every ? "fsync" : "fdatasync");
+	if (params->poll && params->buffered)
+		return error_set(err, EINVAL, "--poll needs direct I/O; leave out --buffered");
+	if (params->poll && params->engine != ENGINE_URING)
+		return error_set(err, EINVAL, "--poll needs --engine=uring");
+	if (params->several_depths && params->engine != ENGINE_URING)
+		return error_set(err, EINVAL,
+				 "the sync engine has one I/O in flight, so its depth cannot vary");
+	if (params->interval_ns && params->interval_ns < SHORTEST_INTERVAL_NS)
+		return error_set(err, ERANGE, "--interval: the shortest is %s",
+				 duration_format(SHORTEST_INTERVAL_NS).text);
+	return 0;
+}
+
+/* The block in @params is the largest, so every other is aligned at the start of a region. */
 static void set_size(struct input *input, const struct params *params, uint64_t size)
 {
 	input->size = size - size % raw_block_size(params);
@@ -160,12 +119,13 @@ static struct room raw_need(const struct input *input, const struct params *para
 static uint64_t raw_memory(const struct input *input, const struct params *params)
 {
 	const struct io_spec timed = { .engine = params->engine,
-				       .write = pattern_writes(params->pattern),
+				       .read_percent = read_percent(params),
+				       .grid = grid(input, params),
 				       .block_size = raw_block_size(params),
 				       .depth = raw_depth(params) };
 	const struct io_spec fill = {
 		.engine = params->engine,
-		.write = !params->buffered,
+		.read_percent = params->buffered ? IO_ONLY_READS : IO_ONLY_WRITES,
 		.block_size = MIN(MAX(timed.block_size, SEQUENTIAL_BLOCK), input->size),
 		.depth = FILL_DEPTH,
 	};
@@ -186,20 +146,50 @@ static int raw_shrink(struct input *input, const struct params *params, double f
 	return 0;
 }
 
+/* A size that size_format() would round, such as 2,300, is given in bytes. */
+static char *describe_block(const struct params *params)
+{
+	size_t block = raw_block_size(params);
+	char *text = NULL;
+
+	if (block % 512)
+		string_set(&text, "%zu B", block);
+	else
+		string_set(&text, "%s", size_format(block).text);
+	return text;
+}
+
 static void raw_describe(const struct input *input, const struct params *params,
 			 struct result *result)
 {
-	uint64_t ns = duration_ns(params);
-	char pattern[64] = "I/O";
+	bool several = has_several_patterns(params);
+	uint64_t ns = duration_ns(params), every = params->fsync_every ?: params->fdatasync_every;
+	char *text = NULL;
 
-	if (!params->several_patterns || params->block_size)
-		snprintf(pattern, sizeof(pattern), "%s %s",
-			 size_format(raw_block_size(params)).text,
-			 params->several_patterns ? "I/O" : pattern_names[params->pattern]);
-	input_describe(input, result, "%s %s, %s a worker%s%s",
-		       params->buffered ? "buffered" : "direct", pattern,
-		       size_format(input->size).text, ns ? ", " : "",
-		       ns ? duration_format(ns).text : "");
+	string_set(&text, "%s", params->buffered ? "buffered" : "direct");
+	if (params->block_size ? !params->several_block_sizes : !several)
+		string_set(&text, "%s %s", text, size_format(raw_block_size(params)).text);
+	string_set(&text, "%s %s, %s a worker", text,
+		   several ? "I/O" : pattern_names[params->pattern], size_format(input->size).text);
+	if (ns)
+		string_set(&text, "%s, %s", text, duration_format(ns).text);
+	if (params->patterns & CHOICE(PATTERN_RANDRW))
+		string_set(&text, "%s, a mix of %u%% reads", text,
+			   params->has_read_percent ? params->read_percent : READ_PERCENT);
+	if (every)
+		string_set(&text, "%s, %s after", text,
+			   params->fsync_every ? "fsync" : "fdatasync");
+	if (every == 1)
+		string_set(&text, "%s each write", text);
+	else if (every)
+		string_set(&text, "%s every %" PRIu64 " writes", text, every);
+	input_describe(input, result, "%s", text);
+	free(text);
+	if (params->interval_ns && ns / params->interval_ns > input->most_points)
+		strings_add(
+			&result->notes,
+			"A sample has room for %zu intervals. Each time that they are used up, the interval doubles.",
+			input->most_points);
 	pairs_set_bool(&result->settings, "direct", !params->buffered);
 }
 
@@ -215,14 +205,29 @@ static size_t raw_direct_block(const struct params *params)
 
 static enum raw_passes raw_passes(const struct params *params)
 {
-	return duration_ns(params) ? RAW_PASSES_REPEATED : RAW_PASSES_RANDOM;
+	return duration_ns(params) || params->ramp_ns ? RAW_PASSES_REPEATED : RAW_PASSES_RANDOM;
 }
 
+/* What is swept has a column of the table instead. */
 static void raw_describe_variant(const struct params *params, struct strings *notes)
 {
-	strings_add(notes, "%s: blocks of %s, at depth %u.", pattern_names[params->pattern],
-		    size_format(raw_block_size(params)).text,
-		    params->engine == ENGINE_URING ? raw_depth(params) : 1);
+	const char *pattern = pattern_names[params->pattern];
+	unsigned int depth = params->engine == ENGINE_URING ? raw_depth(params) : 1;
+	char *block = describe_block(params);
+
+	if (!params->several_block_sizes && !params->several_depths)
+		strings_add(notes, "%s: blocks of %s, at depth %u.", pattern, block, depth);
+	else if (!params->several_block_sizes)
+		strings_add(notes, "%s: blocks of %s.", pattern, block);
+	else if (!params->several_depths)
+		strings_add(notes, "%s: at depth %u.", pattern, depth);
+	free(block);
+	if (params->poll)
+		strings_add(notes,
+			    "The workers polled, so their wait for the device counts as work.");
+	if (params->ramp_ns)
+		strings_add(notes, "Each sample followed a ramp of %s, which is in no figure.",
+			    duration_format(params->ramp_ns).text);
 }
 
 /*
@@ -252,28 +257,45 @@ static int raw_setup(struct worker *worker)
 {
 	const struct params *params = worker->job->params;
 	uint64_t ns = duration_ns(params), fill_ns = params->size ? 0 : 2 * ns;
-	bool writes = pattern_writes(params->pattern);
+	bool read_only = worker->job->read_only;
 	struct io_spec spec;
 
 	if (region_open(worker, !params->buffered, raw_block_size(params)))
 		return -1;
-	spec = region_spec(worker, writes, raw_block_size(params), raw_depth(params));
+	spec = region_spec(worker, false, raw_block_size(params), raw_depth(params));
+	spec.read_percent = read_percent(params);
 	spec.random = pattern_is_random(params->pattern);
+	spec.poll = params->poll;
+	spec.sync_every = params->fsync_every ?: params->fdatasync_every;
+	spec.sync_data_only = params->fdatasync_every;
+	spec.grid = grid(worker->job->input, params);
 	spec.max_ns = ns;
 	if (ns || params->count)
 		spec.max_ios = params->count;
 
 	/* A timed run would otherwise mix first writes with overwrites, and reads would hit holes. */
-	if (!worker->job->read_only && (ns || !writes) && pass_over(worker, &spec, true, fill_ns))
-		return -1;
-	if (worker->job->read_only && params->buffered && !params->cold &&
+	if (!read_only && (ns || params->ramp_ns || spec.read_percent != IO_ONLY_WRITES)) {
+		if (pass_over(worker, &spec, true, fill_ns))
+			return -1;
+	} else if (!read_only && spec.sync_every) {
+		/* As a database does with its log, where the filesystem can: no sync then grows the file. */
+		fallocate(spec.fd, 0, (off_t)spec.offset, (off_t)spec.span);
+	}
+	if (read_only && params->buffered && !params->cold &&
 	    pass_over(worker, &spec, false, fill_ns))
 		return -1;
 	return region_prepare(worker, &spec);
 }
 
+static int raw_ramp(struct worker *worker)
+{
+	uint64_t ns = worker->job->params->ramp_ns;
+
+	return ns ? region_warm_up(worker, ns) : 0;
+}
+
 static const struct phase_spec phases[] = {
-	{ .name = "io", .run = region_run, .flush = FLUSH_WRITES },
+	{ .name = "io", .prepare = raw_ramp, .run = region_run, .flush = FLUSH_WRITES },
 	{ 0 },
 };
 
@@ -282,13 +304,16 @@ const struct workload raw_workload = {
 	.summary = "read and write a device or file, with latency percentiles",
 	.op_unit = "I/Os",
 	.options = OPTIONS("count", "size", "block-size", "pattern", "file", "depth", "duration",
-			   "buffered"),
+			   "buffered", "read-percent", "fsync", "fdatasync", "poll", "interval",
+			   "ramp"),
 	.engines = CHOICE(ENGINE_URING) | CHOICE(ENGINE_SYNC),
 	.patterns = CHOICE(PATTERN_WRITE) | CHOICE(PATTERN_READ) | CHOICE(PATTERN_RANDWRITE) |
-		    CHOICE(PATTERN_RANDREAD),
+		    CHOICE(PATTERN_RANDREAD) | CHOICE(PATTERN_RANDRW),
 	.default_vary = "pattern=write,read,randwrite,randread",
 	.without_filesystem = true,
 	.long_samples = true,
+	.keeps_interrupted = true,
+	.check = raw_check,
 	.load = raw_load,
 	.need = raw_need,
 	.worker_memory = raw_memory,

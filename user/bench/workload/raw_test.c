@@ -6,6 +6,7 @@
 #include <sys/param.h>
 
 #include "bench/workload/raw.h"
+#include "bench/workload/region.h"
 
 #define DEPTH 2
 

@@ -42,7 +42,9 @@ static void read_describe(const struct input *input, const struct params *params
 			  struct result *result)
 {
 	input_describe(input, result, "%" PRIu64 " reads of a %s file, %s a call", input->count,
-		       size_format(input->size).text, size_format(block_size(input, params)).text);
+		       size_format(input->size).text,
+		       params->several_block_sizes ? "several sizes"
+						   : size_format(block_size(input, params)).text);
 }
 
 /* Writing the file leaves it in the cache. */

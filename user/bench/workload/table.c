@@ -14,7 +14,7 @@ const struct workload *const workloads[] = {
 const struct workload *workload_find(const char *name)
 {
 	for (size_t i = 0; workloads[i]; i++)
-		if (!strcmp(name, workloads[i]->name))
+		if (!strcasecmp(name, workloads[i]->name))
 			return workloads[i];
 	return NULL;
 }

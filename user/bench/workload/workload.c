@@ -11,7 +11,7 @@
 
 const char *const engine_names[] = { "uring", "sync", "tar", NULL };
 const char *const sharing_names[] = { "private", "shared", "parent", NULL };
-const char *const pattern_names[] = { "write", "read", "randwrite", "randread", NULL };
+const char *const pattern_names[] = { "write", "read", "randwrite", "randread", "randrw", NULL };
 
 uint64_t amount(const struct params *params, uint64_t given, uint64_t full, uint64_t quick)
 {

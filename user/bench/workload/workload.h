@@ -9,10 +9,14 @@
 #include <limits.h>
 
 #include "bench/engine/engine.h"
-#include "bench/engine/histogram.h"
+#include "bench/engine/tally.h"
 #include "bench/input/input.h"
 #include "bench/result/result.h"
 #include "lib/choice.h"
+#include "lib/units.h"
+
+#define SHORTEST_INTERVAL_NS NS_PER_MS
+#define MAX_COPIES 65536
 
 enum sharing {
 	SHARING_PRIVATE,
@@ -25,6 +29,7 @@ enum pattern {
 	PATTERN_READ,
 	PATTERN_RANDWRITE,
 	PATTERN_RANDREAD,
+	PATTERN_RANDRW,
 };
 
 /* What the user asked of the work. A number that is 0 was not given. */
@@ -33,8 +38,14 @@ struct params {
 	enum sharing sharing;
 	enum pattern pattern;
 	uint64_t count, size, block_size, depth, duration_ns, sync_range;
-	bool quick, buffered, cold, verify;
-	bool several_patterns; /* other variants have others */
+	uint64_t fsync_every, fdatasync_every, interval_ns, ramp_ns, copies;
+	unsigned int read_percent;
+	bool has_read_percent;
+	bool quick, buffered, cold, verify, poll, decompress;
+	const char *block_size_text; /* as typed */
+	/* Of all the variants together. */
+	unsigned int patterns; /* a set of CHOICE() */
+	bool several_block_sizes, several_depths;
 	const char *tarball, *prepare;
 	const char *const *argv;
 };
@@ -48,6 +59,8 @@ struct job {
 	/* Either a directory, or a device or file that the workers divide between them. */
 	const char *dir, *volume;
 	bool read_only;
+	unsigned int copies; /* of an input that @may_repeat, for each worker to make */
+	uint64_t start_ns; /* of the phase that is on the clock */
 	void *context; /* for a workload whose header says what it is */
 };
 
@@ -62,7 +75,8 @@ struct worker {
 	/* What it did, for the runner to add up. */
 	uint64_t ops, bytes, path_components;
 	uint64_t own_ns; /* if not 0, the time of the phase, in place of the runner's clock */
-	const struct histogram *latencies;
+	uint64_t decode_ns; /* of CPU time */
+	const struct tally *tally;
 	const char *note;
 	struct error err;
 };
@@ -118,9 +132,12 @@ struct workload {
 	bool skips_levels; /* the dd comparison is all of its work */
 	bool long_samples; /* so it takes fewer by default */
 	bool exact_repeats; /* no warm-up, and no samples added for noise */
+	bool keeps_interrupted; /* a worker that is stopped has counted what it did until then */
 
+	/* Refuses a variant's options that do not go together, as wrong usage. */
+	int (*check)(const struct params *params, struct error *err);
 	int (*load)(struct input *input, const struct params *params, struct error *err);
-	/* For one worker. */
+	/* For one worker, and one copy of the input. */
 	struct room (*need)(const struct input *input, const struct params *params);
 	/* The buffers of one worker, in bytes. */
 	uint64_t (*worker_memory)(const struct input *input, const struct params *params);
@@ -151,12 +168,17 @@ extern const char *const engine_names[], *const sharing_names[], *const pattern_
 
 static inline bool pattern_writes(enum pattern pattern)
 {
-	return pattern == PATTERN_WRITE || pattern == PATTERN_RANDWRITE;
+	return pattern != PATTERN_READ && pattern != PATTERN_RANDREAD;
 }
 
 static inline bool pattern_is_random(enum pattern pattern)
 {
-	return pattern == PATTERN_RANDWRITE || pattern == PATTERN_RANDREAD;
+	return pattern != PATTERN_WRITE && pattern != PATTERN_READ;
+}
+
+static inline bool has_several_patterns(const struct params *params)
+{
+	return __builtin_popcount(params->patterns) > 1;
 }
 
 /* @given if it is not 0, else the default for a full or a quick run. */

@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A tmpfs or ramfs of ours. It has no device, and is mounted afresh for each sample. */
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "bench/system/undo.h"
+#include "bench/target/block.h"
+#include "bench/target/place.h"
+#include "lib/filesystem.h"
+
+static int memory_open(struct target *target, const struct target_request *request,
+		       struct error *err)
+{
+	target->scratch = true;
+	target->size = request->scratch_bytes;
+	target->backing = BACKING_MEMORY;
+	error_format(&target->fallback, ENODEV, "a filesystem in memory has no device");
+	if (geteuid())
+		return error_set(err, EPERM,
+				 "mounting a tmpfs needs root; use sudo, or --dir=/dev/shm");
+	if (place_make_mount_point(target, request, err))
+		return -1;
+	snprintf(target->path, sizeof(target->path), "%s", target->dir);
+	return 0;
+}
+
+static int unmount(struct target *target, struct error *err)
+{
+	if (target->mounted && filesystem_unmount(target->dir, err))
+		return -1;
+	target->mounted = false;
+	return 0;
+}
+
+static int memory_close(struct target *target, struct error *err)
+{
+	int result = unmount(target, err);
+
+	return undo_now(&target->undo, result ? NULL : err) ? -1 : result;
+}
+
+/* The user's options come last, and so win. */
+static int memory_reset(struct target *target, const struct fs_spec *fs, struct error *err)
+{
+	char *options = NULL;
+	int result;
+
+	if (unmount(target, err))
+		return -1;
+	if (!fs)
+		return 0;
+	string_set(&options, "mode=700,size=%" PRIu64 "%s%s", target->size,
+		   fs->mount_options ? "," : "", fs->mount_options ?: "");
+	result = filesystem_mount(fs->type, target->dir, fs->type, options, err);
+	target->mounted = !result;
+	free(options);
+	return result;
+}
+
+static int memory_drop_caches(struct target *target, struct error *err)
+{
+	(void)target, (void)err;
+	return 0;
+}
+
+const struct target_kind memory_kind = {
+	.name = "memory",
+	.is_filesystem = true,
+	.unmade_name = "the scratch filesystem in memory",
+	.cold_note = "A filesystem in memory is its own cache, so --cache=cold drops nothing.",
+	.open = memory_open,
+	.close = memory_close,
+	.reset = memory_reset,
+	.flush = place_flush,
+	.room = block_room,
+	.drop_caches = memory_drop_caches,
+	.find_traits = place_find_traits,
+	.describe_filesystem = block_describe_filesystem,
+	.keep = block_keep,
+};

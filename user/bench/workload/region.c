@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "bench/workload/region.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "bench/engine/direct.h"
+
+struct region {
+	char path[PATH_MAX + 8];
+	int fd;
+	size_t block_size;
+	struct io_stream *stream;
+};
+
+int region_open(struct worker *worker, bool direct, size_t block_size)
+{
+	struct region *region = worker_alloc_state(worker, sizeof(*region));
+	const struct job *job = worker->job;
+	int flags = (job->read_only ? O_RDONLY : O_RDWR) | (direct ? O_DIRECT : 0);
+
+	if (!region)
+		return -1;
+	if (job->volume) {
+		snprintf(region->path, sizeof(region->path), "%s", job->volume);
+	} else {
+		snprintf(region->path, sizeof(region->path), "%s/file", worker->dir);
+		flags |= O_CREAT | O_EXCL;
+	}
+	region->fd = direct_open(region->path, flags, block_size, &worker->err);
+	if (region->fd < 0 && worker->err.code == EINVAL)
+		return error_hint(&worker->err, "change that, or use --buffered");
+	return region->fd < 0 ? -1 : 0;
+}
+
+int region_close(struct worker *worker)
+{
+	struct region *region = worker->state;
+
+	if (!region || region->fd < 0)
+		return 0;
+	io_close(region->stream);
+	return close(region->fd) ? error_errno(&worker->err, "%s", region->path) : 0;
+}
+
+struct io_spec region_spec(const struct worker *worker, bool write, size_t block_size,
+			   unsigned int depth)
+{
+	const struct region *region = worker->state;
+	const struct job *job = worker->job;
+	uint64_t size = job->input->size;
+
+	return (struct io_spec){
+		.engine = job->params->engine == ENGINE_URING ? ENGINE_URING : ENGINE_SYNC,
+		.name = region->path,
+		.fd = region->fd,
+		.read_percent = write ? IO_ONLY_WRITES : IO_ONLY_READS,
+		.offset = job->volume ? worker->index * size : 0,
+		.span = size,
+		.block_size = block_size,
+		.depth = depth,
+		.max_ios = size / block_size,
+		.seed = worker->index,
+		.streams = job->workers,
+	};
+}
+
+int region_prepare(struct worker *worker, const struct io_spec *spec)
+{
+	struct region *region = worker->state;
+
+	io_close(region->stream);
+	worker->tally = NULL;
+	region->block_size = spec->block_size;
+	region->stream = io_open(spec, &worker->err);
+	if (!region->stream)
+		return -1;
+	if (io_is_unregistered(region->stream))
+		worker->note =
+			"Ran without registered buffers: the locked-memory limit (ulimit -l) is too low for them.";
+	return 0;
+}
+
+int region_warm_up(struct worker *worker, uint64_t ns)
+{
+	struct region *region = worker->state;
+
+	return io_warm_up(region->stream, ns, &worker->err);
+}
+
+int region_run(struct worker *worker)
+{
+	struct region *region = worker->state;
+	int result = io_run(region->stream, worker->job->start_ns, &worker->err);
+
+	worker->tally = io_tally(region->stream);
+	worker->ops = tally_ios(worker->tally);
+	worker->bytes = worker->ops * region->block_size;
+	return result;
+}
