@@ -38,13 +38,15 @@ job_by_mdbench() {
 	else
 		options+=(--device="$dev" --force --size="$REGION" --runtime="$RUNTIME")
 	fi
-	mdbench raw --quick --repeat=1 --numjobs=1 --json "${options[@]}" | jq -r '
+	# Not through a pipe, as jq would then start beside the job.
+	mdbench raw --quick --repeat=1 --numjobs=1 --json "${options[@]}" >"$work/mdbench.json"
+	jq -r '
 		def times($name): "\($name)-p50 \(.p50_seconds * 1e6)", "\($name)-p99 \(.p99_seconds * 1e6)";
 		.settings as $settings | .runs[0].levels[0]
 		| if .read then ("read", "write") as $name | .[$name] | "\($name)-rate \(.ops_per_s)", (.latency | times($name))
 		elif .sync_latency then "io-rate \(.ops_per_s)", (.sync_latency | times("sync"))
 		elif $settings.interval then "io-rate \([.samples[0].timeline[].ops_per_s] | sort | .[length / 2 | floor])", (.latency | times("io"))
-		else "io-rate \(.ops_per_s)", (.latency | times("io")) end'
+		else "io-rate \(.ops_per_s)", (.latency | times("io")) end' "$work/mdbench.json"
 }
 
 # fio is tuned as in tools.sh. Its total latency, like mdbench's, includes the submission.
@@ -62,14 +64,14 @@ job_by_fio() {
 	fi
 	[[ $1 != timeline ]] || options+=(--write_iops_log="$work/log")
 	fio --name=peer --thread --direct=1 --norandommap --randrepeat=0 --scramble_buffers=0 \
-		--clocksource=clock_gettime --lat_percentiles=1 --clat_percentiles=0 --output-format=json \
+		--lat_percentiles=1 --clat_percentiles=0 --output-format=json \
 		--output="$work/fio.json" "${options[@]}" >&2
 	[[ $1 != timeline ]] || steps=$(cut -d, -f2 "$work"/log_iops.*.log | jq -cs sort)
 	jq -r --argjson steps "$steps" '
 		def times($name): .lat_ns.percentile | "\($name)-p50 \(.["50.000000"] / 1e3)", "\($name)-p99 \(.["99.000000"] / 1e3)";
 		.jobs[0] | (if .read.total_ios > 0 then .read else .write end) as $io
 		| if .read.total_ios > 0 and .write.total_ios > 0 then ("read", "write") as $name | .[$name] | "\($name)-rate \(.iops)", times($name)
-		elif .sync.total_ios > 0 then "io-rate \($io.iops)", (.sync | times("sync"))
+		elif .sync.lat_ns.N > 0 then "io-rate \($io.iops)", (.sync | times("sync"))
 		else "io-rate \(if $steps then $steps[$steps | length / 2 | floor] else $io.iops end)", ($io | times("io")) end' "$work/fio.json"
 }
 

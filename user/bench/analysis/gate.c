@@ -5,8 +5,11 @@
 
 /* The chance that the truth lies beyond one end of a 95% interval. */
 #define TAIL 0.025
-/* The chance of failing a candidate that is not slower at all, however noisy its samples are. */
-#define FALSE_ALARM 0.01
+/*
+ * The chance of failing a candidate that is not slower at all. The promise is 1 in 100, but leaving
+ * out the outliers of very noisy samples narrows an interval, and can add to it.
+ */
+#define FALSE_ALARM 0.005
 /* What starting and stopping the workers may add to a sample that is too short. */
 #define START_SECONDS 0.001
 
