@@ -39,6 +39,8 @@ struct io_stream {
 
 	uint64_t blocks, next_block, next_source;
 	uint64_t ios_left, deadline_ns, writes_until_sync;
+	unsigned int in_flight;
+	bool is_asynchronous; /* some I/O has outlasted the call that submitted it */
 	struct tally tally;
 	struct slot slots[];
 };
@@ -265,6 +267,35 @@ static void queue_io(struct io_stream *stream, unsigned int index, uint64_t now)
 			 stream->spec.block_size, slot->offset);
 	io_uring_sqe_set_flags(sqe, IOSQE_FIXED_FILE);
 	io_uring_sqe_set_data64(sqe, index);
+	stream->in_flight++;
+}
+
+/*
+ * Ends @count I/Os, and queues their replacements. A device that works on its own may run dry while
+ * a large batch is submitted, so such a device gets the first half at once.
+ */
+static int reap(struct io_stream *stream, unsigned int count, uint64_t now, int result,
+		struct error *err)
+{
+	unsigned int head, reaped = 0, half = stream->spec.depth / 2;
+	struct io_uring_cqe *cqe;
+
+	stream->is_asynchronous |= count < stream->in_flight;
+	io_uring_for_each_cqe(&stream->ring, head, cqe) {
+		unsigned int index = io_uring_cqe_get_data64(cqe);
+
+		if (!result)
+			result = end_io(stream, &stream->slots[index], cqe->res, now, err);
+		stream->in_flight--;
+		if (!result && may_start_io(stream, now))
+			queue_io(stream, index, now);
+		if (++reaped == count)
+			break;
+		if (reaped == half && stream->is_asynchronous)
+			io_uring_submit(&stream->ring);
+	}
+	io_uring_cq_advance(&stream->ring, reaped);
+	return result;
 }
 
 /*
@@ -273,31 +304,19 @@ static void queue_io(struct io_stream *stream, unsigned int index, uint64_t now)
  */
 static int run_uring(struct io_stream *stream, uint64_t *now, struct error *err)
 {
-	unsigned int in_flight = 0;
 	int result = 0;
 
-	while (in_flight < stream->spec.depth && may_start_io(stream, *now))
-		queue_io(stream, in_flight++, *now);
-	while (in_flight) {
-		unsigned int head, reaped = 0;
-		struct io_uring_cqe *cqe;
+	while (stream->in_flight < stream->spec.depth && may_start_io(stream, *now))
+		queue_io(stream, stream->in_flight, *now);
+	while (stream->in_flight) {
+		unsigned int count;
 
 		if (ring_submit_and_wait(&stream->ring, err))
 			return -1;
+		count = io_uring_cq_ready(&stream->ring);
 		if (!result)
 			result = end_wait(stream, now, err);
-		io_uring_for_each_cqe(&stream->ring, head, cqe) {
-			unsigned int index = io_uring_cqe_get_data64(cqe);
-
-			if (!result)
-				result = end_io(stream, &stream->slots[index], cqe->res, *now, err);
-			reaped++;
-			if (!result && may_start_io(stream, *now))
-				queue_io(stream, index, *now);
-			else
-				in_flight--;
-		}
-		io_uring_cq_advance(&stream->ring, reaped);
+		result = reap(stream, count, *now, result, err);
 	}
 	return result;
 }

@@ -255,7 +255,7 @@ static void fetch_memory_back(const struct sampler *sampler)
 	uint64_t places = !job->volume + (sampler->order->target->backing != BACKING_STORAGE);
 	struct fetch fetch;
 
-	if (!job->workload->need || !balloon_takes_free_pages(BALLOON_DRIVER_DIR))
+	if (job->read_only || !job->workload->need || !balloon_takes_free_pages(BALLOON_DRIVER_DIR))
 		return;
 	fetch = balloon_fetch_begin(places * job->workers * MAX(job->copies, 1) *
 				    job->workload->need(job->input, job->params).bytes);

@@ -32,7 +32,11 @@ int region_open(struct worker *worker, bool direct, size_t block_size)
 	region->fd = direct_open(region->path, flags, block_size, &worker->err);
 	if (region->fd < 0 && worker->err.code == EINVAL)
 		return error_hint(&worker->err, "change that, or use --buffered");
-	return region->fd < 0 ? -1 : 0;
+	if (region->fd < 0)
+		return -1;
+	/* Keeping the time of access would be a write. Only the file's owner and root may prevent that. */
+	fcntl(region->fd, F_SETFL, flags | O_NOATIME);
+	return 0;
 }
 
 int region_close(struct worker *worker)
