@@ -53,10 +53,17 @@ gives() {
 	gives 4 unclear busy.json a.json
 	paced single.json 2 '.runs[].levels[].samples |= .[:1]'
 	gives 4 'two samples' a.json single.json
-	paced slowed.json 1.3 '.runs[].levels[].samples[].control.compute_seconds *= 1.3'
+	paced slowed.json 1.3 '.runs[].levels[].samples[] |= (.control.compute_seconds *= 1.3 | .user_seconds = 2)'
 	gives 4 unclear a.json slowed.json
-	paced hurried.json 1 '.runs[].levels[].samples[].control.compute_seconds /= 1.3'
+	paced hurried.json 1 '.runs[].levels[].samples[] |= (.control.compute_seconds /= 1.3 | .user_seconds = 2)'
 	gives 4 unclear a.json hurried.json
+}
+
+@test "slower CPUs are no excuse for work that only waits" {
+	local waits='.runs[].levels[].samples[] |= (.user_seconds = 0.01 | .system_seconds = 0 | .helper_seconds = 0)'
+	paced a.json 1 "$waits"
+	paced b.json 1.2 "$waits | .runs[].levels[].samples[].control.compute_seconds *= 1.3"
+	gives 3 slower a.json b.json
 }
 
 # runs DIRECTORY SECOND FACTOR...: a run for each factor. They start a minute apart, at that second.
@@ -90,4 +97,19 @@ runs() {
 	gives 1 'other.json has other variants or levels' before before
 	paced before/other.json 1 '.input.fingerprint = "0"'
 	gives 1 'different inputs' before before
+}
+
+@test "the recipe fails a slower build, and not a faster one" {
+	mkdir old new
+	printf '#!/bin/sh\nexec sleep 0.01\n' >old/pack
+	printf '#!/bin/sh\nexec sleep 0.3\n' >new/pack
+	chmod +x old/pack new/pack
+	# The samples' own lengths decide, so whatever else this machine was doing is taken out of them.
+	sed -n '/^mkdir before/,/^esac/p' "$BATS_TEST_DIRNAME/../../docs/gate.md" |
+		sed -e 's/seq 20/seq 5/; s/--repeat=3/--repeat=1/; s|--dir=[.]|--dir=/dev/shm|' \
+			-e '/^status=0/i sed -Ei "s/((foreign|steal)_seconds.:) [^,]*/\\1 0/" */*.json' >recipe
+	exits 3 'Gate *slower' sh -e recipe
+	mv before swap && mv after before && mv swap after
+	sed -n '/^status=0/,$p' recipe >judge
+	exits 0 Gate sh -e judge
 }

@@ -89,3 +89,17 @@ undo() {
 	interrupt
 	has latency 2000000
 }
+
+has_read() {
+	(($(awk '{ print $1 }' "/sys/block/${dev##*/}/stat") >= $1))
+}
+
+@test "the part of a sample that Ctrl-C keeps has none of the I/O that it hurried" {
+	new 8M
+	mdramctl set "$dev" latency=200ms
+	start raw --device "$dev" --pattern randread --depth 64 --duration 1h --json
+	reaches has_read 192
+	interrupt
+	is "$(jq -c '.runs[0].levels[0].samples[0] | [.interrupted, .ops >= 64, .ops / .seconds <= 64 / 0.19]' report)" \
+		'[true,true,true]'
+}

@@ -17,12 +17,13 @@ load common
 			compare) command mdbench "$@" ;;
 			exec) command mdbench exec --quick --repeat=1 --concurrency=2 --no-sweep "${@:2}" ;;
 			files) command mdbench "$@" --quick --repeat=1 --concurrency=2 --no-sweep --count=10 ;;
+			raw) command mdbench "${@//=10@(s|min)/=50ms}" --quick --repeat=1 --concurrency=2 --no-sweep --size=1M --count=50 ;;
 			*) command mdbench "$@" --quick --repeat=1 --concurrency=2 --no-sweep --size=1M ;;
 			esac
 		}
 	EOF
 	sed -n '/^```sh/,/^```$/{/^```/!p}' "$BATS_TEST_DIRNAME/../../docs/recipes.md" |
 		sed 's/^mdbench stat$/command & --quick --repeat=1/' >>recipes
-	bash -eux recipes >reports
+	bash -O extglob -eux recipes >reports
 	holds "$(grep -c '^mdbench' reports) >= $(grep -c '^mdbench ' recipes)"
 }

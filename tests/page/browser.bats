@@ -47,3 +47,13 @@ look() {
 		.intervals > 0 and .images == 0 and .curves == 4 and .headings[0] == "Variants, ranked" and
 		.headings[3] == "Verdict: serial · mount=" + $text and any(.flames[][]; .title | startswith("</title>"))' seen.json
 }
+
+@test "a sweep opens with its chart and its table, and a timeline follows its points" {
+	edited sweep.json '.runs[0].levels[-1].samples[0].timeline = [1, 2, 3 | {seconds: ., payload_bytes_per_s: (. * 1e6)}] |
+		.runs = [.runs[0] | .variant = {"block-size": ("4k", "<b>")}]'
+	mdbench report sweep.json --html page.html
+	sed 's/<details/& open/' page.html >open.html
+	look open.html 360 light >seen.json
+	jq -e '.overflow == 0 and .headings[:2] == ["MB/s by block size, N=10", "The sweep"] and .curves == 1 and
+		([.steps[] | select(. > 0) | round] == [132, 132])' seen.json
+}

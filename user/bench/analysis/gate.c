@@ -33,6 +33,12 @@ static double start_share(const struct level *level)
 	return seconds < SHORTEST_SAMPLE_SECONDS ? quotient(START_SECONDS, seconds) : 0;
 }
 
+/* The most of the time that the speed of the CPUs could affect. */
+static double cpu_share(const struct level *level)
+{
+	return fmin(level->derived.busy_cpus, 1);
+}
+
 void gate_add_row(struct gate *gate, const struct comparison *row, const struct level *baseline,
 		  const struct level *candidate, bool took_turns)
 {
@@ -51,10 +57,17 @@ void gate_add_row(struct gate *gate, const struct comparison *row, const struct 
 						       level_median(baseline, control_seconds)),
 		.error = difference.error,
 		.degrees = difference.degrees,
+		.cpu_share = fmax(cpu_share(baseline), cpu_share(candidate)),
 		.start_share = fmax(start_share(baseline), start_share(candidate)),
 	};
 	series_release(&a);
 	series_release(&b);
+}
+
+/* The ratio that the change in the machine's own speed would give by itself; NAN for none. */
+static double drift(const struct gate_row *row)
+{
+	return 1 + (row->control_ratio - 1) * row->cpu_share;
 }
 
 /*
@@ -65,8 +78,7 @@ static double lower_bound(const struct gate *gate, const struct gate_row *row, d
 {
 	double errors = stats_student_t(chance / (double)gate->nr_rows, row->degrees);
 
-	return row->ratio * exp(-errors * row->error - row->start_share) /
-	       fmax(row->control_ratio, 1);
+	return row->ratio * exp(-errors * row->error - row->start_share) / fmax(drift(row), 1);
 }
 
 /* Passing needs every row, so more rows make a false pass no likelier. */
@@ -74,8 +86,7 @@ static double upper_bound(const struct gate_row *row)
 {
 	double errors = stats_student_t(TAIL, row->degrees);
 
-	return row->ratio * exp(errors * row->error + row->start_share) /
-	       fmin(row->control_ratio, 1);
+	return row->ratio * exp(errors * row->error + row->start_share) / fmin(drift(row), 1);
 }
 
 static void decide_row(const struct gate *gate, struct gate_row *row)

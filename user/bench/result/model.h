@@ -523,7 +523,7 @@ struct gate_row {
 	double control_ratio; /* NAN if it plays no part */
 	bool was_busy;
 	enum gate_outcome outcome;
-	double error, degrees, start_share; /* what the interval is made from */
+	double error, degrees, start_share, cpu_share; /* what the interval is made from */
 };
 
 struct gate {
