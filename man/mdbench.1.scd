@@ -130,7 +130,7 @@ after its commas.
 *--device-size* _SIZE_
 	The size of the scratch device. By default it suits the work.
 
-*--fs* _TYPE_
+*--fs* _TYPE_,...
 	The filesystem to make on a device. The default is ext4. This and the next two do not apply
 	to *raw* or with *--dir*. *tmpfs* and *ramfs* are mounted without a device, and need root.
 
@@ -199,7 +199,8 @@ after its commas.
 	The length of a *raw* sample, which may have a unit, as in *500ms*. The default is 1.
 
 *--ramp* _TIME_
-	Does the I/O of each *raw* sample for this long before the clock starts.
+	Does the I/O of each *raw* sample for this long before the clock starts. The sample's
+	writes are then overwrites, even with *--size*.
 
 *--interval* _TIME_
 	The step of a *raw* sample's throughput over time, from 1 ms. The default is a second, or a

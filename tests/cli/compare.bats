@@ -105,6 +105,10 @@ row() {
 	mdbench compare "$SAVED" both.json --json | jq -e "$ratios"' == [["ext4", 100], ["tmpfs", 25]]'
 	mdbench compare both.json "$SAVED" --json | jq -e "$ratios"' == [["ext4", 100], ["tmpfs", 400]]'
 	mdbench compare both.json "$SAVED" | tr -s '\n ' ' ' | grep -F 'against both.json, fs=tmpfs (A)'
+	mdbench compare "$SAVED" both.json --json | jq -e '.differences == []'
+	edited shallow.json '.settings.depth = 1'
+	edited depths.json '.runs = [.runs[0] | .variant = {depth: ("1", "32")}]'
+	mdbench compare depths.json shallow.json --json | jq -e '[.comparisons[].variant.depth] | unique == ["1"]'
 }
 
 @test "an archive that was repeated more often is not slower for that" {

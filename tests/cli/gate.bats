@@ -59,6 +59,23 @@ gives() {
 	gives 4 unclear a.json hurried.json
 }
 
+@test "one wild sample is left out, but a slowdown that comes and goes does not pass" {
+	paced a.json 1
+	paced once.json 1 '.runs[].levels[].samples[0].seconds = 5'
+	gives 0 passed a.json once.json
+	paced often.json 1 '.runs[].levels[].samples[0, 1].seconds = 5'
+	gives 4 unclear a.json often.json
+}
+
+@test "runs that repeated an archive unequally often cannot be judged" {
+	paced a.json 1
+	paced b.json 1 '.input.copies = 8'
+	gives 4 --copies a.json b.json
+	mkdir mixed
+	cp a.json b.json mixed
+	gives 4 --copies a.json mixed
+}
+
 @test "slower CPUs are no excuse for work that only waits" {
 	local waits='.runs[].levels[].samples[] |= (.user_seconds = 0.01 | .system_seconds = 0 | .helper_seconds = 0)'
 	paced a.json 1 "$waits"

@@ -173,6 +173,36 @@ same_tree() {
 	shows '.notes | any(test("other archives"))' false
 }
 
+@test "a member is never decompressed to see whether it is an archive" {
+	gzip </dev/null >bomb
+	for _ in {1..15}; do cat bomb bomb >twice && mv twice bomb; done
+	bzip2 <bomb >packed
+	for _ in {1..13}; do cat packed packed >twice && mv twice packed; done
+	bzip2 <packed >bomb
+	tar -cf archive.tar bomb
+	launcher=(timeout -s KILL 60)
+	measure --dir "$work" --tarball archive.tar --dry-run
+	noted 'only other archives'
+}
+
+@test "a library from GNU ar gives its members, and not its tables" {
+	echo one >a-name-too-long-for-a-header
+	echo two >b
+	ar rc library.a a-name-too-long-for-a-header b
+	unpack library.a
+	is "$(cat "$kept"/* | xargs)" 'one two'
+	shows '.input | [.entries, .skipped]' '[2,0]'
+}
+
+@test "a zip's directory may be longer than one header" {
+	mkdir source
+	seq -f "source/$(printf 'n%.0s' {1..240})%g" 8000 | xargs touch
+	bsdtar --format zip -cf archive.zip source
+	with_memory 100
+	measure --dir /var/tmp --concurrency 1 --tarball archive.zip --dry-run
+	shows .input.entries 8001
+}
+
 @test "a small archive is repeated until its samples are long enough, and each copy is whole" {
 	plain_source
 	tar -cf archive.tar -C source .
@@ -210,7 +240,7 @@ same_tree() {
 		shows '.runs[0].levels[0].samples[0].decode_seconds / .input.decode_seconds > 1' true
 		shows '.runs[0].levels[0].budget.parts[0] | [.kind, .sites[0].name]' '["work","decompression"]'
 	done
-	contains "$(mdbench report result.json --html page.html | tr -s '\n ' ' ')" 'decoding dominates*% of the time at N=2'
+	contains "$(mdbench report result.json --html page.html | tr -s '\n ' ' ')" 'decoding dominates*% of the elapsed time at N=2'
 	grep -q 'class=decoding style' page.html
 }
 

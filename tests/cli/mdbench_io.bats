@@ -52,6 +52,8 @@ runs_of_calls() {
 	syncs=$(($(field '.runs[0].levels[0].samples[0].write.ops') / 3))
 	is "$(runs_of_calls)" "$syncs fsync=0"
 	first_sample .syncs "$syncs"
+	measure raw --dir "$work" --buffered --pattern randwrite --size 40k --fsync 11 --concurrency 1
+	noted 'too few writes to reach its first sync'
 }
 
 @test "a run that neither mixes nor syncs has no such figures, and no more columns" {

@@ -79,6 +79,7 @@ load mdbench
 		the shortest is 1 ms|raw --interval=10us
 		no filesystem is made under --vary dir|--vary dir=a,b --fs=xfs
 		only one of --device|--vary dir=a,b --vary device=c
+		fs is given twice|--fs=ext4,xfs --vary fs=a
 		tmpfs has no device|--fs=tmpfs --device=x
 		try mdbench compare|--fail-if-slower=10%
 		does not apply to report|report --fail-if-slower=10% a.json
@@ -115,6 +116,10 @@ load mdbench
 @test "fio's --numjobs is one level, and its --runtime is the duration" {
 	measure --dir "$work" --buffered --rw=read --size=1M --numjobs=3 --runtime=0.06 --ioengine=psync
 	shows '[.workload, .settings.duration, .runs[0].engine, [.runs[].levels[].concurrency]]' '["raw",0.06,"sync",[3]]'
+}
+
+@test "mount options that end in a comma leave the next word alone" {
+	exits 2 'no filesystem is made for raw' mdbench --mount-options=noatime, raw
 }
 
 @test "a command's own words are not corrected" {

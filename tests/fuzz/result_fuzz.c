@@ -5,6 +5,7 @@
 
 #include "bench/analysis/analysis.h"
 #include "bench/analysis/compare.h"
+#include "bench/analysis/gate.h"
 #include "bench/report/formats.h"
 #include "bench/result/load.h"
 #include "bench/result/save.h"
@@ -13,13 +14,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static void write_reports(FILE *out, struct result *result)
 {
-	struct named_result named = { "result", result };
-	struct result_diff diff = { 0 };
+	struct side named = { .name = "result", .result = result };
+	struct result_diff diff = { .gate = gate_new(10) };
 
 	text_write_result(out, result);
 	csv_write_result(out, result);
 	html_write_result(out, result);
 	if (!compare_results(&diff, &named, &named, NULL)) {
+		gate_decide(diff.gate);
 		text_write_diff(out, &diff);
 		csv_write_diff(out, &diff);
 		html_write_diff(out, &diff);

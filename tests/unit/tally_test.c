@@ -19,8 +19,8 @@ static void timelines_of_unequal_steps_add_up(void **state)
 {
 	static struct tally tallies[2];
 	static struct worker workers[2];
-	const struct params params = { .pattern = PATTERN_READ };
-	const struct job job = { .params = &params };
+	static const struct params params = { .pattern = PATTERN_READ };
+	static const struct job job = { .params = &params };
 	struct sample sample = { .work_seconds = 13, .ops = 120, .payload_bytes = 1200 };
 	const double seconds[] = { 4, 8, 13 }, rates[] = { 15, 2.5, 10 };
 

@@ -239,7 +239,8 @@ void cautions_fill(const struct result *result, struct run *run)
 	warn_of_cached_direct_io(result, run);
 	warn_of_samples(run);
 	warn_of_traced_passes(run);
-	warn_of_outrun_raw_test(run);
+	if (!result_swept_key(result))
+		warn_of_outrun_raw_test(run);
 	warn_of_other_dd(run);
 	explain_dd(run);
 }

@@ -2,7 +2,6 @@
 #include "bench/analysis/compare.h"
 
 #include <errno.h>
-#include <sys/param.h>
 
 #include "bench/analysis/cautions.h"
 #include "bench/analysis/gate.h"
@@ -45,7 +44,7 @@ static enum outcome outcome_of(const struct comparison *row)
 struct pairing {
 	struct comparisons *out;
 	struct comparison row; /* what its rows have in common */
-	bool repeats_input; /* so that two samples may differ in how many copies they made */
+	bool copies_differ; /* so that the samples did unequal amounts of work */
 	struct gate *gate; /* or NULL */
 	bool took_turns;
 };
@@ -70,7 +69,7 @@ static struct series scaled_series(const struct level *level, const char *phase,
 static void compare_phase(const struct pairing *pairing, const struct level *baseline,
 			  const struct level *candidate, const char *phase)
 {
-	uint64_t ops = pairing->repeats_input ? baseline->samples[0].ops : 0;
+	uint64_t ops = pairing->copies_differ ? baseline->samples[0].ops : 0;
 	struct comparisons *out = pairing->out;
 	struct comparison row = pairing->row;
 
@@ -180,8 +179,10 @@ static size_t rank_among_equals(const struct result *result, size_t index)
 
 static bool are_paired(const struct result *a, size_t i, const struct result *b, size_t j)
 {
-	if (a->nr_runs == 1 || b->nr_runs == 1)
+	if (a->nr_runs == 1 && b->nr_runs == 1)
 		return true;
+	if (a->nr_runs == 1 || b->nr_runs == 1)
+		return !runs_differ_in_depth(a, &a->runs[i], b, &b->runs[j]);
 	return variants_equal(&a->runs[i].variant, &b->runs[j].variant) &&
 	       rank_among_equals(a, i) == rank_among_equals(b, j);
 }
@@ -244,12 +245,12 @@ int compare_results(struct result_diff *diff, const struct side *baseline,
 		.row = { .baseline = baseline->name,
 			 .candidate = candidate->name,
 			 .variant_is_baselines = a->nr_runs > 1 && b->nr_runs == 1 },
-		.repeats_input = a->input.copies || b->input.copies,
+		.copies_differ = sides_differ_in_copies(baseline, candidate),
 		.gate = diff->gate,
 		.took_turns = sides_took_turns(baseline, candidate),
 	};
 	size_t before = diff->comparisons.count, first_row = diff->gate ? diff->gate->nr_rows : 0;
-	bool was_busy;
+	bool copies_differ = sides_differ_in_copies(baseline, candidate), was_busy;
 
 	if (sides_check_comparable(baseline, candidate, err))
 		return -1;
@@ -264,14 +265,15 @@ int compare_results(struct result_diff *diff, const struct side *baseline,
 				 baseline->name, candidate->name);
 	was_busy = describe_side(diff, baseline);
 	was_busy |= describe_side(diff, candidate);
-	for (size_t i = first_row; diff->gate && i < diff->gate->nr_rows; i++)
+	for (size_t i = first_row; diff->gate && i < diff->gate->nr_rows; i++) {
 		diff->gate->rows[i].was_busy = was_busy;
-	if (MAX(a->input.copies, 1) != MAX(b->input.copies, 1))
+		diff->gate->rows[i].copies_differ = copies_differ;
+	}
+	if (copies_differ)
 		strings_add(
 			&diff->comparisons.cautions,
-			"The archive was repeated %u times in %s and %u in %s, so B's times are scaled. The flush then weighs differently; --copies makes them equal.",
-			MAX(a->input.copies, 1), baseline->name, MAX(b->input.copies, 1),
-			candidate->name);
+			"The runs of %s and %s repeated the archive unequally often, so their times are scaled. That is only rough; give them the same --copies.",
+			baseline->name, candidate->name);
 	compare_circumstances(diff, a, candidate);
 	return 0;
 }

@@ -36,8 +36,9 @@ static void describe_timed(struct run *run, char **text)
 
 	string_set(
 		text,
-		"%s%s Each worker did both on the clock: decompression was %.0f%% of the time at N=%u",
-		*text, run->derived.decode_share > DOMINANT ? " So decoding dominates." : "",
+		"%s%s Each worker did both on the clock: decompression was %.0f%% of the elapsed time at N=%u",
+		*text,
+		run->derived.decode_share > DOMINANT ? " So decoding dominates the CPU time." : "",
 		percent_of_time(lowest), lowest->concurrency);
 	if (highest != lowest)
 		string_set(text, "%s, and %.0f%% at N=%u", *text, percent_of_time(highest),

@@ -91,12 +91,13 @@ static double upper_bound(const struct gate_row *row)
 
 static void decide_row(const struct gate *gate, struct gate_row *row)
 {
+	bool is_fair = !row->was_busy && !row->copies_differ;
+
 	row->ratio_low = lower_bound(gate, row, TAIL);
 	row->ratio_high = upper_bound(row);
-	if (!row->was_busy && row->ratio_low > gate->threshold &&
-	    lower_bound(gate, row, FALSE_ALARM) > 1)
+	if (is_fair && row->ratio_low > gate->threshold && lower_bound(gate, row, FALSE_ALARM) > 1)
 		row->outcome = GATE_SLOWER;
-	else if (!row->was_busy && row->ratio_high <= gate->threshold)
+	else if (is_fair && row->ratio_high <= gate->threshold)
 		row->outcome = GATE_PASSED;
 	else
 		row->outcome = GATE_UNCLEAR;
@@ -104,15 +105,18 @@ static void decide_row(const struct gate *gate, struct gate_row *row)
 
 static const char *cause_of_doubt(const struct gate *gate)
 {
-	bool busy = false, single = false, apart = false;
+	bool unequal = false, busy = false, single = false, apart = false;
 
 	for (const struct gate_row *row = gate->rows; row < gate->rows + gate->nr_rows; row++) {
 		if (row->outcome != GATE_UNCLEAR)
 			continue;
+		unequal |= row->copies_differ;
 		busy |= row->was_busy;
 		single |= isnan(row->ratio_low);
 		apart |= isfinite(row->control_ratio);
 	}
+	if (unequal)
+		return "The runs repeated the archive unequally often; give them the same --copies.";
 	if (busy)
 		return "The machine was busy; measure again when it is idle.";
 	if (single)

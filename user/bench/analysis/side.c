@@ -36,6 +36,12 @@ int sides_check_comparable(const struct side *baseline, const struct side *candi
 	return 0;
 }
 
+bool sides_differ_in_copies(const struct side *a, const struct side *b)
+{
+	return a->copies_differ || b->copies_differ ||
+	       (a->result->input.copies ?: 1) != (b->result->input.copies ?: 1);
+}
+
 static bool have_same_rows(const struct result *a, const struct result *b)
 {
 	bool same = a->nr_runs == b->nr_runs;
@@ -83,6 +89,7 @@ static int pool(struct side *side, const struct side *other, struct error *err)
 	if (side->nr_runs == MAX_SAMPLES)
 		return error_set(err, E2BIG, "%s has more than the limit of %d runs", side->name,
 				 MAX_SAMPLES);
+	side->copies_differ = sides_differ_in_copies(side, other);
 	if (side->nr_runs == 1)
 		move_medians(side->result, side->result);
 	move_medians(side->result, other->result);

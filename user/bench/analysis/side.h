@@ -12,6 +12,7 @@ struct side {
 	/* Of several runs, each level has the median sample of each. */
 	struct result *result;
 	size_t nr_runs;
+	bool copies_differ; /* among those */
 	char *first_started, *last_started;
 };
 
@@ -21,6 +22,9 @@ void side_release(struct side *side);
 
 /* Both have several runs, and neither's all came before the other's. */
 bool sides_took_turns(const struct side *a, const struct side *b);
+
+/* Some of their runs repeated the archive more often than others. */
+bool sides_differ_in_copies(const struct side *a, const struct side *b);
 
 /* Fails unless both are whole, and are of the same workload and input. */
 int sides_check_comparable(const struct side *baseline, const struct side *candidate,

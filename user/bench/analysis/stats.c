@@ -13,6 +13,7 @@
  */
 #define OUTLIER_FACTOR(count) ((count) < 5 ? 2 : 1.5)
 #define OUTLIER_DEVIATIONS 8
+#define RARE 0.2 /* of the values */
 #define STUDENT_STEPS 2000
 
 void series_add(struct series *series, double value)
@@ -106,9 +107,8 @@ struct log_moments {
 	unsigned int outliers;
 };
 
-static struct log_moments log_moments(const struct series *series)
+static struct log_moments log_moments(const struct series *series, struct range ordinary)
 {
-	struct range ordinary = series_ordinary(series);
 	struct log_moments moments = { 0 };
 	double squares = 0;
 
@@ -156,12 +156,21 @@ static bool has_logarithms(const struct series *series)
 	return series->count && series->values[0] > 0;
 }
 
+static struct log_moments without_rare_outliers(const struct series *series)
+{
+	struct log_moments moments = log_moments(series, series_ordinary(series));
+
+	if (moments.outliers <= RARE * (double)series->count)
+		return moments;
+	return log_moments(series, (struct range){ 0, INFINITY });
+}
+
 struct log_difference stats_log_difference(const struct series *baseline,
 					   const struct series *candidate)
 {
 	if (!has_logarithms(baseline) || !has_logarithms(candidate))
 		return (struct log_difference){ NAN, NAN, NAN };
-	return welch(log_moments(baseline), log_moments(candidate));
+	return welch(without_rare_outliers(baseline), without_rare_outliers(candidate));
 }
 
 /* Timings vary by factors, so the interval is taken on their logarithms. */
@@ -174,7 +183,8 @@ struct ratio_estimate stats_ratio(const struct series *baseline, const struct se
 	double margin = NAN;
 
 	if (has_logarithms(baseline) && has_logarithms(candidate)) {
-		struct log_moments a = log_moments(baseline), b = log_moments(candidate);
+		struct log_moments a = log_moments(baseline, series_ordinary(baseline));
+		struct log_moments b = log_moments(candidate, series_ordinary(candidate));
 		struct log_difference difference = welch(a, b);
 
 		estimate.baseline = exp(a.mean);

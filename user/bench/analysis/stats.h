@@ -33,7 +33,10 @@ struct ratio_estimate {
 
 struct ratio_estimate stats_ratio(const struct series *baseline, const struct series *candidate);
 
-/* The candidate's mean logarithm less the baseline's, with Welch's error. NAN where too few. */
+/*
+ * The candidate's mean logarithm less the baseline's, with Welch's error. NAN where too few.
+ * Outliers are left out only if they are rare: more would be a real part of the figure.
+ */
 struct log_difference {
 	double mean, error, degrees; /* of freedom */
 };

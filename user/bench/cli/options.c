@@ -109,6 +109,11 @@ static int set_sweep(const struct option_spec *spec, void *field, const char *te
 	return result;
 }
 
+static int set_fs(const struct option_spec *spec, void *field, const char *text, struct error *err)
+{
+	return (strchr(text, ',') ? set_sweep : set_names)(spec, field, text, err);
+}
+
 static int set_block_size(const struct option_spec *spec, void *field, const char *text,
 			  struct error *err)
 {
@@ -248,12 +253,10 @@ static const struct option_spec specs[] = {
 	{ "file", "FILE", "raw: use this file", TARGET(file_kind) },
 	{ "device-size", "SIZE", "of the scratch device", set_size, ASKED(target.scratch_bytes),
 	  .max = MDRAM_MAX_SIZE },
-	{ "fs", "TYPE", "the filesystem to make (default ext4), or tmpfs", set_names,
-	  ASKED(fs.type) },
+	{ "fs", "TYPE", "the filesystem to make (default ext4), or tmpfs", set_fs, ASKED(fs.type) },
 	{ "mkfs-options", "ARGS", "more arguments for mkfs", option_set_text,
 	  ASKED(fs.mkfs_options), .save = save_text },
-	{ "mount-options", "LIST", "as for mount -o", set_list, ASKED(fs.mount_options),
-	  .is_list = true },
+	{ "mount-options", "LIST", "as for mount -o", set_list, ASKED(fs.mount_options) },
 	{ "cache", "STATE", "cold empties the target's caches between phases", set_cache,
 	  ASKED(params.cold), .choices = cache_names, .save = save_cache },
 	{ "force", NULL, "overwrite a device or file without asking", option_set_flag,
@@ -351,6 +354,9 @@ static const struct option_alias aliases[] = {
 	{ "time-based", .hint = "--duration alone makes raw go round and round" },
 	{ "group-reporting", .hint = "the figures are always those of all workers together" },
 	{ "output-format", .hint = "give --json or --csv" },
+	{ "end-fsync", .hint = "a sample that writes always ends with a flush" },
+	{ "norandommap", .hint = "random offsets are always independent" },
+	{ "rwmixwrite", .hint = "give the reads' share, as --read-percent" },
 	{ "name", .hint = "a run is one job, and needs none" },
 	/* Abbreviations that scripts may use, and that now fit other options too. */
 	{ "r", .option = "repeat" },

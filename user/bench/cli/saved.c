@@ -106,11 +106,12 @@ int saved_compare(char *const *paths, size_t count, const double *gate_percent,
 		status = report_emit_error(&err, options);
 	else
 		status = report_emit_diff(&diff, options);
-	if (status == EXIT_SUCCESS && diff.gate)
+	if (status == EXIT_SUCCESS && diff.gate) {
 		status = gate_statuses[diff.gate->outcome];
-	/* A CSV has no place for the reason. */
-	if (status > EXIT_FAILURE && options->format == REPORT_CSV)
-		error_warn("%s", diff.gate->summary);
+		/* A CSV has no place for the reason. */
+		if (status && options->format == REPORT_CSV)
+			error_warn("%s", diff.gate->summary);
+	}
 	result_diff_release(&diff);
 	for (size_t i = 0; i < count; i++)
 		side_release(&sides[i]);

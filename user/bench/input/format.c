@@ -15,7 +15,6 @@
 /* libarchive holds a member's whole header, and a map of holes swells to over 16 times its text. */
 #define MAX_HEADER_BYTES (64 * MIB)
 #define HEADER_SWELLING 32
-/* Recognising a file may cost no more than decoding this much of it. */
 #define RECOGNISED_BYTES MIB
 
 static const struct format {
@@ -143,13 +142,12 @@ void archive_file_close(struct archive_file *file)
 	free(file);
 }
 
-/* A format is chosen on opening. Only tar also takes zeros, as an empty archive. */
+/* Opening only chooses the format, and decodes nothing. tar would take zeros for an empty archive. */
 bool format_is_archive(const char *data, uint64_t size)
 {
 	struct archive *archive = alloc_check(archive_read_new());
 	bool is_archive;
 
-	decompress_support(archive);
 	archive_read_support_format_tar(archive);
 	reader_support_other_formats(archive);
 	is_archive = size && *data &&

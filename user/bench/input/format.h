@@ -12,7 +12,7 @@
 struct archive_file *archive_file_open(const char *path, uint64_t memory, struct error *err);
 void archive_file_close(struct archive_file *file);
 
-/* Whether these bytes begin an archive. */
+/* Whether these bytes begin an archive that is not compressed as a whole. */
 bool format_is_archive(const char *data, uint64_t size);
 
 #endif

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "bench/input/nested.h"
 
+#include <string.h>
+
 #include "bench/input/format.h"
+#include "lib/array.h"
 
 /* A larger tree is a fair load as it is, and would take long to examine. */
 #define MOST_ENTRIES 4096
@@ -17,6 +20,26 @@ static bool is_listing(const struct tree_inode *inode)
 	       (inode->data && (inode->data[0] == '{' || inode->data[0] == '['));
 }
 
+/*
+ * A few bytes can take minutes to decompress, so this goes by the first bytes and by the name. The
+ * layers of an image are named by their hashes.
+ */
+static bool is_compressed_archive(const struct tree_entry *entry)
+{
+	static const char *const magics[] = { "\x1f\x8b", "BZh", "\xfd\x37zXZ",
+					      "\x28\xb5\x2f\xfd" };
+	const char *slash = strrchr(entry->path, '/'), *name = slash ? slash + 1 : entry->path;
+	const char *dot = strrchr(name, '.');
+
+	if (dot && !string_starts(dot, ".t") && !strstr(name, ".tar.") && !strstr(name, ".cpio."))
+		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(magics); i++)
+		if (entry->inode->size > strlen(magics[i]) &&
+		    !memcmp(entry->inode->data, magics[i], strlen(magics[i])))
+			return true;
+	return false;
+}
+
 void nested_describe(const struct tree *tree, struct strings *notes)
 {
 	const struct tree_entry *largest = NULL;
@@ -29,7 +52,8 @@ void nested_describe(const struct tree *tree, struct strings *notes)
 
 		if (inode->type != TREE_FILE || tree_is_hard_link(entry))
 			continue;
-		if (!inode->data || !format_is_archive(inode->data, inode->size)) {
+		if (!inode->data || !(is_compressed_archive(entry) ||
+				      format_is_archive(inode->data, inode->size))) {
 			others++;
 			other_bytes += is_listing(inode) ? 0 : inode->size;
 			continue;

@@ -16,6 +16,8 @@
 #include "lib/units.h"
 
 #define BLOCK_BYTES 512
+/* A format that seeks reads its whole directory as its first header, which may be this much longer. */
+#define DIRECTORY_HEADERS 8
 /* Headers that are read and thrown away take no memory, but they do take time. */
 #define MAX_DECODED_BYTES (2 * TREE_MAX_BYTES)
 
@@ -53,7 +55,8 @@ void reader_support_other_formats(struct archive *archive)
 
 static ssize_t next_piece(struct reader *reader, const void **piece)
 {
-	uint64_t limit = reader->file->header_limit;
+	const struct archive_file *file = reader->file;
+	uint64_t limit = file->header_limit * (file->may_seek ? DIRECTORY_HEADERS : 1);
 
 	if (reader->in_header && reader->decoded - reader->header_start > limit)
 		return error_set(reader->err, E2BIG,

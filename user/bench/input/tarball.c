@@ -137,7 +137,10 @@ static int add_member(struct loader *loader)
 		return error_set(loader->err, EINVAL, "the archive is damaged (a nameless entry)");
 	if (archive_entry_hardlink(header))
 		return add_hard_link(loader, name, archive_entry_hardlink(header));
-	switch (archive_entry_filetype(header)) {
+	/* ar's tables have slashes for names, and GNU ar gives its members no type. */
+	if (!loader->file->is_tar && !name[strspn(name, "/")])
+		return 0;
+	switch (archive_entry_filetype(header) ?: AE_IFREG) {
 	case AE_IFDIR:
 		inode.type = TREE_DIRECTORY;
 		break;

@@ -79,7 +79,7 @@ int plan_check(const struct plan *plan, const struct variant *variant, const str
 {
 	const char *setting = overrides_first_mdram(&variant->overrides);
 
-	if (plan_fs(plan, variant) && check_filesystem(plan, variant, target, err))
+	if (!plan->workload->without_filesystem && check_filesystem(plan, variant, target, err))
 		return error_prefix(err, "%s", target_name(target));
 	if (check_alignment(plan, variant, target, err) ||
 	    (variant->params.poll && target_check_polling(target, err)))

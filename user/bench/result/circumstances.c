@@ -2,8 +2,36 @@
 #include "bench/result/circumstances.h"
 
 #include <json.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "bench/result/save.h"
+
+/* Each value that the string at @offset has in any variant, in the order of the alphabet. */
+static void add_of_runs(struct pairs *circumstances, const char *key, const struct result *result,
+			size_t offset)
+{
+	const char *last = NULL;
+	char *text = NULL;
+
+	for (;;) {
+		const char *next = NULL;
+
+		for (size_t i = 0; i < result->nr_runs; i++) {
+			const char *own = *(char *const *)((const char *)&result->runs[i] + offset);
+
+			if (own && (!last || strcmp(own, last) > 0) &&
+			    (!next || strcmp(own, next) < 0))
+				next = own;
+		}
+		if (!next)
+			break;
+		string_set(&text, "%s%s%s", text ?: "", text ? "; " : "", next);
+		last = next;
+	}
+	pairs_set(circumstances, key, text);
+	free(text);
+}
 
 void result_circumstances(const struct result *result, struct pairs *circumstances)
 {
@@ -17,10 +45,9 @@ void result_circumstances(const struct result *result, struct pairs *circumstanc
 	for (size_t i = 0; i < result->settings.count; i++)
 		pairs_set(circumstances, result->settings.items[i].key,
 			  result->settings.items[i].value);
-	if (result->nr_runs != 1)
-		return;
-	pairs_set(circumstances, "target", result->runs->target.kind);
-	pairs_set(circumstances, "fs", result->runs->target.fs);
-	pairs_set(circumstances, "mount_options", result->runs->target.mount_options);
-	pairs_set(circumstances, "engine", result->runs->engine);
+	add_of_runs(circumstances, "target", result, offsetof(struct run, target.kind));
+	add_of_runs(circumstances, "fs", result, offsetof(struct run, target.fs));
+	add_of_runs(circumstances, "mount_options", result,
+		    offsetof(struct run, target.mount_options));
+	add_of_runs(circumstances, "engine", result, offsetof(struct run, engine));
 }

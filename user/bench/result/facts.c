@@ -77,6 +77,19 @@ bool runs_do_same_work(const struct run *a, const struct run *b)
 	       agree_on(&a->variant, &b->variant, KEY_DEPTH);
 }
 
+static const char *given_depth(const struct result *result, const struct run *run)
+{
+	return pairs_get(&run->variant, KEY_DEPTH) ?: pairs_get(&result->settings, KEY_DEPTH);
+}
+
+bool runs_differ_in_depth(const struct result *a, const struct run *run_a, const struct result *b,
+			  const struct run *run_b)
+{
+	const char *left = given_depth(a, run_a), *right = given_depth(b, run_b);
+
+	return left && right && strcmp(left, right) != 0;
+}
+
 bool run_is_in_memory(const struct run *run)
 {
 	return filesystem_is_memory(run->target.fs);

@@ -30,6 +30,10 @@ bool result_is_direct(const struct result *result);
 /* The two differ in nothing that changes the work itself, so their times can be compared. */
 bool runs_do_same_work(const struct run *a, const struct run *b);
 
+/* Of two results: each was given a depth, as a variant or as an option, and not the same. */
+bool runs_differ_in_depth(const struct result *a, const struct run *run_a, const struct result *b,
+			  const struct run *run_b);
+
 /* The files are in memory, with no device below them. */
 bool run_is_in_memory(const struct run *run);
 

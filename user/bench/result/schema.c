@@ -635,6 +635,7 @@ static const struct field gate_row_fields[] = {
 	{ FIELD(NUMBER, ratio_high) },
 	{ FIELD(NUMBER, control_ratio) },
 	{ FIELD(BOOL, was_busy) },
+	{ FIELD(BOOL, copies_differ) },
 	{ FIELD(ENUM, outcome), .names = gate_outcome_names },
 	{ 0 },
 };

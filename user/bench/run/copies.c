@@ -40,8 +40,10 @@ static int raise_copies(struct runner *runner, const struct variant *variant, st
 		if (seconds >= (was_enough ? 1 : COLD) * WANTED_SECONDS)
 			break;
 		was_enough = seconds >= WANTED_SECONDS;
-		for (; seconds < WANTED_SECONDS && runner->copies < most; seconds *= 2)
+		while (seconds < WANTED_SECONDS && runner->copies < most) {
 			runner->copies = MIN(2 * runner->copies, most);
+			seconds *= 2;
+		}
 		if (seconds < WANTED_SECONDS)
 			strings_add(&runner->result->notes,
 				    "The target has no room for more copies of the archive.");

@@ -102,10 +102,9 @@ int target_check_polling(const struct target *target, struct error *err)
 		return error_set(err, ENOTSUP, "%s: cannot poll; load mdram with poll_queues=1",
 				 name);
 	if (target->scratch)
-		return error_set(
-			err, ENOTSUP,
-			"%s: cannot poll, and stands in for an mdram device, which can: %s", name,
-			target->fallback.message);
+		return error_set(err, ENOTSUP,
+				 "%s: cannot poll; only a scratch device of mdram can, and %s",
+				 name, target->fallback.message);
 	if (!target->sector_size)
 		return error_set(
 			err, ENOTSUP,

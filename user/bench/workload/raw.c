@@ -185,6 +185,10 @@ static void raw_describe(const struct input *input, const struct params *params,
 		string_set(&text, "%s every %" PRIu64 " writes", text, every);
 	input_describe(input, result, "%s", text);
 	free(text);
+	/* The fingerprint has the count already. */
+	if (params->count && result->input.description)
+		string_set(&result->input.description, "%s, %s%" PRIu64 " I/Os",
+			   result->input.description, ns ? "at most " : "", params->count);
 	if (params->interval_ns && ns / params->interval_ns > input->most_points)
 		strings_add(
 			&result->notes,
@@ -294,8 +298,19 @@ static int raw_ramp(struct worker *worker)
 	return ns ? region_warm_up(worker, ns) : 0;
 }
 
+static int raw_run(struct worker *worker)
+{
+	const struct params *params = worker->job->params;
+	int result = region_run(worker);
+
+	if (!result && (params->fsync_every || params->fdatasync_every) &&
+	    worker->tally->writes.count && !worker->tally->syncs.count)
+		worker->note = "A worker made too few writes to reach its first sync.";
+	return result;
+}
+
 static const struct phase_spec phases[] = {
-	{ .name = "io", .prepare = raw_ramp, .run = region_run, .flush = FLUSH_WRITES },
+	{ .name = "io", .prepare = raw_ramp, .run = raw_run, .flush = FLUSH_WRITES },
 	{ 0 },
 };
 
