@@ -64,5 +64,5 @@ completions() {
 	[ "$(completions mdramctl set 0 keep = y)" = 'yes' ]
 	[ "$(completions mdbench ex)" = 'extract exec' ]
 	[ "$(completions mdbench --conc)" = '--concurrency' ]
-	[ "$(completions mdbench raw --pattern = rand)" = 'randread randwrite' ]
+	[ "$(completions mdbench raw --pattern = rand)" = 'randread randrw randwrite' ]
 }

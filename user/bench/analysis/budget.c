@@ -167,7 +167,9 @@ static void add_decoding_site(struct budget_part *part, const struct books *book
 
 	if (!(decoding > 0))
 		return;
-	for (struct site *site = part->sites; site < part->sites + part->nr_sites; site++) {
+	for (size_t i = 0; i < part->nr_sites; i++) {
+		struct site *site = &part->sites[i];
+
 		if (string_equal(site->name, SITE_USER))
 			site->seconds = fmax(site->seconds - decoding, 0);
 		others += site->seconds;
