@@ -250,7 +250,7 @@ int compare_results(struct result_diff *diff, const struct side *baseline,
 		.took_turns = sides_took_turns(baseline, candidate),
 	};
 	size_t before = diff->comparisons.count, first_row = diff->gate ? diff->gate->nr_rows : 0;
-	bool copies_differ = sides_differ_in_copies(baseline, candidate), was_busy;
+	bool was_busy;
 
 	if (sides_check_comparable(baseline, candidate, err))
 		return -1;
@@ -267,9 +267,9 @@ int compare_results(struct result_diff *diff, const struct side *baseline,
 	was_busy |= describe_side(diff, candidate);
 	for (size_t i = first_row; diff->gate && i < diff->gate->nr_rows; i++) {
 		diff->gate->rows[i].was_busy = was_busy;
-		diff->gate->rows[i].copies_differ = copies_differ;
+		diff->gate->rows[i].copies_differ = pairing.copies_differ;
 	}
-	if (copies_differ)
+	if (pairing.copies_differ)
 		strings_add(
 			&diff->comparisons.cautions,
 			"The runs of %s and %s repeated the archive unequally often, so their times are scaled. That is only rough; give them the same --copies.",

@@ -11,13 +11,10 @@ static double figure_at(const struct sample *sample, size_t offset)
 static double median_at(const struct level *level, size_t offset)
 {
 	struct series series = { 0 };
-	double median;
 
 	for (size_t i = 0; i < level->nr_samples; i++)
 		series_add(&series, measured(figure_at(&level->samples[i], offset)));
-	median = series_median(&series);
-	series_release(&series);
-	return median;
+	return series_take_median(series);
 }
 
 /* Of the latency that is at @offset in each sample. */

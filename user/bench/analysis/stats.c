@@ -49,6 +49,14 @@ double series_median(const struct series *series)
 	return (series->values[(series->count - 1) / 2] + series->values[series->count / 2]) / 2;
 }
 
+double series_take_median(struct series series)
+{
+	double median = series_median(&series);
+
+	series_release(&series);
+	return median;
+}
+
 struct range series_ordinary(const struct series *series)
 {
 	double median = series_median(series), reach;

@@ -18,6 +18,9 @@ void series_release(struct series *series);
 
 double series_median(const struct series *series);
 
+/* The same, and releases @series. */
+double series_take_median(struct series series);
+
 /* The values from @low to @high are ordinary; the others are outliers. */
 struct range {
 	double low, high;

@@ -16,17 +16,9 @@ struct series level_series(const struct level *level, sample_metric *metric)
 	return series;
 }
 
-static double take_median(struct series series)
-{
-	double median = series_median(&series);
-
-	series_release(&series);
-	return median;
-}
-
 double level_median(const struct level *level, sample_metric *metric)
 {
-	return take_median(level_series(level, metric));
+	return series_take_median(level_series(level, metric));
 }
 
 struct range level_range(const struct level *level, sample_metric *metric)
@@ -212,12 +204,13 @@ struct series phase_series(const struct level *level, const char *name, phase_me
 static struct phase_summary summarise_phase(const struct level *level, const char *name)
 {
 	return (struct phase_summary){
-		.seconds = take_median(phase_series(level, name, phase_seconds)),
-		.user_seconds = take_median(phase_series(level, name, phase_user_seconds)),
-		.system_seconds = take_median(phase_series(level, name, phase_system_seconds)),
-		.ops_per_s = take_median(phase_series(level, name, phase_ops_per_s)),
+		.seconds = series_take_median(phase_series(level, name, phase_seconds)),
+		.user_seconds = series_take_median(phase_series(level, name, phase_user_seconds)),
+		.system_seconds =
+			series_take_median(phase_series(level, name, phase_system_seconds)),
+		.ops_per_s = series_take_median(phase_series(level, name, phase_ops_per_s)),
 		.payload_bytes_per_s =
-			take_median(phase_series(level, name, phase_payload_bytes_per_s)),
+			series_take_median(phase_series(level, name, phase_payload_bytes_per_s)),
 	};
 }
 

@@ -100,13 +100,7 @@ static int set_duration(const struct option_spec *spec, void *field, const char 
 static int set_sweep(const struct option_spec *spec, void *field, const char *text,
 		     struct error *err)
 {
-	char *axis = NULL;
-	int result;
-
-	string_set(&axis, "%s=%s", spec->name, text);
-	result = axes_add(&options_of(spec, field)->request.axes, axis, err);
-	free(axis);
-	return result;
+	return axes_add_values(&options_of(spec, field)->request.axes, spec->name, text, err);
 }
 
 static int set_fs(const struct option_spec *spec, void *field, const char *text, struct error *err)

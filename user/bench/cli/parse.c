@@ -145,15 +145,9 @@ static int add_implied_axes(struct options *options, struct error *err)
 
 	for (const struct option_spec *spec = option_table.specs; spec->name; spec++) {
 		const char *const *list = (const void *)((const char *)options + spec->offset);
-		char *text = NULL;
-		int result;
 
-		if (!(spec->flags & OPTION_IS_VARY) || !is_given(options, spec))
-			continue;
-		string_set(&text, "%s=%s", spec->name, *list);
-		result = axes_add(axes, text, err);
-		free(text);
-		if (result)
+		if ((spec->flags & OPTION_IS_VARY) && is_given(options, spec) &&
+		    axes_add_values(axes, spec->name, *list, err))
 			return -1;
 	}
 	return fallback && !axes_find(axes, fallback) ? axes_add(axes, fallback, err) : 0;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "bench/input/decompress.h"
 
+#include <archive.h>
 #include <stdlib.h>
 
 #include "bench/system/stop.h"
@@ -13,7 +14,8 @@ struct decompress {
 	struct error *err;
 };
 
-void decompress_support(struct archive *archive)
+/* Every compression that libarchive needs no other program for. */
+static void support_filters(struct archive *archive)
 {
 	archive_read_support_filter_bzip2(archive);
 	archive_read_support_filter_compress(archive);
@@ -59,7 +61,7 @@ static int start(struct decompress *stream)
 	struct archive_entry *header;
 	int status;
 
-	decompress_support(reader);
+	support_filters(reader);
 	archive_read_support_format_raw(reader);
 	archive_read_support_format_empty(reader);
 	if (archive_read_open(reader, stream, NULL, read_input, NULL))

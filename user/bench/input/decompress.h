@@ -3,12 +3,7 @@
 #ifndef BENCH_INPUT_DECOMPRESS_H
 #define BENCH_INPUT_DECOMPRESS_H
 
-#include <archive.h>
-
 #include "bench/input/source.h"
-
-/* Lets @archive undo every compression that libarchive needs no other program for. */
-void decompress_support(struct archive *archive);
 
 struct decompress;
 

@@ -126,6 +126,17 @@ int axes_add(struct axes *axes, const char *text, struct error *err)
 	return 0;
 }
 
+int axes_add_values(struct axes *axes, const char *key, const char *values, struct error *err)
+{
+	char *text = NULL;
+	int result;
+
+	string_set(&text, "%s=%s", key, values);
+	result = axes_add(axes, text, err);
+	free(text);
+	return result;
+}
+
 void axes_release(struct axes *axes)
 {
 	while (axes->count)

@@ -39,6 +39,7 @@ struct axes {
 
 /* Checks the form "KEY=A,B,...", not the meaning. axes_release() follows even a failure. */
 int axes_add(struct axes *axes, const char *text, struct error *err);
+int axes_add_values(struct axes *axes, const char *key, const char *values, struct error *err);
 void axes_release(struct axes *axes);
 
 /* The first axis for @key, which may be followed by "=A,B,..."; or NULL. */

@@ -48,7 +48,7 @@ struct figure figure_seconds(double seconds)
 
 struct figure figure_duration(double seconds)
 {
-	if (!(seconds >= 999.5e-9))
+	if (seconds < 999.5e-9)
 		return figure_of(seconds * 1e9, 0, " ns");
 	if (seconds < 999.5e-6)
 		return three_digits(seconds * 1e6, " us");

@@ -47,11 +47,27 @@ static uint64_t duration_ns(const struct params *params)
 	return amount(params, params->duration_ns, NS_PER_S, NS_PER_S / 8);
 }
 
+static unsigned int mix_read_percent(const struct params *params)
+{
+	return params->has_read_percent ? params->read_percent : READ_PERCENT;
+}
+
 static unsigned int read_percent(const struct params *params)
 {
 	if (params->pattern == PATTERN_RANDRW)
-		return params->has_read_percent ? params->read_percent : READ_PERCENT;
+		return mix_read_percent(params);
 	return pattern_writes(params->pattern) ? IO_ONLY_WRITES : IO_ONLY_READS;
+}
+
+/* The writes between two syncs, or 0 for no syncs. */
+static uint64_t sync_every(const struct params *params)
+{
+	return params->fsync_every ?: params->fdatasync_every;
+}
+
+static const char *sync_name(const struct params *params)
+{
+	return params->fsync_every ? "fsync" : "fdatasync";
 }
 
 static struct tally_grid grid(const struct input *input, const struct params *params)
@@ -74,9 +90,9 @@ static int raw_check(const struct params *params, struct error *err)
 		return error_set(err, EINVAL, "--read-percent needs --pattern=randrw");
 	if (params->fsync_every && params->fdatasync_every)
 		return error_set(err, EINVAL, "give only one of --fsync and --fdatasync");
-	if ((params->fsync_every || params->fdatasync_every) && !(params->patterns & writing))
+	if (sync_every(params) && !(params->patterns & writing))
 		return error_set(err, EINVAL, "--%s needs a --pattern that writes",
-				 params->fsync_every ? "fsync" : "fdatasync");
+				 sync_name(params));
 	if (params->poll && params->buffered)
 		return error_set(err, EINVAL, "--poll needs direct I/O; leave out --buffered");
 	if (params->poll && params->engine != ENGINE_URING)
@@ -163,7 +179,7 @@ static void raw_describe(const struct input *input, const struct params *params,
 			 struct result *result)
 {
 	bool several = has_several_patterns(params);
-	uint64_t ns = duration_ns(params), every = params->fsync_every ?: params->fdatasync_every;
+	uint64_t ns = duration_ns(params), every = sync_every(params);
 	char *text = NULL;
 
 	string_set(&text, "%s", params->buffered ? "buffered" : "direct");
@@ -174,11 +190,9 @@ static void raw_describe(const struct input *input, const struct params *params,
 	if (ns)
 		string_set(&text, "%s, %s", text, duration_format(ns).text);
 	if (params->patterns & CHOICE(PATTERN_RANDRW))
-		string_set(&text, "%s, a mix of %u%% reads", text,
-			   params->has_read_percent ? params->read_percent : READ_PERCENT);
+		string_set(&text, "%s, a mix of %u%% reads", text, mix_read_percent(params));
 	if (every)
-		string_set(&text, "%s, %s after", text,
-			   params->fsync_every ? "fsync" : "fdatasync");
+		string_set(&text, "%s, %s after", text, sync_name(params));
 	if (every == 1)
 		string_set(&text, "%s each write", text);
 	else if (every)
@@ -270,7 +284,7 @@ static int raw_setup(struct worker *worker)
 	spec.read_percent = read_percent(params);
 	spec.random = pattern_is_random(params->pattern);
 	spec.poll = params->poll;
-	spec.sync_every = params->fsync_every ?: params->fdatasync_every;
+	spec.sync_every = sync_every(params);
 	spec.sync_data_only = params->fdatasync_every;
 	spec.grid = grid(worker->job->input, params);
 	spec.max_ns = ns;
@@ -303,8 +317,8 @@ static int raw_run(struct worker *worker)
 	const struct params *params = worker->job->params;
 	int result = region_run(worker);
 
-	if (!result && (params->fsync_every || params->fdatasync_every) &&
-	    worker->tally->writes.count && !worker->tally->syncs.count)
+	if (!result && sync_every(params) && worker->tally->writes.count &&
+	    !worker->tally->syncs.count)
 		worker->note = "A worker made too few writes to reach its first sync.";
 	return result;
 }
