@@ -15,12 +15,12 @@ crashtest() {
 	[[ $status == "$1" ]] || { head -n 40 report progress && is "$status" "$1"; }
 }
 
-# try_program STATUS NAME VARIANT STATES
+# try_program STATUS NAME VARIANT STATES [OPTION...]
 try_program() {
 	local program=$BATS_TEST_DIRNAME/durability.sh
 
 	echo "$2, $3"
-	crashtest "$1" --size 64M --mkfs-options '-b 4096' --states "$4" \
+	crashtest "$1" --size 64M --mkfs-options '-b 4096' --states "$4" "${@:5}" \
 		--check ". '$program'; check_${2%%_*}" -- "$program" run "$2" "$3"
 }
 
@@ -60,6 +60,14 @@ try_filesystem() {
 	for name in "${PROGRAMS[@]}"; do
 		try_program 0 "$name" mended "${STATES:-170}"
 		is "$(jq -c '[.states, .failures]' report)" "[${STATES:-170},[]]"
+	done
+}
+
+# There ext4 commits a new file's size while its data is still on the way.
+@test "the mended programs pass on a slow disk too" {
+	module
+	for name in "${PROGRAMS[@]}"; do
+		try_program 0 "$name" mended "${STATES:-60}" --prepare 'mdramctl set "$MDRAM_DEVICE" latency=4ms'
 	done
 }
 

@@ -43,10 +43,10 @@ check_record() {
 	at_least "$first"
 }
 
+# Until its first sync, a file may be empty or hold zeros. Either has no line, and is version 0.
 check_pointer() {
-	named=0 stored=0
-	[ ! -s pointer ] || read -r named <pointer
-	[ ! -s data ] || read -r stored <data
+	[ -e pointer ] && read -r named <pointer || named=0
+	[ -e data ] && read -r stored <data || stored=0
 	[ "$stored" -ge "$named" ] || { echo "the pointer is $named, and the data $stored" && return 1; }
 	at_least "$named"
 }
