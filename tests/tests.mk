@@ -5,6 +5,7 @@
 KERNEL ?= 6.12
 KERNELS := 6.1 6.12 7.3 debug
 FUZZ_RUNS ?= 200000
+FUZZ_SEED ?= 1
 
 # An archive, so that a test links only what it uses and can replace a whole file with a fake.
 PRODUCT_ARCHIVE := $(BUILD)/obj/product.a
@@ -70,11 +71,15 @@ test-main-job-%: tools test-tools
 test-harness:
 	@$(SUITE) harness bats $(or $(FILES),$(wildcard tests/vm/*.bats))
 
+# A seed repeats its run only with these: reloading goes by the clock, and the comparisons that
+# libFuzzer learns from include addresses.
+FUZZ_REPEATABLE = -seed=$(FUZZ_SEED) -reload=0 -use_cmp=0
+
 test-fuzzers: $(FUZZERS)
 	@for fuzzer in $^; do \
 		name=$$(basename $$fuzzer _fuzz) && rm -rf $$fuzzer.corpus && mkdir $$fuzzer.corpus && \
-		$(SUITE) fuzz-$$name command $$fuzzer -seed=1 -runs=$(FUZZ_RUNS) -max_total_time=30 \
-			-verbosity=0 -artifact_prefix=$$fuzzer- $$fuzzer.corpus \
+		$(SUITE) fuzz-$$name command $$fuzzer $(FUZZ_REPEATABLE) -runs=$(FUZZ_RUNS) \
+			-max_total_time=30 -verbosity=0 -artifact_prefix=$$fuzzer- $$fuzzer.corpus \
 			$$(find tests/fuzz -type d -name $$name) || exit; \
 	done
 

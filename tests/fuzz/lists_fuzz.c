@@ -1,12 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* --concurrency and --vary: no crash, and whatever is accepted is well formed. */
-#include <stdlib.h>
-#include <string.h>
-
 #include "bench/cli/parse.h"
 #include "bench/plan/variant.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+#include "fuzz.h"
 
 static void check_levels(const char *text)
 {
@@ -17,9 +13,9 @@ static void check_levels(const char *text)
 	if (levels.count == 1)
 		levels_sweep(levels.values[0], strlen(text), &levels);
 	for (size_t i = 0; i < levels.count; i++)
-		if (levels.values[i] <= (i ? levels.values[i - 1] : 0) ||
-		    levels.values[i] > MAX_CONCURRENCY)
-			abort();
+		require(levels.values[i] > (i ? levels.values[i - 1] : 0) &&
+				levels.values[i] <= MAX_CONCURRENCY,
+			"the levels do not rise, or pass the limit");
 }
 
 /* Each line is one --vary. Expanding them changes nothing on the machine. */
@@ -39,9 +35,9 @@ static void check_variants(char *text)
 	if (!cli_parse(&options, argc, argv, &err)) {
 		for (size_t i = 0; i < options.request.axes.count; i++)
 			combinations *= options.request.axes.items[i].count;
-		if (!variants_expand(&options.request, &variants, &err) &&
-		    variants.count != combinations)
-			abort();
+		if (!variants_expand(&options.request, &variants, &err))
+			require(variants.count == combinations,
+				"a combination is missing or extra");
 		variants_release(&variants);
 	}
 	cli_release(&options);
