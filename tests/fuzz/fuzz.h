@@ -8,8 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/text.h"
-
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 /* libFuzzer saves the input when the program aborts, but does not say what was wrong with it. */
@@ -19,15 +17,6 @@ static inline void require(bool condition, const char *complaint)
 		return;
 	fprintf(stderr, "failed: %s\n", complaint);
 	abort();
-}
-
-static inline bool is_utf8(const char *text)
-{
-	char *copy = text_to_utf8(text);
-	bool unchanged = copy && !strcmp(copy, text);
-
-	free(copy);
-	return unchanged;
 }
 
 #endif

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Whatever loads must survive the analysis and every output, and load again once it is saved. */
+#include "../utf8.h"
 #include "bench/analysis/analysis.h"
 #include "bench/analysis/compare.h"
 #include "bench/analysis/gate.h"
@@ -7,6 +8,7 @@
 #include "bench/result/load.h"
 #include "bench/result/save.h"
 #include "fuzz.h"
+#include "lib/alloc.h"
 
 struct output {
 	FILE *file;
@@ -16,15 +18,14 @@ struct output {
 
 static void output_open(struct output *output)
 {
-	output->file = open_memstream(&output->text, &output->length);
-	require(output->file, "out of memory");
+	output->file = alloc_check(open_memstream(&output->text, &output->length));
 }
 
 /* The text stays, for the caller to free. */
 static void output_close(struct output *output)
 {
 	fclose(output->file);
-	require(is_utf8(output->text), "an output is not UTF-8");
+	require(text_is_utf8(output->text), "an output is not UTF-8");
 }
 
 static void check_saved(const struct result *result)
@@ -36,7 +37,7 @@ static void check_saved(const struct result *result)
 	output_open(&json);
 	save_json(json.file, result_fields, result);
 	output_close(&json);
-	require(!strchr(json.text, '\033'), "JSON holds an escape character");
+	require(!memchr(json.text, '\033', json.length), "JSON holds an escape character");
 	again = result_parse(json.text, json.length, &err);
 	require(again, err.message);
 	result_free(again);
@@ -64,7 +65,8 @@ static void check_reports(struct result *result)
 	result_diff_release(&diff);
 	output_close(&csv);
 	output_close(&readable);
-	require(!strchr(readable.text, '\033'), "text or HTML holds an escape character");
+	require(!memchr(readable.text, '\033', readable.length),
+		"text or HTML holds an escape character");
 	free(csv.text);
 	free(readable.text);
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Sizes and durations: no crash, a result that survives a round trip, and a message that is text. */
+#include "../utf8.h"
 #include "fuzz.h"
 #include "lib/command.h"
 #include "lib/settings.h"
@@ -13,7 +14,7 @@ static void check_size(const char *text)
 	struct error err;
 
 	if (size_parse(text, &bytes, &err)) {
-		require(is_utf8(text_escape(safe, sizeof(safe), err.message)) &&
+		require(text_is_utf8(text_escape(safe, sizeof(safe), err.message)) &&
 				!strchr(safe, '\n'),
 			"a message is not one line of text");
 		return;

@@ -3,16 +3,8 @@
 
 #include <json.h>
 
+#include "../utf8.h"
 #include "lib/text.h"
-
-static bool text_is_utf8(const char *text)
-{
-	char *copy = text_to_utf8(text);
-	bool unchanged = copy && !strcmp(copy, text);
-
-	free(copy);
-	return unchanged;
-}
 
 static void only_well_formed_utf8_counts(UNUSED_STATE)
 {
