@@ -2,8 +2,8 @@
 #
 # Test programs and suites. FILES= picks a suite's files, and FILTER= bats tests by name.
 
-KERNEL ?= 6.12
-KERNELS := 6.1 6.12 7.3 debug
+KERNEL ?= $(shell bash -c 'source tests/vm/lib/all.sh && default_kernel')
+KERNELS := 6.1 6.12 7.3 debug rt arm64
 FUZZ_RUNS ?= 200000
 FUZZ_SEED ?= 1
 
@@ -51,8 +51,12 @@ test-page: tools
 	@scripts/install-deps test browser
 	@$(SUITE) page bats $(or $(FILES),$(wildcard tests/page/*.bats))
 
+# Another architecture or another kind of lock can upset these, and the rest would add little.
+CORE_TESTS := $(patsubst %,tests/driver/%.bats,io discard clone races)
+DRIVER_TESTS = $(if $(filter rt arm64,$(KERNEL)),$(CORE_TESTS),$(wildcard tests/driver/*.bats))
+
 test-driver: tools test-tools
-	@$(SUITE) driver-$(KERNEL) guest $(KERNEL) $(or $(FILES),$(wildcard tests/driver/*.bats))
+	@$(SUITE) driver-$(KERNEL) guest $(KERNEL) $(or $(FILES),$(DRIVER_TESTS))
 
 test-driver-%:
 	@$(MAKE) test-driver KERNEL=$*

@@ -12,4 +12,5 @@ unset MAKEFLAGS MFLAGS MAKELEVEL
 
 source "$top/tests/vm/lib/cache.sh"
 source "$top/tests/vm/lib/debian.sh"
+source "$top/tests/vm/lib/host.sh"
 source "$top/tests/vm/lib/kernel.sh"

@@ -4,13 +4,45 @@
 # Downloads Debian packages and unpacks them, with apt state of its own: nothing is installed, and
 # nothing needs root.
 
-# configured_mirror [SUFFIX]: where this machine's apt gets its own release from.
+# os_release KEY
+os_release() {
+	sed -n "s/^$1=//p" /etc/os-release | tr -d "\"'"
+}
+
+# configured_mirror [SUFFIX]: where this machine's apt gets its own release from, if that is Debian's.
+# The mirror of Ubuntu or of another derivative has none of Debian's releases.
 configured_mirror() {
-	local codename
-	codename=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
+	[[ $(os_release ID) == debian ]] || return 0
 	# shellcheck disable=SC2016 # apt expands this
 	apt-get indextargets --no-release-info --format '$(REPO_URI)' \
-		"Release: $codename${1-}" 'Component: main' | sed -n 1p
+		"Release: $(os_release VERSION_CODENAME)${1-}" 'Component: main' | sed -n 1p
+}
+
+# Prints why Debian's kernels and QEMU cannot be had on this machine, if they cannot.
+debian_obstacle() {
+	if [[ $(uname -m) != x86_64 ]]; then
+		echo "this machine is not x86-64"
+	elif ! command -v apt-get >/dev/null; then
+		echo "this machine has no apt"
+	elif [[ ! ${MDRAM_MIRROR:-$(configured_mirror)} ]]; then
+		echo "apt knows no Debian mirror, and MDRAM_MIRROR names none"
+	fi
+}
+
+default_kernel() {
+	if [[ $(debian_obstacle) ]]; then
+		echo host
+	else
+		echo 6.12
+	fi
+}
+
+need_debian() {
+	local obstacle
+
+	obstacle=$(debian_obstacle)
+	[[ ! $obstacle ]] ||
+		die "this needs Debian's packages, but $obstacle; --kernel host, or KERNEL=host for make, needs none"
 }
 
 # apt_sources RELEASE: prints a sources.list for bookworm or trixie.
@@ -19,7 +51,7 @@ apt_sources() {
 	local main=${MDRAM_MIRROR:-$(configured_mirror)}
 	local security=${MDRAM_SECURITY_MIRROR:-$(configured_mirror -security)}
 
-	[[ $main ]] || die "apt's configuration names no Debian mirror; set MDRAM_MIRROR"
+	need_debian
 	echo "$deb $main $1 main"
 	if [[ $1 == trixie ]]; then
 		echo "$deb $main $1-backports main"
@@ -61,6 +93,7 @@ update_lists() {
 
 # Mirrors drop superseded packages, so the lists serve for one day.
 need_lists() {
+	need_debian
 	refresh "$cache/apt-$1" "$(date +%F) ${MDRAM_MIRROR-} ${MDRAM_SECURITY_MIRROR-}" update_lists "$1"
 }
 
@@ -89,14 +122,19 @@ unpack() {
 	rm -r debs
 }
 
-unpack_trixie() {
+# unpack_closure WHAT RELEASE PACKAGE...
+unpack_closure() {
 	local packages
-	say "unpacking QEMU and the compiler of Debian 13 into $PWD"
+	say "unpacking $1 into $PWD"
 	start_afresh
-	need_lists trixie
-	packages=$(closure trixie "$@")
+	need_lists "$2"
+	packages=$(closure "${@:2}")
 	# shellcheck disable=SC2086 # one word a package
-	unpack trixie $packages
+	unpack "$2" $packages
+}
+
+unpack_trixie() {
+	unpack_closure "QEMU and the compiler of Debian 13" trixie "$@"
 	# These two are normally made by installation scripts.
 	ln -s mawk usr/bin/awk
 	ln -s gcc usr/bin/cc

@@ -30,20 +30,33 @@ complaint_site() {
 		END { if (calls) printf "\n  task %s, in %s", task, stack }' || true
 }
 
-make_initramfs() {
-	local root=$job/initramfs.d file n=10
+# copy_boot_modules DIR: those that reach the guest's root, uncompressed and numbered in order.
+copy_boot_modules() {
+	local commands file n=10
 
+	commands=$(modprobe -C /dev/null -d "$kernel_dir" -S "$release" -aD virtio_pci 9pnet_virtio 9p \
+		overlay ${disk_mib:+virtio_blk} ${root_image:+virtio_blk ext4}) ||
+		die "Linux $release lacks a module that a guest needs; install the package of its extra modules"
+	while read -r file; do
+		file=$kernel_dir/lib/modules/$file
+		case $file in
+		*.xz) xz -dc "$file" ;;
+		*.zst) zstd -dc "$file" ;;
+		*) gzip -dcf "$file" ;;
+		esac >"$1/$((n++)).ko"
+	done < <(awk '$1 == "insmod" && !seen[$2]++ { sub(/.*\/lib\/modules\//, ""); print $1 }' <<<"$commands")
+}
+
+make_initramfs() {
+	local root=$job/initramfs.d busybox
+
+	busybox=$(PATH=${guest_usr:+$guest_usr/bin:}$PATH command -v busybox) ||
+		die "a guest needs BusyBox, statically linked; install it"
 	mkdir -p "$root"/{bin,dev,modules}
-	cp "$(command -v busybox)" "$root/bin/busybox"
+	cp "$busybox" "$root/bin/busybox"
 	cp "$top/tests/vm/guest/init" "$root/init"
-	if [[ $kernel == [0-9]* ]]; then
-		for file in $(modprobe -C /dev/null -d "$kernel_dir" -S "$release" -aD \
-			virtio_pci 9pnet_virtio 9p overlay ${disk_mib:+virtio_blk} \
-			${root_image:+virtio_blk ext4} |
-			awk '$1 == "insmod" && !seen[$2]++ { sub(/.*\/lib\/modules\//, ""); print }'); do
-			cp "$kernel_dir/lib/modules/$file" "$root/modules/$((n++)).ko"
-		done
-	fi
+	[[ ! $stock ]] || copy_boot_modules "$root/modules"
+	[[ ! $guest_usr ]] || printf '%s\n' "$guest_usr" >"$root/usr-path"
 	printf '%s\n' "$job" >"$root/job-path"
 	[[ ! $root_image ]] || cp "$top/tests/vm/guest/job.service" "$root"
 	(cd "$root" && find . | cpio --quiet -o -H newc -R 0:0) >"$job/initramfs"
@@ -52,6 +65,7 @@ make_initramfs() {
 write_settings() {
 	local guest_path=$top:$top/build/tools:$PATH
 
+	[[ ! $guest_usr ]] || guest_path=$top/build/arm64:$top/build/arm64/tools:/usr/sbin:/usr/bin
 	[[ ! $root_image ]] || guest_path=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin
 	environment=(PATH="$guest_path" HOME=/root MDRAM_KERNEL="${kernel%-smp}"
 		${module:+MDRAM_KO=/run/vm/mdram.ko} "${environment[@]}")

@@ -7,10 +7,12 @@
 #   headers               the KDIR for module builds
 #   lib/modules/RELEASE   its modules. With $bare set, those of a source kernel are not built.
 
-# need_kernel NAME: sets $kernel_dir, $release, and $kernel_make, the command that builds for it.
+# need_kernel NAME: sets $kernel_dir, $release, $arch, and $kernel_make, the command that builds for
+# it. $stock is set for a distribution's kernel, which needs modules to boot.
 need_kernel() {
 	kernel_dir=$cache/kernel-$1
 	kernel_make=(make)
+	arch=x86_64 stock=
 	case $1 in
 	6.1) stock_kernel bookworm linux-headers-amd64 ;;
 	6.12) stock_kernel bookworm linux-headers-6.12-amd64 ;;
@@ -19,11 +21,19 @@ need_kernel() {
 		kernel_make=(in_trixie make)
 		stock_kernel trixie linux-headers-amd64/trixie-backports
 		;;
+	rt) stock_kernel bookworm linux-headers-6.12-rt-amd64 ;;
 	arm64)
 		"$top/scripts/install-deps" arm64
+		arch=aarch64
 		kernel_make+=(ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu-)
-		refresh "$kernel_dir" headers unpack_headers bookworm linux-headers-6.12-arm64:arm64
+		if [[ ${build_only-} ]]; then
+			kernel_dir=$cache/headers-$1
+			refresh "$kernel_dir" headers unpack_headers bookworm linux-headers-6.12-arm64:arm64
+		else
+			stock_kernel bookworm linux-headers-6.12-arm64:arm64
+		fi
 		;;
+	host) host_kernel ;;
 	debug) source_kernel bookworm 6.12 debug ;;
 	uml)
 		kernel_make+=(ARCH=um)
@@ -33,13 +43,14 @@ need_kernel() {
 		kernel_make+=(ARCH=um)
 		source_kernel trixie 7.3 uml uml-smp
 		;;
-	*) die "unknown kernel '$1'; choose 6.1, 6.12, 7.3, debug or uml" ;;
+	*) die "unknown kernel '$1'" ;;
 	esac
 	release=$(<"$kernel_dir/release")
 }
 
 # stock_kernel DEBIAN_RELEASE HEADERS_META_PACKAGE
 stock_kernel() {
+	stock=1
 	refresh "$kernel_dir" "$*" unpack_kernel "$@"
 }
 
@@ -63,14 +74,19 @@ unpack_headers() {
 }
 
 unpack_kernel() {
-	local image parts
+	local image parts file
 
 	unpack_headers "$@"
-	image=linux-image-$(<release)
+	image=linux-image-$(<release)${2#"${2%:*}"}
 	parts=$(dependencies "$1" "$image" '^linux-(base|binary|modules)-[0-9]') || true
 	# shellcheck disable=SC2086 # one word a package
 	unpack "$1" "$image" $parts
-	decompress_image "$(find . -type f -name 'vmlinuz*' -print -quit)" >image
+	file=$(find . -type f -name 'vmlinuz*' -print -quit)
+	if [[ $arch == x86_64 ]]; then
+		decompress_image "$file" >image
+	else
+		ln "$file" image
+	fi
 	prepare_modules "$(<release)"
 }
 

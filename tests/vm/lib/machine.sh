@@ -18,17 +18,22 @@ uml_machine() {
 
 qemu_accelerator() {
 	# Some virtual machines have a /dev/kvm but no hardware to back it.
-	if [[ ! $icount && -w /dev/kvm ]] && grep -qwE 'vmx|svm' /proc/cpuinfo; then
+	if [[ ! $icount && -w /dev/kvm && $arch == "$(uname -m)" ]] &&
+		{ [[ $arch != x86_64 ]] || grep -qwE 'vmx|svm' /proc/cpuinfo; }; then
 		machine+=(-accel kvm -cpu host)
 		return
 	fi
 	environment+=(MDRAM_EMULATED=1)
-	# Five-level paging and byte-wise string instructions are slow to emulate.
-	machine+=(-cpu "max,la57=off,erms=off,fsrm=off")
+	# Five-level paging, byte-wise string instructions and signed pointers are slow to emulate.
+	if [[ $arch == x86_64 ]]; then
+		machine+=(-cpu "max,la57=off,erms=off,fsrm=off")
+	else
+		machine+=(-cpu neoverse-n1)
+	fi
 	if [[ $icount ]]; then
 		machine+=(-accel tcg -icount "shift=0,sleep=off")
 	else
-		machine+=(-accel "tcg,thread=multi")
+		machine+=(-accel "tcg,thread=$qemu_threads")
 	fi
 }
 
@@ -50,18 +55,44 @@ qemu_export() {
 	machine+=(-virtfs "local,mount_tag=$1,path=${2//,/,,},security_model=none,multidevs=remap${3-}")
 }
 
-qemu_machine() {
-	local libraries=$trixie/usr/lib/x86_64-linux-gnu i
-	# A busy host must not look like a stalled guest, and an emulator has nothing to mitigate.
-	local tuning="console=ttyS0 mitigations=off cryptomgr.notests no_timer_check tsc=reliable"
-	tuning+=" rcupdate.rcu_cpu_stall_timeout=120 watchdog_thresh=60"
+# unpacked_qemu ROOT: it runs with the libraries that were unpacked beside it.
+unpacked_qemu() {
+	local libraries=$1/usr/lib/x86_64-linux-gnu
 
 	machine=(env QEMU_MODULE_DIR="$libraries/qemu"
 		"$libraries/ld-linux-x86-64.so.2" --library-path "$libraries"
-		"$trixie/usr/bin/qemu-system-x86_64"
-		-L "$trixie/usr/share/qemu" -L "$trixie/usr/share/seabios"
-		-nodefaults -no-user-config -no-reboot -display none -serial stdio
-		-machine "pc,smm=off" -smp "$cpus,sockets=$cpus" -m "$memory_mib"
+		"$1/usr/bin/qemu-system-$arch" -L "$1/usr/share/qemu" -L "$1/usr/share/seabios")
+}
+
+# Starts $machine with the program.
+choose_qemu() {
+	qemu_threads=multi
+	if [[ $kernel == host ]]; then
+		host_qemu
+	elif [[ $kernel == arm64 ]]; then
+		refresh "$cache/qemu-arm64" qemu unpack_closure "QEMU for arm64" trixie qemu-system-arm
+		unpacked_qemu "$cache/qemu-arm64"
+	else
+		need_trixie
+		unpacked_qemu "$trixie"
+	fi
+}
+
+qemu_machine() {
+	# A busy host must not look like a stalled guest, and an emulator has nothing to mitigate.
+	local tuning="mitigations=off cryptomgr.notests rcupdate.rcu_cpu_stall_timeout=120 watchdog_thresh=60"
+	local i
+
+	choose_qemu
+	if [[ $arch == x86_64 ]]; then
+		machine+=(-machine "pc,smm=off")
+		tuning+=" console=ttyS0 no_timer_check tsc=reliable"
+	else
+		machine+=(-machine "virt,gic-version=max")
+		tuning+=" console=ttyAMA0"
+	fi
+	machine+=(-nodefaults -no-user-config -no-reboot -display none -serial stdio
+		-smp "$cpus,sockets=$cpus" -m "$memory_mib"
 		-kernel "$kernel_dir/image" -initrd "$job/initramfs"
 		-append "$kernel_arguments $tuning $append")
 	qemu_accelerator
@@ -82,7 +113,6 @@ choose_machine() {
 	if [[ $kernel == uml* ]]; then
 		uml_machine
 	else
-		need_trixie
 		qemu_machine
 	fi
 }

@@ -24,8 +24,9 @@ build_module() {
 
 compile_module() {
 	"$top/scripts/stage-module" "$module_source" "$PWD"
-	# BTF would need pahole, and no test uses it.
-	"${kernel_make[@]}" -s -C "$kernel_dir/headers" M="$PWD" -j"$(nproc)" KCFLAGS=-Werror \
+	# BTF would need pahole, and no test uses it. An unknown compiler may warn of anything.
+	[[ $kernel == host ]] || set -- KCFLAGS=-Werror "$@"
+	"${kernel_make[@]}" -s -C "$kernel_dir/headers" M="$PWD" -j"$(nproc)" \
 		CONFIG_DEBUG_INFO_BTF_MODULES= CONFIG_PAHOLE_VERSION=0 PAHOLE=absent "$@" \
 		modules </dev/null ||
 		die "the module does not build for Linux $release"
