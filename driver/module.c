@@ -191,6 +191,8 @@ static int __init settle_parameters(char *why)
 	poll_queues = min(poll_queues, nr_cpu_ids);
 	if (!size)
 		size = min(round_down(ram / 2, SZ_1M), MDRAM_MAX_SIZE);
+	if (is_power_of_2(sector_size) && size <= MDRAM_MAX_SIZE)
+		size = round_up(size, sector_size);
 	if (!mdram_memory_max())
 		mdram_memory_set_max(mdram_machine_usable_bytes() / 4 * 3);
 	if (!max_pool_is_set)

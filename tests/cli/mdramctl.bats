@@ -83,7 +83,6 @@ same_words() {
 }
 
 @test "create refuses wrong values and combinations before it does anything" {
-	exits 2 '--size is needed' mdramctl create
 	exits 2 "--size: '2X' is not a size" mdramctl create --size 2X
 	exits 2 "'0' is out of range" mdramctl create --size 0
 	exits 2 'out of range*16 TiB' mdramctl create --size 18446744073709551104
@@ -93,6 +92,8 @@ same_words() {
 	exits 2 'keeps no data' mdramctl create -s 1M --type null --fs ext4
 	exits 2 'would overwrite the image' mdramctl create --from image --fs ext4
 	exits 2 '--keep needs --mount' mdramctl create -s 1M --keep
+	exits 2 '--uid needs --mount' mdramctl clone absent --uid 0
+	exits 2 '--nr-inodes needs a filesystem' mdramctl create --nr-inodes 1k
 	exits 2 'not an octal mode' mdramctl create -s 1M --mount . --mode 999
 }
 
@@ -117,7 +118,7 @@ same_words() {
 
 @test "their options leave the short forms of the others as they were" {
 	quietly mdramctl list --count --o PATH
-	exits 2 '--size is needed' mdramctl create --se 4096
+	exits 2 "--sector-size: '1' is not 512" mdramctl create --se 1
 }
 
 @test "completion offers the losses and the kinds of fault" {
@@ -158,4 +159,15 @@ same_words() {
 	exits 1 'label needs a value' ./mount.mdram mdram . -f -o size=1M,label
 	exits 1 'needs a source' ./mount.mdram -o size=1M
 	exits 32 'cannot mount on missing' ./mount.mdram mdram missing -o size=1M
+}
+
+@test "the mount helper takes each option of tmpfs, or says what to use instead" {
+	quietly ./mount.mdram mdram . -f -o nr_inodes=1m,nr_blocks=10k,noswap,inode64,huge=never,mpol=bind:0
+	exits 0 'huge=always has no effect' ./mount.mdram mdram . -f -o huge=always
+	exits 1 "mpol=interleave is tmpfs's*node=" ./mount.mdram mdram . -f -o mpol=interleave
+	exits 1 "hardlimit is tmpfs's*setquota" ./mount.mdram mdram . -f -o usrquota_block_hardlimit=1g
+	exits 1 "casefold is tmpfs's*mkfs-options" ./mount.mdram mdram . -f -o casefold
+	exits 1 'noswap contradicts type swap' ./mount.mdram mdram . -f -o type=swap,noswap
+	exits 1 "'many' is not a number of files" ./mount.mdram mdram . -f -o nr_inodes=many
+	exits 1 'nr_blocks needs a value' ./mount.mdram mdram . -f -o nr_blocks
 }

@@ -122,7 +122,6 @@ load common
 
 @test "a size that the driver refuses is explained" {
 	module
-	fails 'not a multiple of the sector size, 4096' mdramctl create --size 6K --sector-size 4096
 	fails 'no NUMA node 9' mdramctl create --size 1M --node 9
 	devices
 }

@@ -44,8 +44,12 @@ refused() {
 	refused 'below 2^64' size=16777216T
 }
 
+@test "a size is rounded up to a sector" {
+	module nr_devices=1 size=300MB sector_size=4096
+	has size_bytes 300003328 mdram0
+}
+
 @test "other wrong parameters are refused with the reason" {
-	refused 'multiple of the sector size' size=1000
 	refused 'max_memory must be a size' max_memory=lots
 	refused 'max_pool must be a whole size' max_pool=1.5G
 	refused 'copy must be auto' copy=fastest

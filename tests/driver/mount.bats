@@ -3,19 +3,7 @@
 # shellcheck disable=SC2030,SC2031,SC2154 # common.bash sets variables, afresh for each test
 
 load common
-
-setup_file() {
-	ln -sf "$(command -v mdramctl)" /sbin/mount.mdram
-}
-
-teardown_file() {
-	rm /sbin/mount.mdram
-}
-
-# mount_is DIRECTORY COLUMNS PATTERN
-mount_is() {
-	contains "$(findmnt -rno "$2" "$1")" "$3"
-}
+load mounts
 
 @test "create formats and mounts, and unmounting frees the memory" {
 	mkdir mnt
@@ -38,7 +26,7 @@ mount_is() {
 	module
 	mkdir mnt
 	fails 'mkfs.xfs failed*small' mdramctl create --size 1M --fs xfs --mount mnt
-	fails 'cannot mount*nonsense' mdramctl create --size 16M --mount mnt --mount-options nonsense
+	fails "cannot mount*ext4 does not take the option 'nonsense'" mdramctl create --size 16M --mount mnt --mount-options nonsense
 	eventually devices
 }
 
@@ -74,6 +62,6 @@ mount_is() {
 	module max_memory=8M
 	mkdir mnt
 	exits 32 'cannot mount*nonsense' mount -t mdram -o size=4M,nonsense mdram mnt
-	exits 1 'option size is needed' mount -t mdram mdram mnt
+	exits 1 "size: 'lots' is not a size" mount -t mdram -o size=lots mdram mnt
 	exits 0 'exceeds the memory limit' mount -t mdram -o size=16M mdram mnt
 }

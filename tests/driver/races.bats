@@ -104,9 +104,13 @@ teardown_file() {
 }
 
 @test "the stress test finds no bad sector, while the copy and the pool change under it" {
+	local changes=(copy=stream max_pool=0 copy=prefetch max_pool=1M copy=memcpy)
+
+	# Other CPUs have only memcpy.
+	[[ $HOSTTYPE == x86_64 ]] || changes=(max_pool=0 copy=auto max_pool=1M copy=memcpy)
 	change_parameters() {
 		while sleep 0.1; do
-			for change in copy=stream max_pool=0 copy=prefetch max_pool=1M copy=memcpy; do
+			for change in "${changes[@]}"; do
 				echo "${change#*=}" >"$PARAMETERS/${change%=*}"
 				sleep 0.2
 			done

@@ -10,7 +10,6 @@
 #include "ctl/subcommands.h"
 #include "lib/blockdev.h"
 #include "lib/settings.h"
-#include "lib/units.h"
 
 /* The last message is left to the caller, so an earlier one is printed now. */
 static void note_failure(int *result, const struct error *failure, struct error *err)
@@ -45,54 +44,6 @@ int destroy_run(const struct options *options, struct error *err)
 	}
 	free(devices);
 	return result;
-}
-
-static int check_shrinking(const struct control_device *device, uint64_t from, uint64_t to,
-			   bool force, struct error *err)
-{
-	struct blockdev disk;
-	int result = 0;
-
-	/* The driver finds the users that cannot be seen from here. */
-	if (blockdev_inspect(device->path, &disk, err))
-		return -1;
-	if (disk.use_count) {
-		blockdev_describe(&disk, &disk.uses[0], err);
-		result = error_set(err, EBUSY,
-				   "%s: in use: %s; unmount or release it before shrinking it",
-				   device->path, err->message);
-	}
-	blockdev_release(&disk);
-	if (result)
-		return -1;
-	if (!force)
-		return error_set(err, EINVAL,
-				 "%s: shrinking from %s to %s loses the data beyond; add --force",
-				 device->path, size_format(from).text, size_format(to).text);
-	return 0;
-}
-
-int resize_run(const struct options *options, struct error *err)
-{
-	bool relative = options->arguments.operands[1][0] == '+';
-	struct control_device device;
-	uint64_t size, old_size;
-
-	if (options_parse_size(options->arguments.operands[1] + relative, &size, err))
-		return WRONG_USAGE;
-	if (control_find(options->arguments.operands[0], &device, err))
-		return -1;
-	if (control_read_u64(&device, "size_bytes", &old_size))
-		return error_errno(err, "%s: cannot read its size", device.path);
-	if (relative)
-		size += old_size;
-	if (size < old_size && check_shrinking(&device, old_size, size, options->force, err))
-		return -1;
-	if (control_resize(&device, size, options->force, err))
-		return -1;
-	if (size > old_size)
-		module_warn_of_limit(&device);
-	return 0;
 }
 
 struct change {

@@ -10,6 +10,7 @@
 #include "ctl/killable.h"
 #include "ctl/layers.h"
 #include "ctl/module.h"
+#include "ctl/mounting.h"
 #include "ctl/subcommands.h"
 #include "lib/replace.h"
 #include "lib/settings.h"
@@ -17,21 +18,23 @@
 int clone_run(const struct options *options, struct error *err)
 {
 	/* Scratch at first, so that being killed before the thaw leaves no device. */
-	struct mdram_clone request = {
-		.flags = MDRAM_CREATE_SCRATCH | (options->readonly ? MDRAM_CREATE_READONLY : 0),
-	};
+	struct mdram_clone request = { .flags = MDRAM_CREATE_SCRATCH };
 	struct control_device source, clone;
 	struct freeze freeze;
 	int result;
 
-	if (options->label && settings_copy_label(request.label, options->label, err))
+	if (options->readonly && !options->mount)
+		request.flags |= MDRAM_CREATE_READONLY;
+	if (mounting_check_options(options, "--", err) ||
+	    (options->label && settings_copy_label(request.label, options->label, err)))
 		return WRONG_USAGE;
 	if (control_find(options->arguments.operands[0], &source, err) || killable_enter(err) ||
-	    freeze_begin(&freeze, &source, err))
+	    mounting_check_directory(options, err) || freeze_begin(&freeze, &source, err))
 		return -1;
 	result = control_clone(&source, &request, &clone, err);
 	freeze_end(&freeze, !result);
-	if (result || control_keep(&clone, err))
+	if (result || (options->mount ? mounting_mount_copy(options, &clone, source.path, err)
+				      : control_keep(&clone, err)))
 		return -1;
 	module_announce(&clone);
 	puts(clone.path);

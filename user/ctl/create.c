@@ -3,24 +3,22 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <linux/fs.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/ioctl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "ctl/format.h"
 #include "ctl/image.h"
 #include "ctl/journal.h"
 #include "ctl/killable.h"
 #include "ctl/module.h"
+#include "ctl/mounting.h"
 #include "ctl/subcommands.h"
 #include "lib/array.h"
-#include "lib/file.h"
 #include "lib/filesystem.h"
 #include "lib/settings.h"
+#include "lib/strings.h"
 
 #define RESCAN_TRIES 40
 #define RESCAN_PAUSE_US 25000
@@ -40,12 +38,10 @@ int create_check(const struct options *options, const char *dashes, struct error
 	const char *no_data = options->type.value == MDRAM_TYPE_NULL
 				      ? "does not apply to type null, which keeps no data"
 				      : NULL;
-	const char *no_mount = options->mount ? NULL : "needs --mount";
 	const struct {
 		bool applies;
 		const char *option, *objection;
 	} rules[] = {
-		{ !options->size.given && !options->from, "size", "is needed, such as 2G" },
 		{ options->reserve, "reserve", ram_only },
 		{ options->compress, "compress", ram_only },
 		{ options->limit.value, "limit", ram_only },
@@ -57,11 +53,10 @@ int create_check(const struct options *options, const char *dashes, struct error
 		  "would overwrite the image; with an image it only names the type to mount" },
 		{ options->mkfs_options && !new_filesystem(options), "mkfs-options",
 		  "needs a filesystem to make" },
-		{ options->mount_options, "mount-options", no_mount },
-		{ options->keep, "keep", no_mount },
-		{ options->mode.given, "mode", no_mount },
-		{ options->uid.given, "uid", no_mount },
-		{ options->gid.given, "gid", no_mount },
+		{ options->nr_inodes.given && !new_filesystem(options), "nr-inodes",
+		  "needs a filesystem to make" },
+		{ options->noswap && options->type.value == MDRAM_TYPE_SWAP, "noswap",
+		  "contradicts type swap" },
 	};
 	char label[MDRAM_LABEL_SIZE];
 
@@ -70,6 +65,8 @@ int create_check(const struct options *options, const char *dashes, struct error
 			return error_set(err, EINVAL, "%s%s %s", dashes, rules[i].option,
 					 rules[i].objection);
 	}
+	if (mounting_check_options(options, dashes, err))
+		return -1;
 	return options->label ? settings_copy_label(label, options->label, err) : 0;
 }
 
@@ -77,25 +74,10 @@ int create_check(const struct options *options, const char *dashes, struct error
 static int check_surroundings(const struct options *options, struct error *err)
 {
 	const char *fs = new_filesystem(options);
-	struct stat st;
 
-	if (options->mount && stat(options->mount, &st))
-		return error_errno(err, "cannot mount on %s", options->mount);
-	if (options->mount && !S_ISDIR(st.st_mode))
-		return error_set(err, ENOTDIR, "cannot mount on %s: not a directory",
-				 options->mount);
+	if (mounting_check_directory(options, err))
+		return -1;
 	return fs ? filesystem_check(fs, options->mkfs_options, err) : 0;
-}
-
-/* An image's length, filled up to a whole sector. */
-static uint64_t size_for_image(const struct options *options, uint64_t length)
-{
-	uint64_t sector = options->sector_size.value;
-
-	if (!sector &&
-	    (file_read_u64(&sector, CONTROL_MODULE_DIR "/parameters/sector_size") || !sector))
-		sector = 512;
-	return (length + sector - 1) / sector * sector;
 }
 
 static int create_scratch(const struct options *options, uint64_t size,
@@ -167,12 +149,11 @@ static int create_from_image(const struct options *options, struct control_devic
 		result = error_set(err, EINVAL,
 				   "%s: empty, or a stream of unknown length; give a size",
 				   image.name);
-	else if (size && length > size)
+	else if (size && length > options_new_size(options, 0))
 		result = image_too_large(&image, size, err);
 	else
 		result = module_require(err);
-	if (!size)
-		size = size_for_image(options, length);
+	size = options_new_size(options, length);
 	if (!result)
 		result = create_scratch(options, size, device, err) ||
 			 load_image(&image, device, size, err);
@@ -180,60 +161,24 @@ static int create_from_image(const struct options *options, struct control_devic
 	return result ? -1 : 0;
 }
 
-static int set_ownership(const struct options *options, struct error *err)
-{
-	if ((options->uid.given || options->gid.given) &&
-	    chown(options->mount, options->uid.given ? options->uid.value : (uid_t)-1,
-		  options->gid.given ? options->gid.value : (gid_t)-1))
-		return error_errno(err, "cannot change the owner of %s", options->mount);
-	if (options->mode.given && chmod(options->mount, options->mode.value))
-		return error_errno(err, "cannot change the mode of %s", options->mount);
-	return 0;
-}
-
-/* @given->mount may be ".", which goes on naming the directory beneath the new mount. */
-static int mount_device(const struct options *given, const struct control_device *device,
+static int create_empty(const struct options *options, struct control_device *device,
 			struct error *err)
 {
-	const char *extra = given->mount_options ? given->mount_options : "";
-	const char *fs = given->from ? given->fs : new_filesystem(given);
-	struct options options = *given;
-	char dir[PATH_MAX], *list;
-	int result;
-
-	options.mount = realpath(given->mount, dir);
-	if (!options.mount || asprintf(&list, "%s%s%s", extra, *extra && given->readonly ? "," : "",
-				       given->readonly ? "ro" : "") < 0)
-		return error_errno(err, "cannot mount on %s", given->mount);
-	result = filesystem_mount(device->path, dir, fs, list, err);
-	free(list);
-	if (!result && set_ownership(&options, err)) {
-		filesystem_detach(dir, NULL);
+	if (module_require(err))
 		return -1;
-	}
-	return result;
-}
-
-/* The user's own arguments may ask for another journal, or for none. */
-static int make_filesystem(const struct options *options, const struct control_device *device,
-			   const char *fs, struct error *err)
-{
-	char sized[JOURNAL_OPTIONS_SIZE];
-
-	return filesystem_make_with_environment(
-		device->path, fs, options->mkfs_options ?: journal_options(device, fs, sized), err);
+	return create_scratch(options, options_new_size(options, options_half_of_ram()), device,
+			      err);
 }
 
 static int prepare(const struct options *options, struct control_device *device, struct error *err)
 {
 	const char *fs = new_filesystem(options);
+	const char *image = string_equal(options->from, "-") ? "standard input" : options->from;
 
-	if (options->from ? create_from_image(options, device, err)
-			  : module_require(err) ||
-				    create_scratch(options, options->size.value, device, err))
+	if ((options->from ? create_from_image : create_empty)(options, device, err))
 		return -1;
 	module_warn_of_limit(device);
-	if (fs && make_filesystem(options, device, fs, err))
+	if (fs && format_device(options, device, fs, err))
 		return -1;
 	if ((fs || options->mount) && !options->readonly)
 		journal_back(device);
@@ -241,11 +186,12 @@ static int prepare(const struct options *options, struct control_device *device,
 	if (options->cache.value &&
 	    settings_write(device, "cache", settings_cache_words[options->cache.value], err))
 		return -1;
+	if (options->mount)
+		return fs ? mounting_mount_new(options, device, fs, err)
+			  : mounting_mount_copy(options, device, image, err);
 	if (options->readonly && settings_write(device, "readonly", "1", err))
 		return -1;
-	if (options->mount && mount_device(options, device, err))
-		return -1;
-	return options->mount && !options->keep ? 0 : control_keep(device, err);
+	return control_keep(device, err);
 }
 
 /* The device is scratch until it is complete. If it stays so, its mount is what holds it. */

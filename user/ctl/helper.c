@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <getopt.h>
 #include <libmount.h>
-#include <limits.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,9 +11,10 @@
 #include <unistd.h>
 
 #include "ctl/create.h"
-#include "ctl/killable.h"
+#include "ctl/remount.h"
 #include "ctl/subcommands.h"
-#include "lib/filesystem.h"
+#include "ctl/tmpfs.h"
+#include "lib/mountpoint.h"
 #include "lib/text.h"
 
 struct invocation {
@@ -27,7 +27,7 @@ struct invocation {
 
 static void print_help(void)
 {
-	printf("Usage: mount -t mdram -o size=SIZE[,OPTION...] mdram DIR\n"
+	printf("Usage: mount -t mdram [-o OPTION,...] mdram DIR\n"
 	       "Create a RAM disk, make a filesystem on it and mount it. Unmounting frees it.\n\n"
 	       "Options (any other goes to the filesystem):\n");
 	options_print_help(SCOPE_HELPER);
@@ -52,6 +52,8 @@ static int sort_option(struct invocation *call, char *name, char *value, struct 
 		value[length - 1] = '\0';
 	if (!is_for_fat(call, name))
 		taken = options_take(&call->options, name, quoted ? value + 1 : value, err);
+	if (!taken)
+		taken = tmpfs_take(&call->options, name, quoted ? value + 1 : value, err);
 	if (taken)
 		return taken < 0 ? -1 : 0;
 	if (quoted)
@@ -131,41 +133,15 @@ static int enter_namespace(const char *path, struct error *err)
 /* Whether the topmost mount on @dir is of an mdram device. */
 static bool find_mounted(const char *dir, struct control_device *device)
 {
-	struct libmnt_table *table = mnt_new_table_from_file("/proc/self/mountinfo");
-	struct libmnt_fs *entry = NULL;
-	char path[PATH_MAX];
-	const char *source;
-	bool found;
+	struct mountpoint mount;
 
-	if (table && realpath(dir, path))
-		entry = mnt_table_find_target(table, path, MNT_ITER_BACKWARD);
-	source = entry ? mnt_fs_get_srcpath(entry) : NULL;
-	found = source && *source == '/' && !control_find(source, device, NULL);
-	mnt_unref_table(table);
-	return found;
+	return !mountpoint_find(dir, &mount) && mount.is_top &&
+	       control_identify(mount.devno, device);
 }
 
 static bool is_remount(const struct invocation *call)
 {
 	return call->others && !mnt_optstr_get_option(call->others, "remount", NULL, NULL);
-}
-
-static int remount(const struct invocation *call, struct error *err)
-{
-	const struct options *options = &call->options;
-	struct control_device device;
-	uint64_t size;
-
-	if (!find_mounted(options->mount, &device))
-		return error_set(err, EINVAL, "%s: no mdram device is mounted there",
-				 options->mount);
-	if (options->size.given && !control_read_u64(&device, "size_bytes", &size) &&
-	    size != options->size.value)
-		error_warn("%s: a remount does not change the size; use 'mdramctl resize'",
-			   device.path);
-	if (killable_enter(err))
-		return -1;
-	return filesystem_mount(device.path, options->mount, NULL, call->others, err);
 }
 
 static int mount_new(const struct invocation *call, struct error *err)
@@ -201,8 +177,9 @@ static int run(int argc, char **argv, struct invocation *call, struct error *err
 		printf("mount.mdram %s\n", MDRAM_VERSION);
 	else if (!is_remount(call) && create_check(&call->options, "option ", err))
 		return MNT_EX_USAGE;
-	else if (!call->fake && ((call->namespace && enter_namespace(call->namespace, err)) ||
-				 (is_remount(call) ? remount : mount_new)(call, err)))
+	else if (!call->fake &&
+		 ((call->namespace && enter_namespace(call->namespace, err)) ||
+		  (is_remount(call) ? remount_run(&call->options, err) : mount_new(call, err))))
 		return MNT_EX_FAIL;
 	return MNT_EX_SUCCESS;
 }

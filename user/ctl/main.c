@@ -25,7 +25,7 @@ static const struct subcommand {
 	{ "create", "", 0, 0, SCOPE_CREATE, create_run, "make a device and print its path" },
 	{ "destroy", "DEV...", 1, INT_MAX, 0, destroy_run, "remove devices and free their memory" },
 	{ "resize", "DEV [+]SIZE", 2, 2, SCOPE_RESIZE, resize_run,
-	  "change the size, even while mounted" },
+	  "change the size, and grow a mounted filesystem" },
 	{ "set", "DEV KEY=VALUE...", 2, INT_MAX, 0, set_run,
 	  "change settings, even while mounted" },
 	{ "clone", "DEV", 1, 1, SCOPE_CLONE, clone_run,
@@ -55,7 +55,7 @@ static void print_help(const struct subcommand *only)
 	const struct subcommand *end = only ? only + 1 : subcommands + ARRAY_SIZE(subcommands);
 
 	printf("Usage: mdramctl [COMMAND] [OPTION...]\n"
-	       "Manage mdram RAM disks. DEV is a path, a number or a label.\n\nCommands:\n");
+	       "Manage mdram RAM disks. DEV is a path, a number, a label or a mount point.\n\nCommands:\n");
 	for (const struct subcommand *row = first; row < end; row++)
 		printf("  %s %-*s%s\n", row->name, 25 - (int)strlen(row->name), row->operands,
 		       row->help);

@@ -8,9 +8,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "lib/choice.h"
+#include "lib/file.h"
 #include "lib/settings.h"
 #include "lib/units.h"
 #include "uapi/mdram.h"
@@ -21,18 +23,39 @@
 #define HELP_COLUMN 28
 #define HELPER_HELP_COLUMN 34
 
+static uint64_t percent_of_ram(uint64_t percent)
+{
+	return (uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) * percent / 100 / MIB *
+	       MIB;
+}
+
+uint64_t options_half_of_ram(void)
+{
+	return MIN(percent_of_ram(50), MDRAM_MAX_SIZE);
+}
+
+uint64_t options_new_size(const struct options *options, uint64_t otherwise)
+{
+	uint64_t sector = options->sector_size.value;
+
+	if (!sector &&
+	    (file_read_u64(&sector, CONTROL_MODULE_DIR "/parameters/sector_size") || !sector))
+		sector = 512;
+	return roundup(options->size.given ? options->size.value : otherwise, sector);
+}
+
 int options_parse_size(const char *text, uint64_t *bytes, struct error *err)
 {
 	size_t length = strlen(text);
 	char digits[8];
 
 	if (length > 1 && length <= sizeof(digits) && text[length - 1] == '%') {
-		uint64_t ram = (uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), percent;
+		uint64_t percent;
 
 		snprintf(digits, sizeof(digits), "%.*s", (int)length - 1, text);
 		if (count_parse(digits, 1, 10000, &percent, err))
 			return -1;
-		*bytes = ram * percent / 100 / MIB * MIB;
+		*bytes = percent_of_ram(percent);
 	} else if (size_parse(text, bytes, err)) {
 		return -1;
 	}
@@ -65,6 +88,7 @@ static uint64_t *number(void *field)
 	struct option_number *option = field;
 
 	option->given = true;
+	option->times++;
 	return &option->value;
 }
 
@@ -86,6 +110,17 @@ static int set_bytes(const struct option_spec *spec, void *field, const char *te
 {
 	(void)spec;
 	return size_parse(text, number(field), err);
+}
+
+/* As for tmpfs, k, m and g are binary. */
+static int set_inodes(const struct option_spec *spec, void *field, const char *text,
+		      struct error *err)
+{
+	uint64_t *count = number(field);
+
+	if (size_parse(text, count, NULL) || *count > spec->max)
+		return error_set(err, EINVAL, "'%s' is not a number of files, such as 500k", text);
+	return 0;
 }
 
 static int set_count(const struct option_spec *spec, void *field, const char *text,
@@ -160,6 +195,7 @@ static int set_gid(const struct option_spec *spec, void *field, const char *text
 
 #define AT(field) offsetof(struct options, field)
 #define NEW (SCOPE_CREATE | SCOPE_HELPER)
+#define TOP_DIRECTORY (NEW | SCOPE_CLONE | SCOPE_RESIZE)
 
 /* The flags of a row are its enum scope. */
 static const struct option_spec specs[] = {
@@ -175,7 +211,8 @@ static const struct option_spec specs[] = {
 	  .flags = SCOPE_LIST },
 	{ "noheadings", NULL, "print no heading line", option_set_flag, AT(noheadings), 'n',
 	  .flags = SCOPE_LIST },
-	{ "size", "SIZE", "such as 2G, or 25% of RAM", set_size, AT(size), 's', .flags = NEW },
+	{ "size", "SIZE", "such as 2G or 25%; half of RAM by default", set_size, AT(size), 's',
+	  .flags = NEW },
 	{ "type", "TYPE", "ram is the default; swap can be paged out", set_choice, AT(type), 't',
 	  .flags = NEW, .choices = type_names },
 	{ "label", "LABEL", "a name for the new device", option_set_text, AT(label), 'L',
@@ -199,20 +236,24 @@ static const struct option_spec specs[] = {
 	  .flags = NEW },
 	{ "mkfs-options", "ARGS", "more arguments for mkfs", option_set_text, AT(mkfs_options),
 	  .flags = NEW },
+	{ "nr-inodes", "N", "make room for this many files", set_inodes, AT(nr_inodes),
+	  .flags = NEW, .max = UINT32_MAX },
 	{ "mount", "DIR", "mount it; unmounting destroys the device", option_set_text, AT(mount),
-	  .flags = SCOPE_CREATE },
+	  .flags = SCOPE_CREATE | SCOPE_CLONE },
 	{ "mount-options", "LIST", "as for mount -o", option_set_text, AT(mount_options),
-	  .flags = SCOPE_CREATE },
+	  .flags = SCOPE_CREATE | SCOPE_CLONE },
 	{ "keep", NULL, "keep the device when it is unmounted", option_set_flag, AT(keep),
-	  .flags = NEW },
+	  .flags = NEW | SCOPE_CLONE },
 	{ "mode", "OCTAL", "permissions of the mounted directory", set_mode, AT(mode),
-	  .flags = NEW },
-	{ "uid", "USER", "owner of the mounted directory", set_uid, AT(uid), .flags = NEW,
+	  .flags = TOP_DIRECTORY },
+	{ "uid", "USER", "owner of the mounted directory", set_uid, AT(uid), .flags = TOP_DIRECTORY,
 	  .max = MAX_ID },
-	{ "gid", "GROUP", "group of the mounted directory", set_gid, AT(gid), .flags = NEW,
-	  .max = MAX_ID },
+	{ "gid", "GROUP", "group of the mounted directory", set_gid, AT(gid),
+	  .flags = TOP_DIRECTORY, .max = MAX_ID },
 	{ "force", NULL, "allow shrinking, which loses data", option_set_flag, AT(force), 'f',
 	  .flags = SCOPE_RESIZE },
+	{ "device-only", NULL, "leave a mounted filesystem at its size", option_set_flag,
+	  AT(device_only), .flags = SCOPE_RESIZE },
 	{ "help", NULL, "show this help", option_set_flag, AT(help), 'h', .flags = SCOPE_ANY },
 	{ "version", NULL, "show the version", option_set_flag, AT(version), 'V',
 	  .flags = SCOPE_ANY },

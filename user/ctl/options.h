@@ -25,6 +25,7 @@ enum scope {
 
 struct option_number {
 	bool given;
+	unsigned int times; /* that it was given; the last counts */
 	uint64_t value;
 };
 
@@ -33,14 +34,14 @@ struct options {
 	bool json, counters, queues, bytes, noheadings;
 	const char *output;
 
-	struct option_number size, type, sector_size, limit, node, cache, mode, uid, gid;
+	struct option_number size, type, sector_size, limit, node, cache, nr_inodes, mode, uid, gid;
 	const char *label, *from, *fs, *mkfs_options, *mount, *mount_options;
-	bool reserve, compress, readonly, keep;
+	bool reserve, compress, readonly, keep, noswap;
 
 	struct option_number lose, seed, offset, length, count, states, max_recording;
 	const char *prepare, *check, *save;
 
-	bool force, help, version;
+	bool force, device_only, help, version;
 
 	struct arguments arguments;
 };
@@ -60,6 +61,11 @@ void options_print_help(unsigned int scope);
 
 /* The value of --seed, or else a new random one. */
 uint64_t options_seed(const struct options *options);
+
+/* The size for a new device, in whole sectors: that of --size, or else @otherwise. */
+uint64_t options_new_size(const struct options *options, uint64_t otherwise);
+
+uint64_t options_half_of_ram(void);
 
 /* As size_parse(), or a percentage of the machine's RAM. Zero is refused. */
 int options_parse_size(const char *text, uint64_t *bytes, struct error *err);

@@ -89,8 +89,13 @@ static int add_use(struct blockdev *device, size_t part, const struct blockdev_u
 static int add_holder(struct blockdev *device, size_t part, const char *dir)
 {
 	struct blockdev_use use = { .kind = BLOCKDEV_HELD };
+	char mapped[NAME_MAX];
 
-	snprintf(use.where, sizeof(use.where), "%s", basename(dir));
+	if (file_read(mapped, sizeof(mapped), "%s/dm/name", dir))
+		snprintf(use.where, sizeof(use.where), "%s", basename(dir));
+	else
+		snprintf(use.where, sizeof(use.where), "%s (/dev/mapper/%s)", basename(dir),
+			 mapped);
 	return add_use(device, part, &use);
 }
 

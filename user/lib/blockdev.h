@@ -27,7 +27,7 @@ struct blockdev_part {
 struct blockdev_use {
 	enum blockdev_use_kind kind;
 	size_t part; /* index in parts */
-	char where[PATH_MAX]; /* the mount point, or the holder's name */
+	char where[PATH_MAX]; /* the mount point, or the holder: "loop0", "dm-0 (/dev/mapper/x)" */
 	/* Of a mount: */
 	char fstype[32];
 	dev_t filesystem; /* equal for all mounts of one filesystem */
@@ -63,6 +63,10 @@ int blockdev_inspect(const char *path, struct blockdev *device, struct error *er
 int blockdev_inspect_with(const struct blockdev_users *all, const char *path,
 			  struct blockdev *device, struct error *err);
 void blockdev_release(struct blockdev *device);
+
+/* The block device of an entry in a table of mounts or swap areas, or 0. */
+struct libmnt_fs;
+dev_t blockdev_of_mount(struct libmnt_fs *entry);
 
 /* Reads the number of the device whose directory in sysfs is @dir. Returns 0 or -1, with errno. */
 int blockdev_read_devno(const char *dir, dev_t *devno);

@@ -65,7 +65,7 @@ static int add_btrfs_members(struct blockdev_users *all, dev_t named,
 	return result;
 }
 
-static dev_t entry_devno(struct libmnt_fs *entry)
+dev_t blockdev_of_mount(struct libmnt_fs *entry)
 {
 	if (major(mnt_fs_get_devno(entry)))
 		return mnt_fs_get_devno(entry);
@@ -79,7 +79,7 @@ static int add_entry(struct blockdev_users *all, struct libmnt_fs *entry)
 {
 	const char *options = mnt_fs_get_fs_options(entry);
 	struct blockdev_use use = { .kind = BLOCKDEV_SWAP };
-	dev_t devno = entry_devno(entry);
+	dev_t devno = blockdev_of_mount(entry);
 
 	if (!devno || mnt_fs_is_swaparea(entry))
 		return add(all, devno, &use);

@@ -9,12 +9,14 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include "lib/blockdev.h"
 #include "lib/file.h"
+#include "lib/mountpoint.h"
 #include "lib/strings.h"
 #include "lib/units.h"
 
@@ -239,6 +241,14 @@ int control_resize(const struct control_device *device, uint64_t size, bool shri
 	return change(subjects, MDRAM_IOC_RESIZE, &request, err);
 }
 
+uint64_t control_round_size(const struct control_device *device, uint64_t size)
+{
+	uint64_t sector;
+
+	return control_read_u64(device, "sector_size", &sector) || !sector ? size
+									   : roundup(size, sector);
+}
+
 int control_seek_data(const struct control_device *device, uint64_t *offset, uint64_t *end,
 		      struct error *err)
 {
@@ -370,6 +380,19 @@ bool control_identify(dev_t devno, struct control_device *device)
 	return find_by_devno(devno, "", device) || find_by_devno(devno, "/..", device);
 }
 
+static int find_by_mount(const char *dir, struct control_device *device, struct error *err)
+{
+	struct mountpoint mount;
+
+	if (mountpoint_find(dir, &mount) || !control_identify(mount.devno, device))
+		return error_set(err, ENODEV, "%s: not an mdram device, nor the mount point of one",
+				 dir);
+	if (!mount.is_top)
+		return error_set(err, ENODEV, "%s: not a mount point; it is on %s, mounted on %s",
+				 dir, device->path, mount.dir);
+	return 0;
+}
+
 static int find_by_path(const char *path, struct control_device *device, struct error *err)
 {
 	struct stat st;
@@ -377,6 +400,8 @@ static int find_by_path(const char *path, struct control_device *device, struct 
 	if (stat(path, &st))
 		return errno == ENOENT ? error_set(err, ENODEV, "%s: no such device", path)
 				       : error_errno(err, "%s", path);
+	if (S_ISDIR(st.st_mode))
+		return find_by_mount(path, device, err);
 	if (!S_ISBLK(st.st_mode) || !control_identify(st.st_rdev, device))
 		return error_set(err, ENODEV, "%s: not an mdram device", path);
 	if (!find_by_devno(st.st_rdev, "", device))
@@ -425,9 +450,15 @@ static int find_by_label(struct control_labels *all, const char *wanted,
 int control_find_with(struct control_labels *labels, const char *name,
 		      struct control_device *device, struct error *err)
 {
+	struct stat st;
+
 	if (strchr(name, '/'))
 		return find_by_path(name, device, err);
-	return find_by_number(name, device) ? 0 : find_by_label(labels, name, device, err);
+	if (find_by_number(name, device) || !find_by_label(labels, name, device, err))
+		return 0;
+	return labels->labels && !stat(name, &st) && S_ISDIR(st.st_mode)
+		       ? find_by_mount(name, device, err)
+		       : -1;
 }
 
 int control_find(const char *name, struct control_device *device, struct error *err)

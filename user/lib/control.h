@@ -53,6 +53,9 @@ int control_rollback(const struct control_device *device, const struct control_d
 int control_resize(const struct control_device *device, uint64_t size, bool shrink,
 		   struct error *err);
 
+/* @size, filled up to a whole sector of @device. */
+uint64_t control_round_size(const struct control_device *device, uint64_t size);
+
 /*
  * Moves @offset on to the first byte that may not be zero, or to the end of the device. @end is
  * where the next hole begins, or 0 if the loaded module cannot tell.
@@ -77,7 +80,10 @@ int control_progress(int recording, bool stop, uint64_t *events, struct error *e
 /* All devices, by rising number, in an array to free. None if the module is not loaded. */
 int control_list(struct control_device **devices, size_t *count, struct error *err);
 
-/* @name is a path, "mdramN", "N" or a label. Fails with ENODEV if it names no mdram device. */
+/*
+ * @name is a path, "mdramN", "N", a label or a mount point, in that order. Fails with ENODEV if it
+ * names no mdram device.
+ */
 int control_find(const char *name, struct control_device *device, struct error *err);
 
 /* For many names: the labels are read once. Zero-initialise it, and release it afterwards. */

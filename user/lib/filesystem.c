@@ -3,14 +3,17 @@
 
 #include <errno.h>
 #include <libmount.h>
+#include <linux/mount.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "lib/array.h"
 #include "lib/command.h"
+#include "lib/file.h"
 #include "lib/strings.h"
 
 #define TYPE_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
@@ -39,6 +42,12 @@ static const struct maker {
 bool filesystem_is_memory(const char *type)
 {
 	return string_equal(type, "tmpfs") || string_equal(type, "ramfs");
+}
+
+bool filesystem_is_ext(const char *type)
+{
+	return string_equal(type, "ext2") || string_equal(type, "ext3") ||
+	       string_equal(type, "ext4");
 }
 
 static const struct maker *find_maker(const char *type)
@@ -169,6 +178,44 @@ static int conclude(struct libmnt_context *context, int status, struct error *er
 	return result;
 }
 
+/* Has the kernel parse one option for @type, and mounts nothing. @value may be NULL. */
+static bool is_refused(const char *type, const char *name, const char *value)
+{
+	int fd = (int)syscall(SYS_fsopen, type, FSOPEN_CLOEXEC);
+
+	return fd >= 0 &&
+	       file_close_after(fd, syscall(SYS_fsconfig, fd,
+					    value ? FSCONFIG_SET_STRING : FSCONFIG_SET_FLAG, name,
+					    value, 0)) &&
+	       errno == EINVAL;
+}
+
+bool filesystem_takes_option(const char *type, const char *flag)
+{
+	return !is_refused(type, flag, NULL);
+}
+
+/* mount(2) gives one error for a wrong type, a wrong option and a bad superblock. */
+static void name_refused_option(const char *type, const char *options, struct error *err)
+{
+	char *own = NULL, *rest, *name, *value;
+	size_t name_length, value_length;
+
+	mnt_split_optstr(options, NULL, NULL, &own, 0, 0);
+	rest = own;
+	while (rest && !mnt_optstr_next_option(&rest, &name, &name_length, &value, &value_length)) {
+		name[name_length] = '\0';
+		if (value)
+			value[value_length] = '\0';
+		if (is_refused(type, name, value) && !(value && *value == '"')) {
+			error_format(err, EINVAL, "%s does not take the option '%s%s%s'", type,
+				     name, value ? "=" : "", value ?: "");
+			break;
+		}
+	}
+	free(own);
+}
+
 int filesystem_mount(const char *device, const char *dir, const char *type, const char *options,
 		     struct error *err)
 {
@@ -183,6 +230,8 @@ int filesystem_mount(const char *device, const char *dir, const char *type, cons
 		 (options && *options && mnt_context_set_options(context, options));
 	if (!conclude(context, status ? -ENOMEM : mnt_context_mount(context), err))
 		return 0;
+	if (err && err->code == EINVAL && type && options)
+		name_refused_option(type, options, err);
 	if (options && *options)
 		return error_prefix(err, "cannot mount %s on %s with options %s", device, dir,
 				    options);

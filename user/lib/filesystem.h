@@ -10,6 +10,11 @@
 /* Whether @type, which may be NULL, keeps its files in memory, and so has no device and no mkfs. */
 bool filesystem_is_memory(const char *type);
 
+bool filesystem_is_ext(const char *type);
+
+/* False if the kernel's driver for @type refuses @flag. Some refuse nothing until they mount. */
+bool filesystem_takes_option(const char *type, const char *flag);
+
 /* Whether filesystem_make() can work with these, so as to fail before anything is created. */
 int filesystem_check(const char *type, const char *options, struct error *err);
 

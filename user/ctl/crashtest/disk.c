@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "ctl/crashtest/disk.h"
 
-#include <blkid.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/fs.h>
@@ -16,6 +15,7 @@
 #include "lib/file.h"
 #include "lib/filesystem.h"
 #include "lib/settings.h"
+#include "lib/signature.h"
 #include "lib/strings.h"
 #include "lib/units.h"
 
@@ -53,19 +53,11 @@ static int sync_source(const struct control_device *source, struct error *err)
 static int detect_type(const struct control_device *disk, const char *name, char **type,
 		       struct error *err)
 {
-	blkid_probe probe = blkid_new_probe_from_filename(disk->path);
-	const char *found = NULL;
+	struct signature found;
 
-	if (probe && !blkid_do_safeprobe(probe))
-		blkid_probe_lookup_value(probe, "TYPE", &found, NULL);
-	if (found)
-		string_set(type, "%s", found);
-	blkid_free_probe(probe);
-	if (!*type)
-		return error_set(
-			err, EINVAL,
-			"%s holds no filesystem; make one on the whole device, not in a partition",
-			name);
+	if (signature_read(disk->path, name, &found, err))
+		return error_hint(err, "make one on the whole device");
+	string_set(type, "%s", found.type);
 	return 0;
 }
 
@@ -86,7 +78,7 @@ static int make_new(const struct options *options, struct control_device *disk, 
 		    struct error *err)
 {
 	struct mdram_create request = {
-		.size = options->size.given ? options->size.value : DEFAULT_SIZE,
+		.size = options_new_size(options, DEFAULT_SIZE),
 		.sector_size = options->sector_size.value,
 		.flags = MDRAM_CREATE_SCRATCH,
 	};

@@ -1,0 +1,79 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck disable=SC2030,SC2031,SC2154 # common.bash sets variables, afresh for each test
+#
+# Mounting clones and images.
+
+load common
+load mounts
+
+@test "clones are mounted beside their source, and go when they are unmounted" {
+	mkdir first second
+	for fs in ext4 xfs btrfs; do
+		module
+		mounted 300M $fs
+		echo golden >mnt/file
+		quietly mdramctl clone mnt --mount first --mode 1777 --uid 65534 --mount-options noatime
+		mount_is first SOURCE,OPTIONS "$output*noatime"
+		is "$(stat -c '%a %u' first)" '1777 65534'
+		echo changed >first/file
+		quietly mdramctl clone first --mount second --readonly
+		has readonly 1 "$output"
+		reads second/file changed
+		umount first second
+		eventually devices mdram0
+		umount mnt
+		clean $fs "$dev"
+		mount "$dev" mnt
+		reads mnt/file golden
+	done
+}
+
+@test "one image is mounted twice" {
+	mkdir first second
+	for fs in xfs btrfs; do
+		module
+		truncate -s 300M $fs
+		mkfs.$fs -q $fs
+		mdramctl create --from $fs --mount first
+		mdramctl create --from $fs --mount second
+		touch first/file
+		[[ ! -e second/file ]]
+		is "$(blkid -p -s UUID -o value /dev/mdram0)" "$(blkid -p -s UUID -o value $fs)"
+	done
+}
+
+@test "a job that is killed takes its clone with it, unless that is to be kept" {
+	new 16M --fs ext4 --label golden
+	mkdir mnt
+	background unshare --mount sh -c 'mdramctl clone golden --mount mnt && touch ready && exec sleep 600'
+	eventually test -e ready
+	devices mdram0 mdram1
+	release
+	eventually devices mdram0
+	unshare --mount mdramctl clone golden --mount mnt --keep
+	has keep 1 mdram1
+}
+
+@test "what cannot be mounted is named, and leaves no device" {
+	new 16M --label blank
+	mkdir mnt
+	fails 'cannot mount on missing' mdramctl clone blank --mount missing
+	fails "$dev holds no filesystem" mdramctl clone blank --mount mnt
+	partition "$dev"
+	fails "$dev has partitions*leave out --mount" mdramctl clone blank --mount mnt
+	mdramctl save blank image
+	fails 'image has partitions*leave out --mount' mdramctl create --from image --mount mnt
+	exits 32 'image has partitions' mount -t mdram -o from=image,fs=ext4 mdram mnt
+	eventually devices mdram0
+}
+
+@test "a holder is called by its mapper name" {
+	undo() {
+		dmsetup remove --noudevsync vault
+	}
+	new 1M
+	modprobe dm-mod
+	dmsetup create --noudevsync vault --table "0 2048 linear $dev 0"
+	fails "$dev is held by dm-* (/dev/mapper/vault)" mdramctl destroy "$dev"
+}

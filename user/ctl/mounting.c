@@ -1,0 +1,215 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "ctl/mounting.h"
+
+#include <errno.h>
+#include <libmount.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "lib/alloc.h"
+#include "lib/array.h"
+#include "lib/command.h"
+#include "lib/filesystem.h"
+#include "lib/signature.h"
+#include "lib/strings.h"
+
+/* Lists of types, for mnt_match_fstype(). */
+#define TAKE_DISCARD "ext2,ext3,ext4,xfs,btrfs,f2fs,vfat,exfat,ntfs3"
+#define LACK_NODISCARD "vfat,exfat,ntfs3"
+#define TAKE_INODE64 "xfs,ocfs2"
+
+int mounting_check_options(const struct options *options, const char *dashes, struct error *err)
+{
+	const struct {
+		bool given;
+		const char *name;
+	} dependents[] = {
+		{ options->mount_options, "mount-options" },
+		{ options->keep, "keep" },
+		{ options->mode.given, "mode" },
+		{ options->uid.given, "uid" },
+		{ options->gid.given, "gid" },
+	};
+
+	for (size_t i = 0; !options->mount && i < ARRAY_SIZE(dependents); i++) {
+		if (dependents[i].given)
+			return error_set(err, EINVAL, "%s%s needs --mount", dashes,
+					 dependents[i].name);
+	}
+	return 0;
+}
+
+int mounting_check_directory(const struct options *options, struct error *err)
+{
+	struct stat st;
+
+	if (options->mount && stat(options->mount, &st))
+		return error_errno(err, "cannot mount on %s", options->mount);
+	if (options->mount && !S_ISDIR(st.st_mode))
+		return error_set(err, ENOTDIR, "cannot mount on %s: not a directory",
+				 options->mount);
+	return 0;
+}
+
+static bool has_option(const char *list, const char *name)
+{
+	return list && !mnt_optstr_get_option(list, name, NULL, NULL);
+}
+
+/* A reserved device frees nothing, and would only spend time on zeroing. */
+bool mounting_discards(const struct control_device *device, const char *list)
+{
+	uint64_t reserve;
+
+	return !has_option(list, "nodiscard") && !control_read_u64(device, "reserve", &reserve) &&
+	       !reserve;
+}
+
+static void remove_option(char **list, const char *name)
+{
+	while (!mnt_optstr_remove_option(list, name))
+		;
+}
+
+char *mounting_filter(const char *type, const char *list)
+{
+	char *kept = alloc_check(strdup(list ?: ""));
+
+	if (mnt_match_fstype(type, LACK_NODISCARD))
+		remove_option(&kept, "nodiscard");
+	if (!mnt_match_fstype(type, TAKE_INODE64)) {
+		remove_option(&kept, "inode32");
+		remove_option(&kept, "inode64");
+	}
+	return kept;
+}
+
+int mounting_set_ownership(const struct options *options, const char *dir, struct error *err)
+{
+	struct stat st;
+	uid_t uid;
+	gid_t gid;
+
+	if (!options->mode.given && !options->uid.given && !options->gid.given)
+		return 0;
+	if (stat(dir, &st))
+		return error_errno(err, "%s", dir);
+	uid = options->uid.given ? options->uid.value : st.st_uid;
+	gid = options->gid.given ? options->gid.value : st.st_gid;
+	if ((uid != st.st_uid || gid != st.st_gid) && chown(dir, uid, gid))
+		return error_errno(err, "cannot change the owner of %s", dir);
+	if (options->mode.given && options->mode.value != (st.st_mode & ALLPERMS) &&
+	    chmod(dir, options->mode.value))
+		return error_errno(err, "cannot change the mode of %s", dir);
+	return 0;
+}
+
+static void append(char **list, const char *option)
+{
+	string_set(list, "%s%s%s", *list, **list ? "," : "", option);
+}
+
+/* The driver that only ext2 has, which few kernels contain, knows no discards. */
+static bool takes_discard(const char *type)
+{
+	return mnt_match_fstype(type, TAKE_DISCARD) &&
+	       (strcmp(type, "ext2") != 0 || filesystem_takes_option(type, "discard"));
+}
+
+static int protect(const struct control_device *device, unsigned int flags, struct error *err)
+{
+	struct mdram_set request = { .setting = MDRAM_SETTING_READONLY,
+				     .value = 1,
+				     .flags = flags };
+
+	return control_set(device, &request, err);
+}
+
+static int complete(const struct options *options, struct control_device *device, const char *dir,
+		    struct error *err)
+{
+	if (mounting_set_ownership(options, dir, err) ||
+	    (options->readonly && protect(device, MDRAM_SET_HOLDERS_READ_ONLY, err)))
+		return -1;
+	return options->keep ? control_keep(device, err) : 0;
+}
+
+/* @extra is one more option, or NULL. */
+static int mount_as(const struct options *options, struct control_device *device, const char *type,
+		    const char *extra, struct error *err)
+{
+	const char *given = options->mount_options;
+	char dir[PATH_MAX], *list;
+	int result;
+
+	/* The name may be ".", which goes on naming the directory beneath the new mount. */
+	if (!realpath(options->mount, dir))
+		return error_errno(err, "cannot mount on %s", options->mount);
+	list = mounting_filter(type, given);
+	if (options->readonly)
+		append(&list, "ro");
+	else if (!has_option(given, "discard") && mounting_discards(device, given) &&
+		 takes_discard(type))
+		append(&list, "discard");
+	if (extra)
+		append(&list, extra);
+	result = filesystem_mount(device->path, dir, type, list, err);
+	free(list);
+	if (!result && complete(options, device, dir, err)) {
+		filesystem_detach(dir, NULL);
+		return -1;
+	}
+	return result;
+}
+
+int mounting_mount_new(const struct options *options, struct control_device *device,
+		       const char *type, struct error *err)
+{
+	return mount_as(options, device, type, NULL, err);
+}
+
+/* btrfs finds its devices by UUID, and would take one copy for another. This rewrites no metadata. */
+static int renew_btrfs_uuid(const struct control_device *device, struct error *err)
+{
+	struct command tune = { .argv = (const char *const[]){ "btrfstune", "-m", device->path,
+							       NULL } };
+
+	if (command_start(&tune, err) || command_wait(&tune, err))
+		return error_prefix(err, "cannot give the btrfs on %s a UUID of its own",
+				    device->path);
+	return 0;
+}
+
+static bool is_mounted_btrfs(const char *uuid)
+{
+	char dir[PATH_MAX];
+
+	snprintf(dir, sizeof(dir), "/sys/fs/btrfs/%s", uuid);
+	return !access(dir, F_OK);
+}
+
+int mounting_mount_copy(const struct options *options, struct control_device *device,
+			const char *origin, struct error *err)
+{
+	struct signature found;
+	const char *type;
+
+	if (signature_read(device->path, origin, &found, err) &&
+	    (found.has_partitions || !options->fs))
+		return error_hint(err, "leave out --mount, and %s",
+				  found.has_partitions ? "mount a partition of the new device"
+						       : "look at the new device");
+	type = options->fs ?: found.type;
+	/* An image keeps its UUID if it can, since fstab may name that. */
+	if (!strcmp(found.type, "btrfs") && (!options->from || is_mounted_btrfs(found.uuid)) &&
+	    renew_btrfs_uuid(device, err))
+		return -1;
+	/* An image stays as it is. A clone of a frozen XFS has a log to replay, even to be read. */
+	if (options->from && options->readonly && protect(device, 0, err))
+		return -1;
+	return mount_as(options, device, type, strcmp(type, "xfs") != 0 ? NULL : "nouuid", err);
+}

@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0
+/* mdramctl resize: the device, and the filesystem that is mounted from it. */
+#include <errno.h>
+
+#include "ctl/grow.h"
+#include "ctl/killable.h"
+#include "ctl/module.h"
+#include "ctl/mounting.h"
+#include "ctl/subcommands.h"
+#include "lib/blockdev.h"
+#include "lib/units.h"
+
+static int check_shrinking(const struct control_device *device, const struct blockdev *disk,
+			   uint64_t from, uint64_t to, bool force, struct error *err)
+{
+	/* The driver finds the users that cannot be seen from here. */
+	if (disk->use_count) {
+		blockdev_describe(disk, &disk->uses[0], err);
+		return error_set(err, EBUSY,
+				 "%s: in use: %s; unmount or release it before shrinking it",
+				 device->path, err->message);
+	}
+	if (!force)
+		return error_set(err, EINVAL,
+				 "%s: shrinking from %s to %s loses the data beyond; add --force",
+				 device->path, size_format(from).text, size_format(to).text);
+	return 0;
+}
+
+/* The first mount of @disk that no other covers, and a writable one if there is any. */
+static bool find_mount(const struct blockdev *disk, struct mountpoint *found)
+{
+	bool any = false;
+
+	for (size_t i = 0; i < disk->use_count && (!any || found->readonly); i++) {
+		const struct blockdev_use *use = &disk->uses[i];
+		struct mountpoint mount;
+
+		if (use->kind == BLOCKDEV_MOUNTED && !mountpoint_find(use->where, &mount) &&
+		    mount.devno == disk->parts[use->part].devno && (!any || !mount.readonly)) {
+			*found = mount;
+			any = true;
+		}
+	}
+	return any;
+}
+
+/* Where the filesystem cannot follow, the device still grows: the user may have other plans for it. */
+static int follow(const struct options *options, const struct control_device *device,
+		  const struct mountpoint *mount, struct error *err)
+{
+	struct error obstacle;
+
+	if (killable_enter(err))
+		return -1;
+	if (options->device_only)
+		return mounting_set_ownership(options, mount->dir, err);
+	if (grow_check(device, mount, &obstacle))
+		error_warn("%s has its new size, but its filesystem has not grown: %s",
+			   device->path, obstacle.message);
+	else if (grow_filesystem(device, mount, err))
+		return -1;
+	return mounting_set_ownership(options, mount->dir, err);
+}
+
+static int resize(const struct options *options, const struct control_device *device,
+		  const struct blockdev *disk, uint64_t size, bool relative, struct error *err)
+{
+	struct mountpoint mount;
+	uint64_t old_size;
+	bool mounted;
+
+	if (control_read_u64(device, "size_bytes", &old_size))
+		return error_errno(err, "%s: cannot read its size", device->path);
+	size = control_round_size(device, relative ? old_size + size : size);
+	/* A mount point that the user has named is the one that is meant. */
+	mounted = (!mountpoint_find(options->arguments.operands[0], &mount) && mount.is_top &&
+		   mount.devno == disk->parts[0].devno) ||
+		  find_mount(disk, &mount);
+	if (!mounted && (options->mode.given || options->uid.given || options->gid.given))
+		return error_set(err, EINVAL,
+				 "%s is not mounted, so --mode, --uid and --gid do not apply",
+				 device->path);
+	if (size < old_size && check_shrinking(device, disk, old_size, size, options->force, err))
+		return -1;
+	if (control_resize(device, size, options->force, err))
+		return -1;
+	if (size > old_size)
+		module_warn_of_limit(device);
+	return mounted ? follow(options, device, &mount, err) : 0;
+}
+
+int resize_run(const struct options *options, struct error *err)
+{
+	bool relative = options->arguments.operands[1][0] == '+';
+	struct control_device device;
+	struct blockdev disk;
+	uint64_t size;
+	int result;
+
+	if (options_parse_size(options->arguments.operands[1] + relative, &size, err))
+		return WRONG_USAGE;
+	if (control_find(options->arguments.operands[0], &device, err) ||
+	    blockdev_inspect(device.path, &disk, err))
+		return -1;
+	result = resize(options, &device, &disk, size, relative, err);
+	blockdev_release(&disk);
+	return result;
+}
