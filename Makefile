@@ -18,19 +18,24 @@ include user/user.mk
 
 # Headers that were asked for by name must exist.
 ifneq ($(wildcard $(KDIR)/Makefile)$(filter-out file,$(origin KDIR)),)
-all: tools mdram.ko
+all: $(POSSIBLE_TOOLS) mdram.ko
+	$(SAY_IF_NO_MDBENCH)
 else
-all: tools
+all: $(POSSIBLE_TOOLS)
+	$(SAY_IF_NO_MDBENCH)
 	@echo "No kernel headers in $(KDIR), so mdram.ko is not built; KDIR= names others."
 endif
 
 STAGE = $(abspath $(BUILD))/$(notdir $(realpath $(KDIR)))
+# Whoever names a compiler on the command line, or sets LLVM, has chosen.
+TOOLCHAIN = $(if $(LLVM)$(filter command,$(origin CC)),,$(shell driver/compat/toolchain.sh '$(KDIR)'))
 WITHOUT_BTF = $(if $(shell command -v pahole),,CONFIG_DEBUG_INFO_BTF_MODULES=)
 
 mdram.ko:
 	@test -f '$(KDIR)/Makefile' || { echo "$(KDIR) holds no kernel headers" >&2; exit 1; }
+	$(if $(TOOLCHAIN),@driver/compat/toolchain.sh --check '$(KDIR)')
 	@scripts/stage-module . '$(STAGE)'
-	$(MAKE) -C '$(KDIR)' M='$(STAGE)' $(WITHOUT_BTF) modules
+	$(MAKE) -C '$(KDIR)' M='$(STAGE)' $(TOOLCHAIN) $(WITHOUT_BTF) modules
 	cp '$(STAGE)/mdram.ko' $@
 
 deps:
@@ -42,10 +47,11 @@ run:
 	@scripts/run-main-job
 
 CHECKS := test-unit test-cli test-driver
-check-all: CHECKS := test-unit test-cli test-page test-harness $(addprefix test-driver-,$(KERNELS))
+check-all: CHECKS := test-unit test-cli test-page test-harness test-database \
+	$(addprefix test-driver-,$(KERNELS))
 
 check check-all:
-	@scripts/install-deps build run vm test
+	@scripts/install-deps build run guest test
 	@$(MAKE) -s $(JOBS) test-programs
 	@rm -rf build/results
 	@$(MAKE) -j1 -k $(CHECKS); status=$$?; tests/summary.sh build/results/*.tap && exit $$status

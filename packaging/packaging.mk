@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 #
-# Installation and Debian packages.
+# Installation, and Debian and RPM packages.
 
 PREFIX ?= /usr/local
 SYSTEMD_PREFIX ?= $(PREFIX)
@@ -34,17 +34,17 @@ endef
 
 MODULE_INSTALLER = DESTDIR='$(DESTDIR)' KDIR='$(KDIR)' packaging/install-module
 
-.PHONY: man install install-tools uninstall deb test-install test-boot
+.PHONY: man install install-tools uninstall deb rpm test-install test-boot
 man: $(MAN_PAGES)
 
 $(BUILD)/man/%: man/%.scd
 	@mkdir -p $(@D)
 	@command -v scdoc >/dev/null || \
-		{ echo "scdoc is missing; on Debian, 'make deps' installs it." >&2; exit 1; }
+		{ echo "scdoc is missing; 'make deps' installs it." >&2; exit 1; }
 	scdoc <$< >$@
 
-install-tools: tools man
-	$(foreach file,$(PROGRAMS),$(call install_file,755,$(file)))
+install-tools: $(POSSIBLE_TOOLS) man
+	$(foreach file,$(filter-out $(if $(URING_OBSTACLE),%/mdbench),$(PROGRAMS)),$(call install_file,755,$(file)))
 	$(foreach file,$(DATA),$(call install_file,644,$(file)))
 	install -D -m 644 packaging/mdram@.service '$(UNIT)'
 	sed -i 's|@PREFIX@|$(PREFIX)|' '$(UNIT)'
@@ -54,11 +54,18 @@ ifeq ($(SYSTEM_WIDE),yes)
 	mkdir -p '$(DESTDIR)/sbin' && ln -sfn '$(PREFIX)/sbin/mdramctl' '$(MOUNT_HELPER)'
 endif
 
+# What is left out comes last, where it is seen.
 install: install-tools
 ifeq ($(SYSTEM_WIDE),yes)
 	@$(MODULE_INSTALLER) install
+	$(SAY_IF_NO_MDBENCH)
+	@test -f '$(KDIR)/Makefile' || printf '%s\n' '' \
+		'The module mdram.ko is NOT installed: there are no kernel headers in $(KDIR).' \
+		"Install the headers, or name them with KDIR=, and run 'make install' again to get the module."
 else
-	@echo "The module and mount.mdram belong outside $(PREFIX); SYSTEM_WIDE=yes installs them."
+	$(SAY_IF_NO_MDBENCH)
+	@printf '%s\n' '' \
+		'The module and mount.mdram are NOT installed: they belong outside $(PREFIX). SYSTEM_WIDE=yes installs them.'
 endif
 
 uninstall:
@@ -76,6 +83,10 @@ endif
 deb:
 	@scripts/install-deps build deb
 	packaging/build-debs '$(BUILD)/deb' dist
+
+rpm:
+	@scripts/install-deps build rpm
+	packaging/build-rpms '$(BUILD)/rpm' dist
 
 test-install: deb
 	@scripts/install-deps vm test install-test

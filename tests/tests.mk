@@ -72,6 +72,12 @@ test-main-job-%: FILTER = the main job
 test-main-job-%: tools test-tools
 	@VM=--bare $(SUITE) main-job-$* guest $* tests/driver/mdbench.bats
 
+# The recipe of docs/clones.md, with a real PostgreSQL.
+.PHONY: test-database
+test-database: tools
+	@scripts/install-deps test database
+	@$(SUITE) database guest $(KERNEL) tests/recipes/database.bats
+
 test-harness:
 	@$(SUITE) harness bats $(or $(FILES),$(wildcard tests/vm/*.bats))
 
