@@ -46,7 +46,7 @@ kernel log.
 	Devices to create at load, 0 to 256. Default: 1. There can be 1024 in all.
 
 *size*
-	The size of each of those: a multiple of the sector size, up to 16T. Default: half of RAM.
+	The size of each of those, up to 16T, rounded up to a sector. Default: half of RAM.
 
 *sector_size*
 	512, 1024, 2048 or 4096; also the default for later devices. Default: 512.

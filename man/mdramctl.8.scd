@@ -14,15 +14,16 @@ mdramctl - manage mdram RAM disks
 
 Lists, creates and changes the devices of *mdram*(4). Only root can change them.
 
-A _DEV_ is a path, a name such as *mdram0*, a number or a label. It means the device that has that
-name when the command starts. If that device is destroyed meanwhile, the command fails.
+A _DEV_ is a path, a name such as *mdram0*, a number, a label or a mount point. A number or a
+label comes before a directory of the same name; write *./*_NAME_ for that. _DEV_ means the device that
+has that name when the command starts. If that device is destroyed meanwhile, the command fails.
 
 A command that needs the I/O of a slow device waits for it, and can be killed. It holds up no other
 command meanwhile.
 
 A _SIZE_ is in bytes, or has a suffix in either letter case: K, M, G, T and KiB, MiB, GiB, TiB are
 binary, and KB, MB, GB, TB decimal. *1.5G* is allowed. The size of a device can also be a share of
-the machine's RAM, such as *25%*.
+the machine's RAM, such as *25%*, and is rounded up to a whole sector.
 
 *-h*, *--help*
 	Show the help, of one command if that is given.
@@ -64,8 +65,7 @@ command is killed, no device is left. It warns if the size exceeds the memory th
 use.
 
 *-s*, *--size* _SIZE_
-	A multiple of the sector size, up to 16T. Needed unless an image gives it, whose length is
-	then rounded up to a sector.
+	Up to 16T. The default is the length of the image, or else half of RAM.
 
 *-t*, *--type* *ram*|*swap*|*null*
 	The default is *ram*. Only that type takes *--reserve*, *--compress*, *--limit*, *--node* and
@@ -111,16 +111,23 @@ use.
 	The journal of a new or mounted ext3, ext4 or XFS gets its memory at once, so that it can be
 	written when memory has run out. If the size exceeds the memory that the device may use, and
 	there are no *--mkfs-options*, an ext journal is sized to that memory.
+	An ext filesystem keeps no blocks for root, and has *discard* among its default mount options.
 
 *--mkfs-options* _ARGS_
 	More arguments for mkfs. Quotes group words, and nothing is expanded.
+
+*--nr-inodes* _N_
+	Give an ext filesystem inodes for at least this many files; *k* and *m* are binary. Each
+	takes 256 bytes of the disk. The default is one for each 4K, or each 2K below 512M. XFS and
+	btrfs make inodes as they need them.
 
 *--mount* _DIR_
 	Mount the device there. The filesystem is ext4 unless *--fs* or *--from* says otherwise.
 	Unmounting destroys the device. The remaining options need this one.
 
 *--mount-options* _LIST_
-	As for *mount -o*. With *discard*, deleting files frees their memory.
+	As for *mount -o*. *discard* is added, so that deleting files frees their memory, unless the
+	list has *nodiscard* or the device is reserved.
 
 *--keep*
 	Keep the device when it is unmounted.
@@ -136,12 +143,19 @@ use.
 
 ## destroy DEV...
 
-Removes each device that is not in use, and frees its memory.
+Removes each device that is not in use, and frees its memory. It unmounts nothing.
 
 ## resize DEV [+]SIZE
 
-Changes the size, or with *+* adds to it. A device can grow while it is mounted; grow the
-filesystem afterwards. New space reads as zeros. A read-only device is refused.
+Changes the size, or with *+* adds to it. New space reads as zeros. A read-only device is refused.
+
+A mounted ext2, ext3, ext4, XFS or btrfs grows to fill the device, even if the size stays the same.
+Where it cannot, as in a partition or on a read-only mount, the device grows with a warning. A
+filesystem that is not mounted is left alone. *--mode*, *--uid* and *--gid* change the mounted
+directory.
+
+*--device-only*
+	Leave a mounted filesystem at its size.
 
 *-f*, *--force*
 	Allow shrinking, which loses what is cut off. It is refused while the device is mounted or
@@ -195,6 +209,10 @@ a bandwidth or a latency ends at once the I/O that is waiting for the old one.
 Makes a writable copy, and prints its path. The two share memory until either writes, and either
 can be destroyed first. The clone inherits the sector size, limit, node, reserve and compress. It
 takes *--label* and *--readonly*. A reserved device shares nothing: its data is copied.
+
+It also takes *--mount*, *--mount-options*, *--keep*, *--mode*, *--uid* and *--gid*, as *create* does.
+Unmounting then destroys the clone. So that the source can be mounted too, XFS is mounted with
+*nouuid*, and btrfs gets a new UUID from *btrfstune*(8).
 
 ## rollback DEV SOURCE
 
@@ -282,7 +300,8 @@ current directory if it is there.
 *--from* _DEV_
 	Start from a clone of this device, which holds a filesystem and may be mounted. Otherwise the
 	disk is new, and takes *--size* (default: 1G), *--sector-size*, *--fs* and *--mkfs-options* as
-	for *create*. *--mount-options* applies to every mount.
+	for *create*. *--mount-options* applies to every mount. The filesystem has mkfs's own
+	settings and no *discard*, as on a real disk.
 
 *--states* _N_
 	How many states to check. Some may be alike. The default depends on the flushes, and lies
@@ -444,6 +463,7 @@ namespace; beneath another mount; or on a filesystem that does not support it.
 ```
 mdramctl create --size 2G --fs xfs --mount /mnt
 zstdcat disk.img.zst | mdramctl create --size 8G --from - --label golden
+mdramctl clone golden --mount /srv/job
 mdramctl clone golden --label work
 mdramctl set work bandwidth=55M latency=100us
 mdramctl rollback work golden

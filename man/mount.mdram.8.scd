@@ -8,7 +8,7 @@ mount.mdram - create, format and mount a RAM disk
 
 # SYNOPSIS
 
-*mount -t mdram -o size=*_SIZE_[*,*_option_...] *mdram* _DIR_
+*mount -t mdram* [*-o* _option_,...] *mdram* _DIR_
 
 # DESCRIPTION
 
@@ -17,8 +17,7 @@ Unmounting destroys the device and frees its memory. The source, *mdram* above, 
 mount table shows the device and its real filesystem type.
 
 If an mdram device is already mounted on _DIR_, the helper says so and succeeds, so a second
-*mount -a* hides no files. A remount changes the filesystem's options and leaves the device as it
-is.
+*mount -a* hides no files.
 
 The helper loads the module if need be. Several mounts may do that at once.
 
@@ -31,7 +30,7 @@ These are the options of *create* in *mdramctl*(8). Any other goes to the filesy
 *compress* with a value, which is btrfs's.
 
 *size*=_SIZE_, *type*=_TYPE_, *label*=_LABEL_, *sector-size*=_BYTES_
-	The device. The size is needed unless an image gives it.
+	The device. The default size is an image's, or else half of RAM.
 
 *reserve*, *compress*, *limit*=_SIZE_, *node*=_N_
 	Its memory.
@@ -39,7 +38,7 @@ These are the options of *create* in *mdramctl*(8). Any other goes to the filesy
 *cache*=*none*|*writeback*
 	Its write cache, for *mdramctl crash*.
 
-*fs*=_TYPE_, *mkfs-options*=_ARGS_, *from*=_IMAGE_
+*fs*=_TYPE_, *mkfs-options*=_ARGS_, *nr-inodes*=_N_, *from*=_IMAGE_
 	Its contents; an empty ext4 by default. Put a value that has a comma in double quotes.
 
 *readonly*, *keep*
@@ -49,16 +48,39 @@ These are the options of *create* in *mdramctl*(8). Any other goes to the filesy
 *mode*=_OCTAL_, *uid*=_USER_, *gid*=_GROUP_
 	The top directory. If *fs* names a FAT type, the last two go to the filesystem.
 
+The filesystem is mounted with *discard*, so that deleted files give their memory back. *nodiscard*
+prevents that.
+
+# OPTIONS OF TMPFS
+
+*nr\_inodes*, *nr\_blocks* and *mpol=bind:*_N_ are taken as *nr-inodes*, *size* and *node*. *noswap*,
+*inode32*, *inode64*, *huge*, *mpol=default* and *mpol=local* are accepted. Any other *mpol*,
+*casefold*, *strict\_encoding* and the hard limits of quotas are refused, with what to use instead.
+
+# REMOUNTING
+
+A remount changes the filesystem's options, and applies *mode*, *uid* and *gid*. A larger *size* grows
+the device and its ext2, ext3, ext4, XFS or btrfs. A smaller one is refused, and nothing changes. If
+the smaller one only comes from _/etc/fstab_, the helper warns, keeps the size, and does the rest.
+*mdramctl set* changes the device's other settings.
+
+*mount*(8) chooses a helper by the type of the filesystem. Without a line in _/etc/fstab_ it takes
+that from the mount table, which says *ext4*, and ext4 refuses *size*. So name the type:
+
+```
+mount -t mdram -o remount,size=400M /scratch
+```
+
 # EXIT STATUS
 
 0 for success, 1 for wrong options, 32 for failure.
 
 # EXAMPLES
 
-In _/etc/fstab_, a disk for everyone that gives back the memory of deleted files:
+In _/etc/fstab_, a disk for everyone:
 
 ```
-mdram  /scratch  mdram  size=25%,mode=1777,discard  0  0
+mdram  /scratch  mdram  size=25%,mode=1777  0  0
 ```
 
 # SEE ALSO

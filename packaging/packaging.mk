@@ -88,7 +88,7 @@ rpm:
 	@scripts/install-deps build rpm
 	packaging/build-rpms '$(BUILD)/rpm' dist
 
-test-install: deb
+test-install: deb rpm
 	@scripts/install-deps vm test install-test
 	@$(SUITE) install bats $(or $(FILES),$(wildcard tests/install/*.bats))
 

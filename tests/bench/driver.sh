@@ -17,6 +17,7 @@ declare -A guests=(
 	[clone]='--kernel uml --cpus 1 --memory 4G'
 	[crash]='--kernel uml --cpus 1 --memory 3G'
 	[crash:emulated]='--kernel 6.12 --cpus 2 --memory 3G'
+	[discard]='--kernel uml --cpus 1 --memory 3G'
 	[throttle]='--kernel uml --cpus 1 --memory 1G'
 	[fio]='--kernel uml --cpus 1 --memory 2G'
 	[fio:counted]='--kernel 6.12 --cpus 1 --icount'

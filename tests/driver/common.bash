@@ -5,7 +5,7 @@
 # Each test starts with no module, in an empty directory, and passes only if the module unloads
 # afterwards. Builtins stand in for programs, which start slowly under emulation.
 
-load expect
+load "${BASH_SOURCE[0]%/*}/expect"
 
 K=1024
 M=$((1024 * K))

@@ -3,12 +3,8 @@
 # shellcheck disable=SC2030,SC2031,SC2154 # common.bash sets variables, afresh for each test
 
 load common
-
-# extract_examples PAGE: into ./examples.
-extract_examples() {
-	# shellcheck disable=SC2016 # the backquotes are Markdown's
-	sed -n '/^```sh/,/^```$/{/^```/!p}' "$BATS_TEST_DIRNAME/../../docs/$1" >examples
-}
+load examples
+load mounts
 
 @test "the examples in docs/crashes.md work" {
 	module
@@ -19,24 +15,27 @@ extract_examples() {
 
 @test "the examples in docs/mdramctl.md work" {
 	module
-	mkdir tests
-	cat >prepare-database <<-'EOF'
-		#!/bin/sh
-		echo fresh >"$1/rows"
-	EOF
-	cat >tests/first <<-'EOF'
-		#!/bin/sh
-		cat "$1/rows" >>seen
-		echo spoilt >"$1/rows"
-	EOF
-	chmod +x prepare-database tests/first
-	cp tests/first tests/second
 	extract_examples mdramctl.md
 	bash -eux examples
-	reads seen $'fresh\nfresh'
-	is "$(mdramctl -no label)" golden
-	mount -o ro "$(mdramctl -no path)" db
-	reads db/rows fresh
+	eventually devices
+}
+
+@test "the examples in docs/tmpfs.md work" {
+	module
+	extract_examples tmpfs.md
+	exits 0 ' 100M*400M*1G' bash -eu examples
+	eventually devices
+}
+
+@test "the examples in docs/clones.md work, up to the database" {
+	module
+	extract_examples clones.md '1,/^## A PostgreSQL/'
+	bash -eux examples
+	for disk in /dev/mdram1 "$(mdramctl list -no path restored)"; do
+		mount "$disk" work
+		reads work/state prepared
+		umount work
+	done
 }
 
 @test "mdram(4) names every parameter and sysfs file" {

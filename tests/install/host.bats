@@ -24,6 +24,22 @@ completions() {
 	lintian --fail-on error dist/mdram-tools_*.deb dist/mdram-dkms_*.deb
 }
 
+@test "the RPM packages hold what the Debian ones do, and call DKMS" {
+	local package
+
+	mkdir "$root"
+	for package in dist/mdram-{tools,dkms}-*.rpm; do
+		rpm2cpio "$package" | cpio -D "$root" -id --quiet
+	done
+	[ "$("$root/usr/sbin/mount.mdram" --version)" = "mount.mdram $(<VERSION)" ]
+	[ "$("$root/usr/bin/mdbench" --version)" = "mdbench $(<VERSION)" ]
+	diff <(find "$root" ! -type d -printf '%f\n' | grep -vx LICENSE | sed 's/\.gz$//' | sort -u) \
+		<(for package in dist/mdram-*.deb; do dpkg-deb --fsys-tarfile "$package" | tar -t; done |
+			grep -v '/$\|/changelog.gz$\|/copyright$' | sed 's,.*/,,; s/\.gz$//' | sort -u)
+	grep -x "PACKAGE_VERSION=\"$(<VERSION)\"" "$root/usr/src/mdram-$(<VERSION)/dkms.conf"
+	rpm -qp --scripts dist/mdram-dkms-*.rpm | grep -F "dkms install mdram/$(<VERSION)"
+}
+
 @test "install puts each part below DESTDIR, and uninstall removes it" {
 	local kdir file
 	kdir=$(bash -c 'source tests/vm/lib/all.sh; need_kernel 6.12; echo "$kernel_dir/headers"')
@@ -48,6 +64,27 @@ completions() {
 		"$root/opt/ram/lib/systemd/system/mdram@.service"
 	[ -x "$root/opt/ram/libexec/mdram/mdram-unit" ]
 	[ -x "$root$(readlink "$root/opt/ram/lib/systemd/system-generators/mdram-generator")" ]
+}
+
+@test "an install that builds no module says so last" {
+	run -0 make install DESTDIR="$root" PREFIX=/usr KDIR=/nonexistent
+	[[ ${lines[-2]} == *'NOT installed'*/nonexistent* && ${lines[-1]} == *KDIR=* ]]
+	run -0 make install DESTDIR="$root" PREFIX=/opt/ram
+	[[ ${lines[-1]} == *'NOT installed'*SYSTEM_WIDE* ]]
+}
+
+@test "with an old liburing, mdramctl is built and installed, and mdbench gets the reason" {
+	local tmp=$BATS_TEST_TMPDIR build
+
+	build=(make -s -j2 BUILD="$tmp/build" BINOUT="$tmp/build" CFLAGS=-O0)
+	printf '%s\n' 'Name: liburing' 'Description: old' 'Version: 2.1' 'Libs: -labsent' >"$tmp/liburing.pc"
+	export PKG_CONFIG_PATH=$tmp
+	run -0 "${build[@]}" install DESTDIR="$root" PREFIX=/opt/ram
+	[[ $output == *'mdbench is left out: it needs liburing 2.3 or later, and this machine has 2.1.'* ]]
+	"$root/opt/ram/sbin/mdramctl" --version
+	[ ! -e "$root/opt/ram/bin/mdbench" ]
+	run -2 "${build[@]}" tools
+	[ "${lines[0]}" = 'mdbench cannot be built: it needs liburing 2.3 or later, and this machine has 2.1.' ]
 }
 
 @test "a wrong KDIR is an error" {

@@ -77,30 +77,59 @@ compiler() {
 	done
 }
 
-# dkms_build RELEASE CONFIGURATION: Debian's DKMS, for a kernel whose Makefile only says that it ran.
+# dkms_build RELEASE CONFIGURATION: Debian's DKMS, for a kernel whose Makefile only says how it ran.
 dkms_build() {
 	local kernel=$tmp/kernel
 
 	mkdir -p "$kernel/include" "$tmp/tree" "$tmp/modules"
 	echo "$2" >"$kernel/.config"
-	printf '%s\n' 'all:' "	touch $tmp/built; false" 'clean:' >"$kernel/Makefile"
+	printf '%s\n' 'all:' "	echo LLVM=\$(LLVM) >$tmp/built; false" 'clean:' >"$kernel/Makefile"
 	rm -f "$tmp/built"
 	run fakeroot "$dkms" build "mdram/$(<VERSION)" -k "$1" --kernelsourcedir "$kernel" \
 		--sourcetree "$tmp/usr/src" --dkmstree "$tmp/tree" --installtree "$tmp/modules"
 }
 
-@test "DKMS passes over 32-bit kernels and old ones" {
-	local dkms excluded=77
+# Sets $dkms, and gives it the module's source.
+need_dkms() {
 	# It is unpacked, since installing it would change what `make install` does on this machine.
 	# shellcheck disable=SC2016 # the inner shell expands it
 	dkms=$(in_cache 'need_lists bookworm; refresh "$cache/dkms" dkms unpack bookworm dkms; echo "$cache"')
 	dkms+=/dkms/usr/sbin/dkms
 	DESTDIR=$tmp packaging/install-module source
+}
 
+@test "DKMS passes over 32-bit kernels and old ones" {
+	local excluded=77
+
+	need_dkms
 	dkms_build 6.99.0-686 CONFIG_X86_32=y
 	[[ $status == "$excluded" && ! -e $tmp/built ]]
 	dkms_build 5.10.0-amd64 CONFIG_64BIT=y
 	[[ $status == "$excluded" && ! -e $tmp/built ]]
 	dkms_build 6.99.0-amd64 CONFIG_64BIT=y
 	[ -e "$tmp/built" ]
+}
+
+@test "DKMS builds with LLVM for a kernel that was built so, and for no other" {
+	need_dkms
+	dkms_build 6.99.0-amd64 $'CONFIG_64BIT=y\nCONFIG_CC_IS_CLANG=y\nCONFIG_LD_IS_LLD=y'
+	[ "$(<"$tmp/built")" = LLVM=1 ]
+	dkms_build 6.99.0-amd64 $'CONFIG_64BIT=y\nCONFIG_CC_IS_GCC=y'
+	[ "$(<"$tmp/built")" = LLVM= ]
+}
+
+@test "make builds with clang for a kernel that was built so, unless it is given a compiler" {
+	mkdir "$tmp/kernel" "$tmp/bin"
+	printf '%s\n' 'modules:' '	@echo "compiler $(CC)"; false' >"$tmp/kernel/Makefile"
+	echo CONFIG_CC_IS_CLANG=y >"$tmp/kernel/.config"
+	ln -s /bin/true "$tmp/bin/clang"
+	PATH=$tmp/bin:$PATH run -2 make -s BUILD="$tmp/build" KDIR="$tmp/kernel" mdram.ko
+	[ "${lines[0]}" = 'compiler clang' ]
+	run -2 make -s BUILD="$tmp/build" KDIR="$tmp/kernel" CC=clang-99 mdram.ko
+	[ "${lines[0]}" = 'compiler clang-99' ]
+
+	rm "$tmp/bin/clang"
+	ln -s "$(command -v grep)" "$tmp/bin"
+	run -1 env PATH="$tmp/bin" driver/compat/toolchain.sh --check "$tmp/kernel"
+	[[ $output == *'built with CC=clang, but clang is missing'* ]]
 }

@@ -55,7 +55,7 @@ static void print_help(const struct subcommand *only)
 	const struct subcommand *end = only ? only + 1 : subcommands + ARRAY_SIZE(subcommands);
 
 	printf("Usage: mdramctl [COMMAND] [OPTION...]\n"
-	       "Manage mdram RAM disks. DEV is a path, a number, a label or a mount point.\n\nCommands:\n");
+	       "Manage mdram RAM disks. DEV is a path, number, label or mount point.\n\nCommands:\n");
 	for (const struct subcommand *row = first; row < end; row++)
 		printf("  %s %-*s%s\n", row->name, 25 - (int)strlen(row->name), row->operands,
 		       row->help);
