@@ -71,7 +71,8 @@ after its commas.
 
 *msync*
 	Each worker dirties every page of a shared mapping of 128 MiB, or of *--count* pages, and
-	calls *msync*(2). Both phases are timed.
+	calls *msync*(2). Both phases are timed. The default size is at most an eighth of the
+	available memory.
 
 *exec*
 	Each worker runs the command in its own directory, without a shell and with no input. Its
@@ -182,8 +183,10 @@ after its commas.
 
 *--sharing* _LEVEL_,...
 	For *stat*, *read* and *files*. *shared*: all workers use one directory, or for *read* one
-	file. *private*, the default but for *stat*: each has its own. *parent*, for *stat* alone: each
-	has its own directory. *stat* uses bare names for *private*, and otherwise absolute paths.
+	file. *private*: each has its own; this is the default for *read* and *files*. *stat* looks
+	up a bare name with *private*, and an absolute path with *shared*. With *parent*, which only
+	*stat* takes, each worker has its own directory but uses an absolute path, so the workers
+	share only the directories above.
 
 *--pattern* _NAME_,...
 	*write*, *read*, *randwrite*, *randread*, or *randrw*, which mixes the last two. *raw* runs the

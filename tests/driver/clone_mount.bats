@@ -43,6 +43,29 @@ load mounts
 	done
 }
 
+@test "a btrfs with a log to replay is mounted with its synced file, or refused beside its source" {
+	mounted 128M btrfs
+	mkdir copy
+	io mnt/file 'write 0 4K a' flush
+	crashed=$(mdramctl crash "$dev")
+	fails 'log to replay' mdramctl clone "$crashed" --mount copy
+	umount mnt
+	mdramctl destroy "$dev"
+	mdramctl clone "$crashed" --mount copy
+	io copy/file 'check 0 4K a'
+}
+
+@test "one member of a btrfs on several devices is refused, and the other is left alone" {
+	new 128M
+	new 128M
+	mkdir mnt
+	mkfs.btrfs -q /dev/mdram0 /dev/mdram1
+	value write_bytes
+	before=$value
+	fails 'one of 2 devices' mdramctl clone 0 --mount mnt
+	has write_bytes "$before"
+}
+
 @test "a job that is killed takes its clone with it, unless that is to be kept" {
 	new 16M --fs ext4 --label golden
 	mkdir mnt

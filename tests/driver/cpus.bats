@@ -32,7 +32,7 @@ load ../cli/measure
 @test "there is a queue for each CPU, and list shows them" {
 	module nr_devices=3 size=1M
 	has queues 2 mdram2
-	contains "$(mdramctl list --queues -no path,queue 2)" $'/dev/mdram2 * 0\n/dev/mdram2 * 1'
+	contains "$(mdramctl list --queues -no path,queue 2)" $'/dev/mdram2 *0\n/dev/mdram2 *1'
 }
 
 @test "locking switches under load, and the global lock is contended" {

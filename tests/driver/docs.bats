@@ -23,7 +23,7 @@ load mounts
 @test "the examples in docs/tmpfs.md work" {
 	module
 	extract_examples tmpfs.md
-	exits 0 ' 100M*400M*1G' bash -eu examples
+	exits 0 '100MiB*400MiB*1GiB' bash -eu examples
 	eventually devices
 }
 

@@ -92,12 +92,19 @@ memory_is_back() {
 	module
 	mkdir mnt
 	mount -t mdram -o size=16M,noatime mdram mnt
-	exits 32 'bad option' mount -o remount,size=32M mnt
+	exits 32 'mount: ' mount -o remount,size=32M mnt
+	has size_bytes $((16 * M)) mdram0
 	quietly mount -t mdram -o remount,size=32M mnt
 	has size_bytes $((32 * M)) mdram0
 	holds "$(capacity mnt) > 24"
 	mount_is mnt OPTIONS noatime
 	exits 32 'cannot shrink' mount -t mdram -o remount,size=16M mdram mnt
+
+	mdramctl resize --device-only mnt 64M
+	quietly mount -t mdram -o remount,size=64M mnt
+	holds "$(capacity mnt) > 48"
+	echo "mdram $PWD/mnt mdram nr_blocks=4k 0 0" >fstab
+	LIBMOUNT_FSTAB=fstab exits 0 'stays at 64 MiB' mount -o remount,ro mnt
 }
 
 @test "resize grows a mounted filesystem too" {
@@ -124,6 +131,19 @@ memory_is_back() {
 	umount mnt
 	fails 'not mounted, so --mode' mdramctl resize "$dev" 64M --mode 700
 	has size_bytes $((32 * M))
+}
+
+@test "resize gives a mode only to the mount point that is named" {
+	new 16M
+	partition "$dev"
+	for n in 1 2; do
+		mkdir "p$n"
+		mkfs.ext2 -q "${dev}p$n"
+		mount "${dev}p$n" "p$n"
+	done
+	fails 'several places' mdramctl resize "$dev" 32M --mode 700
+	exits 0 'p2 is on a partition' mdramctl resize p2 32M --mode 700
+	is "$(stat -c %a p1 p2)" $'755\n700'
 }
 
 @test "a disk has inodes for many small files, and as many as nr_inodes asks" {

@@ -8,7 +8,7 @@ bats_require_minimum_version 1.5.0
 setup() {
 	cd "$BATS_TEST_DIRNAME/../.." || return
 	root=$BATS_TEST_TMPDIR/'a root'
-	unset MAKEFLAGS
+	unset MAKEFLAGS MAKELEVEL
 }
 
 # completions WORD...: what Tab offers for the last word.
@@ -33,7 +33,7 @@ completions() {
 	done
 	[ "$("$root/usr/sbin/mount.mdram" --version)" = "mount.mdram $(<VERSION)" ]
 	[ "$("$root/usr/bin/mdbench" --version)" = "mdbench $(<VERSION)" ]
-	diff <(find "$root" ! -type d -printf '%f\n' | grep -vx LICENSE | sed 's/\.gz$//' | sort -u) \
+	diff <(find "$root" -name .build-id -prune -o ! -type d -printf '%f\n' | grep -vx LICENSE | sed 's/\.gz$//' | sort -u) \
 		<(for package in dist/mdram-*.deb; do dpkg-deb --fsys-tarfile "$package" | tar -t; done |
 			grep -v '/$\|/changelog.gz$\|/copyright$' | sed 's,.*/,,; s/\.gz$//' | sort -u)
 	grep -x "PACKAGE_VERSION=\"$(<VERSION)\"" "$root/usr/src/mdram-$(<VERSION)/dkms.conf"

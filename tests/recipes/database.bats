@@ -57,9 +57,13 @@ nothing_is_left() {
 	fails 'password is required' as_ci sudo -n mdramctl destroy golden
 	fails 'not allowed to set' as_ci sudo -n SUDO_UID=0 /usr/local/sbin/with-database id
 
-	background as_ci sudo /usr/local/sbin/with-database ./with-server sh -c 'touch up && exec sleep 600'
-	eventually test -e up
-	devices mdram0 mdram1
-	kill -KILL "$(pgrep -u ci -x sleep)"
-	nothing_is_left
+	for victim in '-KILL -u ci -x sleep' '-TERM -x sudo'; do
+		rm -f up
+		background as_ci sudo /usr/local/sbin/with-database ./with-server sh -c 'touch up && exec sleep 600'
+		eventually test -e up
+		devices mdram0 mdram1
+		# shellcheck disable=SC2086 # the signal, and the words that find the job's process
+		kill "${victim%% *}" "$(pgrep ${victim#* })"
+		nothing_is_left
+	done
 }

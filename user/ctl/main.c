@@ -43,8 +43,7 @@ static const struct subcommand {
 static const char examples[] = "  mdramctl create --size 2G --fs ext4 --mount /mnt\n"
 			       "  mdramctl create --size 1G --label slow\n"
 			       "  mdramctl set slow bandwidth=55M latency=100us\n"
-			       "  mdramctl clone slow --label copy\n"
-			       "  mdramctl save copy disk.img\n"
+			       "  mdramctl clone /mnt --mount /srv/job\n"
 			       "  mdramctl fault slow read --offset 1M --length 4K\n"
 			       "  mdramctl crashtest --check ./check.sh -- ./writer\n";
 

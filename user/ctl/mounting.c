@@ -4,15 +4,14 @@
 #include <errno.h>
 #include <libmount.h>
 #include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "ctl/btrfs.h"
 #include "lib/alloc.h"
 #include "lib/array.h"
-#include "lib/command.h"
 #include "lib/filesystem.h"
 #include "lib/signature.h"
 #include "lib/strings.h"
@@ -172,26 +171,6 @@ int mounting_mount_new(const struct options *options, struct control_device *dev
 	return mount_as(options, device, type, NULL, err);
 }
 
-/* btrfs finds its devices by UUID, and would take one copy for another. This rewrites no metadata. */
-static int renew_btrfs_uuid(const struct control_device *device, struct error *err)
-{
-	struct command tune = { .argv = (const char *const[]){ "btrfstune", "-m", device->path,
-							       NULL } };
-
-	if (command_start(&tune, err) || command_wait(&tune, err))
-		return error_prefix(err, "cannot give the btrfs on %s a UUID of its own",
-				    device->path);
-	return 0;
-}
-
-static bool is_mounted_btrfs(const char *uuid)
-{
-	char dir[PATH_MAX];
-
-	snprintf(dir, sizeof(dir), "/sys/fs/btrfs/%s", uuid);
-	return !access(dir, F_OK);
-}
-
 int mounting_mount_copy(const struct options *options, struct control_device *device,
 			const char *origin, struct error *err)
 {
@@ -205,8 +184,8 @@ int mounting_mount_copy(const struct options *options, struct control_device *de
 						       : "look at the new device");
 	type = options->fs ?: found.type;
 	/* An image keeps its UUID if it can, since fstab may name that. */
-	if (!strcmp(found.type, "btrfs") && (!options->from || is_mounted_btrfs(found.uuid)) &&
-	    renew_btrfs_uuid(device, err))
+	if (!strcmp(found.type, "btrfs") &&
+	    btrfs_separate(device->path, origin, found.uuid, !options->from, err))
 		return -1;
 	/* An image stays as it is. A clone of a frozen XFS has a log to replay, even to be read. */
 	if (options->from && options->readonly && protect(device, 0, err))

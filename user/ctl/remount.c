@@ -13,6 +13,7 @@
 #include "ctl/killable.h"
 #include "ctl/module.h"
 #include "ctl/mounting.h"
+#include "ctl/tmpfs.h"
 #include "lib/array.h"
 #include "lib/filesystem.h"
 #include "lib/settings.h"
@@ -23,7 +24,22 @@ struct remount {
 	struct control_device device;
 	struct mountpoint mount;
 	uint64_t old_size, size;
+	bool grows; /* the filesystem */
 };
+
+/* Takes the option @name of @line, if it has one, as the helper would. */
+static void take_listed(struct libmnt_fs *line, const char *name, struct options *listed)
+{
+	char *text, value[32];
+	struct error ignored;
+	size_t length;
+
+	if (!line || mnt_fs_get_option(line, name, &text, &length) || !text)
+		return;
+	snprintf(value, sizeof(value), "%.*s", (int)length, text);
+	if (!options_take(listed, name, value, &ignored))
+		tmpfs_take(listed, name, value, &ignored);
+}
 
 /*
  * mount(8) puts the options of the fstab line before the user's, and does not say which are whose. So
@@ -31,21 +47,19 @@ struct remount {
  */
 static bool is_only_fstab_size(const struct remount *plan)
 {
+	const struct option_number *asked = &plan->options->size;
 	struct libmnt_table *fstab = mnt_new_table();
 	struct libmnt_cache *paths = mnt_new_cache();
 	struct libmnt_fs *line = NULL;
-	char *text, size[32] = "";
-	uint64_t listed;
-	size_t length;
+	struct options listed = { 0 };
 
 	if (!mnt_table_set_cache(fstab, paths) && !mnt_table_parse_fstab(fstab, NULL))
 		line = mnt_table_find_target(fstab, plan->mount.dir, MNT_ITER_FORWARD);
-	if (line && !mnt_fs_get_option(line, "size", &text, &length) && text)
-		snprintf(size, sizeof(size), "%.*s", (int)length, text);
+	take_listed(line, "nr_blocks", &listed);
+	take_listed(line, "size", &listed);
 	mnt_unref_table(fstab);
 	mnt_unref_cache(paths);
-	return plan->options->size.times == 1 && !options_parse_size(size, &listed, NULL) &&
-	       listed == plan->options->size.value;
+	return listed.size.times == asked->times && listed.size.value == asked->value;
 }
 
 static int plan_size(struct remount *plan, struct error *err)
@@ -129,9 +143,9 @@ static int apply_changes(const struct remount *plan, struct error *err)
 		if (control_resize(&plan->device, plan->size, false, err))
 			return -1;
 		module_warn_of_limit(&plan->device);
-		if (grow_filesystem(&plan->device, &plan->mount, err))
-			return error_hint(err, "'mdramctl resize' tries again");
 	}
+	if (plan->grows && grow_filesystem(&plan->device, &plan->mount, err))
+		return -1;
 	return mounting_set_ownership(plan->options, plan->mount.dir, err);
 }
 
@@ -147,7 +161,10 @@ int remount_run(const struct options *options, struct error *err)
 	if (killable_enter(err) || plan_size(&plan, err) || check_inodes(&plan, err))
 		return -1;
 	plan.mount.readonly &= to_readonly;
-	if (plan.size > plan.old_size && grow_check(&plan.device, &plan.mount, err))
+	/* At the same size too, in case an earlier try grew only the device. */
+	plan.grows = options->size.given && (plan.size > plan.old_size || !to_readonly);
+	plan.grows = plan.grows && !grow_check(&plan.device, &plan.mount, err);
+	if (plan.size > plan.old_size && !plan.grows)
 		return error_prefix(err, "cannot change the size");
 	warn_of_settings(&plan);
 	if (to_readonly)

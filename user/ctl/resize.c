@@ -27,8 +27,8 @@ static int check_shrinking(const struct control_device *device, const struct blo
 	return 0;
 }
 
-/* The first mount of @disk that no other covers, and a writable one if there is any. */
-static bool find_mount(const struct blockdev *disk, struct mountpoint *found)
+/* A mount of @disk that no other covers, and a writable one if there is any. */
+static bool find_any_mount(const struct blockdev *disk, struct mountpoint *found)
 {
 	bool any = false;
 
@@ -43,6 +43,24 @@ static bool find_mount(const struct blockdev *disk, struct mountpoint *found)
 		}
 	}
 	return any;
+}
+
+static bool is_named_by_mount(const char *name, const struct control_device *device,
+			      struct mountpoint *mount)
+{
+	struct control_device holder;
+
+	return !mountpoint_find(name, mount) && mount->is_top &&
+	       control_identify(mount->devno, &holder) && holder.id == device->id;
+}
+
+static size_t count_mounts(const struct blockdev *disk)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < disk->use_count; i++)
+		count += disk->uses[i].kind == BLOCKDEV_MOUNTED;
+	return count;
 }
 
 /* Where the filesystem cannot follow, the device still grows: the user may have other plans for it. */
@@ -68,19 +86,19 @@ static int resize(const struct options *options, const struct control_device *de
 {
 	struct mountpoint mount;
 	uint64_t old_size;
-	bool mounted;
+	bool named, mounted;
 
 	if (control_read_u64(device, "size_bytes", &old_size))
 		return error_errno(err, "%s: cannot read its size", device->path);
 	size = control_round_size(device, relative ? old_size + size : size);
-	/* A mount point that the user has named is the one that is meant. */
-	mounted = (!mountpoint_find(options->arguments.operands[0], &mount) && mount.is_top &&
-		   mount.devno == disk->parts[0].devno) ||
-		  find_mount(disk, &mount);
-	if (!mounted && (options->mode.given || options->uid.given || options->gid.given))
-		return error_set(err, EINVAL,
-				 "%s is not mounted, so --mode, --uid and --gid do not apply",
-				 device->path);
+	named = is_named_by_mount(options->arguments.operands[0], device, &mount);
+	mounted = named || find_any_mount(disk, &mount);
+	if ((options->mode.given || options->uid.given || options->gid.given) && !named &&
+	    (!mounted || count_mounts(disk) > 1))
+		return error_set(
+			err, EINVAL, "%s is %s", device->path,
+			mounted ? "mounted in several places; name the mount point that --mode, --uid and --gid are for"
+				: "not mounted, so --mode, --uid and --gid do not apply");
 	if (size < old_size && check_shrinking(device, disk, old_size, size, options->force, err))
 		return -1;
 	if (control_resize(device, size, options->force, err))

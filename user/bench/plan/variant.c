@@ -275,8 +275,10 @@ static int check_variants(const struct request *request, struct variants *varian
 	bool needs_device = false;
 
 	for (size_t i = 0; i < variants->count; i++) {
+		const struct target_kind *kind = variants->items[i].target.kind;
+
 		patterns |= CHOICE(variants->items[i].params.pattern);
-		needs_device |= variants->items[i].target.kind != &memory_kind;
+		needs_device |= !kind || !kind->is_filesystem;
 	}
 	if (!needs_device && (request_target_kind(request) || request->fs.mkfs_options))
 		return error_set(err, EINVAL, "%s has no device and no mkfs; leave out %s",
