@@ -19,7 +19,7 @@ vary           !raw                  scratch,device  -                   mount=s
 vary           !raw                  dir             -                   engine=sync
 verify         *                     *               +                   +
 test-verdict   !dd                   *               +                   -
-device-size    *                     scratch         8M                  8M
+device-size    *                     scratch         16M                 16M
 fs             !raw                  scratch,device  ext4                ext2
 mkfs-options   !raw                  scratch,device  -b4096              -
 mount-options  !raw                  scratch,device  noatime             -

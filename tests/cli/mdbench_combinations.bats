@@ -44,7 +44,7 @@ untested_pairs() {
 }
 
 @test "every workload runs with every option on a named device" {
-	new_loop 8M
+	new_loop 16M
 	run_combinations device device --device="$dev"
 	nothing_left
 }

@@ -143,7 +143,7 @@ in_flight() {
 @test "mdramctl warns where device mapper would drop the flushes" {
 	new 1M
 	DM_DISABLE_UDEV=1 dmsetup create mapped --table "0 2048 linear $dev 0"
-	exits 0 'dm-0 was mapped on it while it had no cache' fault flush
+	exits 0 'dm-0 (*) was mapped on it while it had no cache' fault flush
 	fault clear
 	exits 0 'sends it no flushes' mdramctl set "$dev" cache=writeback
 	quietly mdramctl set "$dev" flush-latency=1ms

@@ -6,7 +6,7 @@ load common
 
 # exercise FILESYSTEM SIZE [OPTION...]
 exercise() {
-	mounted "$2" "$1" "${@:3}"
+	mounted "$2" "$1" --mount-options nodiscard "${@:3}"
 	cp -r "$BATS_TEST_DIRNAME" mnt/tree
 	io mnt/kept buffered 'write 0 3M a'
 	io mnt/dropped 'write 0 8M uniform' flush

@@ -12,7 +12,7 @@ load ../cli/combinations
 }
 
 @test "every workload runs with every option on a named mdram device" {
-	new 8M
+	new 16M
 	TMPDIR=$PWD run_combinations device mdram --device="$dev"
 	devices mdram0
 }
