@@ -15,8 +15,10 @@ mdramctl - manage mdram RAM disks
 Lists, creates and changes the devices of *mdram*(4). Only root can change them.
 
 A _DEV_ is a path, a name such as *mdram0*, a number, a label or a mount point. A number or a
-label comes before a directory of the same name; write *./*_NAME_ for that. _DEV_ means the device that
-has that name when the command starts. If that device is destroyed meanwhile, the command fails.
+label comes before a directory of the same name; write *./*_NAME_ for that. The name is looked up once.
+If that device is destroyed meanwhile, the command fails, even if a new device has taken its name.
+
+A device is _held_ while another driver, such as device mapper, md or loop, is built on it.
 
 A command that needs the I/O of a slow device waits for it, and can be killed. It holds up no other
 command meanwhile.

@@ -26,8 +26,8 @@ names the device, *-N* enters a mount namespace, and *-n*, *-s* and *-t* are ign
 
 # MOUNT OPTIONS
 
-These are the options of *create* in *mdramctl*(8). Any other goes to the filesystem, as does
-*compress* with a value, which is btrfs's.
+These are the options of *create* in *mdramctl*(8). Any other option goes to the filesystem.
+*compress* alone is mdram's option, and *compress=*_METHOD_ is btrfs's.
 
 *size*=_SIZE_, *type*=_TYPE_, *label*=_LABEL_, *sector-size*=_BYTES_
 	The device. The default size is an image's, or else half of RAM.

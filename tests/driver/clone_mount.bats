@@ -17,8 +17,9 @@ load mounts
 		mount_is first SOURCE,OPTIONS "$output*noatime"
 		is "$(stat -c '%a %u' first)" '1777 65534'
 		echo changed >first/file
-		quietly mdramctl clone first --mount second --readonly
+		quietly mdramctl clone first --mount second --readonly --mode 750
 		has readonly 1 "$output"
+		is "$(stat -c %a second)" 750
 		reads second/file changed
 		umount first second
 		eventually devices mdram0

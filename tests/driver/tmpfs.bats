@@ -168,6 +168,23 @@ memory_is_back() {
 	quietly mount -t mdram -o nr_blocks=4k,noswap,inode64,huge=never,mpol=bind:0,nosuid,mode=1777 tmpfs mnt
 	has size_bytes $((16 * M)) mdram0
 	has node 0 mdram0
+	umount mnt
+	quietly mount -t mdram -o size=16M,ro,mode=700,uid=65534,usrquota tmpfs mnt
+	mount_is mnt OPTIONS 'ro,'
+	is "$(stat -c '%a %u' mnt)" '700 65534'
+	contains "$(dumpe2fs -h "$(findmnt -no SOURCE mnt)")" 'User quota inode'
+}
+
+@test "honest mistakes get their cause, and no advice that would lose the files" {
+	module
+	mkdir mnt other
+	exits 32 'cannot make ext4 on a disk of 512 B' mount -t mdram -o size=100 mdram mnt
+	mount -t mdram -o size=16M,label=first mdram mnt
+	fails 'from 16 MiB to 512 B*destroys it, unless*keep=yes' mdramctl resize mnt 500
+	fails 'destroys it, unless*keep=yes' mdramctl rollback mnt "$(mdramctl clone mnt)"
+	exits 0 'stays ext4' mount -t mdram -o remount,fs=xfs mnt
+	exits 1 'nothing is mounted there' mount -t mdram -o remount,size=32M other
+	exits 32 "/dev/mdram? is called 'first'" mount -t mdram -o size=16M,label=first mdram other
 }
 
 @test "no size means half of RAM, and any size is rounded up to a sector" {

@@ -93,10 +93,16 @@ static int create_scratch(const struct options *options, uint64_t size,
 			 (options->compress ? MDRAM_CREATE_COMPRESS : 0) |
 			 (options->node.given ? MDRAM_CREATE_NODE : 0),
 	};
+	struct control_device holder;
 
 	if (options->label && settings_copy_label(request.label, options->label, err))
 		return -1;
-	return control_create(&request, device, err);
+	if (!control_create(&request, device, err))
+		return 0;
+	if (err->code == EEXIST && !control_find(request.label, &holder, NULL))
+		error_format_hint(err, "%s is called '%s': mount that, or destroy it", holder.path,
+				  request.label);
+	return -1;
 }
 
 static int rescan_partitions(int fd)

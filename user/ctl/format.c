@@ -32,6 +32,12 @@ static bool user_sets(const struct options *options, const char *letters)
 	return found;
 }
 
+static bool asks_for_quota(const char *list)
+{
+	return mounting_has_option(list, "quota") || mounting_has_option(list, "usrquota") ||
+	       mounting_has_option(list, "grpquota");
+}
+
 /* mke2fs can round each group's inodes down by 7, and a group has 1 MiB or more. */
 static uint64_t inodes_to_ask(uint64_t files, uint64_t size)
 {
@@ -63,16 +69,15 @@ static int ext_arguments(const struct options *options, uint64_t size, char **ar
 		string_set(arguments, "-m 0");
 	else
 		string_set(arguments, "-m 0 -i %d", size < SMALL_BLOCKS_BELOW ? 2048 : 4096);
+	/* Without this feature, ext takes the mount options and enforces nothing. */
+	if (asks_for_quota(options->mount_options))
+		string_set(arguments, "%s -O quota", *arguments);
 	return 0;
 }
 
-static int own_arguments(const struct options *options, const struct control_device *device,
-			 const char *fs, char **arguments, struct error *err)
+static int own_arguments(const struct options *options, uint64_t size, const char *fs,
+			 char **arguments, struct error *err)
 {
-	uint64_t size;
-
-	if (control_read_u64(device, "size_bytes", &size))
-		return control_read_failed(device, "its size", err);
 	if (filesystem_is_ext(fs))
 		return ext_arguments(options, size, arguments, err);
 	/* Otherwise inodes may take only a quarter of it. */
@@ -107,18 +112,24 @@ int format_device(const struct options *options, const struct control_device *de
 {
 	char sized[JOURNAL_OPTIONS_SIZE], *arguments = NULL;
 	struct error failure;
+	uint64_t size;
 	int result;
 
-	if (own_arguments(options, device, fs, &arguments, err))
+	if (control_read_u64(device, "size_bytes", &size))
+		return control_read_failed(device, "its size", err);
+	if (own_arguments(options, size, fs, &arguments, err))
 		return -1;
 	/* The user's own arguments may ask for another journal, or for none. */
 	string_set(&arguments, "%s %s", arguments ?: "",
 		   options->mkfs_options ?: journal_options(device, fs, sized));
 	result = filesystem_make_with_environment(device->path, fs, arguments, err);
 	free(arguments);
-	if (!result && filesystem_is_ext(fs) && mounting_discards(device, options->mount_options) &&
+	if (result)
+		return error_prefix(err, "cannot make %s on a disk of %s", fs,
+				    size_format(size).text);
+	if (filesystem_is_ext(fs) && mounting_discards(device, options->mount_options) &&
 	    discard_by_default(device->path, &failure))
 		error_warn("%s: cannot make discard its default: %s", device->path,
 			   failure.message);
-	return result;
+	return 0;
 }

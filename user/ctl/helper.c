@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "ctl/create.h"
+#include "ctl/mounting.h"
 #include "ctl/remount.h"
 #include "ctl/subcommands.h"
 #include "ctl/tmpfs.h"
@@ -112,6 +113,11 @@ static int parse(int argc, char **argv, struct invocation *call, struct error *e
 	}
 	if (call->options.help || call->options.version)
 		return 0;
+	/* mount(8) passes no arguments at all when it finds no source for a remount. */
+	if (argc == 1)
+		return error_set(
+			err, EINVAL,
+			"got no source or directory; if this is a remount, nothing is mounted there");
 	if (argc - optind != 2)
 		return error_set(err, EINVAL,
 				 "needs a source, such as 'mdram', and a directory; try --help");
@@ -141,7 +147,7 @@ static bool find_mounted(const char *dir, struct control_device *device)
 
 static bool is_remount(const struct invocation *call)
 {
-	return call->others && !mnt_optstr_get_option(call->others, "remount", NULL, NULL);
+	return mounting_has_option(call->others, "remount");
 }
 
 static int mount_new(const struct invocation *call, struct error *err)

@@ -54,7 +54,7 @@ int mounting_check_directory(const struct options *options, struct error *err)
 	return 0;
 }
 
-static bool has_option(const char *list, const char *name)
+bool mounting_has_option(const char *list, const char *name)
 {
 	return list && !mnt_optstr_get_option(list, name, NULL, NULL);
 }
@@ -64,8 +64,8 @@ bool mounting_discards(const struct control_device *device, const char *list)
 {
 	uint64_t reserve;
 
-	return !has_option(list, "nodiscard") && !control_read_u64(device, "reserve", &reserve) &&
-	       !reserve;
+	return !mounting_has_option(list, "nodiscard") &&
+	       !control_read_u64(device, "reserve", &reserve) && !reserve;
 }
 
 static void remove_option(char **list, const char *name)
@@ -87,13 +87,18 @@ char *mounting_filter(const char *type, const char *list)
 	return kept;
 }
 
+bool mounting_sets_ownership(const struct options *options)
+{
+	return options->mode.given || options->uid.given || options->gid.given;
+}
+
 int mounting_set_ownership(const struct options *options, const char *dir, struct error *err)
 {
 	struct stat st;
 	uid_t uid;
 	gid_t gid;
 
-	if (!options->mode.given && !options->uid.given && !options->gid.given)
+	if (!mounting_sets_ownership(options))
 		return 0;
 	if (stat(dir, &st))
 		return error_errno(err, "%s", dir);
@@ -137,6 +142,28 @@ static int complete(const struct options *options, struct control_device *device
 	return options->keep ? control_keep(device, err) : 0;
 }
 
+/* The owner of a read-only mount's top directory must be set beforehand. */
+static int own_ahead(const struct options *options, const struct control_device *device,
+		     const char *type, const char *dir, const char *list, struct error *err)
+{
+	char *writable = NULL;
+	uint64_t readonly;
+	int result;
+
+	if (!mounting_sets_ownership(options) || !mounting_has_option(list, "ro") ||
+	    control_read_u64(device, "readonly", &readonly) || readonly)
+		return 0;
+	string_set(&writable, "%s,rw", list);
+	result = filesystem_mount(device->path, dir, type, writable, err);
+	free(writable);
+	if (result)
+		return -1;
+	if (!mounting_set_ownership(options, dir, err) && !filesystem_unmount(dir, err))
+		return 0;
+	filesystem_detach(dir, NULL);
+	return -1;
+}
+
 /* @extra is one more option, or NULL. */
 static int mount_as(const struct options *options, struct control_device *device, const char *type,
 		    const char *extra, struct error *err)
@@ -151,12 +178,14 @@ static int mount_as(const struct options *options, struct control_device *device
 	list = mounting_filter(type, given);
 	if (options->readonly)
 		append(&list, "ro");
-	else if (!has_option(given, "discard") && mounting_discards(device, given) &&
+	else if (!mounting_has_option(given, "discard") && mounting_discards(device, given) &&
 		 takes_discard(type))
 		append(&list, "discard");
 	if (extra)
 		append(&list, extra);
-	result = filesystem_mount(device->path, dir, type, list, err);
+	result = own_ahead(options, device, type, dir, list, err)
+			 ? -1
+			 : filesystem_mount(device->path, dir, type, list, err);
 	free(list);
 	if (!result && complete(options, device, dir, err)) {
 		filesystem_detach(dir, NULL);

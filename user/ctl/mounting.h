@@ -12,6 +12,9 @@ int mounting_check_options(const struct options *options, const char *dashes, st
 /* Finds a missing directory before memory and time are spent. */
 int mounting_check_directory(const struct options *options, struct error *err);
 
+/* @list is as for mount -o, or NULL. */
+bool mounting_has_option(const char *list, const char *name);
+
 /* Whether deleted files are to give their memory back, with the mount options @list, or NULL. */
 bool mounting_discards(const struct control_device *device, const char *list);
 
@@ -30,6 +33,8 @@ int mounting_mount_new(const struct options *options, struct control_device *dev
 /* Mounts a copy of @origin, an image or a device, whose filesystem may be mounted elsewhere too. */
 int mounting_mount_copy(const struct options *options, struct control_device *device,
 			const char *origin, struct error *err);
+
+bool mounting_sets_ownership(const struct options *options);
 
 /* Applies --mode, --uid and --gid to @dir, where they differ from what it has. */
 int mounting_set_ownership(const struct options *options, const char *dir, struct error *err);

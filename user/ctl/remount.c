@@ -124,6 +124,9 @@ static void warn_of_settings(const struct remount *plan)
 			error_warn("%s: a remount does not change %s; use 'mdramctl set'",
 				   plan->device.path, settings[i].key);
 	}
+	if (options->fs && strcmp(options->fs, plan->mount.fstype) != 0)
+		error_warn("%s stays %s: a remount does not change fs", options->mount,
+			   plan->mount.fstype);
 }
 
 static int apply_options(const struct remount *plan, struct error *err)
@@ -151,7 +154,7 @@ static int apply_changes(const struct remount *plan, struct error *err)
 
 int remount_run(const struct options *options, struct error *err)
 {
-	bool to_readonly = !mnt_optstr_get_option(options->mount_options, "ro", NULL, NULL);
+	bool to_readonly = mounting_has_option(options->mount_options, "ro");
 	struct remount plan = { .options = options };
 
 	if (mountpoint_find(options->mount, &plan.mount) || !plan.mount.is_top ||

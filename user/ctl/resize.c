@@ -16,9 +16,9 @@ static int check_shrinking(const struct control_device *device, const struct blo
 	/* The driver finds the users that cannot be seen from here. */
 	if (disk->use_count) {
 		blockdev_describe(disk, &disk->uses[0], err);
-		return error_set(err, EBUSY,
-				 "%s: in use: %s; unmount or release it before shrinking it",
-				 device->path, err->message);
+		error_format_prefix(err, "%s: cannot shrink from %s to %s while it is in use",
+				    device->path, size_format(from).text, size_format(to).text);
+		return error_hint(err, "%s", control_how_to_release(device));
 	}
 	if (!force)
 		return error_set(err, EINVAL,
@@ -93,8 +93,7 @@ static int resize(const struct options *options, const struct control_device *de
 	size = control_round_size(device, relative ? old_size + size : size);
 	named = is_named_by_mount(options->arguments.operands[0], device, &mount);
 	mounted = named || find_any_mount(disk, &mount);
-	if ((options->mode.given || options->uid.given || options->gid.given) && !named &&
-	    (!mounted || count_mounts(disk) > 1))
+	if (mounting_sets_ownership(options) && !named && (!mounted || count_mounts(disk) > 1))
 		return error_set(
 			err, EINVAL, "%s is %s", device->path,
 			mounted ? "mounted in several places; name the mount point that --mode, --uid and --gid are for"

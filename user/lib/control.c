@@ -155,6 +155,15 @@ static int change(const struct subject *subjects, unsigned long command, void *r
 	return error_set(err, failure.code, "%s: %s", subjects->device->path, failure.message);
 }
 
+const char *control_how_to_release(const struct control_device *device)
+{
+	uint64_t keep;
+
+	if (control_read_u64(device, "keep", &keep) || keep)
+		return "unmount or release it first";
+	return "unmounting or releasing it destroys it, unless you first set keep=yes";
+}
+
 /* For calls that need the first subject unused. A lasting user that can be seen is named at once. */
 static int change_when_unused(const struct subject *subjects, unsigned long command, void *request,
 			      struct error *err)
@@ -163,8 +172,8 @@ static int change_when_unused(const struct subject *subjects, unsigned long comm
 
 	for (int tries = 1; change(subjects, command, request, &failure); tries++) {
 		if (failure.code == EBUSY && find_lasting_use(subjects->device, &use))
-			return error_set(err, EBUSY, "%s: in use: %s; unmount or release it first",
-					 subjects->device->path, use.message);
+			return error_set(err, EBUSY, "%s: in use: %s; %s", subjects->device->path,
+					 use.message, control_how_to_release(subjects->device));
 		if (failure.code != EBUSY || tries == BUSY_TRIES)
 			return error_set(err, failure.code, "%s", failure.message);
 		usleep(BUSY_PAUSE_US);

@@ -45,6 +45,9 @@ void control_release(struct control_device *device);
 /* Turns a scratch device into one that stays. */
 int control_keep(struct control_device *device, struct error *err);
 
+/* Advice for a device that is in use, which warns if its last user would take it along. */
+const char *control_how_to_release(const struct control_device *device);
+
 /* These two wait a moment for brief users, such as udev. */
 int control_destroy(const struct control_device *device, struct error *err);
 int control_rollback(const struct control_device *device, const struct control_device *source,
