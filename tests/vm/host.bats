@@ -43,7 +43,7 @@ on_that_machine() {
 @test "with no apt, a guest gets the machine's own kernel, headers and QEMU" {
 	run -0 on_that_machine tests/vm/run --cpus 1 --module tests/vm/planted -- \
 		sh -ec 'insmod "$MDRAM_KO" fault=none; echo "$MDRAM_KERNEL $(uname -r)"'
-	[ "${lines[-1]}" = "host $release" ]
+	[[ ${lines[-1]} == "host $release" && $output != *apt-get* ]]
 	[ "$(cd "$tmp/cache" && echo */)" = kernel-host/ ]
 }
 

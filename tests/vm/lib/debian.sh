@@ -22,7 +22,7 @@ configured_mirror() {
 debian_obstacle() {
 	if [[ $(uname -m) != x86_64 ]]; then
 		echo "this machine is not x86-64"
-	elif ! command -v apt-get >/dev/null; then
+	elif [[ ! -x $(command -v apt-get) ]]; then
 		echo "this machine has no apt"
 	elif [[ ! ${MDRAM_MIRROR:-$(configured_mirror)} ]]; then
 		echo "apt knows no Debian mirror, and MDRAM_MIRROR names none"
