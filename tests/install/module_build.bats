@@ -120,6 +120,7 @@ need_dkms() {
 
 @test "make builds with clang for a kernel that was built so, unless it is given a compiler" {
 	mkdir "$tmp/kernel" "$tmp/bin"
+	# shellcheck disable=SC2016 # make expands it
 	printf '%s\n' 'modules:' '	@echo "compiler $(CC)"; false' >"$tmp/kernel/Makefile"
 	echo CONFIG_CC_IS_CLANG=y >"$tmp/kernel/.config"
 	ln -s /bin/true "$tmp/bin/clang"

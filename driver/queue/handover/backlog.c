@@ -147,7 +147,7 @@ size_t mdram_backlog_add(struct mdram_backlog *backlog, struct bio *bio)
 	return weight;
 }
 
-/* The lock also keeps @cpu online: going offline waits for RCU readers, of which its holder is one. */
+/* The lock also keeps @cpu online, since going offline waits for every RCU reader. */
 static void activate(struct mdram_backlog *backlog, unsigned int index, int cpu)
 {
 	struct mdram_helper *helper = &backlog->helper[index];
