@@ -77,6 +77,7 @@ load ../cli/measure
 }
 
 @test "waits for the global lock are counted in the workers too" {
+	[[ ! ${MDRAM_ONE_THREAD-} ]] || skip 'the emulated CPUs take turns, so they seldom meet at a lock'
 	new 16M --reserve
 	mdramctl set "$dev" locking=global
 	# A request of over 4 MiB goes to a worker. Each partition has its own lock in the block layer.

@@ -45,9 +45,10 @@ on() {
 }
 
 @test "each library that is needed has a name on the other systems" {
-	local package
+	local packages package
 
-	for package in $(scripts/install-deps --list build run guest test kernel clang); do
+	packages=$(scripts/install-deps --list build run guest test kernel clang)
+	for package in $packages; do
 		[[ $package != *-dev ]] || grep -E "^$package +\S+ +\S+$" scripts/package-names
 	done
 }

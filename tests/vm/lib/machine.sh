@@ -34,6 +34,7 @@ qemu_accelerator() {
 		machine+=(-accel tcg -icount "shift=0,sleep=off")
 	else
 		machine+=(-accel "tcg,thread=$qemu_threads")
+		[[ $qemu_threads == multi ]] || environment+=(MDRAM_ONE_THREAD=1)
 	fi
 }
 
