@@ -133,7 +133,7 @@ load common
 	for mode in bio mq; do
 		module queue_mode=$mode poll_queues=0 max_memory=1M
 		new 16M
-		io "$dev" 'flood 0 16M a gives ENOSPC'
+		io "$dev" 'block 4K' 'flood 0 16M a gives ENOSPC'
 		timeout -s KILL 60 mdtest io "$dev" poll 'write 8M 4K a gives ENOSPC/EOPNOTSUPP'
 	done
 }
