@@ -18,6 +18,7 @@ declare -A guests=(
 	[crash]='--kernel uml --cpus 1 --memory 3G'
 	[crash:emulated]='--kernel 6.12 --cpus 2 --memory 3G'
 	[discard]='--kernel uml --cpus 1 --memory 3G'
+	[discard:counted]='--kernel 6.12 --cpus 1 --icount'
 	[throttle]='--kernel uml --cpus 1 --memory 1G'
 	[fio]='--kernel uml --cpus 1 --memory 2G'
 	[fio:counted]='--kernel 6.12 --cpus 1 --icount'

@@ -7,6 +7,10 @@
 . tests/bench/driver/common.sh
 
 PASSES=4
+# User-Mode Linux is built without XFS, and counted instructions repeat.
+filesystems=(ext4)
+[[ ${MDRAM_KERNEL-} == uml ]] || filesystems+=(xfs)
+[[ ! ${MDRAM_EMULATED-} ]] || ROUNDS=$(((ROUNDS + 2) / 3))
 setup=$(describe_setup 'one CPU, 1 GiB disks')
 work=$(mktemp -d)
 trap 'umount -q "$work/mnt" || true; rm -rf --one-file-system "$work"; unload_all' EXIT
@@ -47,7 +51,7 @@ mkdir "$work/mnt"
 make_tree small 1000 $((16 << 10))
 make_tree large 8 $((16 << 20))
 declare -A titles=([small]='1,000 files of 16 KiB' [large]='8 files of 16 MiB')
-for fs in ext4 xfs; do
+for fs in "${filesystems[@]}"; do
 	for tree in small large; do
 		bench_row "discard-$fs-$tree" "Create and delete ${titles[$tree]} on $fs" "$setup" us discard lower -
 		bench_row "discard-$fs-$tree-memory" 'Memory after that' "$setup" KiB discard lower -
