@@ -166,8 +166,8 @@ engines() {
 
 peak_memory() {
 	ours --device "$dev" --force --count 5664 --concurrency "$STREAMS" --no-sweep
-	bench_sample memory "$1" $(($(<"$work/peak") / 1024))
-	bench_sample memory allowance "$(jq ".input.bytes / 1048576 + 8 * $STREAMS" "$work/result")"
+	bench_sample "$row" "$1" $(($(<"$work/peak") / 1024))
+	bench_sample "$row" allowance "$(jq ".input.bytes / 1048576 + 8 * $STREAMS" "$work/result")"
 }
 
 # The top level has a run of its own, so that its samples follow each other closely. A virtual
@@ -190,9 +190,19 @@ part_extraction() {
 		done
 }
 
+# Under free page reporting, mdbench's peak includes the memory that it fetches for the target. The
+# second row hides that feature from it, and so shows what it takes for itself.
 part_memory() {
-	bench_row memory 'Peak memory, to the tree and 8 MiB a stream' host MiB mdbench lower 1
+	local row=memory balloon=/sys/bus/virtio/drivers/virtio_balloon
+
+	bench_row "$row" 'Peak memory, to the tree and 8 MiB a stream' host MiB mdbench lower 1
 	rounds peak_memory mdbench
+	[[ -d $balloon ]] || return 0
+	row=memory-own
+	bench_row "$row" 'That, with the balloon hidden' host MiB mdbench lower 1
+	mount -t tmpfs hidden "$balloon"
+	rounds peak_memory mdbench
+	umount "$balloon"
 }
 
 # Two samples, for the warm-up that comes with them.
