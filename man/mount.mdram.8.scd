@@ -61,7 +61,8 @@ prevents that.
 
 A remount changes the filesystem's options, and applies *mode*, *uid* and *gid*. A larger *size* grows
 the device and its ext2, ext3, ext4, XFS or btrfs. A smaller one is refused, and nothing changes. If
-the smaller one only comes from _/etc/fstab_, the helper warns, keeps the size, and does the rest.
+the smaller one only comes from _/etc/fstab_, or is the only size in a remount with *ro*, the helper
+warns, keeps the size, and does the rest.
 *mdramctl set* changes the device's other settings.
 
 *mount*(8) chooses a helper by the type of the filesystem. Without a line in _/etc/fstab_ it takes

@@ -104,7 +104,9 @@ memory_is_back() {
 	quietly mount -t mdram -o remount,size=64M mnt
 	holds "$(capacity mnt) > 48"
 	echo "mdram $PWD/mnt mdram nr_blocks=4k 0 0" >fstab
-	LIBMOUNT_FSTAB=fstab exits 0 'stays at 64 MiB' mount -o remount,ro mnt
+	LIBMOUNT_FSTAB=fstab exits 0 'stays at 64 MiB' mount -o remount,nodev mnt
+	exits 0 'stays at 64 MiB' mount --fstab fstab -o remount,ro mnt
+	mount_is mnt OPTIONS 'ro,'
 }
 
 @test "resize grows a mounted filesystem too" {

@@ -72,14 +72,16 @@ static int plan_size(struct remount *plan, struct error *err)
 					 : plan->old_size;
 	if (plan->size >= plan->old_size)
 		return 0;
-	if (!is_only_fstab_size(plan))
+	/* Going read-only must not fail over a size from an fstab that is not the usual one. */
+	if (!is_only_fstab_size(plan) &&
+	    (options->size.times > 1 || !mounting_has_option(options->mount_options, "ro")))
 		return error_set(
 			err, EINVAL,
 			"%s: cannot shrink from %s to %s while it is mounted; to free memory, delete files",
 			options->mount, size_format(plan->old_size).text,
 			size_format(plan->size).text);
-	error_warn("%s stays at %s, since it cannot shrink to the %s that fstab gives",
-		   options->mount, size_format(plan->old_size).text, size_format(plan->size).text);
+	error_warn("%s stays at %s, since it cannot shrink to %s", options->mount,
+		   size_format(plan->old_size).text, size_format(plan->size).text);
 	plan->size = plan->old_size;
 	return 0;
 }
