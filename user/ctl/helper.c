@@ -136,15 +136,6 @@ static int enter_namespace(const char *path, struct error *err)
 	return result;
 }
 
-/* Whether the topmost mount on @dir is of an mdram device. */
-static bool find_mounted(const char *dir, struct control_device *device)
-{
-	struct mountpoint mount;
-
-	return !mountpoint_find(dir, &mount) && mount.is_top &&
-	       control_identify(mount.devno, device);
-}
-
 static bool is_remount(const struct invocation *call)
 {
 	return mounting_has_option(call->others, "remount");
@@ -153,12 +144,13 @@ static bool is_remount(const struct invocation *call)
 static int mount_new(const struct invocation *call, struct error *err)
 {
 	struct control_device device;
+	struct mountpoint mount;
 
 	/*
 	 * The mount table names the device, and fstab does not, so "mount -a" comes here again. A
 	 * second disk would hide the files of the first.
 	 */
-	if (find_mounted(call->options.mount, &device)) {
+	if (!control_find_mount(call->options.mount, &mount, &device, NULL)) {
 		error_warn("%s is already mounted on %s, and stays", device.path,
 			   call->options.mount);
 		return 0;

@@ -159,16 +159,15 @@ int remount_run(const struct options *options, struct error *err)
 	bool to_readonly = mounting_has_option(options->mount_options, "ro");
 	struct remount plan = { .options = options };
 
-	if (mountpoint_find(options->mount, &plan.mount) || !plan.mount.is_top ||
-	    !control_identify(plan.mount.devno, &plan.device))
+	if (control_find_mount(options->mount, &plan.mount, &plan.device, NULL))
 		return error_set(err, EINVAL, "%s: no mdram device is mounted there",
 				 options->mount);
 	if (killable_enter(err) || plan_size(&plan, err) || check_inodes(&plan, err))
 		return -1;
 	plan.mount.readonly &= to_readonly;
 	/* At the same size too, in case an earlier try grew only the device. */
-	plan.grows = options->size.given && (plan.size > plan.old_size || !to_readonly);
-	plan.grows = plan.grows && !grow_check(&plan.device, &plan.mount, err);
+	plan.grows = options->size.given && (plan.size > plan.old_size || !to_readonly) &&
+		     !grow_check(&plan.device, &plan.mount, err);
 	if (plan.size > plan.old_size && !plan.grows)
 		return error_prefix(err, "cannot change the size");
 	warn_of_settings(&plan);

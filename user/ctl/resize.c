@@ -50,8 +50,7 @@ static bool is_named_by_mount(const char *name, const struct control_device *dev
 {
 	struct control_device holder;
 
-	return !mountpoint_find(name, mount) && mount->is_top &&
-	       control_identify(mount->devno, &holder) && holder.id == device->id;
+	return !control_find_mount(name, mount, &holder, NULL) && holder.id == device->id;
 }
 
 static size_t count_mounts(const struct blockdev *disk)
@@ -64,21 +63,16 @@ static size_t count_mounts(const struct blockdev *disk)
 }
 
 /* Where the filesystem cannot follow, the device still grows: the user may have other plans for it. */
-static int follow(const struct options *options, const struct control_device *device,
-		  const struct mountpoint *mount, struct error *err)
+static int grow_or_warn(const struct control_device *device, const struct mountpoint *mount,
+			struct error *err)
 {
 	struct error obstacle;
 
-	if (killable_enter(err))
-		return -1;
-	if (options->device_only)
-		return mounting_set_ownership(options, mount->dir, err);
-	if (grow_check(device, mount, &obstacle))
-		error_warn("%s has its new size, but its filesystem has not grown: %s",
-			   device->path, obstacle.message);
-	else if (grow_filesystem(device, mount, err))
-		return -1;
-	return mounting_set_ownership(options, mount->dir, err);
+	if (!grow_check(device, mount, &obstacle))
+		return grow_filesystem(device, mount, err);
+	error_warn("%s has its new size, but its filesystem has not grown: %s", device->path,
+		   obstacle.message);
+	return 0;
 }
 
 static int resize(const struct options *options, const struct control_device *device,
@@ -104,7 +98,11 @@ static int resize(const struct options *options, const struct control_device *de
 		return -1;
 	if (size > old_size)
 		module_warn_of_limit(device);
-	return mounted ? follow(options, device, &mount, err) : 0;
+	if (!mounted)
+		return 0;
+	if (killable_enter(err) || (!options->device_only && grow_or_warn(device, &mount, err)))
+		return -1;
+	return mounting_set_ownership(options, mount.dir, err);
 }
 
 int resize_run(const struct options *options, struct error *err)

@@ -389,28 +389,28 @@ bool control_identify(dev_t devno, struct control_device *device)
 	return find_by_devno(devno, "", device) || find_by_devno(devno, "/..", device);
 }
 
-static int find_by_mount(const char *dir, struct control_device *device, struct error *err)
+int control_find_mount(const char *dir, struct mountpoint *mount, struct control_device *device,
+		       struct error *err)
 {
-	struct mountpoint mount;
-
-	if (mountpoint_find(dir, &mount) || !control_identify(mount.devno, device))
+	if (mountpoint_find(dir, mount) || !control_identify(mount->devno, device))
 		return error_set(err, ENODEV, "%s: not an mdram device, nor the mount point of one",
 				 dir);
-	if (!mount.is_top)
+	if (!mount->is_top)
 		return error_set(err, ENODEV, "%s: not a mount point; it is on %s, mounted on %s",
-				 dir, device->path, mount.dir);
+				 dir, device->path, mount->dir);
 	return 0;
 }
 
 static int find_by_path(const char *path, struct control_device *device, struct error *err)
 {
+	struct mountpoint mount;
 	struct stat st;
 
 	if (stat(path, &st))
 		return errno == ENOENT ? error_set(err, ENODEV, "%s: no such device", path)
 				       : error_errno(err, "%s", path);
 	if (S_ISDIR(st.st_mode))
-		return find_by_mount(path, device, err);
+		return control_find_mount(path, &mount, device, err);
 	if (!S_ISBLK(st.st_mode) || !control_identify(st.st_rdev, device))
 		return error_set(err, ENODEV, "%s: not an mdram device", path);
 	if (!find_by_devno(st.st_rdev, "", device))
@@ -466,7 +466,7 @@ int control_find_with(struct control_labels *labels, const char *name,
 	if (find_by_number(name, device) || !find_by_label(labels, name, device, err))
 		return 0;
 	return labels->labels && !stat(name, &st) && S_ISDIR(st.st_mode)
-		       ? find_by_mount(name, device, err)
+		       ? find_by_path(name, device, err)
 		       : -1;
 }
 

@@ -89,6 +89,11 @@ int control_list(struct control_device **devices, size_t *count, struct error *e
  */
 int control_find(const char *name, struct control_device *device, struct error *err);
 
+/* The device that is mounted on @dir itself, or whose partition is. Fails with ENODEV. */
+struct mountpoint;
+int control_find_mount(const char *dir, struct mountpoint *mount, struct control_device *device,
+		       struct error *err);
+
 /* For many names: the labels are read once. Zero-initialise it, and release it afterwards. */
 struct control_labels {
 	struct control_device *devices;

@@ -18,8 +18,7 @@ unpack_arm64() {
 need_arm64_programs() {
 	local root=$cache/programs-arm64
 	local packages=(bash busybox-static coreutils dash diffutils e2fsprogs fdisk findutils fio grep
-		kmod mawk mount procps sed util-linux libc6-dev liburing-dev libarchive-dev libblkid-dev
-		libmount-dev libsmartcols-dev libjson-c-dev libxxhash-dev libext2fs-dev)
+		kmod mawk mount procps sed util-linux libc6-dev "${tool_libraries[@]}")
 
 	packages=("${packages[@]/%/:arm64}" bats)
 	refresh "$root" "${packages[*]}" unpack_arm64 "${packages[@]}"

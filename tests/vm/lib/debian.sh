@@ -4,6 +4,10 @@
 # Downloads Debian packages and unpacks them, with apt state of its own: nothing is installed, and
 # nothing needs root.
 
+# What an unpacked root needs for the tools to build against it.
+tool_libraries=(liburing-dev libarchive-dev libblkid-dev libmount-dev libsmartcols-dev libjson-c-dev
+	libxxhash-dev libext2fs-dev)
+
 # os_release KEY
 os_release() {
 	sed -n "s/^$1=//p" /etc/os-release | tr -d "\"'"
@@ -144,9 +148,7 @@ unpack_trixie() {
 # and its compiler is too old for the newest kernel's headers.
 need_trixie() {
 	local packages=(qemu-system-x86 gcc make libc6-dev libelf1t64 libssl3t64 pkgconf
-		bash dash coreutils diffutils findutils grep mawk sed
-		liburing-dev libarchive-dev libblkid-dev libmount-dev libsmartcols-dev libjson-c-dev
-		libxxhash-dev libext2fs-dev)
+		bash dash coreutils diffutils findutils grep mawk sed "${tool_libraries[@]}")
 
 	trixie=$cache/trixie
 	refresh "$trixie" "${packages[*]}" unpack_trixie "${packages[@]}"
