@@ -11,6 +11,7 @@
 #include <sys/sysmacros.h>
 
 #include "lib/file.h"
+#include "lib/mountpoint.h"
 
 /* The paths that lead down are text, and could form a circle. */
 #define MAX_LAYERS 8
@@ -52,22 +53,12 @@ static bool find_below(struct libmnt_fs *entry, char path[PATH_MAX])
 			  minor(devno));
 }
 
-static int has_id(struct libmnt_fs *entry, void *id)
-{
-	return (__u64)mnt_fs_get_id(entry) == *(__u64 *)id;
-}
-
 static bool go_down(__u64 mount_id, char path[PATH_MAX])
 {
-	struct libmnt_table *table = mnt_new_table_from_file("/proc/self/mountinfo");
-	struct libmnt_iter *iter = mnt_new_iter(MNT_ITER_FORWARD);
-	struct libmnt_fs *entry;
-	bool found = table && iter &&
-		     !mnt_table_find_next_fs(table, iter, has_id, &mount_id, &entry) &&
-		     find_below(entry, path);
+	struct libmnt_fs *entry = mountpoint_entry(mount_id);
+	bool found = entry && find_below(entry, path);
 
-	mnt_free_iter(iter);
-	mnt_unref_table(table);
+	mnt_unref_fs(entry);
 	return found;
 }
 

@@ -5,6 +5,7 @@
 
 #include <limits.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <sys/types.h>
 
 struct mountpoint {
@@ -17,5 +18,9 @@ struct mountpoint {
 
 /* Returns 0, or -1 with errno set. */
 int mountpoint_find(const char *path, struct mountpoint *found);
+
+/* The mount table's entry for the id that statx() gives, or NULL. Release it with mnt_unref_fs(). */
+struct libmnt_fs;
+struct libmnt_fs *mountpoint_entry(uint64_t mount_id);
 
 #endif
