@@ -76,9 +76,11 @@ declares() {
 	crash
 	io "$crashed" 'check 0 3M b' 'check 3M 1M a'
 	mdramctl destroy "$crashed"
-	io "$dev" 'block 2M' 'write 0 2M c' 'discard 4M 4M'
+	# One write that exceeds the cache. Above 1M the kernel may split it, as its pages happen to lie.
+	echo 512K >"$PARAMETERS/cache_size"
+	io "$dev" 'write 0 1M c' 'discard 4M 4M'
 	crash
-	io "$crashed" 'check 0 2M c' 'check 2M 2M b'
+	io "$crashed" 'check 0 1M c' 'check 1M 3M b'
 	mdramctl destroy "$dev" "$crashed"
 	reads "$PARAMETERS/memory_used" 0
 }
