@@ -213,7 +213,10 @@ static int __init start(char *why)
 		.nr_poll_queues = poll_queues,
 	};
 	unsigned int i;
+	int err = mdram_labels_init();
 
+	if (err)
+		return err;
 	for (i = 0; i < nr_devices; i++) {
 		struct mdram_device *dev = mdram_registry_create(&config, why);
 
@@ -239,6 +242,8 @@ static void __init wait_for_closers(void)
 static void stop(void)
 {
 	mdram_registry_exit();
+	mdram_labels_exit();
+	mdram_machine_exit();
 	mdram_memory_exit();
 	mdram_pool_exit();
 	/* A task may still be in the last instructions of a plug's callback. */

@@ -22,6 +22,8 @@ void mdram_compat_offer_atomic_writes(struct queue_limits *limits, unsigned int 
 void mdram_compat_offer_unmapping_zeroes(struct queue_limits *limits);
 int mdram_compat_declare_cache(struct gendisk *disk, bool on);
 
+bool mdram_compat_in_swapon(void);
+
 struct shrinker *mdram_compat_shrinker_add(const struct shrinker *model, const char *name);
 void mdram_compat_shrinker_remove(struct shrinker *shrinker);
 

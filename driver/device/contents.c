@@ -38,9 +38,10 @@ static int resize(struct mdram_device *dev, u64 size, bool claimed, char *why)
 		err = mdram_refuse(why, -EINVAL, "shrinking from %llu bytes would lose data", old);
 		goto unlock;
 	}
-	err = mdram_refuse_memory(why, mdram_medium_resize(medium, size),
-				  mdram_medium_policy(medium).limit);
-	if (err)
+	err = mdram_medium_resize(medium, size);
+	if (err == -ENOSPC && mdram_impair_drain_all(NULL))
+		err = mdram_medium_resize(medium, size);
+	if (mdram_refuse_memory(why, err, mdram_medium_policy(medium).limit))
 		goto unlock;
 	set_capacity_and_notify(dev->disk, size >> SECTOR_SHIFT);
 	if (size < old) {
@@ -102,9 +103,10 @@ static int copy(struct mdram_device *dev, struct mdram_device *source, char *why
 		return err;
 	err = check_changeable(dev, from->size, why);
 	if (!err)
-		err = mdram_refuse_memory(why, mdram_medium_copy(to, from),
-					  mdram_medium_policy(to).limit);
-	if (!err) {
+		err = mdram_medium_copy(to, from);
+	if (err == -ENOSPC && mdram_impair_drain_all(NULL))
+		err = mdram_medium_copy(to, from);
+	if (!mdram_refuse_memory(why, err, mdram_medium_policy(to).limit)) {
 		mdram_impair_drain_cache(&dev->queues.impair);
 		set_capacity(dev->disk, to->size >> SECTOR_SHIFT);
 	}

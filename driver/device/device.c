@@ -65,11 +65,27 @@ int mdram_device_use(struct mdram_device *dev, char *why)
 void mdram_device_unuse(struct mdram_device *dev)
 {
 	spin_lock(&dev->state_lock);
-	if (!--dev->users)
+	if (!--dev->users) {
 		mdram_medium_forget_purposes(&dev->medium);
+		mdram_room_set_steward(&dev->queues.room, MDRAM_STEWARD_NONE);
+	}
 	if (is_orphan(dev))
 		schedule_work(dev->orphan_work);
 	spin_unlock(&dev->state_lock);
+}
+
+/* A steward is for one mount, so it needs a user, and goes with the last. */
+int mdram_device_set_steward(struct mdram_device *dev, enum mdram_steward steward)
+{
+	int err = -ENXIO;
+
+	spin_lock(&dev->state_lock);
+	if (dev->users || !steward) {
+		mdram_room_set_steward(&dev->queues.room, steward);
+		err = 0;
+	}
+	spin_unlock(&dev->state_lock);
+	return err;
 }
 
 int mdram_device_set_keep(struct mdram_device *dev, bool keep, char *why)

@@ -8,6 +8,7 @@
  *   mdram_device.contents_lock   size and table; of two devices, the lower address first
  *   mdram_device.settings_lock
  *   request_queue.limits_lock    to declare a cache; nothing further down is taken inside it
+ *   caches_lock                  the list of the devices that have a cache
  *   mdram_impair.lock            the order of cached or recorded writes; never two at once
  *   mdram_medium.gate            stops I/O; never two at once
  *   collect_lock
@@ -15,9 +16,10 @@
  *   mdram_slot.lock              one chunk; never two at once
  *
  * These are taken last, with nothing of the driver's inside them: retired_lock, the lock of a
- * shared chunk, those of the pool, the registry's lock, labels_lock, mdram_device.state_lock,
+ * shared chunk, those of the pool and of the credit, the registry's lock, labels_lock, rooms_lock,
  * mdram_faults.lock, mdram_backlog.lock, mdram_queue.polled_lock and mdram_delay_line.lock. Only
- * the last is also taken inside mdram_hold.lock.
+ * the last is also taken inside mdram_hold.lock, and only rooms_lock and the credit's lock inside
+ * mdram_device.state_lock.
  *
  * Whoever holds one of the first three may be waiting for I/O that never ends. Only a proxy takes
  * the block layer's two; see proxy.h. Nothing further down is held while an I/O has yet to end,
@@ -44,7 +46,7 @@
  * @number: the N of mdramN
  * @ref: keeps the struct, @disk, @front and @queues. The contents go earlier, at the removal.
  * @published: done once the disk is added, or has failed to be
- * @state_lock: covers the next four
+ * @state_lock: covers the next four, and changes of the steward
  * @users: openers, proxies and at first its creator, which keep it from being removed
  * @held: its scratch descriptor is open, which does the same unless @keep is set
  * @keep: it stays when nothing uses or holds it. Otherwise it is then an orphan, and goes.
@@ -92,6 +94,7 @@ void mdram_device_put(struct mdram_device *dev);
 
 int mdram_device_use(struct mdram_device *dev, char *why);
 void mdram_device_unuse(struct mdram_device *dev);
+int mdram_device_set_steward(struct mdram_device *dev, enum mdram_steward steward);
 int mdram_device_set_keep(struct mdram_device *dev, bool keep, char *why);
 void mdram_device_disown(struct mdram_device *dev);
 void mdram_device_let_go(struct mdram_device *dev);

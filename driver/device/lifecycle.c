@@ -12,16 +12,33 @@
 #include "medium/change.h"
 #include "store/machine.h"
 
+/*
+ * To swap to a device that takes its memory as it is written frees nothing. The kernel would try
+ * each page again and again, for minutes, before it ended a program. swapon() asks a driver nothing
+ * but to be opened.
+ */
+static bool refuses_swapon(struct mdram_device *dev)
+{
+	if (mdram_medium_policy(&dev->medium).reserve || !mdram_compat_in_swapon())
+		return false;
+	pr_warn("%s: only a reserved ram device can be swap space\n", dev->disk->disk_name);
+	return true;
+}
+
 /* The block layer calls these two in pairs, for partitions too. */
 static int mdram_open(MDRAM_COMPAT_OPEN_ARGS)
 {
+	struct mdram_device *dev = MDRAM_COMPAT_OPEN_DISK->private_data;
 	char why[MDRAM_REASON_SIZE];
 
-	return mdram_device_use(MDRAM_COMPAT_OPEN_DISK->private_data, why) ? -ENXIO : 0;
+	if (refuses_swapon(dev))
+		return -EOPNOTSUPP;
+	return mdram_device_use(dev, why) ? -ENXIO : 0;
 }
 
 static void mdram_release(MDRAM_COMPAT_RELEASE_ARGS)
 {
+	mdram_sysfs_wake_steward(disk->private_data);
 	mdram_device_unuse(disk->private_data);
 }
 
@@ -71,23 +88,33 @@ static int copy_source(struct mdram_medium *medium, const struct mdram_config *c
 	return err;
 }
 
-static int init_medium(struct mdram_device *dev, const struct mdram_config *config, char *why)
+static int fill_medium(struct mdram_medium *medium, const struct mdram_config *config, char *why)
 {
-	struct mdram_medium *medium = &dev->medium;
-	int err;
+	int err = mdram_medium_init(medium, config->type, &config->policy);
 
-	err = mdram_medium_init(medium, config->type, &config->policy);
 	if (err)
 		return err;
-
 	if (config->source)
 		err = copy_source(medium, config, why);
 	else
 		err = mdram_medium_resize(medium, config->size);
 	if (!err && config->readonly)
 		err = mdram_medium_set_readonly(medium, true);
-	if (err)
+	if (err) {
 		mdram_medium_destroy(medium);
+		memset(medium, 0, sizeof(*medium));
+	}
+	return err;
+}
+
+static int init_medium(struct mdram_device *dev, const struct mdram_config *config, char *why)
+{
+	/* A power cut is to find the writes that are in its source's cache. */
+	struct mdram_impair *spared = config->cut.lose ? &config->source->queues.impair : NULL;
+	int err = fill_medium(&dev->medium, config, why);
+
+	if (err == -ENOSPC && mdram_impair_drain_all(spared))
+		err = fill_medium(&dev->medium, config, why);
 	return mdram_refuse_memory(why, err, config->policy.limit);
 }
 
@@ -137,6 +164,7 @@ static int init_disk(struct mdram_device *dev, const struct mdram_config *config
 	if (config->readonly)
 		set_disk_ro(disk, true);
 	dev->disk = disk;
+	mdram_room_init(&dev->queues.room, &dev->medium, disk->bdi);
 	return 0;
 }
 
@@ -190,7 +218,7 @@ struct mdram_device *mdram_device_create(const struct mdram_config *config, unsi
 		return ERR_PTR(-ENOMEM);
 	snprintf(name, sizeof(name), "mdram%u", number);
 
-	err = mdram_label_set(&dev->label, config->label, why);
+	err = mdram_label_set(&dev->label, number, config->label, why);
 	if (err)
 		goto free_device;
 	err = init_medium(dev, config, why);

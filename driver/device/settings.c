@@ -125,7 +125,7 @@ static int set_limit(struct mdram_device *dev, struct mdram_set *set)
 
 static int set_label(struct mdram_device *dev, struct mdram_set *set)
 {
-	int err = mdram_label_set(&dev->label, set->label, set->reason);
+	int err = mdram_label_set(&dev->label, dev->number, set->label, set->reason);
 
 	/* udev makes links from the label, for the partitions too. */
 	if (!err)

@@ -72,18 +72,19 @@ int mdram_medium_resize(struct mdram_medium *medium, u64 size)
 	return err;
 }
 
-static int duplicate(struct mdram_store *to, struct mdram_medium *from)
+static int duplicate(struct mdram_store *to, struct mdram_medium *from, u64 *lost)
 {
 	int err;
 
 	pause(from);
 	err = mdram_store_duplicate(to, &from->store, from->size);
+	*lost = atomic64_read(&from->lost);
 	resume(from);
 	return err;
 }
 
 /* A reserved medium keeps its memory, so that only growing can fail, and that comes first. */
-static int copy_in_place(struct mdram_medium *to, struct mdram_medium *from)
+static int copy_in_place(struct mdram_medium *to, struct mdram_medium *from, u64 *lost)
 {
 	u64 old = to->size;
 	int err;
@@ -92,12 +93,12 @@ static int copy_in_place(struct mdram_medium *to, struct mdram_medium *from)
 	if (!err)
 		err = mdram_store_wipe(&to->store, 0, min(old, from->size));
 	if (!err)
-		err = duplicate(&to->store, from);
+		err = duplicate(&to->store, from, lost);
 	return err;
 }
 
 /* Any other builds a second store, and takes its table once that is complete. */
-static int copy_aside(struct mdram_medium *to, struct mdram_medium *from)
+static int copy_aside(struct mdram_medium *to, struct mdram_medium *from, u64 *lost)
 {
 	struct mdram_policy policy = mdram_store_policy(&to->store);
 	struct mdram_store store;
@@ -106,7 +107,7 @@ static int copy_aside(struct mdram_medium *to, struct mdram_medium *from)
 	err = mdram_store_init(&store, &policy);
 	if (err)
 		return err;
-	err = duplicate(&store, from);
+	err = duplicate(&store, from, lost);
 	if (!err && !mdram_store_has_room(&store, MDRAM_FOR_DATA, 0))
 		err = -ENOSPC;
 	if (!err) {
@@ -125,7 +126,13 @@ static int copy_aside(struct mdram_medium *to, struct mdram_medium *from)
  */
 int mdram_medium_copy(struct mdram_medium *to, struct mdram_medium *from)
 {
-	return mdram_store_is_reserved(&to->store) ? copy_in_place(to, from) : copy_aside(to, from);
+	u64 lost;
+	int err = mdram_store_is_reserved(&to->store) ? copy_in_place(to, from, &lost)
+						      : copy_aside(to, from, &lost);
+
+	if (!err)
+		atomic64_set(&to->lost, lost);
+	return err;
 }
 
 /* Once this has made a medium read-only, no write is under way. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 
 #include "medium/medium.h"
+#include "medium/origin.h"
 #include "store/limit.h"
 #include "store/pool.h"
 #include "store/swap.h"
@@ -51,6 +52,7 @@ static int span_of(const struct mdram_medium *medium, const struct bio *bio,
 	span->end = span->pos + bio->bi_iter.bi_size;
 	span->cursor = mdram_medium_cursor(bio);
 	span->purpose = purpose_of(bio);
+	span->urgency = MDRAM_ORDINARY;
 
 	if (bio_op(bio) == REQ_OP_READ)
 		span->op = MDRAM_OP_READ;
@@ -120,9 +122,72 @@ int mdram_medium_try(struct mdram_medium *medium, struct bio *bio)
 	return err;
 }
 
+static int run_span(struct mdram_medium *medium, const struct bio *bio, struct mdram_span *span,
+		    spinlock_t *global_lock, struct mdram_waits *waits)
+{
+	if (medium->type == MDRAM_TYPE_RAM)
+		return mdram_store_run(&medium->store, span, global_lock, waits);
+	if (medium->type == MDRAM_TYPE_SWAP)
+		return run_swap(medium, bio, span);
+	return run_null(span);
+}
+
+/* Not all metadata is marked, such as ext4's superblock. */
+static void make_urgent(const struct mdram_medium *medium, const struct bio *bio,
+			enum mdram_effort effort, struct mdram_span *span)
+{
+	if (span->op != MDRAM_OP_WRITE ||
+	    (mdram_medium_has_filesystem(medium) && mdram_origin_is_device_cache(bio)))
+		span->purpose = MDRAM_FOR_METADATA;
+	if (span->purpose != MDRAM_FOR_METADATA)
+		span->urgency = MDRAM_ACCEPTED;
+	else
+		span->urgency = effort == MDRAM_EFFORT_PAST_BOUNDS ? MDRAM_OWED : MDRAM_VITAL;
+	if (effort == MDRAM_EFFORT_PAST_BOUNDS)
+		span->purpose = MDRAM_FOR_UNBOUNDED;
+}
+
+/*
+ * Zeroes a range, and returns the bytes that it had to take. To zero a part of a shared page takes
+ * a page, and a part of a shared chunk a map. If the machine has not even those, whole ones go.
+ */
+static u64 erase(struct mdram_medium *medium, const struct bio *bio, u64 pos, u64 end)
+{
+	static const u64 units[] = { SECTOR_SIZE, PAGE_SIZE, MDRAM_CHUNK_SIZE };
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(units); i++) {
+		struct mdram_span span = {
+			.op = MDRAM_OP_DISCARD,
+			.purpose = MDRAM_FOR_UNBOUNDED,
+			.urgency = MDRAM_VITAL,
+			.pos = pos = round_down(pos, units[i]),
+			.end = end = round_up(end, units[i]),
+		};
+
+		if (!run_span(medium, bio, &span, NULL, NULL))
+			break;
+	}
+	return end - pos;
+}
+
+/*
+ * Gives up what is left of an accepted write. A filesystem may go on to show those blocks as the
+ * file's, and they may hold another user's deleted file, so they are zeroed. Metadata stays as it
+ * was, since a repair starts from that.
+ */
+static void lose(struct mdram_medium *medium, const struct bio *bio, const struct mdram_span *span)
+{
+	u64 bytes = span->end - span->pos;
+
+	if (!(bio->bi_opf & REQ_META) && !mdram_origin_is_device_cache(bio))
+		bytes = erase(medium, bio, span->pos, span->end);
+	atomic64_add(bytes, &medium->lost);
+}
+
 /* Carries out any bio, sleeping as it must. The last two are as for mdram_store_run(). */
-int mdram_medium_run(struct mdram_medium *medium, struct bio *bio, spinlock_t *global_lock,
-		     struct mdram_waits *waits)
+int mdram_medium_run(struct mdram_medium *medium, struct bio *bio, enum mdram_effort effort,
+		     spinlock_t *global_lock, struct mdram_waits *waits)
 {
 	struct mdram_span span;
 	int err;
@@ -132,15 +197,37 @@ int mdram_medium_run(struct mdram_medium *medium, struct bio *bio, spinlock_t *g
 	if (err)
 		goto unlock;
 
-	if (medium->type == MDRAM_TYPE_RAM)
-		err = mdram_store_run(&medium->store, &span, global_lock, waits);
-	else if (medium->type == MDRAM_TYPE_SWAP)
-		err = run_swap(medium, bio, &span);
-	else
-		err = run_null(&span);
+	if (effort)
+		make_urgent(medium, bio, effort, &span);
+	err = run_span(medium, bio, &span, global_lock, waits);
+	if (err == -ENOSPC && effort && mdram_origin_is_accepted(bio))
+		lose(medium, bio, &span);
 unlock:
 	up_read(&medium->gate);
 	return err;
+}
+
+/* The memory that a write to a range would take. It does not sleep, and so gives 0 in a pause. */
+u64 mdram_medium_needed_bytes(struct mdram_medium *medium, u64 pos, u64 end)
+{
+	u64 bytes = 0;
+
+	rcu_read_lock();
+	/* Pairs with resume() in change.c. */
+	if (!(smp_load_acquire(&medium->flags) & BIT(MDRAM_MEDIUM_PAUSED)) && end <= medium->size) {
+		if (medium->type == MDRAM_TYPE_RAM)
+			bytes = mdram_store_needed_bytes(&medium->store, pos, end);
+		else if (medium->type == MDRAM_TYPE_SWAP)
+			bytes = mdram_swap_needed_bytes(medium->swap, pos, end);
+	}
+	rcu_read_unlock();
+	return bytes;
+}
+
+/* Whether the device's own limit is why @bio has just failed with -ENOSPC. */
+bool mdram_medium_is_at_limit(const struct mdram_medium *medium, const struct bio *bio)
+{
+	return !mdram_store_has_room(&medium->store, purpose_of(bio), MDRAM_STEP_BYTES);
 }
 
 /* Says in a phrase why @bio has just failed with -ENOSPC. */

@@ -33,6 +33,7 @@ enum mdram_medium_flag {
 	MDRAM_MEDIUM_FAULTY,
 	MDRAM_MEDIUM_STALLED,
 	MDRAM_MEDIUM_SLOW_FLUSH,
+	MDRAM_MEDIUM_REFUSING,
 };
 
 /* Sets of flags, each within the next. Writes are noted; I/O can fail; I/O can end late. */
@@ -42,6 +43,15 @@ enum mdram_medium_flag {
 	(MDRAM_MEDIUM_FALLIBLE | BIT(MDRAM_MEDIUM_THROTTLED) | BIT(MDRAM_MEDIUM_STALLED) | \
 	 BIT(MDRAM_MEDIUM_SLOW_FLUSH))
 
+/* How hard to try for memory. A bio gets the first, and after a failure perhaps one of the rest. */
+enum mdram_effort {
+	MDRAM_EFFORT_ORDINARY,
+	/* Go below the machine's floor. An accepted write that still fails is lost. */
+	MDRAM_EFFORT_BELOW_FLOOR,
+	/* The same, and go past the device's limit and max_memory too. */
+	MDRAM_EFFORT_PAST_BOUNDS,
+};
+
 /**
  * struct mdram_medium - the contents of a device
  * @flags: enum mdram_medium_flag
@@ -50,6 +60,7 @@ enum mdram_medium_flag {
  * @swap: for MDRAM_TYPE_SWAP
  * @store: for MDRAM_TYPE_RAM. Otherwise it is zeroed, which reads as empty and not reserved.
  * @gate: held for writing throughout a pause
+ * @lost: bytes of accepted writes that the contents lack. It goes wherever they are copied.
  */
 struct mdram_medium {
 	unsigned long flags;
@@ -58,6 +69,7 @@ struct mdram_medium {
 	struct file *swap;
 	struct mdram_store store;
 	struct rw_semaphore gate;
+	atomic64_t lost;
 };
 
 int mdram_medium_init(struct mdram_medium *medium, enum mdram_type type,
@@ -65,8 +77,10 @@ int mdram_medium_init(struct mdram_medium *medium, enum mdram_type type,
 void mdram_medium_destroy(struct mdram_medium *medium);
 
 int mdram_medium_try(struct mdram_medium *medium, struct bio *bio);
-int mdram_medium_run(struct mdram_medium *medium, struct bio *bio, spinlock_t *global_lock,
-		     struct mdram_waits *waits);
+int mdram_medium_run(struct mdram_medium *medium, struct bio *bio, enum mdram_effort effort,
+		     spinlock_t *global_lock, struct mdram_waits *waits);
+u64 mdram_medium_needed_bytes(struct mdram_medium *medium, u64 pos, u64 end);
+bool mdram_medium_is_at_limit(const struct mdram_medium *medium, const struct bio *bio);
 const char *mdram_medium_shortage(const struct mdram_medium *medium, const struct bio *bio);
 void mdram_medium_prefetch(struct mdram_medium *medium, struct bio *bio);
 bool mdram_medium_has_filesystem(const struct mdram_medium *medium);

@@ -10,6 +10,9 @@
 /* For each CPU. Each that sleeps is a thread, which needs memory just when that is short. */
 #define MAX_WORKERS 16
 
+/* A busy write cache can take the memory back before the write that drained it has had any. */
+#define MAX_DRAINS 8
+
 /* @set is zeroed. @medium stays in place for as long as @set does. */
 int mdram_queue_set_init(struct mdram_queue_set *set, struct mdram_medium *medium,
 			 unsigned int count, const char *name)
@@ -109,17 +112,29 @@ static bool locks_globally(const struct mdram_queue *queue)
 	return mdram_medium_test(queue->medium, MDRAM_MEDIUM_GLOBAL_LOCK);
 }
 
+/* The device's limit is final only for a bio that is worth no further effort. */
+static __always_inline int try_medium(struct mdram_queue *queue, struct bio *bio)
+{
+	int err = mdram_medium_try(queue->medium, bio);
+
+	return unlikely(err == -ENOSPC) && mdram_room_effort(&queue->set->room, bio) ? -EAGAIN
+										     : err;
+}
+
 static noinline int try_unusual(struct mdram_queue *queue, struct bio *bio,
 				struct mdram_waits *waits)
 {
 	int err;
 
+	if (mdram_medium_test(queue->medium, MDRAM_MEDIUM_REFUSING) &&
+	    mdram_room_refuses(&queue->set->room, bio))
+		return -ENOSPC;
 	if (mdram_impair_concerns(queue->medium, bio))
 		return -EAGAIN;
 	if (!locks_globally(queue))
-		return mdram_medium_try(queue->medium, bio);
+		return try_medium(queue, bio);
 	mdram_timed_lock(&queue->set->global_lock, waits);
-	err = mdram_medium_try(queue->medium, bio);
+	err = try_medium(queue, bio);
 	spin_unlock(&queue->set->global_lock);
 	return err;
 }
@@ -127,15 +142,34 @@ static noinline int try_unusual(struct mdram_queue *queue, struct bio *bio,
 /* Does not sleep. Returns what mdram_medium_try() does. */
 int mdram_queue_try(struct mdram_queue *queue, struct bio *bio)
 {
-	const unsigned long unusual = MDRAM_MEDIUM_FALLIBLE | BIT(MDRAM_MEDIUM_GLOBAL_LOCK);
+	const unsigned long unusual =
+		MDRAM_MEDIUM_FALLIBLE | BIT(MDRAM_MEDIUM_GLOBAL_LOCK) | BIT(MDRAM_MEDIUM_REFUSING);
 	struct mdram_waits waits = {};
 	int err;
 
 	if (unlikely(mdram_medium_test_any(queue->medium, unusual)))
 		err = try_unusual(queue, bio, &waits);
 	else
-		err = mdram_medium_try(queue->medium, bio);
+		err = try_medium(queue, bio);
 	return count(queue, bio, err, &waits);
+}
+
+/* For a bio that an ordinary try has found no memory for. */
+static noinline int run_short(struct mdram_queue *queue, struct bio *bio, spinlock_t *global_lock,
+			      struct mdram_waits *waits)
+{
+	enum mdram_effort effort = mdram_room_effort(&queue->set->room, bio);
+	struct mdram_impair *impair = &queue->set->impair;
+	unsigned int drains = 0;
+	int err = -ENOSPC;
+
+	/* Reclaim has sent a swapped page, and a cache's lock may be waiting for reclaim. */
+	while (err == -ENOSPC && drains++ < MAX_DRAINS && !(bio->bi_opf & REQ_SWAP) &&
+	       !mdram_medium_is_at_limit(queue->medium, bio) && mdram_impair_drain_all(NULL))
+		err = mdram_impair_run(impair, bio, MDRAM_EFFORT_ORDINARY, global_lock, waits);
+	if (err == -ENOSPC && effort)
+		err = mdram_impair_run(impair, bio, effort, global_lock, waits);
+	return err;
 }
 
 /* May sleep, and its result is final. */
@@ -143,7 +177,10 @@ int mdram_queue_run(struct mdram_queue *queue, struct bio *bio)
 {
 	spinlock_t *global_lock = locks_globally(queue) ? &queue->set->global_lock : NULL;
 	struct mdram_waits waits = {};
-	int err = mdram_impair_run(&queue->set->impair, bio, global_lock, &waits);
+	int err = mdram_impair_run(&queue->set->impair, bio, MDRAM_EFFORT_ORDINARY, global_lock,
+				   &waits);
 
+	if (unlikely(err == -ENOSPC))
+		err = run_short(queue, bio, global_lock, &waits);
 	return count(queue, bio, err, &waits);
 }

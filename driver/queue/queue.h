@@ -10,6 +10,7 @@
 #include "queue/impair/hold.h"
 #include "queue/impair/impair.h"
 #include "queue/impair/throttle.h"
+#include "queue/room.h"
 
 /* In the order of the columns in sysfs. They come in pairs: how many, and how much. */
 enum mdram_counter {
@@ -51,6 +52,7 @@ struct mdram_queue {
  * @throttle: the speed
  * @hold: the stall, and the latency of flushes
  * @impair: the write cache, the faults and the recording
+ * @room: what it can still accept
  * @global_lock: with MDRAM_MEDIUM_GLOBAL_LOCK, every queue holds it across each copy. It protects
  *               nothing, being there to be a bottleneck, so a switch needs no care.
  * @failed_allocations: I/Os that ended for want of memory
@@ -65,6 +67,7 @@ struct mdram_queue_set {
 	struct mdram_throttle throttle;
 	struct mdram_hold hold;
 	struct mdram_impair impair;
+	struct mdram_room room;
 	spinlock_t global_lock ____cacheline_aligned_in_smp;
 	atomic64_t failed_allocations;
 	struct ratelimit_state complaints;

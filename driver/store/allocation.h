@@ -18,9 +18,21 @@ enum mdram_purpose {
 	MDRAM_FOR_METADATA,
 	/* A page that reclaim is swapping out. Its write must not wait for reclaim. */
 	MDRAM_FOR_SWAP,
-	/* The map that lets a discard free some of a chunk's pages. No bound refuses it. */
-	MDRAM_FOR_FREEING,
+	/* Whatever neither a device's limit nor max_memory may refuse. */
+	MDRAM_FOR_UNBOUNDED,
 	MDRAM_NR_PURPOSES,
+};
+
+/* How far below the machine's floor an allocation may go. Each goes further than the one before. */
+enum mdram_urgency {
+	/* Its failure reaches whoever asked. */
+	MDRAM_ORDINARY,
+	/* Data that a program has been told is written. */
+	MDRAM_ACCEPTED,
+	/* What a filesystem cannot do without. */
+	MDRAM_VITAL,
+	/* The same, where it is known to come to an end. Only the allocator refuses it. */
+	MDRAM_OWED,
 };
 
 /**
@@ -28,11 +40,13 @@ enum mdram_purpose {
  * @node: the only NUMA node to take it from, or NUMA_NO_NODE
  * @gfp: the allocator's flags
  * @purpose: what it will hold
+ * @urgency: what is lost without it
  */
 struct mdram_allocation {
 	int node;
 	gfp_t gfp;
 	enum mdram_purpose purpose;
+	enum mdram_urgency urgency;
 };
 
 #endif

@@ -57,7 +57,9 @@ static u64 limit_for(const struct mdram_store *store, enum mdram_purpose purpose
 {
 	u64 limit = READ_ONCE(store->policy.limit);
 
-	limit = min_not_zero(limit, NO_LIMIT);
+	if (!limit || purpose == MDRAM_FOR_UNBOUNDED)
+		return NO_LIMIT;
+	limit = min(limit, NO_LIMIT);
 	if (purpose != MDRAM_FOR_METADATA && mdram_store_has_purpose(store, MDRAM_FOR_METADATA) &&
 	    !store->policy.reserve && limit < READ_ONCE(store->size))
 		return mdram_memory_for_data(limit);
@@ -93,6 +95,15 @@ bool mdram_store_has_room(const struct mdram_store *store, enum mdram_purpose pu
 
 	return used <= limit &&
 	       used + atomic64_read(&store->table.bytes) <= rest_of_total(limit, 0);
+}
+
+/* How much more file data the limit allows; negative beyond it. */
+s64 mdram_store_headroom(const struct mdram_store *store)
+{
+	if (limit_for(store, MDRAM_FOR_METADATA) >= READ_ONCE(store->size))
+		return MDRAM_AMPLE;
+	return (s64)mdram_store_max_chunk_bytes(store, MDRAM_FOR_DATA) -
+	       atomic64_read(&store->used);
 }
 
 /* Says in a phrase which of the three bounds a write has just met. */

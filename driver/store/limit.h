@@ -17,6 +17,7 @@ u64 mdram_store_max_chunk_bytes(const struct mdram_store *store, enum mdram_purp
 u64 mdram_store_max_table_bytes(const struct mdram_store *store, enum mdram_purpose purpose,
 				u64 more);
 bool mdram_store_has_room(const struct mdram_store *store, enum mdram_purpose purpose, u64 more);
+s64 mdram_store_headroom(const struct mdram_store *store);
 const char *mdram_store_shortage(const struct mdram_store *store, enum mdram_purpose purpose);
 
 #endif

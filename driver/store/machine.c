@@ -4,18 +4,39 @@
 #include <linux/mm.h>
 #include <linux/sizes.h>
 #include <linux/swap.h>
+#include <linux/workqueue.h>
 
 #include "store/machine.h"
 #include "store/pool.h"
 
 #define SLEEP_MS 10
 #define MAX_SLEEPS 500
+/* Enough for the OOM killer to end a program that is taking the machine's last memory. */
+#define MAX_URGENT_SLEEPS 3000
+
+/* How long writes are held back once the credit is spent, in case memory returns. */
+#define PATIENCE (5 * HZ)
+#define REVIEW_PERIOD (HZ / 10)
 
 /* Swapping to such a device frees nothing, and the driver cannot tell which device is next. */
 static atomic_t swap_devices;
 
-/* Pages that metadata has taken from below the floor, since memory was last above it. */
-static atomic_long_t overdraft;
+/*
+ * Urgent writes may take a quarter of the floor. Beyond that they draw on a credit, however little
+ * other programs have left: the pages that were dirty when it was opened, and a margin. To write a
+ * dirty page frees as much as it takes, so only what is dirtied later can endanger the machine.
+ * The credit ends when memory is back above the floor.
+ */
+static struct {
+	spinlock_t lock; /* the rest */
+	bool open;
+	long pages; /* negative while the margin is in use */
+	bool spent;
+	unsigned long deadline; /* of the waits, once it is spent */
+} credit = { .lock = __SPIN_LOCK_UNLOCKED(credit.lock) };
+
+static void review_work_fn(struct work_struct *work);
+static DECLARE_DELAYED_WORK(review_work, review_work_fn);
 
 /**
  * struct census - pages in the zones that an allocation can use
@@ -23,6 +44,7 @@ static atomic_long_t overdraft;
  * @unused: free, and above what the kernel keeps for itself; may be negative
  * @low: the low watermarks
  * @cache: file pages
+ * @dirty: those of them that are yet to be written
  * @slab: reclaimable slab
  * @pool: in the driver's pool
  * @anon: anonymous and tmpfs pages
@@ -34,6 +56,7 @@ struct census {
 	long unused;
 	long low;
 	long cache;
+	long dirty;
 	long slab;
 	long pool;
 	long anon;
@@ -57,6 +80,7 @@ static void count_zone(struct census *census, struct zone *zone, enum zone_type 
 	census->low += READ_ONCE(zone->_watermark[WMARK_LOW]);
 	census->cache += zone_page_state(zone, NR_ZONE_INACTIVE_FILE) +
 			 zone_page_state(zone, NR_ZONE_ACTIVE_FILE);
+	census->dirty += zone_page_state(zone, NR_ZONE_WRITE_PENDING);
 	census->anon += zone_page_state(zone, NR_ZONE_INACTIVE_ANON) +
 			zone_page_state(zone, NR_ZONE_ACTIVE_ANON);
 	census->cma += zone_cma_pages(zone);
@@ -119,68 +143,136 @@ static long spare_pages(const struct census *census)
 	       floor_pages(census);
 }
 
-/* Half of the floor is for metadata, however little other programs have left. */
-static long max_overdraft(const struct census *census)
-{
-	return floor_pages(census) / 2;
-}
-
 u64 mdram_machine_usable_bytes(void)
 {
 	return (u64)take_census(NUMA_NO_NODE, MDRAM_GFP_SLEEP).total << PAGE_SHIFT;
 }
 
+/* What allocations with @gfp can still have from @node; negative below the floor. */
+s64 mdram_machine_headroom(int node, gfp_t gfp)
+{
+	struct census census = take_census(node, gfp);
+	long pages = spare_pages(&census);
+
+	/* Movable pages can themselves be swapped out, and so fill all of the swap space. */
+	if ((gfp & __GFP_MOVABLE) && !atomic_read(&swap_devices))
+		pages += max(get_nr_swap_pages() - census.anon, 0L);
+	return (s64)pages * (s64)PAGE_SIZE;
+}
+
 u64 mdram_machine_spare_bytes(void)
 {
-	struct census census = take_census(NUMA_NO_NODE, MDRAM_GFP_SLEEP);
+	return max_t(s64, mdram_machine_headroom(NUMA_NO_NODE, MDRAM_GFP_SLEEP), 0);
+}
 
-	return (u64)max(spare_pages(&census), 0L) << PAGE_SHIFT;
+/* The next urgent write that needs a credit opens a new one. */
+void mdram_machine_renew_credit(void)
+{
+	spin_lock(&credit.lock);
+	credit.open = false;
+	spin_unlock(&credit.lock);
+}
+
+static void review_work_fn(struct work_struct *work)
+{
+	if (mdram_machine_spare_bytes())
+		mdram_machine_renew_credit();
+	else
+		schedule_delayed_work(&review_work, REVIEW_PERIOD);
+}
+
+static bool needs_credit(const struct census *census, enum mdram_urgency urgency)
+{
+	return urgency != MDRAM_OWED && spare_pages(census) < -floor_pages(census) / 4;
+}
+
+static bool has_credit(const struct census *census, enum mdram_urgency urgency)
+{
+	lockdep_assert_held(&credit.lock);
+	if (!credit.open) {
+		credit.open = true;
+		credit.spent = false;
+		/* Movable pages may be dirty too. */
+		credit.pages = take_census(NUMA_NO_NODE, GFP_HIGHUSER_MOVABLE).dirty;
+		schedule_delayed_work(&review_work, REVIEW_PERIOD);
+	}
+	return credit.pages > -floor_pages(census) / (urgency == MDRAM_VITAL ? 2 : 8);
 }
 
 /* Whether the machine can spare so many @pages. */
 bool mdram_machine_admit(const struct mdram_allocation *alloc, unsigned int pages)
 {
 	struct census census = take_census(alloc->node, alloc->gfp);
+	bool admitted;
 
-	if (spare_pages(&census) >= 0) {
-		/* A census of other zones or of one node says nothing of where it was drawn. */
-		if (alloc->node == NUMA_NO_NODE && !(alloc->gfp & __GFP_MOVABLE) &&
-		    atomic_long_read(&overdraft))
-			atomic_long_set(&overdraft, 0);
+	if (!alloc->urgency)
+		return spare_pages(&census) >= 0;
+	if (!needs_credit(&census, alloc->urgency))
 		return true;
-	}
-	if (alloc->purpose != MDRAM_FOR_METADATA ||
-	    atomic_long_read(&overdraft) >= max_overdraft(&census))
-		return false;
-	atomic_long_add(pages, &overdraft);
-	return true;
+	spin_lock(&credit.lock);
+	admitted = has_credit(&census, alloc->urgency);
+	if (admitted)
+		credit.pages -= pages;
+	spin_unlock(&credit.lock);
+	return admitted;
 }
 
 /* For admitted pages that the allocator did not have after all. */
 void mdram_machine_refund(const struct mdram_allocation *alloc, unsigned int pages)
 {
-	long old = atomic_long_read(&overdraft);
+	struct census census;
 
-	while (alloc->purpose == MDRAM_FOR_METADATA && old &&
-	       !atomic_long_try_cmpxchg(&overdraft, &old, max(old - pages, 0L)))
-		;
+	if (!alloc->urgency)
+		return;
+	census = take_census(alloc->node, alloc->gfp);
+	if (!needs_credit(&census, alloc->urgency))
+		return;
+	spin_lock(&credit.lock);
+	credit.pages += pages;
+	spin_unlock(&credit.lock);
+}
+
+/* All writes share one deadline, or a long queue of them would amount to a hang. */
+static bool urgent_may_wait(const struct census *census, enum mdram_urgency urgency,
+			    unsigned int sleeps)
+{
+	bool may_wait = sleeps < MAX_URGENT_SLEEPS;
+
+	if (!needs_credit(census, urgency))
+		return may_wait;
+	spin_lock(&credit.lock);
+	if (has_credit(census, urgency)) {
+		/* The allocator has had nothing for all this time. */
+		if (!may_wait)
+			credit.pages = -floor_pages(census);
+	} else {
+		if (!credit.spent)
+			credit.deadline = jiffies + PATIENCE;
+		credit.spent = true;
+		may_wait = time_before(jiffies, credit.deadline);
+	}
+	spin_unlock(&credit.lock);
+	return may_wait;
 }
 
 /*
- * The driver's own reclaim can neither swap nor write files out; kswapd can. After a failed
- * allocation, gives it a moment and returns true if another try is worthwhile. @sleeps starts at 0.
+ * The driver's own reclaim can neither swap, write files out nor end a program; others can. After a
+ * failed allocation, gives them a moment and returns true if another try is worthwhile. @sleeps
+ * starts at 0.
  */
 bool mdram_machine_wait(const struct mdram_allocation *alloc, unsigned int *sleeps)
 {
 	struct census census = take_census(alloc->node, alloc->gfp);
 	bool hopeful;
 
-	if (alloc->purpose == MDRAM_FOR_METADATA)
-		hopeful = atomic_long_read(&overdraft) < max_overdraft(&census);
+	if (alloc->urgency)
+		hopeful = urgent_may_wait(&census, alloc->urgency, *sleeps);
 	else
-		hopeful = swappable_pages(&census) && spare_pages(&census) >= 0;
-	if (!hopeful || fatal_signal_pending(current) || ++*sleeps > MAX_SLEEPS)
+		hopeful = swappable_pages(&census) && spare_pages(&census) >= 0 &&
+			  *sleeps < MAX_SLEEPS;
+	if (!hopeful || fatal_signal_pending(current))
 		return false;
+	++*sleeps;
 	msleep(SLEEP_MS);
 	return true;
 }
@@ -188,4 +280,10 @@ bool mdram_machine_wait(const struct mdram_allocation *alloc, unsigned int *slee
 void mdram_machine_count_swap_devices(int change)
 {
 	atomic_add(change, &swap_devices);
+}
+
+/* No device is left. */
+void mdram_machine_exit(void)
+{
+	cancel_delayed_work_sync(&review_work);
 }

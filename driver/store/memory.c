@@ -61,15 +61,19 @@ void mdram_memory_promise(s64 change)
 	atomic64_add(change, &promised_bytes);
 }
 
+static bool covers_all_stores(u64 max)
+{
+	return atomic64_read(&promised_bytes) <= max;
+}
+
 /* Nothing is kept back from a maximum that covers all devices in full. */
 static u64 max_for(enum mdram_purpose purpose)
 {
 	u64 max = mdram_memory_max();
 
-	if (purpose == MDRAM_FOR_FREEING)
+	if (purpose == MDRAM_FOR_UNBOUNDED)
 		return U64_MAX;
-	if (purpose == MDRAM_FOR_METADATA || !atomic_read(&filesystems) ||
-	    atomic64_read(&promised_bytes) <= max)
+	if (purpose == MDRAM_FOR_METADATA || !atomic_read(&filesystems) || covers_all_stores(max))
 		return max;
 	return mdram_memory_for_data(max);
 }
@@ -80,6 +84,14 @@ u64 mdram_memory_room(enum mdram_purpose purpose)
 	u64 max = max_for(purpose);
 
 	return max - min(max, mdram_memory_used());
+}
+
+/* As that for file data, but negative beyond the bound, and ample if no store can reach it. */
+s64 mdram_memory_headroom(void)
+{
+	if (covers_all_stores(mdram_memory_max()))
+		return MDRAM_AMPLE;
+	return (s64)min_t(u64, max_for(MDRAM_FOR_DATA), MDRAM_AMPLE) - (s64)mdram_memory_used();
 }
 
 /* Adds @change to the number of sparse stores that are in use for @purpose. */
@@ -168,9 +180,10 @@ void mdram_memory_uncharge_small(size_t size)
 /* Returns a zeroed page from any node, or NULL. */
 void *mdram_memory_alloc_table(const struct mdram_allocation *alloc)
 {
-	const struct mdram_allocation anywhere = { NUMA_NO_NODE, alloc->gfp, alloc->purpose };
+	struct mdram_allocation anywhere = *alloc;
 	void *page;
 
+	anywhere.node = NUMA_NO_NODE;
 	if (!admit(&anywhere, 1))
 		return NULL;
 	displace_pool();

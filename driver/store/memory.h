@@ -8,10 +8,14 @@
 
 #include "store/allocation.h"
 
+/* The room under a bound that cannot be reached. It is far from overflowing. */
+#define MDRAM_AMPLE (S64_MAX / 2)
+
 u64 mdram_memory_max(void);
 void mdram_memory_set_max(u64 bytes);
 u64 mdram_memory_used(void);
 u64 mdram_memory_room(enum mdram_purpose purpose);
+s64 mdram_memory_headroom(void);
 u64 mdram_memory_for_data(u64 cap);
 bool mdram_memory_charge(atomic64_t *used, u64 bytes, u64 max);
 void mdram_memory_promise(s64 change);

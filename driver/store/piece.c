@@ -56,8 +56,9 @@ static void replace(const struct piece *piece, unsigned long entry)
 static int fill_supply(const struct piece *piece, enum mdram_purpose purpose, unsigned long pages)
 {
 	struct mdram_allocation alloc =
-		mdram_store_allocation(piece->store, purpose, MDRAM_GFP_ATOMIC);
+		mdram_span_allocation(piece->span, piece->store->policy.node, MDRAM_GFP_ATOMIC);
 
+	alloc.purpose = purpose;
 	piece->supply->wants_pages = pages;
 	piece->supply->wants_map = pages == MDRAM_ALL_PAGES || !mdram_chunk_map(piece->slot->entry);
 	return mdram_supply_fill(piece->supply, &alloc);
@@ -245,7 +246,7 @@ static int drop_pages(const struct piece *piece, unsigned long set)
 	if (mdram_chunk_is_shared(entry)) {
 		if (fill_supply(piece, piece->span->purpose, 0))
 			return -ENOMEM;
-	} else if (fill_supply(piece, MDRAM_FOR_FREEING, 0)) {
+	} else if (fill_supply(piece, MDRAM_FOR_UNBOUNDED, 0)) {
 		zero_pages(piece, set);
 		return 0;
 	}
@@ -319,11 +320,26 @@ static int reserve_locked(struct piece *piece)
 	return piece->slot->entry == MDRAM_CHUNK_HOLE ? put(piece) : 0;
 }
 
+/* The memory that a write to a range of one chunk would take, at least. Needs RCU. */
+size_t mdram_piece_needed_bytes(struct mdram_store *store, u64 pos, size_t len)
+{
+	struct mdram_slot *slot = mdram_table_find(&store->table, pos >> MDRAM_CHUNK_SHIFT);
+	unsigned long pages = mdram_pages_in(pos % MDRAM_CHUNK_SIZE, len);
+
+	if (slot) {
+		read_seqlock_excl(&slot->lock);
+		pages = (pages & ~mdram_chunk_pages(slot->entry)) |
+			mdram_chunk_shared_pages(slot->entry, pages);
+		read_sequnlock_excl(&slot->lock);
+	}
+	return mdram_pages_bytes(pages);
+}
+
 /* Fills the supply, and only then adds the table's pages for the span: a failure adds none. */
 int mdram_piece_provide(struct mdram_store *store, const struct mdram_span *span, gfp_t gfp,
 			struct mdram_supply *supply)
 {
-	struct mdram_allocation alloc = mdram_store_allocation(store, span->purpose, gfp);
+	struct mdram_allocation alloc = mdram_span_allocation(span, store->policy.node, gfp);
 	u64 more = mdram_pages_bytes(supply->wants_pages);
 
 	return mdram_supply_fill(supply, &alloc)

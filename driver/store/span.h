@@ -21,6 +21,7 @@ enum mdram_op {
  * struct mdram_span - the part of an operation that is still to do
  * @op: what to do
  * @purpose: what any memory that it needs is for
+ * @urgency: what is lost without that memory
  * @pos: the next byte of the device
  * @end: the byte after the last
  * @cursor: the caller's pages, for a read or a write
@@ -29,6 +30,7 @@ enum mdram_op {
 struct mdram_span {
 	enum mdram_op op;
 	enum mdram_purpose purpose;
+	enum mdram_urgency urgency;
 	u64 pos;
 	u64 end;
 	struct mdram_cursor cursor;
@@ -39,6 +41,19 @@ struct mdram_span {
 static inline size_t mdram_span_piece(const struct mdram_span *span, size_t unit)
 {
 	return min_t(u64, span->end - span->pos, unit - span->pos % unit);
+}
+
+/* To lose an urgent write would be worse than to have it on another @node. */
+static inline struct mdram_allocation mdram_span_allocation(const struct mdram_span *span, int node,
+							    gfp_t gfp)
+{
+	return (struct mdram_allocation){
+		.node = span->urgency ? NUMA_NO_NODE : node,
+		/* The page cache can free no page of a write until all of that has ended. */
+		.gfp = span->urgency && gfpflags_allow_blocking(gfp) ? gfp | __GFP_HIGH : gfp,
+		.purpose = span->purpose,
+		.urgency = span->urgency,
+	};
 }
 
 static inline bool mdram_span_zeroes(const struct mdram_span *span)

@@ -145,7 +145,7 @@ static bool provide(struct mdram_store *store, const struct mdram_span *span,
 		    struct mdram_supply *supply)
 {
 	struct mdram_allocation alloc =
-		mdram_store_allocation(store, span->purpose, MDRAM_GFP_SLEEP);
+		mdram_span_allocation(span, store->policy.node, MDRAM_GFP_SLEEP);
 	unsigned int sleeps = 0;
 	int err;
 
@@ -215,6 +215,18 @@ int mdram_store_run(struct mdram_store *store, struct mdram_span *span, spinlock
 	if (span->op == MDRAM_OP_DISCARD)
 		mdram_memory_collect();
 	return err;
+}
+
+/* The memory that a write to a range would take. Runs inside an RCU read-side section. */
+u64 mdram_store_needed_bytes(struct mdram_store *store, u64 pos, u64 end)
+{
+	u64 next, bytes = 0;
+
+	for (; pos < end; pos = next) {
+		next = min(end, round_up(pos + 1, MDRAM_CHUNK_SIZE));
+		bytes += mdram_piece_needed_bytes(store, pos, next - pos);
+	}
+	return bytes;
 }
 
 /* Starts to load the first bytes of a read. Runs inside an RCU read-side section. */

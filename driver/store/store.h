@@ -20,6 +20,7 @@ void mdram_store_destroy(struct mdram_store *store);
 int mdram_store_try(struct mdram_store *store, struct mdram_span *span);
 int mdram_store_run(struct mdram_store *store, struct mdram_span *span, spinlock_t *global_lock,
 		    struct mdram_waits *waits);
+u64 mdram_store_needed_bytes(struct mdram_store *store, u64 pos, u64 end);
 void mdram_store_prefetch(struct mdram_store *store, u64 pos, size_t len);
 
 struct mdram_policy mdram_store_policy(const struct mdram_store *store);

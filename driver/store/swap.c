@@ -46,13 +46,27 @@ static bool is_hole(struct address_space *mapping, u64 pos)
 	return !xa_load(&mapping->i_pages, pos >> PAGE_SHIFT);
 }
 
-/* Returns the page at @pos, locked: that makes each sector atomic, and keeps a discard away. */
-static struct page *get_locked_page(struct address_space *mapping, u64 pos,
-				    enum mdram_purpose purpose)
+/* The memory that a write to a range would take. Does not sleep. */
+u64 mdram_swap_needed_bytes(struct file *file, u64 pos, u64 end)
 {
-	const struct mdram_allocation alloc = { .node = NUMA_NO_NODE,
-						.gfp = SWAP_GFP,
-						.purpose = purpose };
+	u64 bytes = 0;
+
+	for (pos = round_down(pos, PAGE_SIZE); pos < end; pos += PAGE_SIZE)
+		bytes += is_hole(file->f_mapping, pos) ? PAGE_SIZE : 0;
+	return bytes;
+}
+
+/* How much more memory and swap space can hold; negative below the machine's floor. */
+s64 mdram_swap_headroom(void)
+{
+	return mdram_machine_headroom(NUMA_NO_NODE, SWAP_GFP);
+}
+
+/* Returns the span's next page, locked: that makes each sector atomic, and keeps a discard away. */
+static struct page *get_locked_page(struct address_space *mapping, const struct mdram_span *span)
+{
+	const struct mdram_allocation alloc = mdram_span_allocation(span, NUMA_NO_NODE, SWAP_GFP);
+	u64 pos = span->pos;
 	unsigned int sleeps = 0;
 
 	for (;;) {
@@ -60,7 +74,7 @@ static struct page *get_locked_page(struct address_space *mapping, u64 pos,
 
 		if (is_hole(mapping, pos) && !mdram_machine_admit(&alloc, 1))
 			return ERR_PTR(-ENOSPC);
-		page = shmem_read_mapping_page_gfp(mapping, pos >> PAGE_SHIFT, SWAP_GFP);
+		page = shmem_read_mapping_page_gfp(mapping, pos >> PAGE_SHIFT, alloc.gfp);
 		if (page == ERR_PTR(-ENOMEM)) {
 			mdram_machine_refund(&alloc, 1);
 			if (!mdram_machine_wait(&alloc, &sleeps))
@@ -91,7 +105,7 @@ static int step(struct address_space *mapping, struct mdram_span *span)
 		return 0;
 	}
 
-	page = get_locked_page(mapping, span->pos, span->purpose);
+	page = get_locked_page(mapping, span);
 	if (IS_ERR(page))
 		return PTR_ERR(page);
 	data = page_address(page) + offset_in_page(span->pos);

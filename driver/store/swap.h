@@ -12,6 +12,8 @@ int mdram_swap_run(struct file *file, struct mdram_span *span);
 int mdram_swap_discard(struct file *file, u64 from, u64 to);
 void mdram_swap_destroy(struct file *file);
 u64 mdram_swap_used_bytes(struct file *file);
+u64 mdram_swap_needed_bytes(struct file *file, u64 pos, u64 end);
+s64 mdram_swap_headroom(void);
 u64 mdram_swap_seek(struct file *file, u64 pos, int whence);
 
 #endif

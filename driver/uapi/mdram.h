@@ -27,6 +27,13 @@
 /* An empty directory in /sys/fs, on which a program can mount in private and leave no trace. */
 #define MDRAM_MOUNT_POINT_NAME "mdram"
 
+/*
+ * A directory in /sys/module/mdram. It has a file for each label, which holds the device's number.
+ * The file's name is the prefix and the label, since a label can be "." or "..".
+ */
+#define MDRAM_LABELS_NAME "labels"
+#define MDRAM_LABEL_PREFIX "mdram-"
+
 /* Both include the terminating NUL. */
 #define MDRAM_REASON_SIZE 160
 #define MDRAM_LABEL_SIZE 64

@@ -7,6 +7,7 @@
 
 #include "ctl/killable.h"
 #include "ctl/module.h"
+#include "ctl/steward/watcher.h"
 #include "ctl/subcommands.h"
 #include "lib/blockdev.h"
 #include "lib/settings.h"
@@ -24,20 +25,17 @@ static void note_failure(int *result, const struct error *failure, struct error 
 int destroy_run(const struct options *options, struct error *err)
 {
 	struct control_device *devices = calloc(options->arguments.operand_count, sizeof(*devices));
-	struct control_labels labels = { 0 };
 	int found = 0, result = 0;
 	struct error failure;
 
 	if (!devices)
 		return error_set(err, ENOMEM, "out of memory");
 	for (int i = 0; i < options->arguments.operand_count; i++) {
-		if (control_find_with(&labels, options->arguments.operands[i], &devices[found],
-				      &failure))
+		if (control_find(options->arguments.operands[i], &devices[found], &failure))
 			note_failure(&result, &failure, err);
 		else
 			found++;
 	}
-	control_labels_release(&labels);
 	for (int i = 0; i < found; i++) {
 		if (control_destroy(&devices[i], &failure))
 			note_failure(&result, &failure, err);
@@ -165,5 +163,7 @@ int set_run(const struct options *options, struct error *err)
 		return -1;
 	if (changes[MDRAM_SETTING_LIMIT].request.value)
 		module_warn_of_limit(&device);
+	if (changes[MDRAM_SETTING_KEEP].request.value)
+		watcher_start(&device);
 	return 0;
 }

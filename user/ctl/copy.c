@@ -14,6 +14,29 @@
 #include "ctl/subcommands.h"
 #include "lib/replace.h"
 #include "lib/settings.h"
+#include "lib/units.h"
+
+/*
+ * Refuses contents that lack accepted data. The flush before a copy can be what loses it, so this
+ * comes after that. @holder is @source itself, or its clone.
+ */
+static int check_whole(const struct options *options, const struct control_device *source,
+		       const struct control_device *holder, struct error *err)
+{
+	uint64_t lost;
+
+	if (options->force)
+		return 0;
+	/* After an upgrade, the loaded module may be one that does not count. */
+	if (control_read_u64(holder, "lost_bytes", &lost))
+		return control_check_present(holder, err);
+	if (!lost)
+		return 0;
+	return error_set(
+		err, EIO,
+		"%s has lost %s of written data for want of memory, so a copy would be damaged too; add --force to copy it all the same",
+		source->path, size_format(lost).text);
+}
 
 int clone_run(const struct options *options, struct error *err)
 {
@@ -31,7 +54,9 @@ int clone_run(const struct options *options, struct error *err)
 	if (control_find(options->arguments.operands[0], &source, err) || killable_enter(err) ||
 	    mounting_check_directory(options, err) || freeze_begin(&freeze, &source, err))
 		return -1;
-	result = control_clone(&source, &request, &clone, err);
+	result = check_whole(options, &source, &source, err) ||
+		 control_clone(&source, &request, &clone, err) ||
+		 check_whole(options, &source, &clone, err);
 	freeze_end(&freeze, !result);
 	if (result || (options->mount ? mounting_mount_copy(options, &clone, source.path, err)
 				      : control_keep(&clone, err)))
@@ -79,9 +104,10 @@ int rollback_run(const struct options *options, struct error *err)
 	    control_find(options->arguments.operands[1], &source, err) || killable_enter(err) ||
 	    freeze_begin(&freeze, &source, err))
 		return -1;
-	result = control_rollback(&device, &source, err);
+	result = check_whole(options, &source, &source, err) ||
+		 control_rollback(&device, &source, err);
 	freeze_end(&freeze, !result);
-	return result;
+	return result ? -1 : 0;
 }
 
 /* For a device that cannot be cloned. Its filesystems are frozen, and the caller thaws them. */
@@ -104,27 +130,29 @@ static int write_frozen(const struct control_device *device, const struct freeze
 }
 
 /* A clone lets the filesystems thaw at once. Without one, they stay frozen during the copy. */
-static int write_instant(const struct control_device *device, const struct replacement *file,
-			 enum layers_place place, struct error *err)
+static int write_instant(const struct options *options, const struct control_device *device,
+			 const struct replacement *file, enum layers_place place, struct error *err)
 {
 	struct mdram_clone request = {
 		.flags = MDRAM_CREATE_SCRATCH | MDRAM_CREATE_READONLY | MDRAM_CLONE_SPARSE,
 	};
 	struct control_device clone;
 	struct freeze freeze;
-	int result;
+	bool failed;
 
 	if (freeze_begin(&freeze, device, err))
 		return -1;
 	if (control_clone(device, &request, &clone, err)) {
-		result = err->code == ENODEV ? -1 : write_frozen(device, &freeze, file, place, err);
-		freeze_end(&freeze, !result);
-		return result;
+		failed = err->code == ENODEV || check_whole(options, device, device, err) ||
+			 write_frozen(device, &freeze, file, place, err) ||
+			 check_whole(options, device, device, err);
+		freeze_end(&freeze, !failed);
+		return failed ? -1 : 0;
 	}
 	freeze_end(&freeze, true);
-	result = image_save(&clone, file, err);
+	failed = check_whole(options, device, &clone, err) || image_save(&clone, file, err);
 	control_release(&clone);
-	return result;
+	return failed ? -1 : 0;
 }
 
 static enum layers_place locate(const struct control_device *device, const char *path)
@@ -163,7 +191,8 @@ int save_run(const struct options *options, struct error *err)
 				 file.path, device.path);
 	if (replace_open(&file, IMAGE_MODE, err))
 		return -1;
-	result = write_instant(&device, &file, place, err) ? -1 : replace_commit(&file, err);
+	result = write_instant(options, &device, &file, place, err) ? -1
+								    : replace_commit(&file, err);
 	replace_close(&file);
 	return result;
 }

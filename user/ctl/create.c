@@ -98,7 +98,8 @@ static int create_scratch(const struct options *options, uint64_t size,
 	if (options->label && settings_copy_label(request.label, options->label, err))
 		return -1;
 	if (!control_create(&request, device, err))
-		return 0;
+		return options->from || new_filesystem(options) ? control_check_node(device, err)
+								: 0;
 	if (err->code == EEXIST && !control_find(request.label, &holder, NULL))
 		error_format_hint(err, "%s is called '%s': mount that, or destroy it", holder.path,
 				  request.label);

@@ -126,7 +126,7 @@ static int flush_and_freeze(struct freeze *freeze, const struct control_device *
 int freeze_begin(struct freeze *freeze, const struct control_device *device, struct error *err)
 {
 	*freeze = (struct freeze){ .hold = -1 };
-	if (control_check(err))
+	if (control_check(err) || control_check_node(device, err))
 		return -1;
 	if (!flush_and_freeze(freeze, device, err))
 		return 0;

@@ -177,11 +177,13 @@ static int copy_unchanged(const struct control_device *device, const struct imag
 int image_save(const struct control_device *device, const struct replacement *file,
 	       struct error *err)
 {
-	struct image_file disk = { open(device->path, O_RDONLY | O_DIRECT | O_CLOEXEC),
-				   device->path, device };
+	struct image_file disk = { -1, device->path, device };
 	struct image_file image = { .fd = file->fd, .name = file->path };
 	int result;
 
+	if (control_check_node(device, err))
+		return -1;
+	disk.fd = open(device->path, O_RDONLY | O_DIRECT | O_CLOEXEC);
 	if (disk.fd < 0)
 		return error_errno(err, "%s", device->path);
 	result = control_check_present(device, err) ? -1

@@ -12,6 +12,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "ctl/fs/xfs.h"
 #include "lib/file.h"
 #include "lib/units.h"
 
@@ -28,20 +29,6 @@ struct journal {
 	} ranges[MAX_RANGES];
 	size_t count;
 	uint64_t bytes;
-};
-
-/* The fields of an XFS superblock that place its log. All are big-endian. */
-struct xfs_super {
-	char magic[4];
-	uint32_t block_size;
-	char skipped1[40];
-	uint64_t log_start;
-	char skipped2[28];
-	uint32_t group_blocks;
-	char skipped3[8];
-	uint32_t log_blocks;
-	char skipped4[24];
-	uint8_t group_shift;
 };
 
 /* How much more memory @device may take. 0 for one whose writes this file cannot provide for. */
@@ -109,17 +96,13 @@ static void find_ext_journal(const char *path, struct journal *journal)
 	ext2fs_close_free(&fs);
 }
 
-/* A block's number is its allocation group, shifted, and its place within that. */
 static void find_xfs_log(const struct xfs_super *super, struct journal *journal)
 {
-	uint64_t start = be64toh(super->log_start), size = be32toh(super->block_size), group;
+	uint64_t start = xfs_log_start(super);
 
-	if (memcmp(super->magic, "XFSB", sizeof(super->magic)) != 0 || !start ||
-	    super->group_shift > 31)
-		return;
-	group = start >> super->group_shift;
-	start += group * be32toh(super->group_blocks) - (group << super->group_shift);
-	add_range(journal, start * size, be32toh(super->log_blocks) * size);
+	if (start)
+		add_range(journal, start,
+			  (uint64_t)be32toh(super->log_blocks) * be32toh(super->block_size));
 }
 
 /* Writes each range back as it is, since a write is what takes memory. */

@@ -62,11 +62,36 @@ static int select_columns(const struct options *options, struct selection *selec
 	return options->output ? select_named(selection, options->output + 1, err) : 0;
 }
 
+static bool has_lost_data(struct json_object *records)
+{
+	for (size_t i = 0; i < json_object_array_length(records); i++) {
+		struct json_object *record = json_object_array_get_idx(records, i);
+
+		if (json_object_get_uint64(json_object_object_get(record, "lost_bytes")))
+			return true;
+	}
+	return false;
+}
+
+/* It comes last, so that the other columns keep their places. A list of the user's own stays. */
+static int select_lost(const struct options *options, struct json_object *records,
+		       struct selection *selection, struct error *err)
+{
+	const struct column *lost = columns_find("LOST", strlen("LOST"));
+
+	if ((options->output && *options->output != '+') || !has_lost_data(records))
+		return 0;
+	for (size_t i = 0; i < selection->count; i++) {
+		if (selection->columns[i] == lost)
+			return 0;
+	}
+	return select_named(selection, lost->heading, err);
+}
+
 /* The devices that were named, or else all, in an array to free. */
 static int select_devices(const struct options *options, struct control_device **devices,
 			  size_t *count, struct error *err)
 {
-	struct control_labels labels = { 0 };
 	int result = 0;
 
 	if (!options->arguments.operand_count)
@@ -76,9 +101,7 @@ static int select_devices(const struct options *options, struct control_device *
 	if (!*devices)
 		return out_of_memory(err);
 	for (size_t i = 0; !result && i < *count; i++)
-		result = control_find_with(&labels, options->arguments.operands[i], *devices + i,
-					   err);
-	control_labels_release(&labels);
+		result = control_find(options->arguments.operands[i], *devices + i, err);
 	return result;
 }
 
@@ -242,7 +265,8 @@ int list_run(const struct options *options, struct error *err)
 	records = json_object_new_array();
 	if (!records)
 		return out_of_memory(err);
-	result = read_records(options, records, err);
+	result = read_records(options, records, err)
+			 ?: select_lost(options, records, &selection, err);
 	if (!result && (options->json ? print_json : print_table)(options, records, &selection))
 		result = out_of_memory(err);
 	json_object_put(records);

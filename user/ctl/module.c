@@ -6,6 +6,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "ctl/steward/watcher.h"
 #include "lib/array.h"
 #include "lib/blockdev.h"
 #include "lib/command.h"
@@ -114,6 +115,7 @@ int module_require(struct error *err)
 
 void module_announce(const struct control_device *device)
 {
+	watcher_start(device);
 	/* The kernel takes arguments only after a UUID. udev sees SYNTH_ARG_MDRAM=complete. */
 	if (file_write("change 00000000-0000-0000-0000-000000000000 MDRAM=complete",
 		       "/sys/block/mdram%u/uevent", device->number) &&

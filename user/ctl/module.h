@@ -7,7 +7,7 @@
 /* Loads the module unless it is loaded, or says why it cannot be. */
 int module_require(struct error *err);
 
-/* Tells udev that a new device has its contents, so that systemd may mount it. */
+/* Tells udev and the watcher that a new device has its contents, and so may be mounted. */
 void module_announce(const struct control_device *device);
 
 /* Before a change that needs flushes to arrive: warns if device mapper would drop them. */

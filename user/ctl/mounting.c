@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "ctl/btrfs.h"
+#include "ctl/steward/steward.h"
 #include "lib/alloc.h"
 #include "lib/array.h"
 #include "lib/filesystem.h"
@@ -136,6 +137,11 @@ static int protect(const struct control_device *device, unsigned int flags, stru
 static int complete(const struct options *options, struct control_device *device, const char *dir,
 		    struct error *err)
 {
+	struct error failure;
+
+	if (!options->readonly && steward_start_on(device, &failure))
+		error_warn("the free space of %s will not follow the memory: %s", dir,
+			   failure.message);
 	if (mounting_set_ownership(options, dir, err) ||
 	    (options->readonly && protect(device, MDRAM_SET_HOLDERS_READ_ONLY, err)))
 		return -1;
@@ -206,6 +212,8 @@ int mounting_mount_copy(const struct options *options, struct control_device *de
 	struct signature found;
 	const char *type;
 
+	if (control_check_node(device, err))
+		return -1;
 	if (signature_read(device->path, origin, &found, err) &&
 	    (found.has_partitions || !options->fs))
 		return error_hint(err, "leave out --mount, and %s",

@@ -19,6 +19,7 @@ enum scope {
 	SCOPE_CRASH = 1 << 6,
 	SCOPE_FAULT = 1 << 7,
 	SCOPE_CRASHTEST = 1 << 8,
+	SCOPE_COPY = 1 << 9, /* save and rollback */
 	/* These have a table of their own, where --from and --count mean something else. */
 	SCOPE_FAILURE = SCOPE_CRASH | SCOPE_FAULT | SCOPE_CRASHTEST,
 };

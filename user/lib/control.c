@@ -21,6 +21,7 @@
 #include "lib/units.h"
 
 #define NAME_PREFIX "mdram"
+#define LABELS_DIR CONTROL_MODULE_DIR "/" MDRAM_LABELS_NAME
 #define NEEDS_ROOT "only root may change mdram devices; use sudo"
 #define BUSY_TRIES 40
 #define BUSY_PAUSE_US 25000
@@ -49,6 +50,33 @@ int control_check_present(const struct control_device *device, struct error *err
 		return 0;
 	errno = ENODEV;
 	return error_set(err, ENODEV, "%s was destroyed", device->path);
+}
+
+int control_read_devno(const struct control_device *device, dev_t *devno)
+{
+	unsigned long major;
+	char text[32], *colon;
+
+	if (control_read(device, "../dev", text, sizeof(text)))
+		return -1;
+	major = strtoul(text, &colon, 10);
+	*devno = makedev(major, strtoul(colon + !!*colon, NULL, 10));
+	return 0;
+}
+
+int control_check_node(const struct control_device *device, struct error *err)
+{
+	struct stat st;
+	dev_t devno;
+
+	if (control_read_devno(device, &devno))
+		return control_read_failed(device, "its device number", err);
+	if (!stat(device->path, &st) && S_ISBLK(st.st_mode) && st.st_rdev == devno)
+		return 0;
+	return error_set(
+		err, ENOENT,
+		"%s: this /dev is private, as in a container, and has no node for the device; mount devtmpfs on /dev",
+		device->path);
 }
 
 static int open_control(struct error *err)
@@ -338,8 +366,7 @@ int control_read_failed(const struct control_device *device, const char *name, s
 	return -1;
 }
 
-/* Takes "mdramN" or "N". */
-static bool find_by_number(const char *name, struct control_device *device)
+bool control_find_number(const char *name, struct control_device *device)
 {
 	uint64_t number;
 
@@ -366,7 +393,7 @@ int control_list(struct control_device **devices, size_t *count, struct error *e
 	*count = 0;
 	*devices = status == GLOB_NOSPACE ? NULL : calloc(dirs.gl_pathc + 1, sizeof(**devices));
 	for (size_t i = 0; *devices && i < dirs.gl_pathc; i++)
-		*count += find_by_number(basename(dirs.gl_pathv[i]), *devices + *count);
+		*count += control_find_number(basename(dirs.gl_pathv[i]), *devices + *count);
 	globfree(&dirs);
 	if (!*devices)
 		return error_set(err, ENOMEM, "cannot list the devices: out of memory");
@@ -381,7 +408,7 @@ static bool find_by_devno(dev_t devno, const char *up, struct control_device *de
 
 	snprintf(link, sizeof(link), "/sys/dev/block/%u:%u%s", major(devno), minor(devno), up);
 	return realpath(link, dir) && string_starts(basename(dir), NAME_PREFIX) &&
-	       find_by_number(basename(dir), device);
+	       control_find_number(basename(dir), device);
 }
 
 bool control_identify(dev_t devno, struct control_device *device)
@@ -419,62 +446,49 @@ static int find_by_path(const char *path, struct control_device *device, struct 
 	return 0;
 }
 
-static int read_labels(struct control_labels *all, struct error *err)
+static bool has_label(const struct control_device *device, const char *wanted)
 {
-	if (control_list(&all->devices, &all->count, err))
-		return -1;
-	all->labels = calloc(all->count + 1, sizeof(*all->labels));
-	if (!all->labels) {
-		control_labels_release(all);
-		return error_set(err, ENOMEM, "cannot list the devices: out of memory");
-	}
-	for (size_t i = 0; i < all->count; i++) {
-		if (control_read(&all->devices[i], "label", all->labels[i], sizeof(*all->labels)))
-			*all->labels[i] = '\0';
-	}
-	return 0;
+	char label[MDRAM_LABEL_SIZE];
+
+	return !control_read(device, "label", label, sizeof(label)) && !strcmp(label, wanted);
 }
 
-void control_labels_release(struct control_labels *labels)
+/* After an upgrade, the loaded module may have no directory of labels, and disks yet to be saved. */
+static bool search_for_label(const char *wanted, struct control_device *device)
 {
-	free(labels->devices);
-	free(labels->labels);
-	*labels = (struct control_labels){ 0 };
-}
+	struct control_device *devices;
+	bool found = false;
+	size_t count;
 
-static int find_by_label(struct control_labels *all, const char *wanted,
-			 struct control_device *device, struct error *err)
-{
-	if (!all->labels && read_labels(all, err))
-		return -1;
-	for (size_t i = 0; *wanted && i < all->count; i++) {
-		if (!strcmp(all->labels[i], wanted)) {
-			*device = all->devices[i];
-			return 0;
-		}
+	if (control_list(&devices, &count, NULL))
+		return false;
+	while (count-- && !found) {
+		*device = devices[count];
+		found = has_label(device, wanted);
 	}
-	return error_set(err, ENODEV, "%s: no such device", *wanted ? wanted : "''");
+	free(devices);
+	return found;
 }
 
-int control_find_with(struct control_labels *labels, const char *name,
-		      struct control_device *device, struct error *err)
+static bool find_by_label(const char *wanted, struct control_device *device)
+{
+	uint64_t number;
+
+	if (file_read_u64(&number, LABELS_DIR "/" MDRAM_LABEL_PREFIX "%s", wanted))
+		return *wanted && access(LABELS_DIR, F_OK) && search_for_label(wanted, device);
+	*device = numbered(number, 0, -1);
+	return device->id && has_label(device, wanted);
+}
+
+int control_find(const char *name, struct control_device *device, struct error *err)
 {
 	struct stat st;
 
 	if (strchr(name, '/'))
 		return find_by_path(name, device, err);
-	if (find_by_number(name, device) || !find_by_label(labels, name, device, err))
+	if (control_find_number(name, device) || find_by_label(name, device))
 		return 0;
-	return labels->labels && !stat(name, &st) && S_ISDIR(st.st_mode)
-		       ? find_by_path(name, device, err)
-		       : -1;
-}
-
-int control_find(const char *name, struct control_device *device, struct error *err)
-{
-	struct control_labels labels = { 0 };
-	int result = control_find_with(&labels, name, device, err);
-
-	control_labels_release(&labels);
-	return result;
+	if (!stat(name, &st) && S_ISDIR(st.st_mode))
+		return find_by_path(name, device, err);
+	return error_set(err, ENODEV, "%s: no such device", *name ? name : "''");
 }

@@ -34,6 +34,9 @@ int control_check(struct error *err);
  */
 int control_check_present(const struct control_device *device, struct error *err);
 
+/* Fails unless the device's path leads to it. A /dev that is not the kernel's gets no new nodes. */
+int control_check_node(const struct control_device *device, struct error *err);
+
 /* The caller fills in the inputs of @request. With MDRAM_CREATE_SCRATCH, see control_release(). */
 int control_create(struct mdram_create *request, struct control_device *device, struct error *err);
 int control_clone(const struct control_device *source, struct mdram_clone *request,
@@ -94,16 +97,8 @@ struct mountpoint;
 int control_find_mount(const char *dir, struct mountpoint *mount, struct control_device *device,
 		       struct error *err);
 
-/* For many names: the labels are read once. Zero-initialise it, and release it afterwards. */
-struct control_labels {
-	struct control_device *devices;
-	char (*labels)[MDRAM_LABEL_SIZE];
-	size_t count;
-};
-
-int control_find_with(struct control_labels *labels, const char *name,
-		      struct control_device *device, struct error *err);
-void control_labels_release(struct control_labels *labels);
+/* Takes "mdramN" or "N". */
+bool control_find_number(const char *name, struct control_device *device);
 
 /* Whether @devno is an mdram device or a partition of one; if so, @device is the whole device. */
 bool control_identify(dev_t devno, struct control_device *device);
@@ -111,8 +106,9 @@ bool control_identify(dev_t devno, struct control_device *device);
 /* A file in CONTROL_SYSFS_DIR. They return as file_read() does. */
 int control_read(const struct control_device *device, const char *name, char *buffer, size_t size);
 int control_read_u64(const struct control_device *device, const char *name, uint64_t *value);
+int control_read_devno(const struct control_device *device, dev_t *devno);
 
-/* Words the failure of one of those two, and returns -1. */
+/* Words the failure of one of those, and returns -1. */
 int control_read_failed(const struct control_device *device, const char *name, struct error *err);
 
 #endif

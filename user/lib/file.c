@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "lib/units.h"
@@ -22,6 +23,14 @@ __attribute__((format(printf, 2, 0))) static int open_formatted(int flags, const
 		return -1;
 	}
 	return open(path, flags | O_CLOEXEC);
+}
+
+bool file_is_still(int fd, const char *path)
+{
+	struct stat held, named;
+
+	return !fstat(fd, &held) && !stat(path, &named) && held.st_ino == named.st_ino &&
+	       held.st_dev == named.st_dev;
 }
 
 int file_close_after(int fd, bool failed)

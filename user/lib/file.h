@@ -31,6 +31,9 @@ ssize_t file_read_all(int fd, char *buffer, size_t length);
 
 int file_write_all(int fd, const char *data, size_t length, uint64_t offset);
 
+/* Whether @path still names what @fd is open on. */
+bool file_is_still(int fd, const char *path);
+
 /* Closes @fd. If what came before has @failed, so does this, and errno stays as it was. */
 int file_close_after(int fd, bool failed);
 

@@ -4,6 +4,14 @@
 
 u64 mdram_cache_max = SZ_64M;
 
+static atomic64_t held_bytes;
+
+/* The memory that all caches together would free by making their writes durable. */
+u64 mdram_cache_held_bytes(void)
+{
+	return atomic64_read(&held_bytes);
+}
+
 void mdram_cache_init(struct mdram_cache *cache)
 {
 	INIT_LIST_HEAD(&cache->notes);
@@ -14,6 +22,7 @@ static void weigh(struct mdram_cache *cache, const struct mdram_note *note, int 
 	s64 change = sign * (s64)mdram_note_weight(note);
 
 	cache->weight += change;
+	atomic64_add(sign * (s64)note->bytes.bytes, &held_bytes);
 	if (!note->write.durable)
 		WRITE_ONCE(cache->volatile_bytes, cache->volatile_bytes + change);
 }

@@ -27,6 +27,8 @@ struct mdram_cache {
 /* The size of each device's cache. */
 extern u64 mdram_cache_max;
 
+u64 mdram_cache_held_bytes(void);
+
 void mdram_cache_init(struct mdram_cache *cache);
 void mdram_cache_add(struct mdram_cache *cache, struct mdram_medium *medium,
 		     const struct mdram_write *write);

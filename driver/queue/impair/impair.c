@@ -5,10 +5,15 @@
 #include "medium/change.h"
 #include "queue/impair/impair.h"
 
+/* Covers the list of the devices that have a write cache. */
+static DEFINE_MUTEX(caches_lock);
+static LIST_HEAD(caches);
+
 /* @impair is zeroed. It needs only mdram_impair_clear() at the end. */
 void mdram_impair_init(struct mdram_impair *impair, struct mdram_medium *medium)
 {
 	mutex_init(&impair->lock);
+	INIT_LIST_HEAD(&impair->link);
 	mdram_cache_init(&impair->cache);
 	mdram_faults_init(&impair->faults, medium);
 	impair->medium = medium;
@@ -48,38 +53,38 @@ static void end_write(struct mdram_impair *impair, const struct mdram_write *wri
 	mutex_unlock(&impair->lock);
 }
 
-static int run_write(struct mdram_impair *impair, struct bio *bio, spinlock_t *global_lock,
-		     struct mdram_waits *waits)
+static int run_write(struct mdram_impair *impair, struct bio *bio, enum mdram_effort effort,
+		     spinlock_t *global_lock, struct mdram_waits *waits)
 {
 	struct mdram_write write = mdram_write_of(bio, impair->medium);
 	u64 mark = begin_write(impair, &write);
-	int err = mdram_medium_run(impair->medium, bio, global_lock, waits);
+	int err = mdram_medium_run(impair->medium, bio, MDRAM_EFFORT_ORDINARY, global_lock, waits);
 
-	/* No write fails for memory that its own cache holds. */
-	if (err == -ENOSPC && impair->cache.weight) {
+	/* No write fails for memory that its own cache holds, or goes past a bound for it. */
+	if (err == -ENOSPC && (impair->cache.weight || effort)) {
 		mdram_cache_flush(&impair->cache);
-		err = mdram_medium_run(impair->medium, bio, global_lock, waits);
+		err = mdram_medium_run(impair->medium, bio, effort, global_lock, waits);
 	}
 	end_write(impair, &write, mark, err);
 	return err;
 }
 
 /* As mdram_medium_run(). A flush that the bio asks for is done already. */
-int mdram_impair_run(struct mdram_impair *impair, struct bio *bio, spinlock_t *global_lock,
-		     struct mdram_waits *waits)
+int mdram_impair_run(struct mdram_impair *impair, struct bio *bio, enum mdram_effort effort,
+		     spinlock_t *global_lock, struct mdram_waits *waits)
 {
 	struct mdram_medium *medium = impair->medium;
 	int err;
 
 	if (!bio->bi_iter.bi_size || !mdram_impair_concerns(medium, bio))
-		return mdram_medium_run(medium, bio, global_lock, waits);
+		return mdram_medium_run(medium, bio, effort, global_lock, waits);
 
 	if (mdram_faults_fail(&impair->faults, bio))
 		return -EIO;
 	if (bio_op(bio) != REQ_OP_READ && mdram_medium_test_any(medium, MDRAM_MEDIUM_NOTED))
-		err = run_write(impair, bio, global_lock, waits);
+		err = run_write(impair, bio, effort, global_lock, waits);
 	else
-		err = mdram_medium_run(medium, bio, global_lock, waits);
+		err = mdram_medium_run(medium, bio, effort, global_lock, waits);
 	return err ?: mdram_faults_conclude(&impair->faults, bio);
 }
 
@@ -105,6 +110,12 @@ int mdram_impair_flush(struct mdram_impair *impair)
 /* For MDRAM_TYPE_RAM. The block layer must be sending flushes for as long as the cache is on. */
 void mdram_impair_set_cache(struct mdram_impair *impair, bool on)
 {
+	mutex_lock(&caches_lock);
+	list_del_init(&impair->link);
+	if (on)
+		list_add(&impair->link, &caches);
+	mutex_unlock(&caches_lock);
+
 	mutex_lock(&impair->lock);
 	if (!on)
 		mdram_cache_flush(&impair->cache);
@@ -118,6 +129,25 @@ void mdram_impair_drain_cache(struct mdram_impair *impair)
 	mutex_lock(&impair->lock);
 	mdram_cache_flush(&impair->cache);
 	mutex_unlock(&impair->lock);
+}
+
+/*
+ * For whoever has found no memory: drains the cache of every device but @spared, which may be NULL.
+ * Returns false if that cannot have helped.
+ */
+bool mdram_impair_drain_all(const struct mdram_impair *spared)
+{
+	struct mdram_impair *impair;
+
+	if (!mdram_cache_held_bytes())
+		return false;
+	mutex_lock(&caches_lock);
+	list_for_each_entry(impair, &caches, link) {
+		if (impair != spared)
+			mdram_impair_drain_cache(impair);
+	}
+	mutex_unlock(&caches_lock);
+	return true;
 }
 
 /* As mdram_medium_copy() from this device, followed by @cut. Writes wait until both are done. */

@@ -21,6 +21,7 @@
  * @flushes: how many have succeeded. sysfs reads it with no lock.
  * @faults: have a lock of their own
  * @medium: the device's
+ * @link: in the list of the devices that have a cache
  */
 struct mdram_impair {
 	struct mutex lock; /* cache, recording, the order of writes */
@@ -29,17 +30,19 @@ struct mdram_impair {
 	u64 flushes;
 	struct mdram_faults faults;
 	struct mdram_medium *medium;
+	struct list_head link;
 };
 
 void mdram_impair_init(struct mdram_impair *impair, struct mdram_medium *medium);
 void mdram_impair_clear(struct mdram_impair *impair);
 
-int mdram_impair_run(struct mdram_impair *impair, struct bio *bio, spinlock_t *global_lock,
-		     struct mdram_waits *waits);
+int mdram_impair_run(struct mdram_impair *impair, struct bio *bio, enum mdram_effort effort,
+		     spinlock_t *global_lock, struct mdram_waits *waits);
 int mdram_impair_flush(struct mdram_impair *impair);
 
 void mdram_impair_set_cache(struct mdram_impair *impair, bool on);
 void mdram_impair_drain_cache(struct mdram_impair *impair);
+bool mdram_impair_drain_all(const struct mdram_impair *spared);
 int mdram_impair_copy(struct mdram_impair *impair, struct mdram_medium *to,
 		      const struct mdram_cut *cut);
 

@@ -25,6 +25,7 @@ static const struct {
 	{ "unprivileged", 0, unprivileged_main, "" },
 	{ "identity", 0, identity_main, "" },
 	{ "commit", 2, commit_main, "FILE COUNT" },
+	{ "accepted", 3, accepted_main, "SEED SECONDS FILESYSTEM" },
 	{ "hog", 1, hog_main, "SIZE" },
 	{ "scatter", 4, scatter_main, "DEV SIZE STRIDE COUNT" },
 	{ "fail", 1, fail_main,

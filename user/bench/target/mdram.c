@@ -19,6 +19,10 @@ static int mdram_open(struct target *target, const struct target_request *reques
 	if (control_check(err) ||
 	    (!request->dry_run && control_create(&create, &target->mdram, err)))
 		return -1;
+	if (!request->dry_run && control_check_node(&target->mdram, err)) {
+		control_release(&target->mdram);
+		return -1;
+	}
 	target->is_mdram = true;
 	snprintf(target->path, sizeof(target->path), "%s", target->mdram.path);
 	return 0;

@@ -83,7 +83,7 @@ static int make_new(const struct options *options, struct control_device *disk, 
 		.flags = MDRAM_CREATE_SCRATCH,
 	};
 
-	if (control_create(&request, disk, err))
+	if (control_create(&request, disk, err) || control_check_node(disk, err))
 		return -1;
 	return filesystem_make_with_environment(disk->path, type, options->mkfs_options, err);
 }
@@ -115,7 +115,12 @@ int disk_copy(const struct control_device *disk, enum mdram_lose lose, uint64_t 
 		.seed = seed,
 	};
 
-	return control_clone(disk, &request, copy, err);
+	if (control_clone(disk, &request, copy, err))
+		return -1;
+	if (!control_check_node(copy, err))
+		return 0;
+	control_release(copy);
+	return -1;
 }
 
 int disk_mount(const struct control_device *disk, const struct disk_mounting *mounting,

@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: GPL-2.0
+
+#include <linux/backing-dev.h>
+#include <linux/sched/signal.h>
+
+#include "medium/origin.h"
+#include "queue/impair/cache.h"
+#include "queue/room.h"
+#include "store/limit.h"
+#include "store/machine.h"
+#include "store/memory.h"
+#include "store/swap.h"
+
+/*
+ * So much is kept though it is reported as failed. A program that stops at its first error then
+ * meets no real one, which threads that share a descriptor could take from each other.
+ */
+#define MAX_WARNED SZ_4M
+
+/* Covers the list of the devices that have a steward. */
+static DEFINE_SPINLOCK(rooms_lock);
+static LIST_HEAD(rooms);
+
+/* @room is zeroed. It needs nothing at the end, since a device with no user has no steward. */
+void mdram_room_init(struct mdram_room *room, struct mdram_medium *medium,
+		     struct backing_dev_info *bdi)
+{
+	room->medium = medium;
+	room->bdi = bdi;
+	INIT_LIST_HEAD(&room->link);
+}
+
+void mdram_room_set_steward(struct mdram_room *room, enum mdram_steward steward)
+{
+	spin_lock(&rooms_lock);
+	list_del_init(&room->link);
+	if (steward)
+		list_add(&room->link, &rooms);
+	spin_unlock(&rooms_lock);
+	WRITE_ONCE(room->steward, steward);
+	/* The flag also keeps write-back from being handed over, so its submitter can be known. */
+	assign_bit(MDRAM_MEDIUM_REFUSING, &room->medium->flags, steward >= MDRAM_STEWARD_WARNING);
+	/* All that was accepted until the steward has spoken is owed memory. */
+	if (steward)
+		mdram_machine_renew_credit();
+	else
+		WRITE_ONCE(room->journal_bytes, 0);
+}
+
+/* What is in the page cache, and has yet to be written to the device. Each cgroup counts apart. */
+u64 mdram_room_dirty_bytes(const struct mdram_room *room)
+{
+	struct bdi_writeback *wb;
+	u64 pages = 0;
+
+	rcu_read_lock();
+	list_for_each_entry_rcu(wb, &room->bdi->wb_list, bdi_node)
+	{
+		if (!wb_tryget(wb))
+			continue;
+		pages += wb_stat_sum(wb, WB_RECLAIMABLE) + wb_stat_sum(wb, WB_WRITEBACK);
+		wb_put(wb);
+	}
+	rcu_read_unlock();
+	return pages << PAGE_SHIFT;
+}
+
+/*
+ * A journal is a ring, so in time it takes memory for each of its holes and shared pages. No free
+ * space stands for that. This counts those of a range, and is to be repeated now and then. Sleeps.
+ */
+void mdram_room_note_journal(struct mdram_room *room, u64 pos, u64 end)
+{
+	u64 bytes = 0;
+
+	for (; pos < end && !fatal_signal_pending(current); pos += MDRAM_ATOMIC_BYTES) {
+		bytes += mdram_medium_needed_bytes(room->medium, pos,
+						   min(end, pos + MDRAM_ATOMIC_BYTES));
+		cond_resched();
+	}
+	WRITE_ONCE(room->journal_bytes, bytes);
+}
+
+/* Adds the dirty pages of the other devices that have a steward, and the journals of all. */
+static void add_up(const struct mdram_room *room, s64 *dirty, s64 *journals)
+{
+	const struct mdram_room *each;
+
+	spin_lock(&rooms_lock);
+	list_for_each_entry(each, &rooms, link) {
+		if (each != room)
+			*dirty += mdram_room_dirty_bytes(each);
+		*journals += READ_ONCE(each->journal_bytes);
+	}
+	spin_unlock(&rooms_lock);
+}
+
+/*
+ * How much more the device can accept, after what is dirty already. Negative beyond a bound. Only
+ * the machine's memory is kept back for journals, since the other two bounds give way to them.
+ */
+s64 mdram_room_bytes(const struct mdram_room *room)
+{
+	const struct mdram_medium *medium = room->medium;
+	struct mdram_policy policy = mdram_medium_policy(medium);
+	s64 own, all, common, journals = 0;
+
+	if (medium->type == MDRAM_TYPE_NULL || policy.reserve)
+		return MDRAM_AMPLE;
+	/* First, so that a page which is written meanwhile counts twice, and not never. */
+	own = mdram_room_dirty_bytes(room);
+	all = own;
+	add_up(room, &all, &journals);
+	if (medium->type == MDRAM_TYPE_SWAP)
+		return mdram_swap_headroom() - journals - all;
+	common = min(mdram_memory_headroom(),
+		     mdram_machine_headroom(policy.node, MDRAM_GFP_SLEEP) - journals);
+	common += mdram_cache_held_bytes();
+	return min(mdram_store_headroom(&medium->store) - own, common - all);
+}
+
+/*
+ * Whether a program is waiting to hear how the write-back of @file goes. It has either sent that
+ * itself, or is in a write() so long that the flusher has come first. What is stored through a
+ * mapping and left to the flusher has no such program.
+ */
+static bool has_listener(struct inode *file, const struct bio *bio)
+{
+	if (!IS_SYNC(file) || !inode_is_open_for_write(file))
+		return false;
+	if (current->flags & PF_KTHREAD)
+		return inode_is_locked(file) && !mapping_writably_mapped(file->i_mapping);
+	return bio->bi_opf & REQ_SYNC;
+}
+
+/* For a bio's submitter, with MDRAM_MEDIUM_REFUSING. True if it is to fail, and change nothing. */
+bool mdram_room_refuses(struct mdram_room *room, const struct bio *bio)
+{
+	struct inode *file = mdram_origin_file(bio);
+	s64 left;
+
+	if (!file || !has_listener(file, bio) ||
+	    !mdram_medium_needed_bytes(room->medium, bio->bi_iter.bi_sector << SECTOR_SHIFT,
+				       bio_end_sector(bio) << SECTOR_SHIFT))
+		return false;
+	left = mdram_room_bytes(room);
+	/* A refusal itself leaves a little room, which must not earn a new allowance. */
+	if (left >= MAX_WARNED)
+		atomic64_set(&room->warned, 0);
+	if (left >= 0)
+		return false;
+	if (atomic64_add_return(bio->bi_iter.bi_size, &room->warned) > MAX_WARNED &&
+	    READ_ONCE(room->steward) == MDRAM_STEWARD_REFUSING)
+		return true;
+	mapping_set_error(file->i_mapping, -ENOSPC);
+	return false;
+}
+
+/* What a bio is worth once an ordinary try has found no memory. */
+enum mdram_effort mdram_room_effort(const struct mdram_room *room, const struct bio *bio)
+{
+	bool has_steward = READ_ONCE(room->steward);
+
+	if (mdram_origin_is_accepted(bio))
+		return has_steward ? MDRAM_EFFORT_PAST_BOUNDS : MDRAM_EFFORT_BELOW_FLOOR;
+	/* A discard of shared data takes a little memory before it frees any. */
+	return has_steward && bio_op(bio) == REQ_OP_DISCARD ? MDRAM_EFFORT_PAST_BOUNDS
+							    : MDRAM_EFFORT_ORDINARY;
+}

@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef CTL_FS_BTRFS_H
+#define CTL_FS_BTRFS_H
+
+#include "ctl/fs/mounted.h"
+
+extern const struct fs_kind fs_btrfs;
+
+#endif

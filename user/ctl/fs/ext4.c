@@ -1,0 +1,189 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * ext4 has a number of reserved clusters in sysfs, which df leaves out, and which not even root can
+ * take. Write-back may use them. The same driver serves ext2 and ext3.
+ */
+#include "ctl/fs/ext4.h"
+
+#include <errno.h>
+#include <ext2fs/ext2fs.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "lib/file.h"
+#include "lib/units.h"
+
+#define RESERVE_FILE "%s/reserved_clusters"
+#define MAX_SECTOR 4096
+#define BUFFER_SIZE (256 * KIB)
+
+/* The mounted filesystem keeps its metadata in the device's page cache, so this sees the latest. */
+static int open_live(const struct fs_mounted *fs, int flags, ext2_filsys *ext)
+{
+	flags |= EXT2_FLAG_64BITS | EXT2_FLAG_SKIP_MMP | EXT2_FLAG_IGNORE_CSUM_ERRORS;
+	if (!ext2fs_open(fs->device.path, flags, 0, 0, unix_io_manager, ext))
+		return 0;
+	errno = EIO;
+	return -1;
+}
+
+/* mke2fs lays it out in one run, but for a few blocks of other tables. */
+static void find_journal(struct fs_mounted *fs, ext2_filsys ext)
+{
+	ext2_ino_t number = ext->super->s_journal_inum;
+	struct ext2_inode inode;
+	blk64_t first;
+
+	if (!number || ext2fs_read_inode(ext, number, &inode) ||
+	    ext2fs_bmap2(ext, number, &inode, NULL, 0, 0, NULL, &first))
+		return;
+	fs->journal_start = (int64_t)first * fs->block_size;
+	fs->journal = (int64_t)EXT2_I_SIZE(&inode);
+}
+
+static int inspect(struct fs_mounted *fs)
+{
+	const struct ext2_super_block *super;
+	int64_t clusters;
+	ext2_filsys ext;
+
+	if (open_live(fs, EXT2_FLAG_FORCE, &ext))
+		return -1;
+	super = ext->super;
+	clusters = (int64_t)EXT2FS_B2C(ext, ext2fs_blocks_count(ext->super));
+	fs->block_size = ext->blocksize;
+	fs->unit = fs->block_size * EXT2FS_CLUSTER_RATIO(ext);
+	fs->total = (clusters - super->s_overhead_clusters) * fs->unit;
+	find_journal(fs, ext);
+	if (ext2fs_has_feature_extents(ext->super))
+		fs->own_reserve = MIN(clusters / 50, 4096) * fs->unit;
+	ext2fs_close_free(&ext);
+	return 0;
+}
+
+static int measure(struct fs_mounted *fs, struct fs_space *space)
+{
+	uint64_t reserve;
+	int64_t unused;
+
+	if (fs_free_bytes(fs, &unused) || file_read_u64(&reserve, RESERVE_FILE, fs->dir))
+		return -1;
+	space->free = unused - fs->own_reserve;
+	space->offered = MAX(unused - (int64_t)reserve * fs->unit, 0);
+	return 0;
+}
+
+static int offer(struct fs_mounted *fs, int64_t bytes)
+{
+	int64_t unused;
+	char text[24];
+
+	if (fs_free_bytes(fs, &unused))
+		return -1;
+	if (bytes == FS_OFFER_NEVER)
+		unused = MAX(unused, fs->total - fs->unit);
+	snprintf(text, sizeof(text), "%" PRId64,
+		 howmany(MAX(unused - MAX(bytes, 0), fs->own_reserve), fs->unit));
+	return file_write(text, RESERVE_FILE, fs->dir);
+}
+
+struct scan {
+	ext2_filsys ext;
+	int fd; /* of the device, for direct reads */
+	char *buffer;
+};
+
+/* Direct reads go by whole sectors, and the range may not. */
+static bool is_zero(const struct scan *scan, uint64_t start, uint64_t end)
+{
+	while (start < end) {
+		uint64_t skip = start % MAX_SECTOR, length = MIN(end - start, BUFFER_SIZE - skip);
+		const char *data = scan->buffer + skip;
+
+		if (pread(scan->fd, scan->buffer, roundup(skip + length, MAX_SECTOR),
+			  (off_t)(start - skip)) < (ssize_t)(skip + length) ||
+		    *data || memcmp(data, data + 1, length - 1) != 0)
+			return false;
+		start += length;
+	}
+	return true;
+}
+
+static bool hides_only_zeros(const struct scan *scan, ext2_ino_t number, struct ext2_inode *inode)
+{
+	uint64_t size = scan->ext->blocksize;
+	struct ext2fs_extent extent;
+	ext2_extent_handle_t tree;
+	errcode_t code;
+
+	if (!LINUX_S_ISREG(inode->i_mode) || !(inode->i_flags & EXT4_EXTENTS_FL))
+		return true;
+	if (ext2fs_extent_open2(scan->ext, number, inode, &tree))
+		return false;
+	for (code = ext2fs_extent_get(tree, EXT2_EXTENT_ROOT, &extent); !code;
+	     code = ext2fs_extent_get(tree, EXT2_EXTENT_NEXT, &extent)) {
+		if ((extent.e_flags & EXT2_EXTENT_FLAGS_LEAF) &&
+		    (extent.e_flags & EXT2_EXTENT_FLAGS_UNINIT) &&
+		    !is_zero(scan, extent.e_pblk * size, (extent.e_pblk + extent.e_len) * size))
+			break;
+	}
+	ext2fs_extent_free(tree);
+	return code == EXT2_ET_EXTENT_NO_NEXT;
+}
+
+static bool all_hide_only_zeros(const struct scan *scan)
+{
+	struct ext2_inode inode;
+	ext2_ino_t number = 1;
+	ext2_inode_scan inodes;
+
+	if (ext2fs_open_inode_scan(scan->ext, 0, &inodes))
+		return false;
+	while (!ext2fs_get_next_inode(inodes, &number, &inode) && number &&
+	       hides_only_zeros(scan, number, &inode))
+		;
+	ext2fs_close_inode_scan(inodes);
+	return !number;
+}
+
+/*
+ * With dioread_lock, and always on Linux 6.1, a block counts as written even if its write fails.
+ * That concerns blocks that are yet to be allocated, and those that fallocate() has set aside.
+ */
+static bool may_uncover(struct fs_mounted *fs)
+{
+	struct scan scan = { .fd = -1 };
+	bool is_safe = false;
+	uint64_t delayed;
+
+	if (file_read_u64(&delayed, "%s/delayed_allocation_blocks", fs->dir) || delayed ||
+	    open_live(fs, 0, &scan.ext))
+		return true;
+	scan.buffer = aligned_alloc(MAX_SECTOR, BUFFER_SIZE);
+	if (scan.buffer)
+		scan.fd = open(fs->device.path, O_RDONLY | O_DIRECT | O_CLOEXEC);
+	if (scan.fd >= 0) {
+		is_safe = all_hide_only_zeros(&scan);
+		close(scan.fd);
+	}
+	free(scan.buffer);
+	ext2fs_close_free(&scan.ext);
+	return !is_safe;
+}
+
+const struct fs_kind fs_ext4 = {
+	.types = { "ext4", "ext3", "ext2" },
+	.dirs = "/sys/fs/ext4",
+	/* A superblock there cannot be read, or is none. */
+	.inert_option = "sb",
+	.inert_value = "4294967295",
+	.inspect = inspect,
+	.measure = measure,
+	.offer = offer,
+	.may_uncover = may_uncover,
+};

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What a steward reads from the driver and tells it. The files stay open, to be quick to read. */
+#ifndef CTL_STEWARD_GAUGES_H
+#define CTL_STEWARD_GAUGES_H
+
+#include "lib/control.h"
+
+enum gauge {
+	GAUGE_SIZE,
+	GAUGE_ROOM,
+	GAUGE_DIRTY,
+	GAUGE_USED,
+	GAUGE_SHARED, /* takes time in proportion to the data */
+	GAUGE_COMPRESS,
+	GAUGE_COUNT,
+};
+
+/* As in driver/queue/room.h. */
+enum stage {
+	STAGE_NONE,
+	STAGE_PRESENT,
+	STAGE_WARNING,
+	STAGE_REFUSING,
+};
+
+struct gauges {
+	int fd[GAUGE_COUNT];
+	int stage_fd, journal_fd;
+};
+
+/* These two return 0, or -1 with errno set. */
+int gauges_open(struct gauges *gauges, const struct control_device *device);
+int gauges_set_stage(const struct gauges *gauges, enum stage stage);
+
+/* Has the driver count anew what the journal at @start has yet to take. */
+void gauges_note_journal(const struct gauges *gauges, int64_t start, int64_t size);
+
+/* These two give 0 once the device is gone. */
+int64_t gauges_read(const struct gauges *gauges, enum gauge gauge);
+enum stage gauges_stage(const struct gauges *gauges);
+
+/* Sleeps for @ns, or until somebody closes the device, which may be an unmount. */
+void gauges_wait(const struct gauges *gauges, int64_t ns);
+
+#endif

@@ -1,0 +1,331 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A step has three parts. Each does nothing while memory is plentiful.
+ *
+ *   1. If overwrites could take more memory than is left, make the filesystem synchronous.
+ *   2. If deleted files hold memory that is needed, get it back.
+ *   3. Offer only as much free space as there is memory for.
+ *
+ * Writers go on meanwhile, so every figure is a little out of date. The driver keeps what they
+ * slip past a step. A call that fails is tried again at the next one.
+ */
+#include "ctl/steward/regulator.h"
+
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "lib/clock.h"
+#include "lib/units.h"
+
+/* Less than this is noise in the kernel's counters. */
+#define LITTLE ((int64_t)MIB)
+#define LEAST_CHANGE ((int64_t)(128 * KIB))
+
+/* About what a writer can add before a step has taken effect. */
+#define MAX_MARGIN ((int64_t)(32 * MIB))
+
+/* The next step comes before writers or other programs, at this speed, could take all the room. */
+#define BYTES_PER_NS 8
+#define MS ((int64_t)NS_PER_MS)
+#define SECOND ((int64_t)NS_PER_S)
+#define BUSY_PAUSE (4 * MS)
+#define IDLE_PAUSE (20 * MS)
+#define MAX_PAUSE (250 * MS)
+/* On a slow machine the writers are slow too, and looking must not take their time. */
+#define PAUSE_PER_COST 20
+
+/* Filesystems discard in the background, after the commit. */
+#define DISCARD_TRIES 20
+#define DISCARD_PAUSE_US 5000
+
+static int64_t now_ns(void)
+{
+	return (int64_t)clock_ns();
+}
+
+/* True at most once a second for each @last. */
+static bool is_due(int64_t *last)
+{
+	if (*last && now_ns() - *last < SECOND)
+		return false;
+	*last = now_ns();
+	return true;
+}
+
+static void read_gauges(struct regulator *r)
+{
+	r->now.size = gauges_read(&r->gauges, GAUGE_SIZE);
+	r->now.room = gauges_read(&r->gauges, GAUGE_ROOM);
+	r->now.dirty = gauges_read(&r->gauges, GAUGE_DIRTY);
+	r->now.used = gauges_read(&r->gauges, GAUGE_USED);
+}
+
+static int look(struct regulator *r)
+{
+	if (r->fs->kind->measure(r->fs, &r->now.space))
+		return -1;
+	read_gauges(r);
+	r->now.room -= r->now.space.dirty;
+	r->now.dirty += r->now.space.dirty;
+	return 0;
+}
+
+static int64_t margin(const struct regulator *r)
+{
+	return MIN(MAX_MARGIN, (MAX(r->now.room, 0) + r->now.used + r->now.dirty) / 4);
+}
+
+/* The memory that the disk holds, less what its files and its journal would take in full. */
+static int64_t surplus(const struct regulator *r)
+{
+	const struct fs_mounted *fs = r->fs;
+	int64_t taken = fs->total - fs->own_reserve - r->now.space.free;
+
+	return r->now.used - (taken + fs->journal - r->phantom);
+}
+
+/* Space that is given out and has no memory yet, not even in the page cache, as by fallocate(). */
+static int64_t promised(const struct regulator *r)
+{
+	return r->compresses || !r->fs->kind->offer ? 0 : MAX(-surplus(r) - r->now.dirty, 0);
+}
+
+static int64_t allowance(const struct regulator *r)
+{
+	return r->now.room - promised(r);
+}
+
+static void set_stage(struct regulator *r, enum stage stage)
+{
+	if (!gauges_set_stage(&r->gauges, stage))
+		r->stage = stage;
+}
+
+/* Whether a write can take memory without taking free space. */
+static bool is_exposed(struct regulator *r)
+{
+	if (!r->fs->kind->offer || r->compresses || promised(r) > LITTLE)
+		return true;
+	/* Whatever the cause, such as a file of zeros in an image. */
+	if (r->is_full && r->now.room < 0 &&
+	    r->now.used + r->now.dirty > r->taken_when_full + 2 * LITTLE)
+		return true;
+	if (is_due(&r->shares_at))
+		r->shares = gauges_read(&r->gauges, GAUGE_SHARED);
+	return r->shares;
+}
+
+static void become_synchronous(struct regulator *r)
+{
+	int was = fs_set_synchronous(r->fs, true);
+
+	if (was < 0)
+		return;
+	r->made_synchronous |= !was;
+	r->synchronous_at = now_ns();
+	if (r->stage < STAGE_WARNING)
+		set_stage(r, STAGE_WARNING);
+}
+
+/*
+ * A remount waits for the flusher, and writers can dirty as much again meanwhile. So this starts
+ * early if much is dirty.
+ */
+static void choose_mode(struct regulator *r)
+{
+	int64_t room = r->now.room;
+
+	if (r->stage == STAGE_PRESENT) {
+		if (room < r->now.dirty + margin(r) && is_exposed(r))
+			become_synchronous(r);
+	} else if (now_ns() - r->synchronous_at > SECOND && allowance(r) > 2 * LITTLE &&
+		   (room > r->now.dirty + 2 * margin(r) || !is_exposed(r))) {
+		set_stage(r, STAGE_PRESENT);
+		if (r->made_synchronous && fs_set_synchronous(r->fs, false) >= 0)
+			r->made_synchronous = false;
+	} else if (room < 0 && r->now.dirty > LITTLE && is_due(&r->synchronous_at)) {
+		/* The user's own remount may have undone it. */
+		become_synchronous(r);
+	}
+}
+
+static void offer(struct regulator *r, int64_t bytes)
+{
+	const struct fs_space *space = &r->now.space;
+
+	if (r->stage == STAGE_REFUSING && r->fs->kind->may_uncover) {
+		if (bytes < 2 * LITTLE)
+			return;
+		set_stage(r, STAGE_WARNING);
+	}
+	bytes = MAX(bytes, 0);
+	if (bytes >= space->free) {
+		if (r->holds_back && !r->fs->kind->offer(r->fs, FS_OFFER_ALL))
+			r->holds_back = false;
+	} else if (space->offered > bytes + MAX(bytes / 64, LEAST_CHANGE) ||
+		   space->offered < bytes - MAX(bytes / 16, LEAST_CHANGE)) {
+		r->holds_back |= !r->fs->kind->offer(r->fs, bytes);
+	}
+}
+
+static bool awaits_discards(struct regulator *r)
+{
+	for (int tries = 0; !look(r) && surplus(r) - r->overhead >= LITTLE; tries++) {
+		if (tries == DISCARD_TRIES)
+			return false;
+		usleep(DISCARD_PAUSE_US);
+	}
+	return true;
+}
+
+/*
+ * Memory that deleted files hold is as good as free, and so is that of dirty pages which only
+ * overwrite. A program that deletes a file and writes the next must not be refused in between.
+ */
+static void reclaim(struct regulator *r)
+{
+	int64_t excess = surplus(r) + r->now.dirty;
+
+	r->overhead = MIN(r->overhead, MAX(excess, 0));
+	excess -= r->overhead;
+	if (excess < LITTLE || allowance(r) >= MIN(r->now.space.free, excess + margin(r)))
+		return;
+	offer(r, allowance(r) + excess);
+	if (fs_sync(r->fs) || awaits_discards(r))
+		return;
+	fs_trim(r->fs);
+	if (!look(r))
+		r->overhead = MAX(surplus(r), 0);
+}
+
+/* Where the free space is not known, any change may be a deletion, whose memory a commit frees. */
+static void commit(struct regulator *r)
+{
+	if (r->now.room < margin(r) && r->now.space.activity != r->activity && !fs_sync(r->fs) &&
+	    !look(r))
+		r->activity = r->now.space.activity;
+}
+
+static void note_fullness(struct regulator *r)
+{
+	bool is_full = allowance(r) < LITTLE;
+
+	if (is_full && !r->is_full) {
+		r->taken_when_full = r->now.used + r->now.dirty;
+		/* This tells the driver that no more is coming than is dirty now. */
+		set_stage(r, r->stage);
+	}
+	r->is_full = is_full;
+}
+
+/* Lets the driver fail writes, once that can neither lose accepted data nor uncover old data. */
+static void allow_refusals(struct regulator *r)
+{
+	const struct fs_kind *kind = r->fs->kind;
+
+	if (r->stage != STAGE_WARNING || (kind->may_uncover && !r->is_full))
+		return;
+	if (kind->may_uncover) {
+		if (now_ns() < r->scanned_at || kind->offer(r->fs, FS_OFFER_NEVER))
+			return;
+		r->holds_back = true;
+	}
+	if (fs_sync(r->fs))
+		return;
+	if (kind->may_uncover && kind->may_uncover(r->fs))
+		r->scanned_at = now_ns() + MAX_PAUSE;
+	else
+		set_stage(r, STAGE_REFUSING);
+}
+
+static void follow_growth(struct regulator *r)
+{
+	int64_t before = r->fs->total;
+
+	if (r->now.size == r->size || (r->now.space.free <= before && !is_due(&r->total_at)) ||
+	    fs_update_total(r->fs))
+		return;
+	/* Growing takes a while, and leaves some of the device to the filesystem's own tables. */
+	if (r->fs->total > r->now.size / 4 * 3 && r->fs->total == before)
+		r->size = r->now.size;
+	r->phantom = (int64_t)((double)r->phantom * (double)r->fs->total / (double)before);
+}
+
+static bool is_plentiful(const struct regulator *r)
+{
+	return r->stage == STAGE_PRESENT && !r->holds_back &&
+	       r->now.room >= r->now.size - r->now.used + r->now.dirty + MAX_MARGIN;
+}
+
+static int64_t pause_after(struct regulator *r, const struct reading *before)
+{
+	int64_t least;
+
+	if (r->now.used != before->used || r->now.dirty != before->dirty)
+		r->changed_at = now_ns();
+	least = now_ns() - r->changed_at < SECOND ? BUSY_PAUSE : IDLE_PAUSE;
+	least = MAX(least, PAUSE_PER_COST * r->least_cost);
+	return MIN(MAX(r->now.room / BYTES_PER_NS, least), MAX_PAUSE);
+}
+
+static void regulate(struct regulator *r)
+{
+	if (r->fs->kind->offer)
+		follow_growth(r);
+	choose_mode(r);
+	if (r->fs->kind->offer) {
+		reclaim(r);
+		offer(r, allowance(r));
+	} else {
+		commit(r);
+	}
+	note_fullness(r);
+	allow_refusals(r);
+}
+
+int64_t regulator_step(struct regulator *r)
+{
+	struct reading before = r->now;
+	int64_t cost;
+
+	if (is_due(&r->journal_at))
+		gauges_note_journal(&r->gauges, r->fs->journal_start, r->fs->journal);
+	cost = now_ns();
+	read_gauges(r);
+	cost = now_ns() - cost;
+	r->least_cost = r->least_cost ? MIN(r->least_cost, cost) : cost;
+	if (!is_plentiful(r) && !look(r))
+		regulate(r);
+	return pause_after(r, &before);
+}
+
+/* An earlier steward may have been killed, and have left the filesystem in any state. */
+static void take_over(struct regulator *r, enum stage left)
+{
+	if (r->fs->kind->offer && !r->fs->kind->offer(r->fs, r->now.space.offered))
+		r->holds_back = true;
+	r->made_synchronous = left >= STAGE_WARNING;
+}
+
+int regulator_begin(struct regulator *r)
+{
+	struct fs_mounted *fs = r->fs;
+	enum stage left;
+
+	if (gauges_open(&r->gauges, &fs->device) || (fs->kind->inspect && fs->kind->inspect(fs)))
+		return -1;
+	left = gauges_stage(&r->gauges);
+	r->stage = MIN(MAX(left, STAGE_PRESENT), STAGE_WARNING);
+	if (gauges_set_stage(&r->gauges, r->stage) || look(r))
+		return -1;
+	if (left) {
+		take_over(r, left);
+		if (look(r))
+			return -1;
+	}
+	r->size = r->now.size;
+	r->compresses = gauges_read(&r->gauges, GAUGE_COMPRESS);
+	r->phantom = MAX(-surplus(r) - r->now.dirty, 0);
+	regulator_step(r);
+	return 0;
+}

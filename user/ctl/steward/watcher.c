@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "ctl/steward/watcher.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "ctl/fs/table.h"
+#include "ctl/steward/daemon.h"
+#include "ctl/steward/steward.h"
+#include "lib/file.h"
+
+/* A mount in another namespace, or the end of a device, sends no event. */
+#define PAUSE_MS 250
+
+struct watcher {
+	int lock; /* the module's directory; an open device would keep the module loaded */
+	uint64_t first_id;
+	struct control_device reason; /* a device that it is still needed for */
+};
+
+/* mdbench and crashtest make scratch devices, which are to act as a real disk would. */
+static bool is_watched(const struct control_device *device)
+{
+	uint64_t keep;
+
+	return !control_read_u64(device, "keep", &keep) && keep && steward_suits(device);
+}
+
+static bool had_steward(const struct control_device *device)
+{
+	char stage[16];
+
+	return !control_read(device, "steward", stage, sizeof(stage)) && strcmp(stage, "none") != 0;
+}
+
+static void adopt(struct fs_mounted *fs, void *unused)
+{
+	(void)unused;
+	if (had_steward(&fs->device) || is_watched(&fs->device))
+		steward_start(fs, NULL);
+}
+
+static bool find_reason(struct watcher *watcher)
+{
+	struct control_device *devices;
+	bool found = false;
+	size_t count;
+
+	if (control_list(&devices, &count, NULL))
+		return true;
+	while (count-- && !found) {
+		watcher->reason = devices[count];
+		found = watcher->reason.id >= watcher->first_id && is_watched(&watcher->reason);
+	}
+	free(devices);
+	return found;
+}
+
+/* Whoever finds the lock taken has made a device already, so the last look comes after the unlock. */
+static bool is_needed(struct watcher *watcher)
+{
+	if (!file_is_still(watcher->lock, CONTROL_MODULE_DIR))
+		return false;
+	if (!control_check_present(&watcher->reason, NULL))
+		return true;
+	flock(watcher->lock, LOCK_UN);
+	return find_reason(watcher) && !flock(watcher->lock, LOCK_EX | LOCK_NB);
+}
+
+static void run(void *context)
+{
+	struct pollfd mounts = { open("/proc/self/mountinfo", O_RDONLY | O_CLOEXEC), POLLPRI, 0 };
+
+	while (is_needed(context)) {
+		fs_for_each_mounted("mdram*", adopt, NULL);
+		poll(&mounts, 1, PAUSE_MS);
+	}
+}
+
+void watcher_start(const struct control_device *device)
+{
+	struct watcher watcher = { .first_id = device->id, .reason = *device };
+	struct daemon daemon = { .name = "mdram-watcher", .run = run, .context = &watcher };
+	struct error err;
+
+	if (!is_watched(device))
+		return;
+	daemon.lock = watcher.lock = open(CONTROL_MODULE_DIR, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (watcher.lock < 0)
+		return;
+	if (!flock(watcher.lock, LOCK_EX | LOCK_NB) && daemon_start(&daemon, &err))
+		error_warn("%s: a filesystem that you mount on it will not follow the memory: %s",
+			   device->path, err.message);
+	close(watcher.lock);
+}

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A device that stays can be mounted by anyone, at any time. The watcher is one process for all such
+ * devices. It gives each filesystem that appears on them a steward, and replaces a steward that was
+ * killed. It ends with the last of the devices that were made since the one that it began for.
+ */
+#ifndef CTL_STEWARD_WATCHER_H
+#define CTL_STEWARD_WATCHER_H
+
+#include "lib/control.h"
+
+/* Starts the watcher if @device needs it and it is not running. Warns after a failure. */
+void watcher_start(const struct control_device *device);
+
+#endif
