@@ -41,10 +41,12 @@ static DECLARE_DELAYED_WORK(review_work, review_work_fn);
 /**
  * struct census - pages in the zones that an allocation can use
  * @total: all that the allocator manages
- * @unused: free, and above what the kernel keeps for itself; may be negative
- * @low: the low watermarks
+ * @unused: free, and above the low watermarks; may be negative
+ * @low: those watermarks
+ * @boost: what fragmentation has added to all watermarks, until kswapd has next run
  * @cache: file pages
  * @dirty: those of them that are yet to be written
+ * @mapped: the pages that programs have mapped, those of tmpfs too
  * @slab: reclaimable slab
  * @pool: in the driver's pool
  * @anon: anonymous and tmpfs pages
@@ -55,8 +57,10 @@ struct census {
 	long total;
 	long unused;
 	long low;
+	long boost;
 	long cache;
 	long dirty;
+	long mapped;
 	long slab;
 	long pool;
 	long anon;
@@ -66,18 +70,15 @@ struct census {
 
 static void count_zone(struct census *census, struct zone *zone, enum zone_type highest)
 {
-	long pages = zone_managed_pages(zone), high = READ_ONCE(zone->_watermark[WMARK_HIGH]);
-	long kept;
+	long pages = zone_managed_pages(zone), low = READ_ONCE(zone->_watermark[WMARK_LOW]);
 
 	if (!pages)
 		return;
-	kept = min(pages, high + READ_ONCE(zone->lowmem_reserve[highest]));
-	/* At any moment fragmentation can boost the watermarks, by default by up to this much. */
-	kept += max_t(long, READ_ONCE(zone->watermark_boost), high * 3 / 2);
-
 	census->total += pages;
-	census->unused += zone_page_state(zone, NR_FREE_PAGES) - kept;
-	census->low += READ_ONCE(zone->_watermark[WMARK_LOW]);
+	census->unused += zone_page_state(zone, NR_FREE_PAGES) -
+			  min(pages, low + READ_ONCE(zone->lowmem_reserve[highest]));
+	census->low += low;
+	census->boost += READ_ONCE(zone->watermark_boost);
 	census->cache += zone_page_state(zone, NR_ZONE_INACTIVE_FILE) +
 			 zone_page_state(zone, NR_ZONE_ACTIVE_FILE);
 	census->dirty += zone_page_state(zone, NR_ZONE_WRITE_PENDING);
@@ -103,6 +104,7 @@ static struct census take_census(int only_node, gfp_t gfp)
 		if (only_node != NUMA_NO_NODE && node != only_node)
 			continue;
 		census.slab += max(atomic_long_read(&data->vm_stat[NR_SLAB_RECLAIMABLE_B]), 0L);
+		census.mapped += max(atomic_long_read(&data->vm_stat[NR_FILE_MAPPED]), 0L);
 		census.pool += atomic_long_read(&data->vm_stat[NR_KERNEL_MISC_RECLAIMABLE]);
 		for (i = 0; i <= highest; i++)
 			count_zone(&census, &data->node_zones[i], highest);
@@ -132,7 +134,7 @@ static long swappable_pages(const struct census *census)
  */
 static long reclaimable_pages(const struct census *census)
 {
-	return max(census->cache / 2, census->cache - census->low) +
+	return census->cache - min3(census->cache / 2, census->low, census->mapped) +
 	       max(census->slab / 2 - floor_pages(census), 0L);
 }
 
@@ -141,6 +143,44 @@ static long spare_pages(const struct census *census)
 {
 	return census->unused + census->pool + reclaimable_pages(census) + swappable_pages(census) -
 	       floor_pages(census);
+}
+
+/*
+ * The free pages that the CPUs keep to themselves, which can be an eighth of all after a large
+ * program has ended. They are too slow to count for each allocation.
+ */
+static long cpus_pages(int only_node, gfp_t gfp)
+{
+	long pages = 0;
+	int node, cpu, i;
+
+	for_each_online_node(node) {
+		for (i = 0; i <= gfp_zone(gfp); i++) {
+			struct zone *zone = &NODE_DATA(node)->node_zones[i];
+
+			if ((only_node != NUMA_NO_NODE && node != only_node) || !managed_zone(zone))
+				continue;
+			for_each_online_cpu(cpu)
+				pages += READ_ONCE(per_cpu_ptr(zone->per_cpu_pageset, cpu)->count);
+		}
+	}
+	return pages;
+}
+
+/* A census that is exact wherever that decides. */
+static struct census take_census_for(const struct mdram_allocation *alloc)
+{
+	struct census census = take_census(alloc->node, alloc->gfp);
+
+	if (unlikely(spare_pages(&census) < 0))
+		census.unused += cpus_pages(alloc->node, alloc->gfp);
+	return census;
+}
+
+/* The driver's own allocations cause most of the boost, so it lets kswapd catch up with them. */
+static bool is_boosted_out(const struct census *census)
+{
+	return census->boost > spare_pages(census) + floor_pages(census);
 }
 
 u64 mdram_machine_usable_bytes(void)
@@ -152,7 +192,7 @@ u64 mdram_machine_usable_bytes(void)
 s64 mdram_machine_headroom(int node, gfp_t gfp)
 {
 	struct census census = take_census(node, gfp);
-	long pages = spare_pages(&census);
+	long pages = spare_pages(&census) + cpus_pages(node, gfp);
 
 	/* Movable pages can themselves be swapped out, and so fill all of the swap space. */
 	if ((gfp & __GFP_MOVABLE) && !atomic_read(&swap_devices))
@@ -202,11 +242,11 @@ static bool has_credit(const struct census *census, enum mdram_urgency urgency)
 /* Whether the machine can spare so many @pages. */
 bool mdram_machine_admit(const struct mdram_allocation *alloc, unsigned int pages)
 {
-	struct census census = take_census(alloc->node, alloc->gfp);
+	struct census census = take_census_for(alloc);
 	bool admitted;
 
 	if (!alloc->urgency)
-		return spare_pages(&census) >= 0;
+		return spare_pages(&census) >= 0 && !is_boosted_out(&census);
 	if (!needs_credit(&census, alloc->urgency))
 		return true;
 	spin_lock(&credit.lock);
@@ -224,7 +264,7 @@ void mdram_machine_refund(const struct mdram_allocation *alloc, unsigned int pag
 
 	if (!alloc->urgency)
 		return;
-	census = take_census(alloc->node, alloc->gfp);
+	census = take_census_for(alloc);
 	if (!needs_credit(&census, alloc->urgency))
 		return;
 	spin_lock(&credit.lock);
@@ -262,16 +302,19 @@ static bool urgent_may_wait(const struct census *census, enum mdram_urgency urge
  */
 bool mdram_machine_wait(const struct mdram_allocation *alloc, unsigned int *sleeps)
 {
-	struct census census = take_census(alloc->node, alloc->gfp);
+	struct census census = take_census_for(alloc);
 	bool hopeful;
 
 	if (alloc->urgency)
 		hopeful = urgent_may_wait(&census, alloc->urgency, *sleeps);
 	else
-		hopeful = swappable_pages(&census) && spare_pages(&census) >= 0 &&
+		hopeful = (swappable_pages(&census) || census.boost) && spare_pages(&census) >= 0 &&
 			  *sleeps < MAX_SLEEPS;
 	if (!hopeful || fatal_signal_pending(current))
 		return false;
+	/* A module can wake kswapd only by asking for memory. */
+	if (is_boosted_out(&census))
+		free_page(__get_free_page(MDRAM_GFP_ATOMIC));
 	++*sleeps;
 	msleep(SLEEP_MS);
 	return true;
