@@ -62,7 +62,7 @@ test-driver-%:
 	@$(MAKE) test-driver KERNEL=$*
 
 # The tests of races, faults, memory and power cuts, which gain most from the debug kernel.
-SENSITIVE_TESTS := $(patsubst %,tests/driver/%.bats,races faults memory nodes cuts)
+SENSITIVE_TESTS := $(patsubst %,tests/driver/%.bats,races faults memory nodes cuts accepted lost)
 
 .PHONY: test-sensitive
 test-sensitive: tools test-tools

@@ -8,6 +8,7 @@
 #include "device/lifecycle.h"
 #include "device/reason.h"
 #include "device/size.h"
+#include "device/steward.h"
 #include "device/sysfs.h"
 #include "medium/change.h"
 #include "store/machine.h"
@@ -38,7 +39,7 @@ static int mdram_open(MDRAM_COMPAT_OPEN_ARGS)
 
 static void mdram_release(MDRAM_COMPAT_RELEASE_ARGS)
 {
-	mdram_sysfs_wake_steward(disk->private_data);
+	mdram_steward_wake(disk->private_data);
 	mdram_device_unuse(disk->private_data);
 }
 

@@ -171,6 +171,17 @@ static int set_flush_latency(struct mdram_device *dev, struct mdram_set *set)
 	return mdram_failure_set_flush_latency(dev, set->value);
 }
 
+static u64 get_lost(struct mdram_device *dev)
+{
+	return atomic64_read(&dev->medium.lost);
+}
+
+static int set_lost(struct mdram_device *dev, struct mdram_set *set)
+{
+	atomic64_set(&dev->medium.lost, set->value);
+	return 0;
+}
+
 static u64 get_stall(struct mdram_device *dev)
 {
 	return mdram_medium_test(&dev->medium, MDRAM_MEDIUM_STALLED);
@@ -251,6 +262,12 @@ static const struct setting settings[] = {
 		.get = get_stall,
 		.set = set_stall,
 		.locks_itself = true,
+	},
+	[MDRAM_SETTING_LOST] = {
+		.name = "lost_bytes",
+		.kind = KIND_SIZE,
+		.get = get_lost,
+		.set = set_lost,
 	},
 };
 

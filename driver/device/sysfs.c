@@ -4,9 +4,8 @@
 #include <linux/slab.h>
 
 #include "device/settings.h"
+#include "device/steward.h"
 #include "device/sysfs.h"
-
-#define GROUP_NAME "mdram"
 
 /**
  * struct indexed_file - one file
@@ -26,12 +25,12 @@ struct dynamic_file {
 
 /**
  * struct mdram_sysfs - the files of one device
- * @groups: what the block layer takes: @group, and NULL
+ * @groups: what the block layer takes: @group, the steward's, and NULL
  * @group: the directory, which lists fixed_files and @dynamic
  * @dynamic: one for each setting, and then one for each queue
  */
 struct mdram_sysfs {
-	const struct attribute_group *groups[2];
+	const struct attribute_group *groups[3];
 	struct attribute_group group;
 	struct dynamic_file dynamic[];
 };
@@ -52,23 +51,14 @@ enum property {
 	PROPERTY_HANDOVER_NS,
 	PROPERTY_CACHED,
 	PROPERTY_FLUSHES,
-	PROPERTY_LOST,
 	PROPERTY_ROOM,
 	PROPERTY_DIRTY,
-	PROPERTY_JOURNAL,
 };
 
 static const char *const type_names[] = {
 	[MDRAM_TYPE_RAM] = "ram",
 	[MDRAM_TYPE_SWAP] = "swap",
 	[MDRAM_TYPE_NULL] = "null",
-};
-
-static const char *const steward_names[] = {
-	[MDRAM_STEWARD_NONE] = "none",
-	[MDRAM_STEWARD_PRESENT] = "present",
-	[MDRAM_STEWARD_WARNING] = "warning",
-	[MDRAM_STEWARD_REFUSING] = "refusing",
 };
 
 static struct mdram_device *device_of(struct device *disk)
@@ -116,12 +106,8 @@ static s64 property(struct mdram_device *dev, enum property which)
 		return READ_ONCE(dev->queues.impair.cache.volatile_bytes);
 	case PROPERTY_FLUSHES:
 		return READ_ONCE(dev->queues.impair.flushes);
-	case PROPERTY_LOST:
-		return atomic64_read(&medium->lost);
 	case PROPERTY_ROOM:
 		return mdram_room_bytes(&dev->queues.room);
-	case PROPERTY_JOURNAL:
-		return READ_ONCE(dev->queues.room.journal_bytes);
 	case PROPERTY_DIRTY:
 		return mdram_room_dirty_bytes(&dev->queues.room);
 	}
@@ -166,57 +152,6 @@ static ssize_t faults_show(struct device *disk, struct device_attribute *attr, c
 	return mdram_faults_show(&device_of(disk)->queues.impair.faults, page);
 }
 
-static ssize_t lost_store(struct device *disk, struct device_attribute *attr, const char *text,
-			  size_t len)
-{
-	if (!capable(CAP_SYS_ADMIN))
-		return -EPERM;
-	if (!sysfs_streq(text, "0"))
-		return -EINVAL;
-	atomic64_set(&device_of(disk)->medium.lost, 0);
-	return len;
-}
-
-static ssize_t steward_show(struct device *disk, struct device_attribute *attr, char *page)
-{
-	return sysfs_emit(page, "%s\n",
-			  steward_names[READ_ONCE(device_of(disk)->queues.room.steward)]);
-}
-
-static ssize_t steward_store(struct device *disk, struct device_attribute *attr, const char *text,
-			     size_t len)
-{
-	int steward = sysfs_match_string(steward_names, text);
-
-	if (!capable(CAP_SYS_ADMIN))
-		return -EPERM;
-	if (steward < 0)
-		return steward;
-	return mdram_device_set_steward(device_of(disk), steward) ?: len;
-}
-
-static ssize_t journal_store(struct device *disk, struct device_attribute *attr, const char *text,
-			     size_t len)
-{
-	struct mdram_device *dev = device_of(disk);
-	u64 pos, end;
-
-	if (!capable(CAP_SYS_ADMIN))
-		return -EPERM;
-	if (sscanf(text, "%llu %llu", &pos, &end) != 2 || pos > end ||
-	    end > READ_ONCE(dev->medium.size))
-		return -EINVAL;
-	mdram_room_note_journal(&dev->queues.room, pos, end);
-	return len;
-}
-
-/* For each close, which may be an unmount. The closer still counts as a user. */
-void mdram_sysfs_wake_steward(struct mdram_device *dev)
-{
-	if (READ_ONCE(dev->queues.room.steward))
-		sysfs_notify(&disk_to_dev(dev->disk)->kobj, GROUP_NAME, "steward");
-}
-
 static ssize_t counter_show(struct device *disk, struct device_attribute *attr, char *page)
 {
 	return sysfs_emit(page, "%llu\n",
@@ -252,7 +187,6 @@ static struct indexed_file fixed_files[] = {
 	{ __ATTR_RO(queue_mode) },
 	{ __ATTR_RO(shared_bytes) },
 	{ __ATTR_RO(faults) },
-	{ __ATTR_RW(steward) },
 	{ __ATTR(size_bytes, 0444, property_show, NULL), PROPERTY_SIZE },
 	{ __ATTR(sector_size, 0444, property_show, NULL), PROPERTY_SECTOR_SIZE },
 	{ __ATTR(chunk_size, 0444, property_show, NULL), PROPERTY_CHUNK_SIZE },
@@ -268,10 +202,8 @@ static struct indexed_file fixed_files[] = {
 	{ __ATTR(handover_ns, 0444, property_show, NULL), PROPERTY_HANDOVER_NS },
 	{ __ATTR(cached_bytes, 0444, property_show, NULL), PROPERTY_CACHED },
 	{ __ATTR(flushes, 0444, property_show, NULL), PROPERTY_FLUSHES },
-	{ __ATTR(lost_bytes, 0644, property_show, lost_store), PROPERTY_LOST },
 	{ __ATTR(room_bytes, 0444, property_show, NULL), PROPERTY_ROOM },
 	{ __ATTR(dirty_bytes, 0444, property_show, NULL), PROPERTY_DIRTY },
-	{ __ATTR(journal, 0644, property_show, journal_store), PROPERTY_JOURNAL },
 	{ __ATTR(reads, 0444, counter_show, NULL), MDRAM_READS },
 	{ __ATTR(read_bytes, 0444, counter_show, NULL), MDRAM_READ_BYTES },
 	{ __ATTR(writes, 0444, counter_show, NULL), MDRAM_WRITES },
@@ -323,7 +255,8 @@ int mdram_sysfs_init(struct mdram_device *dev)
 	}
 
 	sysfs->groups[0] = &sysfs->group;
-	sysfs->group.name = GROUP_NAME;
+	sysfs->groups[1] = &mdram_steward_group;
+	sysfs->group.name = "mdram";
 	sysfs->group.attrs = attrs;
 	next = sysfs->dynamic;
 	for (i = 0; i < ARRAY_SIZE(fixed_files); i++)

@@ -6,7 +6,6 @@
 #include "device/device.h"
 
 int mdram_sysfs_init(struct mdram_device *dev);
-void mdram_sysfs_wake_steward(struct mdram_device *dev);
 void mdram_sysfs_destroy(struct mdram_device *dev);
 const struct attribute_group **mdram_sysfs_groups(struct mdram_device *dev);
 

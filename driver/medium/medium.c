@@ -141,8 +141,10 @@ static void make_urgent(const struct mdram_medium *medium, const struct bio *bio
 		span->purpose = MDRAM_FOR_METADATA;
 	if (span->purpose != MDRAM_FOR_METADATA)
 		span->urgency = MDRAM_ACCEPTED;
+	else if (effort == MDRAM_EFFORT_PAST_BOUNDS && (bio->bi_opf & REQ_META))
+		span->urgency = MDRAM_OWED;
 	else
-		span->urgency = effort == MDRAM_EFFORT_PAST_BOUNDS ? MDRAM_OWED : MDRAM_VITAL;
+		span->urgency = MDRAM_VITAL;
 	if (effort == MDRAM_EFFORT_PAST_BOUNDS)
 		span->purpose = MDRAM_FOR_UNBOUNDED;
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 
 #include <linux/backing-dev.h>
+#include <linux/fdtable.h>
 #include <linux/sched/signal.h>
 
 #include "medium/origin.h"
@@ -13,9 +14,11 @@
 
 /*
  * So much is kept though it is reported as failed. A program that stops at its first error then
- * meets no real one, which threads that share a descriptor could take from each other.
+ * meets no real one, which filesystems log, and which ext4 in Linux 6.1 turns into EIO.
  */
 #define MAX_WARNED SZ_4M
+
+#define LARGE_WRITE SZ_16M
 
 /* Covers the list of the devices that have a steward. */
 static DEFINE_SPINLOCK(rooms_lock);
@@ -133,10 +136,31 @@ static bool has_listener(struct inode *file, const struct bio *bio)
 	return bio->bi_opf & REQ_SYNC;
 }
 
+/* The table of descriptors holds one reference, and this call another if threads share that. */
+static int is_used_by_another(const void *inode, struct file *file, unsigned int fd)
+{
+	return file_inode(file) == inode && (file->f_mode & FMODE_WRITE) &&
+	       file_count(file) > 1 + (atomic_read(&current->files->count) > 1);
+}
+
+/*
+ * The kernel reports a failed write-back once for each open file. If two calls are using that, the
+ * other one could take the error, and this one succeed. A mapping holds references of its own. The
+ * flusher cannot tell, so it takes the risk only for a write() too large to keep.
+ */
+static bool may_miss_error(const struct mdram_room *room, struct inode *file)
+{
+	if (current->flags & PF_KTHREAD)
+		return mdram_room_dirty_bytes(room) < LARGE_WRITE;
+	return !mapping_writably_mapped(file->i_mapping) &&
+	       iterate_fd(current->files, 0, is_used_by_another, file);
+}
+
 /* For a bio's submitter, with MDRAM_MEDIUM_REFUSING. True if it is to fail, and change nothing. */
 bool mdram_room_refuses(struct mdram_room *room, const struct bio *bio)
 {
 	struct inode *file = mdram_origin_file(bio);
+	bool is_too_much;
 	s64 left;
 
 	if (!file || !has_listener(file, bio) ||
@@ -149,8 +173,10 @@ bool mdram_room_refuses(struct mdram_room *room, const struct bio *bio)
 		atomic64_set(&room->warned, 0);
 	if (left >= 0)
 		return false;
-	if (atomic64_add_return(bio->bi_iter.bi_size, &room->warned) > MAX_WARNED &&
-	    READ_ONCE(room->steward) == MDRAM_STEWARD_REFUSING)
+	is_too_much = atomic64_add_return(bio->bi_iter.bi_size, &room->warned) > MAX_WARNED ||
+		      mdram_machine_is_critical();
+	if (is_too_much && READ_ONCE(room->steward) == MDRAM_STEWARD_REFUSING &&
+	    !may_miss_error(room, file))
 		return true;
 	mapping_set_error(file->i_mapping, -ENOSPC);
 	return false;

@@ -13,26 +13,26 @@
 #define MAX_SLEEPS 500
 /* Enough for the OOM killer to end a program that is taking the machine's last memory. */
 #define MAX_URGENT_SLEEPS 3000
+#define STARVED_PERIOD (60 * HZ)
 
-/* How long writes are held back once the credit is spent, in case memory returns. */
-#define PATIENCE (5 * HZ)
 #define REVIEW_PERIOD (HZ / 10)
 
 /* Swapping to such a device frees nothing, and the driver cannot tell which device is next. */
 static atomic_t swap_devices;
 
+/* When an urgent write last gave up waiting for the allocator, in jiffies, or 0. */
+static unsigned long starved_at;
+
 /*
- * Urgent writes may take a quarter of the floor. Beyond that they draw on a credit, however little
- * other programs have left: the pages that were dirty when it was opened, and a margin. To write a
- * dirty page frees as much as it takes, so only what is dirtied later can endanger the machine.
- * The credit ends when memory is back above the floor.
+ * Dirty pages count as spare, but those of a RAM disk will never be. Ordinary allocations leave
+ * them alone, and urgent ones draw on a credit: the pages that were dirty when it was opened, and a
+ * margin. It holds however little other programs have left, since to write a dirty page frees as
+ * much as it takes. Only what is dirtied later can endanger the machine.
  */
 static struct {
 	spinlock_t lock; /* the rest */
 	bool open;
 	long pages; /* negative while the margin is in use */
-	bool spent;
-	unsigned long deadline; /* of the waits, once it is spent */
 } credit = { .lock = __SPIN_LOCK_UNLOCKED(credit.lock) };
 
 static void review_work_fn(struct work_struct *work);
@@ -145,6 +145,11 @@ static long spare_pages(const struct census *census)
 	       floor_pages(census);
 }
 
+static bool has_room(const struct census *census)
+{
+	return spare_pages(census) >= census->dirty;
+}
+
 /*
  * The free pages that the CPUs keep to themselves, which can be an eighth of all after a large
  * program has ended. They are too slow to count for each allocation.
@@ -172,7 +177,7 @@ static struct census take_census_for(const struct mdram_allocation *alloc)
 {
 	struct census census = take_census(alloc->node, alloc->gfp);
 
-	if (unlikely(spare_pages(&census) < 0))
+	if (unlikely(!has_room(&census)))
 		census.unused += cpus_pages(alloc->node, alloc->gfp);
 	return census;
 }
@@ -202,7 +207,9 @@ s64 mdram_machine_headroom(int node, gfp_t gfp)
 
 u64 mdram_machine_spare_bytes(void)
 {
-	return max_t(s64, mdram_machine_headroom(NUMA_NO_NODE, MDRAM_GFP_SLEEP), 0);
+	struct census census = take_census(NUMA_NO_NODE, MDRAM_GFP_SLEEP);
+
+	return (u64)max(spare_pages(&census) - census.dirty, 0L) << PAGE_SHIFT;
 }
 
 /* The next urgent write that needs a credit opens a new one. */
@@ -215,46 +222,55 @@ void mdram_machine_renew_credit(void)
 
 static void review_work_fn(struct work_struct *work)
 {
-	if (mdram_machine_spare_bytes())
+	const struct mdram_allocation any = { .node = NUMA_NO_NODE, .gfp = MDRAM_GFP_SLEEP };
+	struct census census = take_census_for(&any);
+
+	if (has_room(&census))
 		mdram_machine_renew_credit();
 	else
 		schedule_delayed_work(&review_work, REVIEW_PERIOD);
 }
 
-static bool needs_credit(const struct census *census, enum mdram_urgency urgency)
+/* Whether memory is so short that nothing should be kept which could be refused. */
+bool mdram_machine_is_critical(void)
 {
-	return urgency != MDRAM_OWED && spare_pages(census) < -floor_pages(census) / 4;
+	const struct mdram_allocation any = { .node = NUMA_NO_NODE, .gfp = MDRAM_GFP_SLEEP };
+	struct census census = take_census_for(&any);
+
+	return spare_pages(&census) < -floor_pages(&census) / 8;
 }
 
-static bool has_credit(const struct census *census, enum mdram_urgency urgency)
+/* Takes @pages from the credit if they are allowed, or with a negative number gives them back. */
+static bool draw(const struct census *census, enum mdram_urgency urgency, long pages)
 {
-	lockdep_assert_held(&credit.lock);
+	long margin = floor_pages(census) / (urgency == MDRAM_ACCEPTED ? 4 : 2);
+	bool allowed;
+
+	if (has_room(census) || urgency == MDRAM_OWED)
+		return true;
+	spin_lock(&credit.lock);
 	if (!credit.open) {
 		credit.open = true;
-		credit.spent = false;
 		/* Movable pages may be dirty too. */
 		credit.pages = take_census(NUMA_NO_NODE, GFP_HIGHUSER_MOVABLE).dirty;
 		schedule_delayed_work(&review_work, REVIEW_PERIOD);
 	}
-	return credit.pages > -floor_pages(census) / (urgency == MDRAM_VITAL ? 2 : 8);
+	allowed = credit.pages > -margin || spare_pages(census) > -margin;
+	/* Data that is allowed by what is spare must not use up the margin of metadata. */
+	if (allowed || pages < 0)
+		credit.pages = max(credit.pages - pages, min(credit.pages, -margin));
+	spin_unlock(&credit.lock);
+	return allowed;
 }
 
 /* Whether the machine can spare so many @pages. */
 bool mdram_machine_admit(const struct mdram_allocation *alloc, unsigned int pages)
 {
 	struct census census = take_census_for(alloc);
-	bool admitted;
 
-	if (!alloc->urgency)
-		return spare_pages(&census) >= 0 && !is_boosted_out(&census);
-	if (!needs_credit(&census, alloc->urgency))
-		return true;
-	spin_lock(&credit.lock);
-	admitted = has_credit(&census, alloc->urgency);
-	if (admitted)
-		credit.pages -= pages;
-	spin_unlock(&credit.lock);
-	return admitted;
+	if (alloc->urgency)
+		return draw(&census, alloc->urgency, pages);
+	return has_room(&census) && !is_boosted_out(&census);
 }
 
 /* For admitted pages that the allocator did not have after all. */
@@ -265,34 +281,15 @@ void mdram_machine_refund(const struct mdram_allocation *alloc, unsigned int pag
 	if (!alloc->urgency)
 		return;
 	census = take_census_for(alloc);
-	if (!needs_credit(&census, alloc->urgency))
-		return;
-	spin_lock(&credit.lock);
-	credit.pages += pages;
-	spin_unlock(&credit.lock);
+	draw(&census, alloc->urgency, -(long)pages);
 }
 
-/* All writes share one deadline, or a long queue of them would amount to a hang. */
-static bool urgent_may_wait(const struct census *census, enum mdram_urgency urgency,
-			    unsigned int sleeps)
+/* After one write has waited in vain, the next fail at once. A queue of them would be a hang. */
+static bool may_starve(unsigned int sleeps)
 {
-	bool may_wait = sleeps < MAX_URGENT_SLEEPS;
-
-	if (!needs_credit(census, urgency))
-		return may_wait;
-	spin_lock(&credit.lock);
-	if (has_credit(census, urgency)) {
-		/* The allocator has had nothing for all this time. */
-		if (!may_wait)
-			credit.pages = -floor_pages(census);
-	} else {
-		if (!credit.spent)
-			credit.deadline = jiffies + PATIENCE;
-		credit.spent = true;
-		may_wait = time_before(jiffies, credit.deadline);
-	}
-	spin_unlock(&credit.lock);
-	return may_wait;
+	if (sleeps >= MAX_URGENT_SLEEPS)
+		WRITE_ONCE(starved_at, jiffies ?: 1);
+	return !READ_ONCE(starved_at) || jiffies - READ_ONCE(starved_at) > STARVED_PERIOD;
 }
 
 /*
@@ -305,10 +302,11 @@ bool mdram_machine_wait(const struct mdram_allocation *alloc, unsigned int *slee
 	struct census census = take_census_for(alloc);
 	bool hopeful;
 
+	/* A write that is refused must not wait: its pages would stay, while the writer made more. */
 	if (alloc->urgency)
-		hopeful = urgent_may_wait(&census, alloc->urgency, *sleeps);
+		hopeful = draw(&census, alloc->urgency, 0) && may_starve(*sleeps);
 	else
-		hopeful = (swappable_pages(&census) || census.boost) && spare_pages(&census) >= 0 &&
+		hopeful = (swappable_pages(&census) || census.boost) && has_room(&census) &&
 			  *sleeps < MAX_SLEEPS;
 	if (!hopeful || fatal_signal_pending(current))
 		return false;

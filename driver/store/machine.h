@@ -17,6 +17,7 @@ s64 mdram_machine_headroom(int node, gfp_t gfp);
 bool mdram_machine_admit(const struct mdram_allocation *alloc, unsigned int pages);
 void mdram_machine_refund(const struct mdram_allocation *alloc, unsigned int pages);
 bool mdram_machine_wait(const struct mdram_allocation *alloc, unsigned int *sleeps);
+bool mdram_machine_is_critical(void);
 void mdram_machine_renew_credit(void);
 
 /* Adds @change to the number of sparse ram devices that are in use as swap space. */

@@ -203,6 +203,7 @@ enum mdram_setting {
 	MDRAM_SETTING_CACHE = 7, /* enum mdram_cache_mode */
 	MDRAM_SETTING_FLUSH_LATENCY = 8, /* nanoseconds, or 0 */
 	MDRAM_SETTING_STALL = 9, /* 0 or 1 */
+	MDRAM_SETTING_LOST = 10, /* bytes of accepted writes that were not kept; 0 after a repair */
 };
 
 /*

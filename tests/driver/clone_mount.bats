@@ -101,3 +101,14 @@ load mounts
 	dmsetup create --noudevsync vault --table "0 2048 linear $dev 0"
 	fails "$dev is held by dm-* (/dev/mapper/vault)" mdramctl destroy "$dev"
 }
+
+@test "where /dev is private, the message says so and no device is left" {
+	mounted 16M ext4
+	mkdir work nodes
+	cp -a /dev/{null,mdram-control,mdram0} nodes
+	for command in 'clone mnt --mount work' 'create --size 16M --mount work' 'save mnt image'; do
+		fails '/dev/mdram1: this /dev is private*devtmpfs' \
+			unshare --mount sh -c "mount --bind nodes /dev && mdramctl $command"
+		eventually devices mdram0
+	done
+}

@@ -40,6 +40,17 @@ load common
 	is "$(grep -c mdram0/mdram/label trace)" 2
 }
 
+@test "a label finds its device without a look at any other" {
+	module nr_devices=16 size=1M
+	mdramctl set 3 label=..
+	mdramctl set 9 label=old
+	mdramctl set old label=new
+	strace -o trace -e trace=openat mdramctl list -no number new .. >listed
+	is "$(xargs <listed)" '9 3'
+	is "$(grep -o 'block/mdram[0-9]*' trace | sort -u | xargs)" 'block/mdram3 block/mdram9'
+	fails 'old: no such device' mdramctl list old
+}
+
 @test "a device is named by path, link, name, number or label" {
 	new 1M
 	new 16M --label 'my disk'

@@ -186,3 +186,38 @@ load common
 		remove_cgroup
 	done
 }
+
+@test "a journal gets its memory at the start, or else a warning says so" {
+	mounted 128M ext3
+	value used_bytes
+	holds "$value > 4 * M && $value < 8 * M"
+	umount mnt
+	mdramctl save "$dev" image
+	dev=$(mdramctl create --from image --mount mnt)
+	value used_bytes
+	holds "$value > 4 * M && $value < 8 * M"
+	exits 0 'journal gets no memory ahead: its 64 MiB are over half' \
+		mdramctl create --size 512M --fs xfs --limit 32M
+}
+
+@test "with no filesystem mounted, data may take the whole limit" {
+	mounted 32M ext4 --limit 8M
+	umount mnt
+	is "$(io "$dev" 'discard 0 32M' 'block 64K' 'flood 0 32M a gives ENOSPC')" "$((8 * M))"
+}
+
+@test "no write, reservation or clone fails for memory that another disk's write cache holds" {
+	for mode in bio mq; do
+		module queue_mode=$mode max_memory=20M
+		new 8M --cache writeback
+		cached=$dev
+		io "$cached" 'write 0 8M a' flush 'write 0 8M b'
+		has cached_bytes $((8 * M))
+		new 8M
+		io "$dev" 'write 0 8M c' 'check 0 8M c'
+		mdramctl destroy "$dev"
+		io "$cached" 'write 0 8M a'
+		has cached_bytes $((8 * M)) "$cached"
+		new 8M --reserve
+	done
+}

@@ -51,7 +51,7 @@ undo() {
 }
 
 @test "a whole disk is refused while a partition is mounted or swap, or it is held" {
-	new 64M
+	new 64M --reserve
 	partition "$dev"
 	mkfs.ext4 -q "${dev}p2"
 	mkdir mnt

@@ -4,12 +4,14 @@
 # vm: --memory 1G --append 'init_on_alloc=0 page_poison=1'
 
 load common
+load room
 
 nothing_was_killed() {
 	is "$(oom_kills)" 0
 }
 
 undo() {
+	dmesg -n 5
 	echo 1 >/proc/sys/vm/compact_unevictable_allowed
 }
 
@@ -23,20 +25,38 @@ undo() {
 	nothing_was_killed
 }
 
-@test "filling the machine through a filesystem ends in a clean error" {
+@test "with no steward, filling the machine through a filesystem loses data but ends no program" {
 	module queue_mode=mq max_memory=8G
-	# A reservation is the quicker way to take half of the memory.
-	new "$(($(meminfo MemAvailable) / 2 / M))M" --reserve --label ballast
-	# Without sync, Linux 6.1's ext4 goes on taking writes, at a crawl, after its journal aborts.
-	mounted 4G ext4 --mount-options sync
+	# A reservation is the quicker way to take memory.
+	new "$(($(meminfo MemAvailable) * 3 / 4 / M))M" --reserve --label ballast
+	mkdir mnt
+	unwatched 1G --fs ext4
+	mount "$dev" mnt
 	io mnt/early buffered 'write 0 4M a' flush
-	fails "gave E" io mnt/large buffered 'write 0 1100M uniform' flush
+	io mnt/large buffered 'write 0 400M uniform' 'flush gives ENOSPC/EIO'
 	umount mnt
-	value failed_allocations
+	value lost_bytes
 	holds "$value > 0"
 	mdramctl destroy ballast
 	mount "$dev" mnt
 	io mnt/early buffered 'check 0 4M a'
+	nothing_was_killed
+}
+
+@test "what was accepted is kept when a program takes the memory afterwards, even with no steward" {
+	module max_memory=8G
+	make_source 60M
+	mkdir mnt
+	unwatched 512M --fs ext4
+	mount "$dev" mnt
+	cp source mnt/file
+	holds "$(<"/sys/block/mdram0/mdram/dirty_bytes") > 30 * M"
+	value room_bytes
+	take_memory $((value + 20 * M))
+	are_whole mnt/file
+	value room_bytes
+	holds "$value < 0"
+	nothing_is_lost
 	nothing_was_killed
 }
 
@@ -76,4 +96,28 @@ undo() {
 			io "$dev" batch "${steps[@]}"
 		done
 	done
+}
+
+# It comes last, since tmpfs goes on until the OOM killer strikes.
+@test "beside a large program, a default disk takes 70% of what tmpfs does, and loses none of it" {
+	module
+	make_source 10M
+	mkdir mnt
+	take_memory $(($(meminfo MemAvailable) - 230 * M))
+	mdramctl create --mount mnt
+	fill mnt
+	taken=$(du -sm mnt | cut -f 1)
+	are_whole "${accepted[@]}"
+	nothing_is_lost
+	nothing_was_killed
+	unload
+
+	mount -t tmpfs tmpfs mnt
+	# The harness would take the OOM killer's report for a fault of the driver.
+	dmesg -n 1
+	for ((peer = 0; $(oom_kills) == 0; peer += 10)); do
+		cp source mnt/$peer
+	done
+	echo "# mdram took $taken MiB, and tmpfs $((peer - 10)) MiB" >&3
+	holds "$taken * 100 >= ($peer - 10) * 70"
 }

@@ -65,3 +65,20 @@ load mounts
 	exits 1 "size: 'lots' is not a size" mount -t mdram -o size=lots mdram mnt
 	exits 0 'exceeds the memory limit' mount -t mdram -o size=16M mdram mnt
 }
+
+@test "keep says whether a device outlives its mount" {
+	mkdir mnt
+	new 16M --mount mnt
+	has keep 0
+	echo kept >mnt/file
+	mdramctl set "$dev" keep=yes
+	has scratch 0
+	umount mnt
+	fails 'would go at once' mdramctl set "$dev" label=changed keep=no
+	has label ''
+	mount "$dev" mnt
+	reads mnt/file kept
+	echo 0 >/sys/block/mdram0/mdram/keep
+	umount mnt
+	eventually devices
+}

@@ -4,9 +4,10 @@
 # vm: --memory 384M --disk 1G
 
 load common
+load room
 
 undo() {
-	swapoff /dev/mdram0 2>/dev/null || true
+	swapoff /dev/mdram0 "$BATS_TEST_TMPDIR/mnt/swap" 2>/dev/null || true
 	unload
 	swapoff -a
 }
@@ -32,16 +33,43 @@ undo() {
 	is "$(grep oom_kill /proc/vmstat)" 'oom_kill 0'
 }
 
-@test "the swap type takes no swapped pages, which could be its own" {
-	new 64M --type swap
+@test "the swap type refuses a write() in time, and takes more once there is swap space" {
+	module
+	make_source 8M
+	mounted 768M ext4 --type swap
+	fill mnt
+	mkswap "$MDRAM_DISK"
+	swapon "$MDRAM_DISK"
+	eventually offers mnt '> 100 * M'
+	are_whole "${accepted[@]}"
+	nothing_is_lost
+	is "$(oom_kills)" 0
+}
+
+@test "only a reserved device can be swap space" {
+	for kind in --type=ram --type=swap --compress; do
+		new 16M $kind
+		mkswap "$dev"
+		dmesg --clear
+		exits 255 'not supported' swapon "$dev"
+		contains "$(dmesg)" "${dev##*/}: only a reserved ram device can be swap space"
+		mdramctl destroy "$dev"
+	done
+	new 16M --reserve
 	mkswap "$dev"
 	swapon "$dev"
+}
+
+@test "the swap type takes no swapped pages through a file, which could be its own" {
+	mounted 64M ext4 --type swap
+	fallocate --length 16M mnt/swap
+	chmod 600 mnt/swap
+	mkswap mnt/swap
+	swapon mnt/swap
 	mkdir /sys/fs/cgroup/owner
 	(echo "$BASHPID" >/sys/fs/cgroup/owner/cgroup.procs && io file buffered 'write 0 64K a')
 	echo 1M >/sys/fs/cgroup/owner/memory.reclaim || true
 	rmdir /sys/fs/cgroup/owner
 	io file buffered 'check 0 64K a'
-	value write_bytes
-	holds "$value < 64 * K"
 	contains "$(dmesg)" 'mdram0: the swap type cannot be swap space'
 }

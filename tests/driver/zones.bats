@@ -7,16 +7,11 @@
 
 load common
 
-load overflow
+load room
 
 unmovable_bytes() {
 	awk '/^Node/ { zone = $4 } zone != "Movable" && $1 == "managed" { sum += $2 }
 		END { print sum * 4096 }' /proc/zoneinfo
-}
-
-undo() {
-	swapoff /dev/mdram0 2>/dev/null || true
-	dmesg -n 5
 }
 
 @test "the default max_memory leaves out the movable zone" {
@@ -37,33 +32,22 @@ undo() {
 	is "$(oom_kills)" "$kills"
 }
 
-@test "ext4 survives when other programs have taken the memory" {
+@test "ext4 refuses in time when other programs have taken the memory, and goes on working" {
 	kills=$(oom_kills)
 	module max_memory=8G
+	make_source 4M
 	mounted 512M ext4
 	mkdir hog
 	mount -t tmpfs -o size=100% hog hog
 	fallocate --length "$(($(meminfo MemAvailable) - 80 * M))" hog/first
-	overflow 100M
+	fill mnt
 	fallocate --length 4M hog/second
-	survives 'the machine has none to spare'
+	touch mnt/{1..100}
+	rm "${accepted[0]}"
 	umount hog
-	is_whole ext4
+	are_whole "${accepted[@]:1}"
+	nothing_is_lost
+	umount mnt
+	clean ext4 "$dev"
 	is "$(oom_kills)" "$kills"
-}
-
-@test "swapping to a sparse device fails at once, and only the program that is too large ends" {
-	kills=$(oom_kills)
-	module max_memory=8G
-	new 256M
-	mkswap "$dev"
-	swapon "$dev"
-	# The harness would take the OOM killer's report for a fault of the driver.
-	dmesg -n 1
-	start=$SECONDS
-	exits 137 '' mdtest hog 1G
-	holds "$SECONDS - $start < 120"
-	is "$(oom_kills)" "$((kills + 1))"
-	value failed_allocations
-	holds "$value > 0"
 }

@@ -47,6 +47,10 @@ passed() {
 	passed left_behind
 }
 
+@test "a disk that has lost data is saved beside its image" {
+	passed lost_data
+}
+
 @test "an image on a late nofail filesystem is saved there, and restored from there" {
 	passed nofail_image
 }

@@ -163,7 +163,6 @@ int set_run(const struct options *options, struct error *err)
 		return -1;
 	if (changes[MDRAM_SETTING_LIMIT].request.value)
 		module_warn_of_limit(&device);
-	if (changes[MDRAM_SETTING_KEEP].request.value)
-		watcher_start(&device);
+	watcher_start(&device);
 	return 0;
 }

@@ -88,6 +88,11 @@ const struct setting settings_table[] = {
 		.kind = SETTING_FLAG,
 		.column = { "STALL", "stall", "holds all I/O" },
 	},
+	/* Its column LOST is not that of an option. */
+	[MDRAM_SETTING_LOST] = {
+		.key = "lost_bytes",
+		.kind = SETTING_SIZE,
+	},
 };
 
 const size_t settings_count = ARRAY_SIZE(settings_table);

@@ -130,6 +130,22 @@ after_left_behind() {
 	fails mdramctl list held
 }
 
+prepare_lost_data() {
+	make_image /srv/lossy.img good
+	settings lossy IMAGE=/srv/lossy.img SAVE=yes
+}
+
+after_lost_data() {
+	systemctl start mdram@lossy
+	echo newer >/srv/lossy/file
+	# A real loss would need the machine's memory to run out.
+	mdramctl set lossy lost_bytes=4K
+	systemctl stop mdram@lossy
+	image_holds /srv/lossy.img good
+	image_holds /srv/lossy.img.?????? newer
+	fails mdramctl list lossy
+}
+
 # These settings are newer than the last reload.
 before_nofail_image() {
 	settings cache IMAGE=/late/cache.img SAVE=yes

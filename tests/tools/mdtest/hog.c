@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Takes memory as a program that has outgrown the machine does. The OOM killer picks it first. */
+/* Takes memory, makes a file to say so, and waits to be killed. The OOM killer picks it first. */
+#include <fcntl.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "lib/file.h"
 #include "mdtest.h"
@@ -15,4 +17,6 @@ void hog_main(char **args)
 	/* A page of zeros would be swapped out with no write. */
 	for (size_t at = 0; at < size; at += PAGE)
 		memory[at] = 1;
+	must(creat(args[1], 0600) < 0);
+	pause();
 }

@@ -26,7 +26,7 @@ static const struct {
 	{ "identity", 0, identity_main, "" },
 	{ "commit", 2, commit_main, "FILE COUNT" },
 	{ "accepted", 3, accepted_main, "SEED SECONDS FILESYSTEM" },
-	{ "hog", 1, hog_main, "SIZE" },
+	{ "hog", 2, hog_main, "SIZE FILE" },
 	{ "scatter", 4, scatter_main, "DEV SIZE STRIDE COUNT" },
 	{ "fail", 1, fail_main,
 	  "load PARAMETERS | create | resize | clone | rollback | write | crash | record" },

@@ -11,10 +11,19 @@
 
 #define NOBODY 65534
 
-static const char *const settings[] = {
-	"bandwidth", "latency", "locking", "readonly",	    "limit",
-	"label",     "keep",	"cache",   "flush-latency", "stall"
-};
+static const char *const settings[] = { "bandwidth",
+					"latency",
+					"locking",
+					"readonly",
+					"limit",
+					"label",
+					"keep",
+					"cache",
+					"flush-latency",
+					"stall",
+					"lost_bytes",
+					"../steward/stage",
+					"../steward/journal" };
 
 static void try_everything(int control, const struct control_device *device, const int *files)
 {

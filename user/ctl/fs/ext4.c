@@ -73,22 +73,19 @@ static int measure(struct fs_mounted *fs, struct fs_space *space)
 
 	if (fs_free_bytes(fs, &unused) || file_read_u64(&reserve, RESERVE_FILE, fs->dir))
 		return -1;
-	space->free = unused - fs->own_reserve;
+	space->free = MAX(unused - fs->own_reserve, 0);
 	space->offered = MAX(unused - (int64_t)reserve * fs->unit, 0);
 	return 0;
 }
 
-static int offer(struct fs_mounted *fs, int64_t bytes)
+static int offer(struct fs_mounted *fs, const struct fs_space *space, int64_t bytes)
 {
-	int64_t unused;
+	int64_t reserve = fs->own_reserve + MAX(space->free - MAX(bytes, 0), 0);
 	char text[24];
 
-	if (fs_free_bytes(fs, &unused))
-		return -1;
 	if (bytes == FS_OFFER_NEVER)
-		unused = MAX(unused, fs->total - fs->unit);
-	snprintf(text, sizeof(text), "%" PRId64,
-		 howmany(MAX(unused - MAX(bytes, 0), fs->own_reserve), fs->unit));
+		reserve = MAX(reserve, fs->total - fs->unit);
+	snprintf(text, sizeof(text), "%" PRId64, howmany(reserve, fs->unit));
 	return file_write(text, RESERVE_FILE, fs->dir);
 }
 
@@ -153,7 +150,8 @@ static bool all_hide_only_zeros(const struct scan *scan)
 
 /*
  * With dioread_lock, and always on Linux 6.1, a block counts as written even if its write fails.
- * That concerns blocks that are yet to be allocated, and those that fallocate() has set aside.
+ * That concerns blocks that are yet to be allocated, and those that fallocate() has set aside. With
+ * bigalloc, a file can take the rest of a cluster at any time.
  */
 static bool may_uncover(struct fs_mounted *fs)
 {
@@ -161,7 +159,8 @@ static bool may_uncover(struct fs_mounted *fs)
 	bool is_safe = false;
 	uint64_t delayed;
 
-	if (file_read_u64(&delayed, "%s/delayed_allocation_blocks", fs->dir) || delayed ||
+	if (fs->unit != fs->block_size ||
+	    file_read_u64(&delayed, "%s/delayed_allocation_blocks", fs->dir) || delayed ||
 	    open_live(fs, 0, &scan.ext))
 		return true;
 	scan.buffer = aligned_alloc(MAX_SECTOR, BUFFER_SIZE);

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libmount.h>
 #include <linux/fs.h>
 #include <linux/mount.h>
 #include <sys/ioctl.h>
@@ -41,43 +42,39 @@ static int mount_again(const struct fs_mounted *fs, const char *type)
 	return mount;
 }
 
-/* Calls @use with a private mount of the writable filesystem, and returns its result. */
-static int with_mount(const struct fs_mounted *fs, int (*use)(int mount, const void *argument),
-		      const void *argument)
+/* Returns a private mount of the writable filesystem, and its figures in @st. */
+static int open_mount(const struct fs_mounted *fs, struct statvfs *st)
 {
-	int mount = -1, result = -1;
-	struct statvfs st;
+	int mount = -1;
 
 	errno = ENODEV;
 	for (const char *const *type = fs->kind->types; mount < 0 && *type && fs_is_mounted(fs);
 	     type++)
 		mount = mount_again(fs, *type);
-	if (mount < 0)
-		return -1;
-	if (!fs_is_mounted(fs) || fstatvfs(mount, &st) || (st.f_flag & ST_RDONLY))
-		errno = EROFS;
-	else
-		result = use(mount, argument);
-	file_close_after(mount, result < 0);
-	return result;
-}
-
-static int open_root(int mount, const void *unused)
-{
-	(void)unused;
-	return openat(mount, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (mount < 0 || (fs_is_mounted(fs) && !fstatvfs(mount, st) && !(st->f_flag & ST_RDONLY)))
+		return mount;
+	close(mount);
+	errno = EROFS;
+	return -1;
 }
 
 int fs_open_root(const struct fs_mounted *fs)
 {
-	return with_mount(fs, open_root, NULL);
+	struct statvfs st;
+	int mount = open_mount(fs, &st), root;
+
+	if (mount < 0)
+		return -1;
+	root = openat(mount, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	file_close_after(mount, root < 0);
+	return root;
 }
 
 static int stat_root(const struct fs_mounted *fs, struct statvfs *st)
 {
-	int root = fs_open_root(fs);
+	int mount = open_mount(fs, st);
 
-	return root < 0 ? -1 : file_close_after(root, fstatvfs(root, st));
+	return mount < 0 ? -1 : close(mount);
 }
 
 /* ustat() needs no mount, but the newer architectures lack it. */
@@ -133,23 +130,43 @@ int fs_trim(const struct fs_mounted *fs)
 	return root < 0 ? -1 : file_close_after(root, ioctl(root, FITRIM, &all));
 }
 
-static int set_synchronous(int mount, const void *argument)
+/* Only the mount table shows a filesystem's own options. */
+static bool has_option(const struct fs_mounted *fs, const char *name)
 {
-	const bool *on = argument;
-	struct statvfs st;
-	int context;
+	struct libmnt_table *table = mnt_new_table_from_file("/proc/self/mountinfo");
+	struct libmnt_fs *entry = mnt_table_find_devno(table, fs->devno, MNT_ITER_FORWARD);
+	bool found = entry && !mnt_fs_get_option(entry, name, NULL, NULL);
 
-	if (!fstatvfs(mount, &st) && !!(st.f_flag & ST_SYNCHRONOUS) == *on)
-		return 1;
-	context = (int)syscall(SYS_fspick, mount, "", FSPICK_CLOEXEC | FSPICK_EMPTY_PATH);
+	mnt_unref_table(table);
+	return found;
+}
+
+static int remount(int mount, const char *flag, const char *other_flag)
+{
+	int context = (int)syscall(SYS_fspick, mount, "", FSPICK_CLOEXEC | FSPICK_EMPTY_PATH);
+	bool failed;
+
 	if (context < 0)
 		return -1;
-	return file_close_after(
-		context, configure(context, FSCONFIG_SET_FLAG, *on ? "sync" : "async", NULL) ||
-				 configure(context, FSCONFIG_CMD_RECONFIGURE, NULL, NULL));
+	failed = configure(context, FSCONFIG_SET_FLAG, flag, NULL) ||
+		 (other_flag && configure(context, FSCONFIG_SET_FLAG, other_flag, NULL)) ||
+		 configure(context, FSCONFIG_CMD_RECONFIGURE, NULL, NULL);
+	return file_close_after(context, failed);
 }
 
 int fs_set_synchronous(const struct fs_mounted *fs, bool on)
 {
-	return with_mount(fs, set_synchronous, &on);
+	const char *kept = fs->kind->fleeting_option;
+	struct statvfs st;
+	int mount;
+
+	if (kept && !has_option(fs, kept))
+		kept = NULL;
+	mount = open_mount(fs, &st);
+	if (mount < 0)
+		return -1;
+	if (!!(st.f_flag & ST_SYNCHRONOUS) != on)
+		return file_close_after(mount, remount(mount, on ? "sync" : "async", kept));
+	close(mount);
+	return 1;
 }

@@ -51,11 +51,17 @@ struct fs_kind {
 	/* A mount option that a mounted filesystem ignores, and that keeps a new one from writing. */
 	const char *inert_option, *inert_value;
 
+	/* A mount option that a remount drops unless it is given again, or NULL. */
+	const char *fleeting_option;
+
 	int (*inspect)(struct fs_mounted *fs);
 	int (*measure)(struct fs_mounted *fs, struct fs_space *space);
 
-	/* Lets programs allocate so many more @bytes at most. NULL if it has no such control. */
-	int (*offer)(struct fs_mounted *fs, int64_t bytes);
+	/*
+	 * Lets programs allocate so many @bytes at most, counted from when @space was measured. NULL
+	 * if it has no such control.
+	 */
+	int (*offer)(struct fs_mounted *fs, const struct fs_space *space, int64_t bytes);
 
 	/* Whether a failed overwrite could now show what a block held before. NULL if it never can. */
 	bool (*may_uncover)(struct fs_mounted *fs);

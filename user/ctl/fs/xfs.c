@@ -8,7 +8,6 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/param.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "lib/file.h"
@@ -69,20 +68,19 @@ static int set_pool(int root, uint64_t blocks, struct xfs_pool *pool)
 }
 
 /* A pool that has less than it wants takes whatever is freed, unseen. So none is left like that. */
-static int resize_pool(struct fs_mounted *fs, int root, int64_t bytes)
+static int resize_pool(struct fs_mounted *fs, int root, int64_t more_bytes)
 {
 	int64_t least = fs->own_reserve / fs->unit, blocks;
 	struct xfs_pool pool;
-	struct statvfs st;
 
-	if (ioctl(root, XFS_IOC_GET_RESBLKS, &pool) || fstatvfs(root, &st))
+	if (ioctl(root, XFS_IOC_GET_RESBLKS, &pool))
 		return -1;
 	/* A frozen filesystem has given its pool up, and takes it back when it thaws. */
 	if (!pool.wanted) {
 		errno = EAGAIN;
 		return -1;
 	}
-	blocks = (int64_t)(pool.blocks + st.f_bfree) - MAX(bytes, 0) / fs->unit;
+	blocks = (int64_t)pool.blocks + more_bytes / fs->unit;
 	if (set_pool(root, MAX(blocks, least), &pool) ||
 	    (pool.blocks < pool.wanted && set_pool(root, MAX((int64_t)pool.blocks, least), &pool)))
 		return -1;
@@ -90,11 +88,13 @@ static int resize_pool(struct fs_mounted *fs, int root, int64_t bytes)
 	return 0;
 }
 
-static int offer(struct fs_mounted *fs, int64_t bytes)
+static int offer(struct fs_mounted *fs, const struct fs_space *space, int64_t bytes)
 {
 	int root = fs_open_root(fs);
 
-	return root < 0 ? -1 : file_close_after(root, resize_pool(fs, root, bytes));
+	return root < 0 ? -1
+			: file_close_after(root,
+					   resize_pool(fs, root, space->offered - MAX(bytes, 0)));
 }
 
 /* New blocks count as unwritten until a write to them has succeeded, so none is ever uncovered. */
@@ -102,6 +102,7 @@ const struct fs_kind fs_xfs = {
 	.types = { "xfs" },
 	.dirs = "/sys/fs/xfs",
 	.inert_option = "norecovery",
+	.fleeting_option = "inode32",
 	.inspect = inspect,
 	.measure = measure,
 	.offer = offer,

@@ -42,8 +42,8 @@ int gauges_open(struct gauges *gauges, const struct control_device *device)
 		if (gauges->fd[i] < 0)
 			return -1;
 	}
-	gauges->stage_fd = open_file(device, "steward", O_RDWR);
-	gauges->journal_fd = open_file(device, "journal", O_WRONLY);
+	gauges->stage_fd = open_file(device, "../steward/stage", O_RDWR);
+	gauges->journal_fd = open_file(device, "../steward/journal", O_WRONLY);
 	return gauges->stage_fd < 0 || gauges->journal_fd < 0 ? -1
 							      : control_check_present(device, NULL);
 }

@@ -24,6 +24,9 @@
 /* About what a writer can add before a step has taken effect. */
 #define MAX_MARGIN ((int64_t)(32 * MIB))
 
+/* More than this suggests that writes do not wait for their write-back. */
+#define MAX_SYNCHRONOUS_DIRTY ((int64_t)(8 * MIB))
+
 /* The next step comes before writers or other programs, at this speed, could take all the room. */
 #define BYTES_PER_NS 8
 #define MS ((int64_t)NS_PER_MS)
@@ -101,30 +104,41 @@ static void set_stage(struct regulator *r, enum stage stage)
 		r->stage = stage;
 }
 
-/* Whether a write can take memory without taking free space. */
+/* The two are compared apart, since a page that is being written back counts in both. */
+static bool has_grown_since_full(const struct regulator *r)
+{
+	const struct reading *then = &r->when_full;
+
+	return r->is_full && (r->now.dirty > then->dirty + 4 * LITTLE ||
+			      r->now.used > then->used + then->dirty + 4 * LITTLE);
+}
+
+/* Whether writes can take more memory than is left, without taking free space. */
 static bool is_exposed(struct regulator *r)
 {
-	if (!r->fs->kind->offer || r->compresses || promised(r) > LITTLE)
+	if (!r->fs->kind->offer || r->compresses || promised(r) > MAX(r->now.room, 0) + LITTLE)
 		return true;
 	/* Whatever the cause, such as a file of zeros in an image. */
-	if (r->is_full && r->now.room < 0 &&
-	    r->now.used + r->now.dirty > r->taken_when_full + 2 * LITTLE)
+	if (r->now.room < 0 && has_grown_since_full(r))
 		return true;
 	if (is_due(&r->shares_at))
 		r->shares = gauges_read(&r->gauges, GAUGE_SHARED);
 	return r->shares;
 }
 
+/* What was accepted until now is still dirty, and must not be refused. */
 static void become_synchronous(struct regulator *r)
 {
-	int was = fs_set_synchronous(r->fs, true);
+	int was;
 
+	if (r->stage == STAGE_REFUSING)
+		set_stage(r, STAGE_WARNING);
+	was = fs_set_synchronous(r->fs, true);
 	if (was < 0)
 		return;
 	r->made_synchronous |= !was;
 	r->synchronous_at = now_ns();
-	if (r->stage < STAGE_WARNING)
-		set_stage(r, STAGE_WARNING);
+	set_stage(r, STAGE_WARNING);
 }
 
 /*
@@ -143,10 +157,19 @@ static void choose_mode(struct regulator *r)
 		set_stage(r, STAGE_PRESENT);
 		if (r->made_synchronous && fs_set_synchronous(r->fs, false) >= 0)
 			r->made_synchronous = false;
-	} else if (room < 0 && r->now.dirty > LITTLE && is_due(&r->synchronous_at)) {
+	} else if (room < 0 && r->now.dirty > MAX_SYNCHRONOUS_DIRTY && is_due(&r->synchronous_at)) {
 		/* The user's own remount may have undone it. */
 		become_synchronous(r);
 	}
+}
+
+static int offer_exactly(struct regulator *r, int64_t bytes)
+{
+	if (r->fs->kind->offer(r->fs, &r->now.space, bytes))
+		return -1;
+	r->now.space.offered = MIN(MAX(bytes, 0), r->now.space.free);
+	r->holds_back = bytes != FS_OFFER_ALL;
+	return 0;
 }
 
 static void offer(struct regulator *r, int64_t bytes)
@@ -160,22 +183,37 @@ static void offer(struct regulator *r, int64_t bytes)
 	}
 	bytes = MAX(bytes, 0);
 	if (bytes >= space->free) {
-		if (r->holds_back && !r->fs->kind->offer(r->fs, FS_OFFER_ALL))
-			r->holds_back = false;
+		if (r->holds_back)
+			offer_exactly(r, FS_OFFER_ALL);
 	} else if (space->offered > bytes + MAX(bytes / 64, LEAST_CHANGE) ||
 		   space->offered < bytes - MAX(bytes / 16, LEAST_CHANGE)) {
-		r->holds_back |= !r->fs->kind->offer(r->fs, bytes);
+		offer_exactly(r, bytes);
 	}
 }
 
-static bool awaits_discards(struct regulator *r)
+/* Returns false if the memory of deleted files has not come back by itself. */
+static bool await_discards(struct regulator *r)
 {
 	for (int tries = 0; !look(r) && surplus(r) - r->overhead >= LITTLE; tries++) {
-		if (tries == DISCARD_TRIES)
+		if (r->needs_trims || tries == DISCARD_TRIES)
 			return false;
 		usleep(DISCARD_PAUSE_US);
 	}
 	return true;
+}
+
+/* What even a trim after a full wait leaves, of the surplus from before the sync, will stay. */
+static void trim(struct regulator *r, int64_t surplus_before)
+{
+	bool has_waited = !r->needs_trims;
+	int64_t used = r->now.used;
+
+	fs_trim(r->fs);
+	if (look(r))
+		return;
+	r->needs_trims = r->now.used <= used - LITTLE;
+	if (has_waited && !r->needs_trims)
+		r->overhead = MAX(MIN(surplus(r), surplus_before), 0);
 }
 
 /*
@@ -184,18 +222,17 @@ static bool awaits_discards(struct regulator *r)
  */
 static void reclaim(struct regulator *r)
 {
-	int64_t excess = surplus(r) + r->now.dirty;
+	int64_t before = surplus(r);
+	/* Synchronous writers write their own pages, and hear of an error only if they do. */
+	int64_t excess = before + (r->stage == STAGE_PRESENT ? r->now.dirty : 0);
 
 	r->overhead = MIN(r->overhead, MAX(excess, 0));
 	excess -= r->overhead;
 	if (excess < LITTLE || allowance(r) >= MIN(r->now.space.free, excess + margin(r)))
 		return;
 	offer(r, allowance(r) + excess);
-	if (fs_sync(r->fs) || awaits_discards(r))
-		return;
-	fs_trim(r->fs);
-	if (!look(r))
-		r->overhead = MAX(surplus(r), 0);
+	if (!fs_sync(r->fs) && !await_discards(r))
+		trim(r, before);
 }
 
 /* Where the free space is not known, any change may be a deletion, whose memory a commit frees. */
@@ -211,7 +248,7 @@ static void note_fullness(struct regulator *r)
 	bool is_full = allowance(r) < LITTLE;
 
 	if (is_full && !r->is_full) {
-		r->taken_when_full = r->now.used + r->now.dirty;
+		r->when_full = r->now;
 		/* This tells the driver that no more is coming than is dirty now. */
 		set_stage(r, r->stage);
 	}
@@ -225,15 +262,12 @@ static void allow_refusals(struct regulator *r)
 
 	if (r->stage != STAGE_WARNING || (kind->may_uncover && !r->is_full))
 		return;
-	if (kind->may_uncover) {
-		if (now_ns() < r->scanned_at || kind->offer(r->fs, FS_OFFER_NEVER))
-			return;
-		r->holds_back = true;
-	}
+	if (kind->may_uncover && (now_ns() < r->next_scan || offer_exactly(r, FS_OFFER_NEVER)))
+		return;
 	if (fs_sync(r->fs))
 		return;
 	if (kind->may_uncover && kind->may_uncover(r->fs))
-		r->scanned_at = now_ns() + MAX_PAUSE;
+		r->next_scan = now_ns() + MAX_PAUSE;
 	else
 		set_stage(r, STAGE_REFUSING);
 }
@@ -302,9 +336,11 @@ int64_t regulator_step(struct regulator *r)
 /* An earlier steward may have been killed, and have left the filesystem in any state. */
 static void take_over(struct regulator *r, enum stage left)
 {
-	if (r->fs->kind->offer && !r->fs->kind->offer(r->fs, r->now.space.offered))
-		r->holds_back = true;
+	if (r->fs->kind->offer)
+		offer_exactly(r, r->now.space.offered);
 	r->made_synchronous = left >= STAGE_WARNING;
+	if (r->made_synchronous)
+		become_synchronous(r);
 }
 
 int regulator_begin(struct regulator *r)
@@ -315,7 +351,7 @@ int regulator_begin(struct regulator *r)
 	if (gauges_open(&r->gauges, &fs->device) || (fs->kind->inspect && fs->kind->inspect(fs)))
 		return -1;
 	left = gauges_stage(&r->gauges);
-	r->stage = MIN(MAX(left, STAGE_PRESENT), STAGE_WARNING);
+	r->stage = STAGE_PRESENT;
 	if (gauges_set_stage(&r->gauges, r->stage) || look(r))
 		return -1;
 	if (left) {

@@ -22,8 +22,9 @@ struct regulator {
 	bool compresses;
 	bool holds_back; /* some of the free space is not offered */
 	bool made_synchronous; /* and not the user */
+	bool needs_trims; /* it does not discard by itself */
 	bool is_full;
-	int64_t taken_when_full; /* used and dirty */
+	struct reading when_full;
 
 	int64_t size; /* of the device, when the filesystem last grew */
 	int64_t phantom; /* space that counts as used, and will never need memory */
@@ -31,7 +32,8 @@ struct regulator {
 	uint64_t activity; /* after the last commit */
 	bool shares;
 
-	int64_t synchronous_at, shares_at, total_at, journal_at, scanned_at, changed_at;
+	int64_t synchronous_at, shares_at, total_at, journal_at, changed_at;
+	int64_t next_scan;
 	int64_t least_cost; /* of a look */
 };
 

@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -17,7 +18,8 @@
 #define PAUSE_MS 250
 
 struct watcher {
-	int lock; /* the module's directory; an open device would keep the module loaded */
+	char dir[PATH_MAX]; /* in sysfs; an open device would keep the module loaded */
+	int lock; /* on that */
 	uint64_t first_id;
 	struct control_device reason; /* a device that it is still needed for */
 };
@@ -34,7 +36,8 @@ static bool had_steward(const struct control_device *device)
 {
 	char stage[16];
 
-	return !control_read(device, "steward", stage, sizeof(stage)) && strcmp(stage, "none") != 0;
+	return !control_read(device, "../steward/stage", stage, sizeof(stage)) &&
+	       strcmp(stage, "none") != 0;
 }
 
 static void adopt(struct fs_mounted *fs, void *unused)
@@ -63,7 +66,7 @@ static bool find_reason(struct watcher *watcher)
 /* Whoever finds the lock taken has made a device already, so the last look comes after the unlock. */
 static bool is_needed(struct watcher *watcher)
 {
-	if (!file_is_still(watcher->lock, CONTROL_MODULE_DIR))
+	if (!file_is_still(watcher->lock, watcher->dir))
 		return false;
 	if (!control_check_present(&watcher->reason, NULL))
 		return true;
@@ -81,6 +84,18 @@ static void run(void *context)
 	}
 }
 
+/* A watcher that is running will not stay for a device older than its first, as the module's are. */
+static void choose_lock(struct watcher *watcher, const struct control_device *device)
+{
+	uint64_t initial;
+
+	if (!file_read_u64(&initial, CONTROL_MODULE_DIR "/parameters/nr_devices") &&
+	    device->number < initial)
+		snprintf(watcher->dir, sizeof(watcher->dir), CONTROL_SYSFS_DIR, device->number);
+	else
+		snprintf(watcher->dir, sizeof(watcher->dir), CONTROL_MODULE_DIR);
+}
+
 void watcher_start(const struct control_device *device)
 {
 	struct watcher watcher = { .first_id = device->id, .reason = *device };
@@ -89,7 +104,8 @@ void watcher_start(const struct control_device *device)
 
 	if (!is_watched(device))
 		return;
-	daemon.lock = watcher.lock = open(CONTROL_MODULE_DIR, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	choose_lock(&watcher, device);
+	daemon.lock = watcher.lock = open(watcher.dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	if (watcher.lock < 0)
 		return;
 	if (!flock(watcher.lock, LOCK_EX | LOCK_NB) && daemon_start(&daemon, &err))

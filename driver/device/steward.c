@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: GPL-2.0
+
+#include <linux/capability.h>
+
+#include "device/steward.h"
+
+static const char *const stage_names[] = {
+	[MDRAM_STEWARD_NONE] = "none",
+	[MDRAM_STEWARD_PRESENT] = "present",
+	[MDRAM_STEWARD_WARNING] = "warning",
+	[MDRAM_STEWARD_REFUSING] = "refusing",
+};
+
+static ssize_t stage_show(struct device *disk, struct device_attribute *attr, char *page)
+{
+	struct mdram_device *dev = dev_to_disk(disk)->private_data;
+
+	return sysfs_emit(page, "%s\n", stage_names[READ_ONCE(dev->queues.room.steward)]);
+}
+
+static ssize_t stage_store(struct device *disk, struct device_attribute *attr, const char *text,
+			   size_t len)
+{
+	int stage = sysfs_match_string(stage_names, text);
+
+	if (!capable(CAP_SYS_ADMIN))
+		return -EPERM;
+	if (stage < 0)
+		return stage;
+	return mdram_device_set_steward(dev_to_disk(disk)->private_data, stage) ?: len;
+}
+
+static ssize_t journal_store(struct device *disk, struct device_attribute *attr, const char *text,
+			     size_t len)
+{
+	struct mdram_device *dev = dev_to_disk(disk)->private_data;
+	u64 pos, end;
+
+	if (!capable(CAP_SYS_ADMIN))
+		return -EPERM;
+	if (sscanf(text, "%llu %llu", &pos, &end) != 2 || pos > end ||
+	    end > READ_ONCE(dev->medium.size))
+		return -EINVAL;
+	mdram_room_note_journal(&dev->queues.room, pos, end);
+	return len;
+}
+
+static DEVICE_ATTR_RW(stage);
+static DEVICE_ATTR_WO(journal);
+
+static struct attribute *files[] = { &dev_attr_stage.attr, &dev_attr_journal.attr, NULL };
+
+const struct attribute_group mdram_steward_group = { .name = "steward", .attrs = files };
+
+/* For each close, which may be an unmount. The closer still counts as a user. */
+void mdram_steward_wake(struct mdram_device *dev)
+{
+	if (READ_ONCE(dev->queues.room.steward))
+		sysfs_notify(&disk_to_dev(dev->disk)->kobj, mdram_steward_group.name,
+			     dev_attr_stage.attr.name);
+}

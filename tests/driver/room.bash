@@ -1,0 +1,85 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2154 # common.bash sets variables
+#
+# Filling a filesystem with copies of ./source, and checking those that were accepted.
+
+# make_source SIZE
+make_source() {
+	io source buffered "write 0 $1 a"
+}
+
+# fill DIR: copies until that is refused for want of space. $accepted lists the copies before that.
+fill() {
+	local file
+
+	accepted=()
+	while file=$1/copy$((++copies)) && cp source "$file" 2>"${1##*/}.refusal"; do
+		accepted+=("$file")
+	done
+	contains "$(<"${1##*/}.refusal")" 'No space left on device'
+}
+
+forget_caches() {
+	sync
+	echo 3 >/proc/sys/vm/drop_caches
+}
+
+# are_whole FILE...
+are_whole() {
+	forget_caches
+	for file; do
+		cmp source "$file"
+	done
+}
+
+nothing_is_lost() {
+	is "$(sort -u /sys/block/mdram*/mdram/lost_bytes)" 0
+}
+
+# available DIR: in bytes, as df shows it.
+available() {
+	echo $(($(stat -f -c '%a * %S' "$1")))
+}
+
+# offers DIR COMPARISON: such as '> 10 * M'.
+offers() {
+	holds "$(available "$1") $2"
+}
+
+is_synchronous() {
+	findmnt -no options "$1" | grep -qw sync
+}
+
+is_asynchronous() {
+	! is_synchronous "$1"
+}
+
+stewards() {
+	is "$(pgrep -cx -r R,S,D,T mdram-steward)" "$1"
+}
+
+watchers() {
+	is "$(pgrep -cx -r R,S,D,T mdram-watcher)" "$1"
+}
+
+# unwatched SIZE [OPTION...]: $dev, which stays, and whose filesystems get no steward.
+unwatched() {
+	new "$@"
+	end_watcher
+}
+
+end_watcher() {
+	local pid
+
+	pid=$(pgrep -x -r R,S,D mdram-watcher)
+	# shellcheck disable=SC2086 # one from an earlier test may be on its way out
+	kill -KILL $pid 2>/dev/null || true
+	eventually watchers 0
+}
+
+# take_memory SIZE: until release, a program holds that much. The OOM killer picks it first.
+take_memory() {
+	rm -f taken
+	background mdtest hog "$1" taken
+	eventually test -e taken
+}
