@@ -26,15 +26,15 @@ A device has one of three types:
 *ram*
 	Kernel memory. Each page is allocated when it is first written, and the rest reads as zeros.
 	A discard frees each page that it leaves all zero. *BLKZEROOUT* keeps the pages.
-	As swap space it frees nothing unless it is reserved. A swapped page that finds no memory
-	fails at once, and stays where it is.
 
 *swap*
-	Memory that the kernel may swap out. It does not count against *max_memory*. Such a
-	device cannot itself be swap space: it fails the writes, and the pages stay in memory.
+	Memory that the kernel may swap out. It does not count against *max_memory*.
 
 *null*
 	Drops what is written, and reads as zeros.
+
+Only a reserved *ram* device can be swap space. On any other, *swapon*(2) fails with *EOPNOTSUPP*. If
+a swap file on such a device finds no memory for a page, the write fails at once.
 
 # PARAMETERS
 
@@ -71,7 +71,8 @@ kernel log.
 	in _/sys/module/mdram/parameters_. Default: three quarters of RAM, not counting the movable
 	zone and CMA, which the driver cannot use. While the devices' sizes add up to more than this
 	and a sparse one has a filesystem mounted, the last eighth, up to 256 MiB, is kept for
-	filesystems' metadata.
+	filesystems' metadata. Data that a filesystem with a steward has accepted is kept even beyond
+	*max_memory*; see *mdramctl*(8).
 
 *memory_used*
 	Read-only: the bytes that count against *max_memory*. Memory that clones share counts once.
@@ -92,7 +93,8 @@ kernel log.
 *cache_size*
 	How many bytes of writes a device's write cache holds, each rounded to whole pages. It can be
 	changed later, and applies from the next write. Default: 64M. The cache keeps the data that
-	those writes replaced. That counts against *max_memory*, and not against a device's limit.
+	those writes replaced. That counts against *max_memory*, and not against a device's limit. When
+	any device finds no memory, all caches make their writes durable to free it.
 
 *copy*
 	How to copy I/O of 4 KiB or more. It can be changed later. Default: *auto*, which takes what
@@ -128,6 +130,12 @@ _/dev/mdram-control_
 _/sys/fs/mdram/_
 	An empty directory. *mdramctl crashtest* mounts its disks there, in a namespace of its own.
 
+_/sys/module/mdram/labels/mdram-LABEL_
+	Holds the number of the device that has this label.
+
+_/sys/block/mdramN/steward/_
+	For *mdramctl*'s own use. It can change with any release.
+
 _/sys/block/mdramN/mdram/_
 	Holds the following files. A partition has no such directory.
 
@@ -149,6 +157,10 @@ Writing needs *CAP_SYS_ADMIN*. *mdramctl*(8) describes each under *set*.
 
 *keep*
 	0 or 1: the opposite of *scratch*.
+
+*lost_bytes*
+	The bytes of buffered writes and of metadata that were not kept, for want of memory. A clone
+	and a rollback take it over from their source.
 
 ## Properties
 
@@ -172,6 +184,10 @@ Writing needs *CAP_SYS_ADMIN*. *mdramctl*(8) describes each under *set*.
 
 *used_bytes*, *shared_bytes*
 	The memory that holds its data, and how much of that another device refers to as well.
+
+*room_bytes*, *dirty_bytes*
+	How much more file data the device can accept, and what it has yet to get from the page cache.
+	The room is negative beyond a bound, and about 2^62 if the device needs no more memory.
 
 *table_bytes*
 	The memory of the table that finds its chunks: 4 KiB for each 16 MiB of the device that has
@@ -203,9 +219,10 @@ Writing needs *CAP_SYS_ADMIN*. *mdramctl*(8) describes each under *set*.
 
 *ENOSPC*
 	A write needs memory, and the device is at its limit, all devices are at *max_memory*, or the
-	machine is nearly out of memory. Earlier data is intact, and the kernel log gives the cause, at
-	most twice a minute. A buffered writer learns of it only from *fsync*(2), as *ENOSPC* or *EIO*.
-	Writes that a filesystem marks as metadata are the last to fail.
+	machine is nearly out of memory. The kernel log gives the cause, at most twice a minute. After a
+	direct write, earlier data is intact. A buffered write that fails is counted in *lost_bytes*, and
+	its writer learns of it from *fsync*(2), as *ENOSPC* or *EIO*. If it was a file's data, its range
+	then reads as zeros. *mdramctl*(8) has filesystems refuse the *write*(2) before it comes to that.
 
 *EIO*
 	A fault has struck; see *mdramctl*(8).

@@ -37,7 +37,8 @@ the machine's RAM, such as *25%*, and is rounded up to a whole sector.
 
 ## list [DEV...]
 
-Shows those devices, or all. This is the default command, but a _DEV_ needs the word *list*.
+Shows those devices, or all. This is the default command, but a _DEV_ needs the word *list*. If
+one of them has lost data, the column LOST is added last, unless *--output* names all the columns.
 
 *-J*, *--json*
 	Print one document, *{"devices": [...]}*. Each device has every column but QUEUE under its
@@ -92,10 +93,10 @@ use.
 	Use at most this much memory for data, counting what is shared with clones. The table that
 	finds the data adds 1/4096, or up to an eighth if the data is widely scattered. While a
 	filesystem is mounted, the last eighth of a limit below the size, up to 256 MiB, is kept for
-	its metadata.
+	its metadata. See *MEMORY* for what may pass the limit.
 
 *--node* _N_
-	Take memory from this NUMA node and no other.
+	Take memory from this NUMA node. Only data that would otherwise be lost goes to another.
 
 *--cache* *none*|*writeback*
 	With *writeback*, the disk has a volatile write cache, and *crash* can lose the writes that
@@ -185,7 +186,10 @@ a bandwidth or a latency ends at once the I/O that is waiting for the old one.
 
 *limit*=_SIZE_
 	As *--limit*. Below the present use, it stops growth and frees nothing; a reserved device
-	refuses that. A mounted filesystem may then shut down, as its metadata cannot grow.
+	refuses that. A mounted filesystem with no steward may then shut down, as its metadata cannot grow.
+
+*lost_bytes*=_SIZE_
+	The count in the column LOST. Set it to 0 once you have repaired the disk's contents.
 
 *label*=_LABEL_
 	As *--label*. An empty one removes the label.
@@ -325,6 +329,23 @@ current directory if it is there.
 	States count from 1, in the order of time. _output_ is the check's, or the reason why the state
 	does not mount. _cause_ and _cut_ are sentences for people.
 
+# MEMORY
+
+For each ext2, ext3, ext4, XFS or btrfs on a whole device that is not reserved, a process named
+*mdram-steward* makes *write*(2) fail with *ENOSPC* before memory runs out. It sets ext4's
+_reserved_clusters_ or XFS's pool of reserved blocks. Near a bound it may also sync the filesystem, trim
+it, and remount it with *sync*. What such a filesystem has accepted is kept even beyond the device's
+limit and *max_memory*.
+
+A process named *mdram-watcher* starts a steward for a filesystem that something else mounts, and replaces
+one that was killed. *create*, *clone*, *crash* and *set* start it for a device that outlives its mounts.
+Both processes move to the root cgroup and to the mount namespace of process 1, and end by themselves.
+
+*clone*, *save* and *rollback* refuse a source that has lost data. An error from *fault* is no such loss.
+
+*-f*, *--force*
+	Copy it all the same.
+
 # CONSISTENCY
 
 *clone*, *save* and *rollback* flush the source and freeze each filesystem on it or its partitions
@@ -368,6 +389,9 @@ namespace; beneath another mount; or on a filesystem that does not support it.
 |  OWN
 :  own_bytes
 :  memory that no other device shares
+|  LOST
+:  lost_bytes
+:  accepted data that was not kept
 |  LIMIT
 :  limit_bytes
 :  cap on memory, or 0

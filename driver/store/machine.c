@@ -23,6 +23,9 @@ static atomic_t swap_devices;
 /* When an urgent write last gave up waiting for the allocator, in jiffies, or 0. */
 static unsigned long starved_at;
 
+/* As of the last allocation. */
+static bool is_near_floor __read_mostly;
+
 /*
  * Dirty pages count as spare, but those of a RAM disk will never be. Ordinary allocations leave
  * them alone, and urgent ones draw on a credit: the pages that were dirty when it was opened, and a
@@ -44,6 +47,7 @@ static DECLARE_DELAYED_WORK(review_work, review_work_fn);
  * @unused: free, and above the low watermarks; may be negative
  * @low: those watermarks
  * @boost: what fragmentation has added to all watermarks, until kswapd has next run
+ * @max_boost: the most that it can add by default
  * @cache: file pages
  * @dirty: those of them that are yet to be written
  * @mapped: the pages that programs have mapped, those of tmpfs too
@@ -58,6 +62,7 @@ struct census {
 	long unused;
 	long low;
 	long boost;
+	long max_boost;
 	long cache;
 	long dirty;
 	long mapped;
@@ -79,6 +84,7 @@ static void count_zone(struct census *census, struct zone *zone, enum zone_type 
 			  min(pages, low + READ_ONCE(zone->lowmem_reserve[highest]));
 	census->low += low;
 	census->boost += READ_ONCE(zone->watermark_boost);
+	census->max_boost += READ_ONCE(zone->_watermark[WMARK_HIGH]) * 3 / 2;
 	census->cache += zone_page_state(zone, NR_ZONE_INACTIVE_FILE) +
 			 zone_page_state(zone, NR_ZONE_ACTIVE_FILE);
 	census->dirty += zone_page_state(zone, NR_ZONE_WRITE_PENDING);
@@ -114,6 +120,9 @@ static struct census take_census(int only_node, gfp_t gfp)
 	if (!(gfp & __GFP_MOVABLE)) {
 		census.total -= census.cma;
 		census.unused -= min(census.cma, census.free_cma + census.cache);
+		/* See mdram_machine_placement(). */
+		if (census.cma)
+			census.boost = max(census.boost, census.max_boost);
 	}
 	return census;
 }
@@ -141,8 +150,8 @@ static long reclaimable_pages(const struct census *census)
 /* Negative below the floor. */
 static long spare_pages(const struct census *census)
 {
-	return census->unused + census->pool + reclaimable_pages(census) + swappable_pages(census) -
-	       floor_pages(census);
+	return census->unused - census->boost + census->pool + reclaimable_pages(census) +
+	       swappable_pages(census) - floor_pages(census);
 }
 
 static bool has_room(const struct census *census)
@@ -180,12 +189,6 @@ static struct census take_census_for(const struct mdram_allocation *alloc)
 	if (unlikely(!has_room(&census)))
 		census.unused += cpus_pages(alloc->node, alloc->gfp);
 	return census;
-}
-
-/* The driver's own allocations cause most of the boost, so it lets kswapd catch up with them. */
-static bool is_boosted_out(const struct census *census)
-{
-	return census->boost > spare_pages(census) + floor_pages(census);
 }
 
 u64 mdram_machine_usable_bytes(void)
@@ -263,14 +266,34 @@ static bool draw(const struct census *census, enum mdram_urgency urgency, long p
 	return allowed;
 }
 
+/*
+ * Flags to add for a page of data. Each unmovable allocation that has to break into the page
+ * cache's pageblocks raises the watermarks by 2 MiB, and soon by more than the floor. The next page
+ * fault would then invoke the OOM killer. So the last pages are taken as the page cache's own are.
+ * That could pin a device's CMA area, so a machine that has one allows for the whole boost instead.
+ */
+gfp_t mdram_machine_placement(void)
+{
+	return READ_ONCE(is_near_floor) ? __GFP_MOVABLE : 0;
+}
+
+static void note_nearness(const struct census *census)
+{
+	bool is_near = !census->cma && spare_pages(census) < 3 * census->max_boost;
+
+	if (unlikely(is_near != READ_ONCE(is_near_floor)))
+		WRITE_ONCE(is_near_floor, is_near);
+}
+
 /* Whether the machine can spare so many @pages. */
 bool mdram_machine_admit(const struct mdram_allocation *alloc, unsigned int pages)
 {
 	struct census census = take_census_for(alloc);
 
+	note_nearness(&census);
 	if (alloc->urgency)
 		return draw(&census, alloc->urgency, pages);
-	return has_room(&census) && !is_boosted_out(&census);
+	return has_room(&census);
 }
 
 /* For admitted pages that the allocator did not have after all. */
@@ -306,13 +329,9 @@ bool mdram_machine_wait(const struct mdram_allocation *alloc, unsigned int *slee
 	if (alloc->urgency)
 		hopeful = draw(&census, alloc->urgency, 0) && may_starve(*sleeps);
 	else
-		hopeful = (swappable_pages(&census) || census.boost) && has_room(&census) &&
-			  *sleeps < MAX_SLEEPS;
+		hopeful = swappable_pages(&census) && has_room(&census) && *sleeps < MAX_SLEEPS;
 	if (!hopeful || fatal_signal_pending(current))
 		return false;
-	/* A module can wake kswapd only by asking for memory. */
-	if (is_boosted_out(&census))
-		free_page(__get_free_page(MDRAM_GFP_ATOMIC));
 	++*sleeps;
 	msleep(SLEEP_MS);
 	return true;

@@ -14,6 +14,7 @@ u64 mdram_machine_usable_bytes(void);
 u64 mdram_machine_spare_bytes(void);
 s64 mdram_machine_headroom(int node, gfp_t gfp);
 
+gfp_t mdram_machine_placement(void);
 bool mdram_machine_admit(const struct mdram_allocation *alloc, unsigned int pages);
 void mdram_machine_refund(const struct mdram_allocation *alloc, unsigned int pages);
 bool mdram_machine_wait(const struct mdram_allocation *alloc, unsigned int *sleeps);

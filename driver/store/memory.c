@@ -206,7 +206,8 @@ static int node_for(const struct mdram_allocation *alloc)
 
 static gfp_t gfp_for(const struct mdram_allocation *alloc)
 {
-	return alloc->gfp | (alloc->node == NUMA_NO_NODE ? 0 : __GFP_THISNODE);
+	return alloc->gfp | mdram_machine_placement() |
+	       (alloc->node == NUMA_NO_NODE ? 0 : __GFP_THISNODE);
 }
 
 /* Returns a block that holds anything, or NULL. Sets @cached if the CPU has just zeroed it. */
@@ -232,7 +233,8 @@ void *mdram_memory_alloc_block(const struct mdram_allocation *alloc, bool *cache
 /* Only if that costs nothing: most of the block will be the pool's. */
 static void *carve_new_block(int node, unsigned int place, bool *cached)
 {
-	const gfp_t gfp = (MDRAM_GFP_ATOMIC & ~__GFP_RECLAIM) | __GFP_THISNODE;
+	const gfp_t gfp =
+		(MDRAM_GFP_ATOMIC & ~__GFP_RECLAIM) | __GFP_THISNODE | mdram_machine_placement();
 	void *block;
 
 	if (room_for_pool() < (s64)MDRAM_CHUNK_SIZE ||

@@ -11,8 +11,26 @@ nothing_was_killed() {
 }
 
 undo() {
-	dmesg -n 5
 	echo 1 >/proc/sys/vm/compact_unevictable_allowed
+}
+
+# tmpfs would go on until the OOM killer struck, at the kernel's own minimum of free memory.
+@test "beside a large program, a default disk takes 70% of what tmpfs could, and loses none of it" {
+	module
+	make_source 10M
+	mkdir mnt
+	take_memory $(($(meminfo MemAvailable) - 230 * M))
+	forget_caches
+	most=$(($(meminfo MemFree) + $(meminfo 'Active(file)') + $(meminfo 'Inactive(file)') -
+		$(</proc/sys/vm/min_free_kbytes) * K))
+	mdramctl create --mount mnt
+	fill mnt
+	taken=$(du -sm mnt | cut -f 1)
+	echo "# took $taken MiB of $((most / M))" >&3
+	holds "$taken * M * 100 >= $most * 70"
+	are_whole "${accepted[@]}"
+	nothing_is_lost
+	nothing_was_killed
 }
 
 @test "writing more than the machine's RAM gets ENOSPC, and earlier data stays" {
@@ -73,6 +91,15 @@ undo() {
 	output=$(mdtest fragment mdtest io "$dev" 'flood 0 4G a gives ENOSPC' 'discard 1M 3G')
 	{ read -r contiguous && read -r written; } <<<"$output"
 	holds "$written > $contiguous + 128 * M"
+
+	# That can leave the kernel's watermarks raised, by three times the floor.
+	module
+	make_source 10M
+	mkdir mnt
+	take_memory $(($(meminfo MemAvailable) - 200 * M))
+	mdramctl create --mount mnt
+	fill mnt
+	nothing_is_lost
 	nothing_was_killed
 }
 
@@ -96,28 +123,4 @@ undo() {
 			io "$dev" batch "${steps[@]}"
 		done
 	done
-}
-
-# It comes last, since tmpfs goes on until the OOM killer strikes.
-@test "beside a large program, a default disk takes 70% of what tmpfs does, and loses none of it" {
-	module
-	make_source 10M
-	mkdir mnt
-	take_memory $(($(meminfo MemAvailable) - 230 * M))
-	mdramctl create --mount mnt
-	fill mnt
-	taken=$(du -sm mnt | cut -f 1)
-	are_whole "${accepted[@]}"
-	nothing_is_lost
-	nothing_was_killed
-	unload
-
-	mount -t tmpfs tmpfs mnt
-	# The harness would take the OOM killer's report for a fault of the driver.
-	dmesg -n 1
-	for ((peer = 0; $(oom_kills) == 0; peer += 10)); do
-		cp source mnt/$peer
-	done
-	echo "# mdram took $taken MiB, and tmpfs $((peer - 10)) MiB" >&3
-	holds "$taken * 100 >= ($peer - 10) * 70"
 }
