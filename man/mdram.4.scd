@@ -158,7 +158,7 @@ Writing needs *CAP_SYS_ADMIN*. *mdramctl*(8) describes each under *set*.
 *keep*
 	0 or 1: the opposite of *scratch*.
 
-*lost_bytes*
+*lost*
 	The bytes of buffered writes and of metadata that were not kept, for want of memory. A clone
 	and a rollback take it over from their source.
 
@@ -220,7 +220,7 @@ Writing needs *CAP_SYS_ADMIN*. *mdramctl*(8) describes each under *set*.
 *ENOSPC*
 	A write needs memory, and the device is at its limit, all devices are at *max_memory*, or the
 	machine is nearly out of memory. The kernel log gives the cause, at most twice a minute. After a
-	direct write, earlier data is intact. A buffered write that fails is counted in *lost_bytes*, and
+	direct write, earlier data is intact. A buffered write that fails is counted in *lost*, and
 	its writer learns of it from *fsync*(2), as *ENOSPC* or *EIO*. If it was a file's data, its range
 	then reads as zeros. *mdramctl*(8) has filesystems refuse the *write*(2) before it comes to that.
 

@@ -188,7 +188,7 @@ a bandwidth or a latency ends at once the I/O that is waiting for the old one.
 	As *--limit*. Below the present use, it stops growth and frees nothing; a reserved device
 	refuses that. A mounted filesystem with no steward may then shut down, as its metadata cannot grow.
 
-*lost_bytes*=_SIZE_
+*lost*=_SIZE_
 	The count in the column LOST. Set it to 0 once you have repaired the disk's contents.
 
 *label*=_LABEL_

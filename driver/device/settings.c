@@ -264,7 +264,7 @@ static const struct setting settings[] = {
 		.locks_itself = true,
 	},
 	[MDRAM_SETTING_LOST] = {
-		.name = "lost_bytes",
+		.name = "lost",
 		.kind = KIND_SIZE,
 		.get = get_lost,
 		.set = set_lost,

@@ -57,8 +57,7 @@ u64 mdram_room_dirty_bytes(const struct mdram_room *room)
 	u64 pages = 0;
 
 	rcu_read_lock();
-	list_for_each_entry_rcu(wb, &room->bdi->wb_list, bdi_node)
-	{
+	list_for_each_entry_rcu(wb, &room->bdi->wb_list, bdi_node) {
 		if (!wb_tryget(wb))
 			continue;
 		pages += wb_stat_sum(wb, WB_RECLAIMABLE) + wb_stat_sum(wb, WB_WRITEBACK);

@@ -3,7 +3,7 @@
  * The driver's side of refusing a write() in time. A filesystem accepts data long before the driver
  * sees it. So a process, the steward, reads how much room is left and holds the filesystem's free
  * space to that. In return the driver keeps whatever that filesystem has accepted, even past the
- * device's limit and max_memory. This lasts until the device's last close, even if the steward dies.
+ * device's limit and max_memory. If the steward dies, this lasts until the device's last close.
  *
  * An overwrite takes no free space, but does take memory if its page is shared or a hole. Near the
  * bound the steward therefore makes the filesystem synchronous, so that each write() waits for its
@@ -22,8 +22,8 @@ enum mdram_steward {
 	/* With no room, a synchronous write that takes memory is kept, but reported as failed. */
 	MDRAM_STEWARD_WARNING,
 	/*
-	 * Such a write may really fail, and leave the old bytes. The steward vouches that all that was
-	 * accepted before is written, and that no failure can uncover another file's data.
+	 * Such a write may really fail, and leave the old bytes. The steward vouches that all that
+	 * was accepted before is written, and that no failure can uncover another file's data.
 	 */
 	MDRAM_STEWARD_REFUSING,
 };

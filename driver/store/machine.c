@@ -325,7 +325,7 @@ bool mdram_machine_wait(const struct mdram_allocation *alloc, unsigned int *slee
 	struct census census = take_census_for(alloc);
 	bool hopeful;
 
-	/* A write that is refused must not wait: its pages would stay, while the writer made more. */
+	/* A refused write must not wait: its pages would stay, while the writer made more. */
 	if (alloc->urgency)
 		hopeful = draw(&census, alloc->urgency, 0) && may_starve(*sleeps);
 	else

@@ -19,7 +19,7 @@ damaged() {
 		new 16M
 		[[ $(mdramctl) != *LOST* ]]
 		damaged
-		has lost_bytes $((2 * M))
+		has lost $((2 * M))
 		contains "$(mdramctl)" 'MOUNTPOINT*LOST*0B*2MiB'
 		is "$(mdramctl list -o +lost | grep -o LOST)" LOST
 		is "$(mdramctl list -no path "$dev")" "$dev"
@@ -32,7 +32,7 @@ damaged() {
 	io "$dev" 'block 64K' 'flood 0 16M a gives ENOSPC'
 	mdramctl fault "$dev" write
 	io "$dev" buffered 'write 0 3M b' 'flush gives EIO'
-	has lost_bytes 0
+	has lost 0
 	mdramctl fault "$dev" clear
 	io "$dev" 'check 0 1M a'
 	mdramctl clone "$dev"
@@ -53,13 +53,13 @@ damaged() {
 	mdramctl save --force "$dev" image
 	io image buffered 'check 0 1M a'
 	for copy in "$(mdramctl clone --force "$dev")" "$(mdramctl crash "$dev")"; do
-		has lost_bytes $((2 * M)) "$copy"
+		has lost $((2 * M)) "$copy"
 	done
 	mdramctl rollback "$dev" "$good"
-	has lost_bytes 0
+	has lost 0
 	mdramctl rollback --force "$good" "$copy"
-	has lost_bytes $((2 * M)) "$good"
-	mdramctl set "$good" lost_bytes=0
+	has lost $((2 * M)) "$good"
+	mdramctl set "$good" lost=0
 	mdramctl save "$good" image
 }
 
@@ -108,7 +108,7 @@ shows_no_secret() {
 		io mnt/file buffered 'write 0 8195K a'
 		echo $(($(<"$PARAMETERS/memory_used") * 8 / 7 + M)) >"$PARAMETERS/max_memory"
 		shows_no_secret mnt/file
-		value lost_bytes
+		value lost
 		holds "$value > M"
 	done
 }
@@ -154,7 +154,7 @@ shows_no_secret() {
 	mkdir mnt/{1..500}
 	# A freeze writes all metadata to its final place.
 	fails 'Input/output error' thawed mnt
-	value lost_bytes
+	value lost
 	holds "$value > 0"
 	mdramctl set "$dev" limit=off
 	umount mnt

@@ -53,7 +53,7 @@ undo() {
 	io mnt/early buffered 'write 0 4M a' flush
 	io mnt/large buffered 'write 0 400M uniform' 'flush gives ENOSPC/EIO'
 	umount mnt
-	value lost_bytes
+	value lost
 	holds "$value > 0"
 	mdramctl destroy ballast
 	mount "$dev" mnt

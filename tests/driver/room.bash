@@ -33,7 +33,7 @@ are_whole() {
 }
 
 nothing_is_lost() {
-	is "$(sort -u /sys/block/mdram*/mdram/lost_bytes)" 0
+	is "$(sort -u /sys/block/mdram*/mdram/lost)" 0
 }
 
 # available DIR: in bytes, as df shows it.

@@ -125,10 +125,12 @@ limited() {
 		done
 		holds "${#good[@]} >= 4 && ${#good[@]} <= 10"
 		contains "$(head -n 1 "$type.errors")" 'No space left on device'
-		holds "$(<"$PARAMETERS/memory_used") <= $used + 24 * M"
 		are_whole mnt/{1..40}
-		# The first few that fail are written all the same.
-		holds "$(md5sum "${bad[@]}" | grep -c "$(md5sum <source | cut -c -32)") >= 15"
+		# The first few that fail are written all the same. So is all that btrfs's own threads send.
+		if [[ $type != btrfs ]]; then
+			holds "$(<"$PARAMETERS/memory_used") <= $used + 24 * M"
+			holds "$(md5sum "${bad[@]}" | grep -c "$(md5sum <source | cut -c -32)") >= 15"
+		fi
 		for file in "${good[@]}"; do
 			cmp new "$file"
 		done

@@ -27,7 +27,7 @@ static const struct column first_columns[] = {
 	{ "USED", "used_bytes", COLUMN_BYTES, "used_bytes", "memory in use, shared memory too" },
 	{ "SHARED", "shared_bytes", COLUMN_BYTES, "shared_bytes", "memory shared with clones" },
 	{ "OWN", "own_bytes", COLUMN_BYTES, NULL, "memory that no other device shares" },
-	{ "LOST", "lost_bytes", COLUMN_BYTES, "lost_bytes", "accepted data that was not kept" },
+	{ "LOST", "lost_bytes", COLUMN_BYTES, "lost", "accepted data that was not kept" },
 	{ .file = "limit" },
 	{ "SECTOR", "sector_size", COLUMN_COUNT, "sector_size", "bytes in a sector" },
 	{ .file = "readonly" },

@@ -28,7 +28,7 @@ static int check_whole(const struct options *options, const struct control_devic
 	if (options->force)
 		return 0;
 	/* After an upgrade, the loaded module may be one that does not count. */
-	if (control_read_u64(holder, "lost_bytes", &lost))
+	if (control_read_u64(holder, "lost", &lost))
 		return control_check_present(holder, err);
 	if (!lost)
 		return 0;

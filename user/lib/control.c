@@ -401,6 +401,23 @@ int control_list(struct control_device **devices, size_t *count, struct error *e
 	return 0;
 }
 
+bool control_search(bool (*fits)(const struct control_device *device, const void *wanted),
+		    const void *wanted, struct control_device *device)
+{
+	struct control_device *devices;
+	bool found = false;
+	size_t count;
+
+	if (control_list(&devices, &count, NULL))
+		return false;
+	while (count-- && !found) {
+		*device = devices[count];
+		found = fits(device, wanted);
+	}
+	free(devices);
+	return found;
+}
+
 /* @up is "" for the device @devno itself, or "/.." for the disk that it is a partition of. */
 static bool find_by_devno(dev_t devno, const char *up, struct control_device *device)
 {
@@ -446,36 +463,21 @@ static int find_by_path(const char *path, struct control_device *device, struct 
 	return 0;
 }
 
-static bool has_label(const struct control_device *device, const char *wanted)
+static bool has_label(const struct control_device *device, const void *wanted)
 {
 	char label[MDRAM_LABEL_SIZE];
 
 	return !control_read(device, "label", label, sizeof(label)) && !strcmp(label, wanted);
 }
 
-/* After an upgrade, the loaded module may have no directory of labels, and disks yet to be saved. */
-static bool search_for_label(const char *wanted, struct control_device *device)
-{
-	struct control_device *devices;
-	bool found = false;
-	size_t count;
-
-	if (control_list(&devices, &count, NULL))
-		return false;
-	while (count-- && !found) {
-		*device = devices[count];
-		found = has_label(device, wanted);
-	}
-	free(devices);
-	return found;
-}
-
 static bool find_by_label(const char *wanted, struct control_device *device)
 {
 	uint64_t number;
 
+	/* After an upgrade, the loaded module may have no such directory, and disks yet to be saved. */
 	if (file_read_u64(&number, LABELS_DIR "/" MDRAM_LABEL_PREFIX "%s", wanted))
-		return *wanted && access(LABELS_DIR, F_OK) && search_for_label(wanted, device);
+		return *wanted && access(LABELS_DIR, F_OK) &&
+		       control_search(has_label, wanted, device);
 	*device = numbered(number, 0, -1);
 	return device->id && has_label(device, wanted);
 }

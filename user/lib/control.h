@@ -86,6 +86,10 @@ int control_progress(int recording, bool stop, uint64_t *events, struct error *e
 /* All devices, by rising number, in an array to free. None if the module is not loaded. */
 int control_list(struct control_device **devices, size_t *count, struct error *err);
 
+/* Looks at each device, until one @fits. */
+bool control_search(bool (*fits)(const struct control_device *device, const void *wanted),
+		    const void *wanted, struct control_device *device);
+
 /*
  * @name is a path, "mdramN", "N", a label or a mount point, in that order. Fails with ENODEV if it
  * names no mdram device.

@@ -90,7 +90,7 @@ const struct setting settings_table[] = {
 	},
 	/* Its column LOST is not that of an option. */
 	[MDRAM_SETTING_LOST] = {
-		.key = "lost_bytes",
+		.key = "lost",
 		.kind = SETTING_SIZE,
 	},
 };

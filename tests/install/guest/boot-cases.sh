@@ -139,7 +139,7 @@ after_lost_data() {
 	systemctl start mdram@lossy
 	echo newer >/srv/lossy/file
 	# A real loss would need the machine's memory to run out.
-	mdramctl set lossy lost_bytes=4K
+	mdramctl set lossy lost=4K
 	systemctl stop mdram@lossy
 	image_holds /srv/lossy.img good
 	image_holds /srv/lossy.img.?????? newer

@@ -93,8 +93,8 @@ static bool write_plainly(int fd, const struct extent *write, char *buffer)
 static void leave_store(int signal)
 {
 	if (!on_fault)
-		die("signal %d outside a mapping", signal);
-	siglongjmp(*on_fault, 1);
+		abort();
+	siglongjmp(*on_fault, signal);
 }
 
 /* A store to a hole of a full filesystem raises SIGBUS. One to shared data only msync can refuse. */
@@ -245,7 +245,7 @@ static void check_disk(const struct disk *disk)
 		checked_bytes += shadow_check(&disk->files[i / FILES][i % FILES], path);
 	}
 	must_lib(control_find(disk->dir, &device, &err));
-	require(!device_value(&device, "lost_bytes"), "%s has lost data", disk->dir);
+	require(!device_value(&device, "lost"), "%s has lost data", disk->dir);
 }
 
 static void unmount(struct disk *disk)

@@ -21,7 +21,7 @@ static const char *const settings[] = { "bandwidth",
 					"cache",
 					"flush-latency",
 					"stall",
-					"lost_bytes",
+					"lost",
 					"../steward/stage",
 					"../steward/journal" };
 

@@ -10,7 +10,6 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -20,7 +19,7 @@
 
 #define RESERVE_FILE "%s/reserved_clusters"
 #define MAX_SECTOR 4096
-#define BUFFER_SIZE (256 * KIB)
+#define BUFFER_SIZE (64 * KIB)
 
 /* The mounted filesystem keeps its metadata in the device's page cache, so this sees the latest. */
 static int open_live(const struct fs_mounted *fs, int flags, ext2_filsys *ext)
@@ -92,11 +91,11 @@ static int offer(struct fs_mounted *fs, const struct fs_space *space, int64_t by
 struct scan {
 	ext2_filsys ext;
 	int fd; /* of the device, for direct reads */
-	char *buffer;
+	_Alignas(MAX_SECTOR) char buffer[BUFFER_SIZE];
 };
 
 /* Direct reads go by whole sectors, and the range may not. */
-static bool is_zero(const struct scan *scan, uint64_t start, uint64_t end)
+static bool is_zero(struct scan *scan, uint64_t start, uint64_t end)
 {
 	while (start < end) {
 		uint64_t skip = start % MAX_SECTOR, length = MIN(end - start, BUFFER_SIZE - skip);
@@ -111,7 +110,7 @@ static bool is_zero(const struct scan *scan, uint64_t start, uint64_t end)
 	return true;
 }
 
-static bool hides_only_zeros(const struct scan *scan, ext2_ino_t number, struct ext2_inode *inode)
+static bool hides_only_zeros(struct scan *scan, ext2_ino_t number, struct ext2_inode *inode)
 {
 	uint64_t size = scan->ext->blocksize;
 	struct ext2fs_extent extent;
@@ -133,7 +132,7 @@ static bool hides_only_zeros(const struct scan *scan, ext2_ino_t number, struct 
 	return code == EXT2_ET_EXTENT_NO_NEXT;
 }
 
-static bool all_hide_only_zeros(const struct scan *scan)
+static bool all_hide_only_zeros(struct scan *scan)
 {
 	struct ext2_inode inode;
 	ext2_ino_t number = 1;
@@ -155,7 +154,7 @@ static bool all_hide_only_zeros(const struct scan *scan)
  */
 static bool may_uncover(struct fs_mounted *fs)
 {
-	struct scan scan = { .fd = -1 };
+	struct scan scan;
 	bool is_safe = false;
 	uint64_t delayed;
 
@@ -163,14 +162,11 @@ static bool may_uncover(struct fs_mounted *fs)
 	    file_read_u64(&delayed, "%s/delayed_allocation_blocks", fs->dir) || delayed ||
 	    open_live(fs, 0, &scan.ext))
 		return true;
-	scan.buffer = aligned_alloc(MAX_SECTOR, BUFFER_SIZE);
-	if (scan.buffer)
-		scan.fd = open(fs->device.path, O_RDONLY | O_DIRECT | O_CLOEXEC);
+	scan.fd = open(fs->device.path, O_RDONLY | O_DIRECT | O_CLOEXEC);
 	if (scan.fd >= 0) {
 		is_safe = all_hide_only_zeros(&scan);
 		close(scan.fd);
 	}
-	free(scan.buffer);
 	ext2fs_close_free(&scan.ext);
 	return !is_safe;
 }

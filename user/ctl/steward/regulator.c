@@ -165,7 +165,7 @@ static void choose_mode(struct regulator *r)
 
 static int offer_exactly(struct regulator *r, int64_t bytes)
 {
-	if (r->fs->kind->offer(r->fs, &r->now.space, bytes))
+	if (!r->fs->kind->offer || r->fs->kind->offer(r->fs, &r->now.space, bytes))
 		return -1;
 	r->now.space.offered = MIN(MAX(bytes, 0), r->now.space.free);
 	r->holds_back = bytes != FS_OFFER_ALL;
@@ -228,7 +228,7 @@ static void reclaim(struct regulator *r)
 
 	r->overhead = MIN(r->overhead, MAX(excess, 0));
 	excess -= r->overhead;
-	if (excess < LITTLE || allowance(r) >= MIN(r->now.space.free, excess + margin(r)))
+	if (excess < LITTLE || allowance(r) >= MIN(r->now.space.free, 4 * excess + margin(r)))
 		return;
 	offer(r, allowance(r) + excess);
 	if (!fs_sync(r->fs) && !await_discards(r))
@@ -336,8 +336,7 @@ int64_t regulator_step(struct regulator *r)
 /* An earlier steward may have been killed, and have left the filesystem in any state. */
 static void take_over(struct regulator *r, enum stage left)
 {
-	if (r->fs->kind->offer)
-		offer_exactly(r, r->now.space.offered);
+	offer_exactly(r, r->now.space.offered);
 	r->made_synchronous = left >= STAGE_WARNING;
 	if (r->made_synchronous)
 		become_synchronous(r);

@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
@@ -47,20 +46,9 @@ static void adopt(struct fs_mounted *fs, void *unused)
 		steward_start(fs, NULL);
 }
 
-static bool find_reason(struct watcher *watcher)
+static bool is_reason(const struct control_device *device, const void *first_id)
 {
-	struct control_device *devices;
-	bool found = false;
-	size_t count;
-
-	if (control_list(&devices, &count, NULL))
-		return true;
-	while (count-- && !found) {
-		watcher->reason = devices[count];
-		found = watcher->reason.id >= watcher->first_id && is_watched(&watcher->reason);
-	}
-	free(devices);
-	return found;
+	return device->id >= *(const uint64_t *)first_id && is_watched(device);
 }
 
 /* Whoever finds the lock taken has made a device already, so the last look comes after the unlock. */
@@ -71,7 +59,8 @@ static bool is_needed(struct watcher *watcher)
 	if (!control_check_present(&watcher->reason, NULL))
 		return true;
 	flock(watcher->lock, LOCK_UN);
-	return find_reason(watcher) && !flock(watcher->lock, LOCK_EX | LOCK_NB);
+	return control_search(is_reason, &watcher->first_id, &watcher->reason) &&
+	       !flock(watcher->lock, LOCK_EX | LOCK_NB);
 }
 
 static void run(void *context)
