@@ -42,9 +42,11 @@ static int set_max_memory(const char *text, const struct kernel_param *param)
 	u64 bytes;
 	int err = parse_size_parameter(text, param, &bytes);
 
-	if (!err)
-		mdram_memory_set_max(bytes);
-	return err;
+	if (err)
+		return err;
+	mdram_memory_set_max(bytes);
+	mdram_registry_wake_stewards();
+	return 0;
 }
 
 static int get_max_memory(char *page, const struct kernel_param *param)

@@ -4,6 +4,7 @@
 
 #include "control/registry.h"
 #include "device/reason.h"
+#include "device/steward.h"
 
 /* An entry holds a reference. A number stays taken until its disk is wholly removed. */
 static DEFINE_XARRAY_ALLOC(devices);
@@ -44,6 +45,17 @@ static void destroy_unused(bool only_orphans)
 
 	for (number = 0; (dev = get_next(&number, ULONG_MAX)); number++) {
 		destroy(dev, only_orphans, why);
+		mdram_device_put(dev);
+	}
+}
+
+void mdram_registry_wake_stewards(void)
+{
+	struct mdram_device *dev;
+	unsigned long number;
+
+	for (number = 0; (dev = get_next(&number, ULONG_MAX)); number++) {
+		mdram_steward_wake(dev);
 		mdram_device_put(dev);
 	}
 }

@@ -14,6 +14,7 @@ struct mdram_device *mdram_registry_find(unsigned int number, u64 id, char *why)
 
 int mdram_registry_destroy(struct mdram_device *dev, char *why);
 void mdram_registry_let_go(struct mdram_device *dev);
+void mdram_registry_wake_stewards(void);
 void mdram_registry_exit(void);
 
 #endif

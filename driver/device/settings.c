@@ -8,6 +8,7 @@
 #include "device/reason.h"
 #include "device/settings.h"
 #include "device/size.h"
+#include "device/steward.h"
 #include "medium/change.h"
 
 /* Decides which values a setting takes, and how they are written in sysfs. */
@@ -120,6 +121,7 @@ static int set_limit(struct mdram_device *dev, struct mdram_set *set)
 	else
 		mdram_medium_set_limit(medium, set->value);
 	mutex_unlock(&dev->contents_lock);
+	mdram_steward_wake(dev);
 	return err;
 }
 

@@ -52,10 +52,15 @@ static struct attribute *files[] = { &dev_attr_stage.attr, &dev_attr_journal.att
 
 const struct attribute_group mdram_steward_group = { .name = "steward", .attrs = files };
 
-/* For each close, which may be an unmount. The closer still counts as a user. */
+/* For what it should not wait to find out: a close, which may be an unmount, or a new bound. */
 void mdram_steward_wake(struct mdram_device *dev)
 {
-	if (READ_ONCE(dev->queues.room.steward))
-		sysfs_notify(&disk_to_dev(dev->disk)->kobj, mdram_steward_group.name,
-			     dev_attr_stage.attr.name);
+	char why[MDRAM_REASON_SIZE];
+
+	/* A user keeps the files in place. */
+	if (!READ_ONCE(dev->queues.room.steward) || mdram_device_use(dev, why))
+		return;
+	sysfs_notify(&disk_to_dev(dev->disk)->kobj, mdram_steward_group.name,
+		     dev_attr_stage.attr.name);
+	mdram_device_unuse(dev);
 }

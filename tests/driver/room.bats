@@ -65,6 +65,14 @@ limited() {
 	nothing_is_lost
 }
 
+@test "btrfs refuses one long stream in time, though it is slow to remount" {
+	mounted 1G btrfs --limit 48M 2>/dev/null
+	fails 'No space left' dd if=/dev/zero of=mnt/file bs=1M count=300
+	sync
+	value used_bytes
+	holds "$value <= 48 * M"
+}
+
 @test "two disks share max_memory, and the room returns when memory does" {
 	module queue_mode=mq max_memory=48M
 	make_source 2M

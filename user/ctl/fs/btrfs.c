@@ -32,5 +32,6 @@ const struct fs_kind fs_btrfs = {
 	.spans_devices = true,
 	/* Without it, a mount would make a read-only filesystem writable. */
 	.inert_option = "ro",
+	.flushes_to_remount = true,
 	.measure = measure,
 };

@@ -54,6 +54,9 @@ struct fs_kind {
 	/* A mount option that a remount drops unless it is given again, or NULL. */
 	const char *fleeting_option;
 
+	/* A remount first syncs it, and does not only wait for the flusher. */
+	bool flushes_to_remount;
+
 	int (*inspect)(struct fs_mounted *fs);
 	int (*measure)(struct fs_mounted *fs, struct fs_space *space);
 

@@ -24,6 +24,9 @@
 /* About what a writer can add before a step has taken effect. */
 #define MAX_MARGIN ((int64_t)(32 * MIB))
 
+/* A sync of a filesystem writes its dirty pages about so many times over, if writers go on. */
+#define REMOUNT_FLUSHES 4
+
 /* More than this suggests that writes do not wait for their write-back. */
 #define MAX_SYNCHRONOUS_DIRTY ((int64_t)(8 * MIB))
 
@@ -116,7 +119,9 @@ static bool has_grown_since_full(const struct regulator *r)
 /* Whether writes can take more memory than is left, without taking free space. */
 static bool is_exposed(struct regulator *r)
 {
-	if (!r->fs->kind->offer || r->compresses || promised(r) > MAX(r->now.room, 0) + LITTLE)
+	if (!r->fs->kind->offer)
+		return r->now.room < r->now.size - r->now.used - r->now.dirty;
+	if (r->compresses || promised(r) > MAX(r->now.room, 0) + LITTLE)
 		return true;
 	/* Whatever the cause, such as a file of zeros in an image. */
 	if (r->now.room < 0 && has_grown_since_full(r))
@@ -141,19 +146,32 @@ static void become_synchronous(struct regulator *r)
 	set_stage(r, STAGE_WARNING);
 }
 
-/*
- * A remount waits for the flusher, and writers can dirty as much again meanwhile. So this starts
- * early if much is dirty.
- */
+/* The room that writers can take during a remount. Each flush lets them dirty as much again. */
+static int64_t lead(const struct regulator *r)
+{
+	if (r->fs->kind->flushes_to_remount)
+		return REMOUNT_FLUSHES * (r->now.dirty + 2 * MAX_MARGIN);
+	return r->now.dirty + margin(r);
+}
+
+/* Where a remount is slow, it is not repeated for the same writer again and again. */
+static bool has_recovered(const struct regulator *r)
+{
+	int64_t least = r->fs->kind->flushes_to_remount ? r->room_when_synchronous : 0;
+
+	return r->now.room > MAX(lead(r), least) + margin(r);
+}
+
 static void choose_mode(struct regulator *r)
 {
 	int64_t room = r->now.room;
 
 	if (r->stage == STAGE_PRESENT) {
-		if (room < r->now.dirty + margin(r) && is_exposed(r))
+		r->room_when_synchronous = room;
+		if (room < lead(r) && is_exposed(r))
 			become_synchronous(r);
 	} else if (now_ns() - r->synchronous_at > SECOND && allowance(r) > 2 * LITTLE &&
-		   (room > r->now.dirty + 2 * margin(r) || !is_exposed(r))) {
+		   (has_recovered(r) || !is_exposed(r))) {
 		set_stage(r, STAGE_PRESENT);
 		if (r->made_synchronous && fs_set_synchronous(r->fs, false) >= 0)
 			r->made_synchronous = false;

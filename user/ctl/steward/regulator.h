@@ -25,6 +25,7 @@ struct regulator {
 	bool needs_trims; /* it does not discard by itself */
 	bool is_full;
 	struct reading when_full;
+	int64_t room_when_synchronous;
 
 	int64_t size; /* of the device, when the filesystem last grew */
 	int64_t phantom; /* space that counts as used, and will never need memory */
