@@ -7,6 +7,12 @@
 
 load common
 
+# Only a failure shows this. It tells a loss that the driver counted from one that it did not.
+undo() {
+	grep -sH . /sys/block/mdram*/{mdram/lost,mdram/room_bytes,steward/stage} || true
+	dmesg | grep 'want of memory' || true
+}
+
 mixes() {
 	module "queue_mode=$2"
 	kills=$(oom_kills)
