@@ -49,6 +49,13 @@ static bool is_orphan(const struct mdram_device *dev)
 	return !dev->keep && !dev->held && !dev->users;
 }
 
+/* A filesystem gives up its claim after its last write, and just before it closes the device. */
+static bool is_mounted(const struct mdram_device *dev)
+{
+	lockdep_assert_held(&dev->state_lock);
+	return dev->users && READ_ONCE(dev->disk->part0->bd_holder);
+}
+
 /* Keeps the device from being removed until mdram_device_unuse(). */
 int mdram_device_use(struct mdram_device *dev, char *why)
 {
@@ -65,23 +72,23 @@ int mdram_device_use(struct mdram_device *dev, char *why)
 void mdram_device_unuse(struct mdram_device *dev)
 {
 	spin_lock(&dev->state_lock);
-	if (!--dev->users) {
+	if (!--dev->users)
 		mdram_medium_forget_purposes(&dev->medium);
-		mdram_room_set_steward(&dev->queues.room, MDRAM_STEWARD_NONE);
-	}
+	if (dev->queues.room.stage && !is_mounted(dev))
+		mdram_room_set_stage(&dev->queues.room, MDRAM_STAGE_NONE);
 	if (is_orphan(dev))
 		schedule_work(dev->orphan_work);
 	spin_unlock(&dev->state_lock);
 }
 
-/* A steward is for one mount, so it needs a user, and goes with the last. */
-int mdram_device_set_steward(struct mdram_device *dev, enum mdram_steward steward)
+/* A steward is for one mount, and its stage goes with that. */
+int mdram_device_set_stage(struct mdram_device *dev, enum mdram_stage stage)
 {
 	int err = -ENXIO;
 
 	spin_lock(&dev->state_lock);
-	if (dev->users || !steward) {
-		mdram_room_set_steward(&dev->queues.room, steward);
+	if (is_mounted(dev)) {
+		mdram_room_set_stage(&dev->queues.room, stage);
 		err = 0;
 	}
 	spin_unlock(&dev->state_lock);

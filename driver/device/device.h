@@ -94,7 +94,7 @@ void mdram_device_put(struct mdram_device *dev);
 
 int mdram_device_use(struct mdram_device *dev, char *why);
 void mdram_device_unuse(struct mdram_device *dev);
-int mdram_device_set_steward(struct mdram_device *dev, enum mdram_steward steward);
+int mdram_device_set_stage(struct mdram_device *dev, enum mdram_stage stage);
 int mdram_device_set_keep(struct mdram_device *dev, bool keep, char *why);
 void mdram_device_disown(struct mdram_device *dev);
 void mdram_device_let_go(struct mdram_device *dev);

@@ -4,18 +4,13 @@
 
 #include "device/steward.h"
 
-static const char *const stage_names[] = {
-	[MDRAM_STEWARD_NONE] = "none",
-	[MDRAM_STEWARD_PRESENT] = "present",
-	[MDRAM_STEWARD_WARNING] = "warning",
-	[MDRAM_STEWARD_REFUSING] = "refusing",
-};
+static const char *const stage_names[] = { MDRAM_STAGE_NAMES };
 
 static ssize_t stage_show(struct device *disk, struct device_attribute *attr, char *page)
 {
 	struct mdram_device *dev = dev_to_disk(disk)->private_data;
 
-	return sysfs_emit(page, "%s\n", stage_names[READ_ONCE(dev->queues.room.steward)]);
+	return sysfs_emit(page, "%s\n", stage_names[READ_ONCE(dev->queues.room.stage)]);
 }
 
 static ssize_t stage_store(struct device *disk, struct device_attribute *attr, const char *text,
@@ -27,7 +22,7 @@ static ssize_t stage_store(struct device *disk, struct device_attribute *attr, c
 		return -EPERM;
 	if (stage < 0)
 		return stage;
-	return mdram_device_set_steward(dev_to_disk(disk)->private_data, stage) ?: len;
+	return mdram_device_set_stage(dev_to_disk(disk)->private_data, stage) ?: len;
 }
 
 static ssize_t journal_store(struct device *disk, struct device_attribute *attr, const char *text,
@@ -58,7 +53,7 @@ void mdram_steward_wake(struct mdram_device *dev)
 	char why[MDRAM_REASON_SIZE];
 
 	/* A user keeps the files in place. */
-	if (!READ_ONCE(dev->queues.room.steward) || mdram_device_use(dev, why))
+	if (!READ_ONCE(dev->queues.room.stage) || mdram_device_use(dev, why))
 		return;
 	sysfs_notify(&disk_to_dev(dev->disk)->kobj, mdram_steward_group.name,
 		     dev_attr_stage.attr.name);

@@ -139,13 +139,12 @@ static void make_urgent(const struct mdram_medium *medium, const struct bio *bio
 	if (span->op != MDRAM_OP_WRITE ||
 	    (mdram_medium_has_filesystem(medium) && mdram_origin_is_device_cache(bio)))
 		span->purpose = MDRAM_FOR_METADATA;
-	if (span->purpose != MDRAM_FOR_METADATA)
-		span->urgency = MDRAM_ACCEPTED;
-	else if (effort == MDRAM_EFFORT_PAST_BOUNDS && (bio->bi_opf & REQ_META))
+	if (effort == MDRAM_EFFORT_UTMOST ||
+	    (effort == MDRAM_EFFORT_PAST_BOUNDS && (bio->bi_opf & REQ_META)))
 		span->urgency = MDRAM_OWED;
 	else
-		span->urgency = MDRAM_VITAL;
-	if (effort == MDRAM_EFFORT_PAST_BOUNDS)
+		span->urgency = span->purpose == MDRAM_FOR_METADATA ? MDRAM_VITAL : MDRAM_ACCEPTED;
+	if (effort >= MDRAM_EFFORT_PAST_BOUNDS)
 		span->purpose = MDRAM_FOR_UNBOUNDED;
 }
 

@@ -50,6 +50,8 @@ enum mdram_effort {
 	MDRAM_EFFORT_BELOW_FLOOR,
 	/* The same, and go past the device's limit and max_memory too. */
 	MDRAM_EFFORT_PAST_BOUNDS,
+	/* The same, however far below the floor the machine is. */
+	MDRAM_EFFORT_UTMOST,
 };
 
 /**

@@ -5,13 +5,12 @@
 #include "queue/io.h"
 
 /*
- * Works through the bios, and stops at the first that does not succeed. A worker goes on after one
- * that found no memory, since each of the rest must be either kept or counted as lost.
+ * Works through the bios, and stops at the first that does not succeed. One that finds no memory
+ * fails alone, since the others of a merged request may be accepted writes.
  */
 static __always_inline int advance(struct mdram_io *io, bool may_sleep)
 {
 	struct bio *bio;
-	int result = 0;
 
 	for (; (bio = io->next); io->next = bio->bi_next) {
 		int err = 0;
@@ -20,14 +19,14 @@ static __always_inline int advance(struct mdram_io *io, bool may_sleep)
 			err = mdram_queue_run(io->queue, bio);
 		else if (!mdram_queue_try_fast(io->queue, bio))
 			err = mdram_queue_try(io->queue, bio);
-		if (may_sleep && err == -ENOSPC)
-			result = err;
+		if (err == -ENOSPC)
+			bio->bi_status = BLK_STS_NOSPC;
 		else if (err)
 			return err;
 		else if (bio_has_data(bio))
 			io->bytes += bio->bi_iter.bi_size;
 	}
-	return result;
+	return 0;
 }
 
 static void end_delayed(struct mdram_delayed *delayed)

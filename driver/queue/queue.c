@@ -126,9 +126,11 @@ static noinline int try_unusual(struct mdram_queue *queue, struct bio *bio,
 {
 	int err;
 
-	if (mdram_medium_test(queue->medium, MDRAM_MEDIUM_REFUSING) &&
-	    mdram_room_refuses(&queue->set->room, bio))
-		return -ENOSPC;
+	if (mdram_medium_test(queue->medium, MDRAM_MEDIUM_REFUSING)) {
+		err = mdram_room_judge(&queue->set->room, bio);
+		if (err)
+			return err;
+	}
 	if (mdram_impair_concerns(queue->medium, bio))
 		return -EAGAIN;
 	if (!locks_globally(queue))
@@ -182,5 +184,6 @@ int mdram_queue_run(struct mdram_queue *queue, struct bio *bio)
 
 	if (unlikely(err == -ENOSPC))
 		err = run_short(queue, bio, global_lock, &waits);
+	mdram_room_hold_back(bio);
 	return count(queue, bio, err, &waits);
 }

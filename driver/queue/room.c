@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 
 #include <linux/backing-dev.h>
+#include <linux/delay.h>
 #include <linux/fdtable.h>
 #include <linux/sched/signal.h>
 
@@ -20,7 +21,11 @@
 
 #define LARGE_WRITE SZ_16M
 
-/* Covers the list of the devices that have a steward. */
+/* The pace of a program that goes on after more errors than that, while it cannot be refused. */
+#define HELD_BYTES_PER_MS SZ_4K
+#define REQ_HELD_BACK REQ_DRV
+
+/* Covers the list of the devices that have a steward, and the steward of each. */
 static DEFINE_SPINLOCK(rooms_lock);
 static LIST_HEAD(rooms);
 
@@ -33,20 +38,22 @@ void mdram_room_init(struct mdram_room *room, struct mdram_medium *medium,
 	INIT_LIST_HEAD(&room->link);
 }
 
-void mdram_room_set_steward(struct mdram_room *room, enum mdram_steward steward)
+/* The calling process becomes the steward, unless @stage is none. */
+void mdram_room_set_stage(struct mdram_room *room, enum mdram_stage stage)
 {
+	struct pid *steward = stage ? get_pid(task_tgid(current)) : NULL;
+
 	spin_lock(&rooms_lock);
 	list_del_init(&room->link);
-	if (steward)
+	if (stage)
 		list_add(&room->link, &rooms);
+	swap(room->steward, steward);
 	spin_unlock(&rooms_lock);
-	WRITE_ONCE(room->steward, steward);
+	put_pid(steward);
+	WRITE_ONCE(room->stage, stage);
 	/* The flag also keeps write-back from being handed over, so its submitter can be known. */
-	assign_bit(MDRAM_MEDIUM_REFUSING, &room->medium->flags, steward >= MDRAM_STEWARD_WARNING);
-	/* All that was accepted until the steward has spoken is owed memory. */
-	if (steward)
-		mdram_machine_renew_credit();
-	else
+	assign_bit(MDRAM_MEDIUM_REFUSING, &room->medium->flags, stage >= MDRAM_STAGE_SYNCING);
+	if (!stage)
 		WRITE_ONCE(room->journal_bytes, 0);
 }
 
@@ -65,6 +72,40 @@ u64 mdram_room_dirty_bytes(const struct mdram_room *room)
 	}
 	rcu_read_unlock();
 	return pages << PAGE_SHIFT;
+}
+
+/* Nothing is owed once the steward is gone, since it alone would have stopped the writers. */
+static bool is_owed_memory(const struct mdram_room *room)
+{
+	struct task_struct *steward;
+	bool is_at_work;
+
+	lockdep_assert_held(&rooms_lock);
+	rcu_read_lock();
+	steward = pid_task(room->steward, PIDTYPE_PID);
+	is_at_work =
+		steward && !(READ_ONCE(steward->flags) & PF_EXITING) && !task_is_stopped(steward);
+	rcu_read_unlock();
+	return is_at_work && READ_ONCE(room->stage) < MDRAM_STAGE_WARNING;
+}
+
+/* Tells the machine how much all devices are owed. Returns whether @room is among them. */
+static bool review_debts(const struct mdram_room *room)
+{
+	const struct mdram_room *each;
+	bool is_owed = false;
+	u64 bytes = 0;
+
+	spin_lock(&rooms_lock);
+	list_for_each_entry(each, &rooms, link) {
+		if (!is_owed_memory(each))
+			continue;
+		bytes += mdram_room_dirty_bytes(each);
+		is_owed |= each == room;
+	}
+	spin_unlock(&rooms_lock);
+	mdram_machine_set_owed(bytes);
+	return is_owed;
 }
 
 /*
@@ -155,8 +196,11 @@ static bool may_miss_error(const struct mdram_room *room, struct inode *file)
 	       iterate_fd(current->files, 0, is_used_by_another, file);
 }
 
-/* For a bio's submitter, with MDRAM_MEDIUM_REFUSING. True if it is to fail, and change nothing. */
-bool mdram_room_refuses(struct mdram_room *room, const struct bio *bio)
+/*
+ * For a bio's submitter, with MDRAM_MEDIUM_REFUSING. Returns -ENOSPC if the bio is to fail and
+ * change nothing, -EAGAIN if it must go to mdram_room_hold_back() before it ends, and otherwise 0.
+ */
+int mdram_room_judge(struct mdram_room *room, struct bio *bio)
 {
 	struct inode *file = mdram_origin_file(bio);
 	bool is_too_much;
@@ -165,30 +209,47 @@ bool mdram_room_refuses(struct mdram_room *room, const struct bio *bio)
 	if (!file || !has_listener(file, bio) ||
 	    !mdram_medium_needed_bytes(room->medium, bio->bi_iter.bi_sector << SECTOR_SHIFT,
 				       bio_end_sector(bio) << SECTOR_SHIFT))
-		return false;
+		return 0;
+	if (bio->bi_opf & REQ_HELD_BACK)
+		return -EAGAIN;
 	left = mdram_room_bytes(room);
 	/* A refusal itself leaves a little room, which must not earn a new allowance. */
 	if (left >= MAX_WARNED)
 		atomic64_set(&room->warned, 0);
 	if (left >= 0)
-		return false;
+		return 0;
+	review_debts(room);
 	is_too_much = atomic64_add_return(bio->bi_iter.bi_size, &room->warned) > MAX_WARNED ||
 		      mdram_machine_is_critical();
-	if (is_too_much && READ_ONCE(room->steward) == MDRAM_STEWARD_REFUSING &&
+	if (is_too_much && READ_ONCE(room->stage) == MDRAM_STAGE_REFUSING &&
 	    !may_miss_error(room, file))
-		return true;
+		return -ENOSPC;
 	mapping_set_error(file->i_mapping, -ENOSPC);
-	return false;
+	/* The steward's own sync would wait for a large backlog too. */
+	if (!is_too_much || mdram_room_dirty_bytes(room) >= LARGE_WRITE)
+		return 0;
+	bio->bi_opf |= REQ_HELD_BACK;
+	return -EAGAIN;
+}
+
+/* Sleeps if mdram_room_judge() has asked for that. The writer is waiting for @bio. */
+void mdram_room_hold_back(struct bio *bio)
+{
+	if (!(bio->bi_opf & REQ_HELD_BACK))
+		return;
+	bio->bi_opf &= ~REQ_HELD_BACK;
+	msleep(bio->bi_iter.bi_size / HELD_BYTES_PER_MS);
 }
 
 /* What a bio is worth once an ordinary try has found no memory. */
 enum mdram_effort mdram_room_effort(const struct mdram_room *room, const struct bio *bio)
 {
-	bool has_steward = READ_ONCE(room->steward);
+	bool has_steward = READ_ONCE(room->stage);
 
-	if (mdram_origin_is_accepted(bio))
-		return has_steward ? MDRAM_EFFORT_PAST_BOUNDS : MDRAM_EFFORT_BELOW_FLOOR;
 	/* A discard of shared data takes a little memory before it frees any. */
-	return has_steward && bio_op(bio) == REQ_OP_DISCARD ? MDRAM_EFFORT_PAST_BOUNDS
-							    : MDRAM_EFFORT_ORDINARY;
+	if (!mdram_origin_is_accepted(bio) && !(has_steward && bio_op(bio) == REQ_OP_DISCARD))
+		return MDRAM_EFFORT_ORDINARY;
+	if (review_debts(room))
+		return MDRAM_EFFORT_UTMOST;
+	return has_steward ? MDRAM_EFFORT_PAST_BOUNDS : MDRAM_EFFORT_BELOW_FLOOR;
 }

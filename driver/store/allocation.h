@@ -31,7 +31,7 @@ enum mdram_urgency {
 	MDRAM_ACCEPTED,
 	/* What a filesystem cannot do without. */
 	MDRAM_VITAL,
-	/* The same, where it is known to come to an end. Only the allocator refuses it. */
+	/* Either, where it is known to come to an end. Only the allocator refuses it. */
 	MDRAM_OWED,
 };
 

@@ -13,6 +13,7 @@
 #define MAX_SLEEPS 500
 /* Enough for the OOM killer to end a program that is taking the machine's last memory. */
 #define MAX_URGENT_SLEEPS 3000
+#define SLEEPS_PER_SUMMONS 100
 #define STARVED_PERIOD (60 * HZ)
 
 #define REVIEW_PERIOD (HZ / 10)
@@ -35,8 +36,12 @@ static bool is_near_floor __read_mostly;
 static struct {
 	spinlock_t lock; /* the rest */
 	bool open;
-	long pages; /* negative while the margin is in use */
+	long pages;
+	long overdraft; /* what is used of the margin */
 } credit = { .lock = __SPIN_LOCK_UNLOCKED(credit.lock) };
+
+/* Dirty pages that will be written as MDRAM_OWED. No other write may take their memory. */
+static long owed_pages;
 
 static void review_work_fn(struct work_struct *work);
 static DECLARE_DELAYED_WORK(review_work, review_work_fn);
@@ -215,23 +220,30 @@ u64 mdram_machine_spare_bytes(void)
 	return (u64)max(spare_pages(&census) - census.dirty, 0L) << PAGE_SHIFT;
 }
 
-/* The next urgent write that needs a credit opens a new one. */
-void mdram_machine_renew_credit(void)
-{
-	spin_lock(&credit.lock);
-	credit.open = false;
-	spin_unlock(&credit.lock);
-}
-
+/* Once there is room again, the next urgent write that needs a credit opens a new one. */
 static void review_work_fn(struct work_struct *work)
 {
 	const struct mdram_allocation any = { .node = NUMA_NO_NODE, .gfp = MDRAM_GFP_SLEEP };
 	struct census census = take_census_for(&any);
 
-	if (has_room(&census))
-		mdram_machine_renew_credit();
-	else
+	if (!has_room(&census)) {
 		schedule_delayed_work(&review_work, REVIEW_PERIOD);
+		return;
+	}
+	spin_lock(&credit.lock);
+	credit.open = false;
+	spin_unlock(&credit.lock);
+}
+
+/* To be called before each urgent write, and before mdram_machine_is_critical(). */
+void mdram_machine_set_owed(u64 bytes)
+{
+	WRITE_ONCE(owed_pages, bytes >> PAGE_SHIFT);
+}
+
+static bool is_critical(const struct census *census)
+{
+	return spare_pages(census) - READ_ONCE(owed_pages) < -floor_pages(census) / 8;
 }
 
 /* Whether memory is so short that nothing should be kept which could be refused. */
@@ -240,28 +252,32 @@ bool mdram_machine_is_critical(void)
 	const struct mdram_allocation any = { .node = NUMA_NO_NODE, .gfp = MDRAM_GFP_SLEEP };
 	struct census census = take_census_for(&any);
 
-	return spare_pages(&census) < -floor_pages(&census) / 8;
+	return is_critical(&census);
 }
 
 /* Takes @pages from the credit if they are allowed, or with a negative number gives them back. */
 static bool draw(const struct census *census, enum mdram_urgency urgency, long pages)
 {
 	long margin = floor_pages(census) / (urgency == MDRAM_ACCEPTED ? 4 : 2);
-	bool allowed;
+	bool is_owed = urgency == MDRAM_OWED, allowed = true;
 
-	if (has_room(census) || urgency == MDRAM_OWED)
+	if (has_room(census))
 		return true;
 	spin_lock(&credit.lock);
 	if (!credit.open) {
 		credit.open = true;
 		/* Movable pages may be dirty too. */
 		credit.pages = take_census(NUMA_NO_NODE, GFP_HIGHUSER_MOVABLE).dirty;
+		credit.overdraft = 0;
 		schedule_delayed_work(&review_work, REVIEW_PERIOD);
 	}
-	allowed = credit.pages > -margin || spare_pages(census) > -margin;
-	/* Data that is allowed by what is spare must not use up the margin of metadata. */
-	if (allowed || pages < 0)
-		credit.pages = max(credit.pages - pages, min(credit.pages, -margin));
+	if (credit.pages > (is_owed ? 0 : READ_ONCE(owed_pages))) {
+		credit.pages -= pages;
+	} else if (!is_owed && is_critical(census)) {
+		allowed = credit.overdraft < margin;
+		if (allowed || pages < 0)
+			credit.overdraft += pages;
+	}
 	spin_unlock(&credit.lock);
 	return allowed;
 }
@@ -307,9 +323,19 @@ void mdram_machine_refund(const struct mdram_allocation *alloc, unsigned int pag
 	draw(&census, alloc->urgency, -(long)pages);
 }
 
+/* The OOM killer comes only for an allocation that may start I/O, and nobody else may be making one. */
+static void summon_work_fn(struct work_struct *work)
+{
+	free_page(__get_free_page(GFP_KERNEL | __GFP_NOWARN));
+}
+
+static DECLARE_WORK(summon_work, summon_work_fn);
+
 /* After one write has waited in vain, the next fail at once. A queue of them would be a hang. */
 static bool may_starve(unsigned int sleeps)
 {
+	if (sleeps && sleeps % SLEEPS_PER_SUMMONS == 0)
+		schedule_work(&summon_work);
 	if (sleeps >= MAX_URGENT_SLEEPS)
 		WRITE_ONCE(starved_at, jiffies ?: 1);
 	return !READ_ONCE(starved_at) || jiffies - READ_ONCE(starved_at) > STARVED_PERIOD;
@@ -346,4 +372,5 @@ void mdram_machine_count_swap_devices(int change)
 void mdram_machine_exit(void)
 {
 	cancel_delayed_work_sync(&review_work);
+	cancel_work_sync(&summon_work);
 }

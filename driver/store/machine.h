@@ -18,8 +18,8 @@ gfp_t mdram_machine_placement(void);
 bool mdram_machine_admit(const struct mdram_allocation *alloc, unsigned int pages);
 void mdram_machine_refund(const struct mdram_allocation *alloc, unsigned int pages);
 bool mdram_machine_wait(const struct mdram_allocation *alloc, unsigned int *sleeps);
+void mdram_machine_set_owed(u64 bytes);
 bool mdram_machine_is_critical(void);
-void mdram_machine_renew_credit(void);
 
 /* Adds @change to the number of sparse ram devices that are in use as swap space. */
 void mdram_machine_count_swap_devices(int change);

@@ -38,6 +38,17 @@ damaged() {
 	mdramctl clone "$dev"
 }
 
+@test "a write that finds no memory does not fail another that was merged with it" {
+	module queue_mode=mq
+	new 16M --limit 1M 2>/dev/null
+	io "$dev" 'write 64K 1M a'
+	echo 0 >/sys/block/mdram0/queue/nomerges
+	io "$dev" batch 'block 120K' 'write 0 120K b gives ENOSPC'
+	read -r _ _ _ _ _ merges _ </sys/block/mdram0/stat
+	holds "$merges > 0"
+	io "$dev" 'check 64K 56K b'
+}
+
 @test "clone, save and rollback refuse a source that has lost data, unless they are forced" {
 	new 16M
 	good=$dev

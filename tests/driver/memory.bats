@@ -11,7 +11,7 @@ nothing_was_killed() {
 }
 
 undo() {
-	echo 1 >/proc/sys/vm/compact_unevictable_allowed
+	sysctl -q vm.compact_unevictable_allowed=1 vm.dirty_background_ratio=10 vm.dirty_ratio=20
 }
 
 # tmpfs would go on until the OOM killer struck, at the kernel's own minimum of free memory.
@@ -75,6 +75,53 @@ undo() {
 	value room_bytes
 	holds "$value < 0"
 	nothing_is_lost
+	nothing_was_killed
+}
+
+# left_dirty SIZE: ./mnt/file is a copy of ./source on XFS, and the flusher leaves it alone.
+left_dirty() {
+	make_source "$1"
+	mounted 512M xfs
+	sysctl -q vm.dirty_background_bytes=$((200 * M)) vm.dirty_bytes=$((400 * M))
+	cp source mnt/file
+}
+
+@test "a large file is written back while it still fits, when a program takes the memory" {
+	module max_memory=8G
+	left_dirty 60M
+	value room_bytes
+	take_memory $((value + 10 * M))
+	are_whole mnt/file
+	nothing_was_killed
+}
+
+@test "a writer that nothing stops cannot take the memory that a mount's accepted data needs" {
+	module max_memory=8G
+	new 512M
+	raw=$dev
+	left_dirty 7M
+	value room_bytes
+	take_memory "$value"
+	for offset in {0..60..2}; do
+		io "$raw" buffered "write ${offset}M 2M uniform" 'flush gives ok/ENOSPC/EIO'
+	done
+	value lost "$raw"
+	holds "$value > 0"
+	are_whole mnt/file
+	has lost 0
+	nothing_was_killed
+}
+
+@test "if the steward is killed, filling the machine still ends no program" {
+	module max_memory=8G
+	mounted 512M ext4
+	end_watcher
+	kill -KILL "$(pgrep -x -r R,S,D mdram-steward)"
+	value room_bytes
+	take_memory $((value - 100 * M))
+	io mnt/file buffered 'write 0 300M uniform' 'flush gives ENOSPC/EIO'
+	value used_bytes
+	holds "$value > 100 * M"
 	nothing_was_killed
 }
 

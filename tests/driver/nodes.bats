@@ -6,6 +6,12 @@
 # Memory on a machine with two nodes. The options are those of races.bats, to share its boot.
 
 load common
+load room
+
+# can_take SIZE
+can_take() {
+	take_memory "$1" && release
+}
 
 @test "--node takes the memory from that node, whichever CPU writes" {
 	for node in 0 1; do
@@ -28,7 +34,7 @@ load common
 	written=$(io "$dev" 'flood 0 4G uniform gives ENOSPC')
 	holds "$written > 32 * M"
 	# The driver leaves a 32nd of the node to programs.
-	in_cgroup mdtest hog "$(($(meminfo MemTotal 1) / 32))"
+	in_cgroup can_take $(($(meminfo MemTotal 1) / 32))
 	is "$(oom_kills)" 0
 }
 

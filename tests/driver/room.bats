@@ -237,6 +237,15 @@ limited() {
 	nothing_is_lost
 }
 
+@test "the bounds hold again after an unmount, even if the device stays open" {
+	mounted 64M ext4
+	hold "$dev"
+	umount mnt
+	eventually reads /sys/block/mdram0/steward/stage none
+	mdramctl set "$dev" limit=1M 2>/dev/null
+	io "$dev" buffered 'write 60M 3M a' 'flush gives ENOSPC/EIO'
+}
+
 @test "a steward keeps no mount busy, and no namespace, pipe or cgroup in being" {
 	module max_memory=100M
 	mkdir mnt "$CGROUP"

@@ -18,13 +18,7 @@ static const char *const files[GAUGE_COUNT] = {
 	[GAUGE_USED] = "used_bytes", [GAUGE_SHARED] = "shared_bytes", [GAUGE_COMPRESS] = "compress",
 };
 
-static const char *const stages[] = {
-	[STAGE_NONE] = "none",
-	[STAGE_PRESENT] = "present",
-	[STAGE_WARNING] = "warning",
-	[STAGE_REFUSING] = "refusing",
-	NULL,
-};
+static const char *const stages[] = { MDRAM_STAGE_NAMES, NULL };
 
 static int open_file(const struct control_device *device, const char *name, int access)
 {
@@ -63,16 +57,16 @@ int64_t gauges_read(const struct gauges *gauges, enum gauge gauge)
 	return strtoll(read_line(gauges->fd[gauge], text, sizeof(text)), NULL, 10);
 }
 
-enum stage gauges_stage(const struct gauges *gauges)
+enum mdram_stage gauges_stage(const struct gauges *gauges)
 {
 	char text[32];
 	int stage = choice_parse(read_line(gauges->stage_fd, text, sizeof(text)), stages,
 				 ALL_CHOICES, NULL);
 
-	return stage < 0 ? STAGE_NONE : stage;
+	return stage < 0 ? MDRAM_STAGE_NONE : stage;
 }
 
-int gauges_set_stage(const struct gauges *gauges, enum stage stage)
+int gauges_set_stage(const struct gauges *gauges, enum mdram_stage stage)
 {
 	return pwrite(gauges->stage_fd, stages[stage], strlen(stages[stage]), 0) < 0 ? -1 : 0;
 }

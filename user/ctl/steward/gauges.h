@@ -4,6 +4,7 @@
 #define CTL_STEWARD_GAUGES_H
 
 #include "lib/control.h"
+#include "uapi/steward.h"
 
 enum gauge {
 	GAUGE_SIZE,
@@ -15,14 +16,6 @@ enum gauge {
 	GAUGE_COUNT,
 };
 
-/* As in driver/queue/room.h. */
-enum stage {
-	STAGE_NONE,
-	STAGE_PRESENT,
-	STAGE_WARNING,
-	STAGE_REFUSING,
-};
-
 struct gauges {
 	int fd[GAUGE_COUNT];
 	int stage_fd, journal_fd;
@@ -30,14 +23,14 @@ struct gauges {
 
 /* These two return 0, or -1 with errno set. */
 int gauges_open(struct gauges *gauges, const struct control_device *device);
-int gauges_set_stage(const struct gauges *gauges, enum stage stage);
+int gauges_set_stage(const struct gauges *gauges, enum mdram_stage stage);
 
 /* Has the driver count anew what the journal at @start has yet to take. */
 void gauges_note_journal(const struct gauges *gauges, int64_t start, int64_t size);
 
 /* These two give 0 once the device is gone. */
 int64_t gauges_read(const struct gauges *gauges, enum gauge gauge);
-enum stage gauges_stage(const struct gauges *gauges);
+enum mdram_stage gauges_stage(const struct gauges *gauges);
 
 /* Sleeps for @ns, or until somebody closes the device, which may be an unmount. */
 void gauges_wait(const struct gauges *gauges, int64_t ns);

@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 #include "lib/clock.h"
+#include "lib/file.h"
 #include "lib/units.h"
 
 /* Less than this is noise in the kernel's counters. */
@@ -101,7 +102,7 @@ static int64_t allowance(const struct regulator *r)
 	return r->now.room - promised(r);
 }
 
-static void set_stage(struct regulator *r, enum stage stage)
+static void set_stage(struct regulator *r, enum mdram_stage stage)
 {
 	if (!gauges_set_stage(&r->gauges, stage))
 		r->stage = stage;
@@ -131,19 +132,21 @@ static bool is_exposed(struct regulator *r)
 	return r->shares;
 }
 
-/* What was accepted until now is still dirty, and must not be refused. */
+/*
+ * What was accepted until now is still dirty, and must not be refused. If the remount fails, nothing
+ * stops the writers, so the driver must not give them whatever they take.
+ */
 static void become_synchronous(struct regulator *r)
 {
 	int was;
 
-	if (r->stage == STAGE_REFUSING)
-		set_stage(r, STAGE_WARNING);
+	if (r->is_synchronous)
+		set_stage(r, MDRAM_STAGE_SYNCING);
 	was = fs_set_synchronous(r->fs, true);
-	if (was < 0)
-		return;
+	r->is_synchronous = was >= 0;
 	r->made_synchronous |= !was;
 	r->synchronous_at = now_ns();
-	set_stage(r, STAGE_WARNING);
+	set_stage(r, r->is_synchronous ? MDRAM_STAGE_SYNCING : MDRAM_STAGE_WARNING);
 }
 
 /* The room that writers can take during a remount. Each flush lets them dirty as much again. */
@@ -166,15 +169,18 @@ static void choose_mode(struct regulator *r)
 {
 	int64_t room = r->now.room;
 
-	if (r->stage == STAGE_PRESENT) {
+	if (r->stage == MDRAM_STAGE_PRESENT) {
 		r->room_when_synchronous = room;
 		if (room < lead(r) && is_exposed(r))
 			become_synchronous(r);
 	} else if (now_ns() - r->synchronous_at > SECOND && allowance(r) > 2 * LITTLE &&
 		   (has_recovered(r) || !is_exposed(r))) {
-		set_stage(r, STAGE_PRESENT);
+		set_stage(r, MDRAM_STAGE_PRESENT);
+		r->is_synchronous = false;
 		if (r->made_synchronous && fs_set_synchronous(r->fs, false) >= 0)
 			r->made_synchronous = false;
+	} else if (!r->is_synchronous) {
+		become_synchronous(r);
 	} else if (room < 0 && r->now.dirty > MAX_SYNCHRONOUS_DIRTY && is_due(&r->synchronous_at)) {
 		/* The user's own remount may have undone it. */
 		become_synchronous(r);
@@ -194,10 +200,13 @@ static void offer(struct regulator *r, int64_t bytes)
 {
 	const struct fs_space *space = &r->now.space;
 
-	if (r->stage == STAGE_REFUSING && r->fs->kind->may_uncover) {
-		if (bytes < 2 * LITTLE)
+	if (r->is_synchronous && r->stage > MDRAM_STAGE_SYNCING) {
+		if (bytes < 2 * LITTLE) {
+			if (space->offered >= LEAST_CHANGE)
+				offer_exactly(r, FS_OFFER_NEVER);
 			return;
-		set_stage(r, STAGE_WARNING);
+		}
+		set_stage(r, MDRAM_STAGE_SYNCING);
 	}
 	bytes = MAX(bytes, 0);
 	if (bytes >= space->free) {
@@ -242,7 +251,7 @@ static void reclaim(struct regulator *r)
 {
 	int64_t before = surplus(r);
 	/* Synchronous writers write their own pages, and hear of an error only if they do. */
-	int64_t excess = before + (r->stage == STAGE_PRESENT ? r->now.dirty : 0);
+	int64_t excess = before + (r->stage == MDRAM_STAGE_PRESENT ? r->now.dirty : 0);
 
 	r->overhead = MIN(r->overhead, MAX(excess, 0));
 	excess -= r->overhead;
@@ -261,33 +270,49 @@ static void commit(struct regulator *r)
 		r->activity = r->now.space.activity;
 }
 
+/*
+ * A page is freed only once the whole write that carries it has ended, and XFS sends a file as one.
+ * The kernel lets only a fifth of the available memory be dirty, but is slow to notice that a program
+ * has taken the rest.
+ */
+static void flush_while_it_fits(struct regulator *r)
+{
+	uint64_t available;
+
+	if (r->now.dirty > MAX_SYNCHRONOUS_DIRTY && r->now.room < 2 * r->now.dirty &&
+	    !file_read_field(&available, "MemAvailable", "/proc/meminfo") &&
+	    (int64_t)available < 3 * r->now.dirty)
+		fs_sync(r->fs);
+}
+
 static void note_fullness(struct regulator *r)
 {
 	bool is_full = allowance(r) < LITTLE;
 
-	if (is_full && !r->is_full) {
+	if (is_full && !r->is_full)
 		r->when_full = r->now;
-		/* This tells the driver that no more is coming than is dirty now. */
-		set_stage(r, r->stage);
-	}
 	r->is_full = is_full;
 }
 
-/* Lets the driver fail writes, once that can neither lose accepted data nor uncover old data. */
+/*
+ * Lets the driver fail writes, once that can neither lose accepted data nor uncover old data. A
+ * store to a hole of a mapped file is accepted for as long as there is free space, so that goes first.
+ */
 static void allow_refusals(struct regulator *r)
 {
 	const struct fs_kind *kind = r->fs->kind;
+	bool may_uncover;
 
-	if (r->stage != STAGE_WARNING || (kind->may_uncover && !r->is_full))
+	if (!r->is_synchronous || r->stage == MDRAM_STAGE_REFUSING ||
+	    (r->stage == MDRAM_STAGE_WARNING && now_ns() < r->next_scan))
 		return;
-	if (kind->may_uncover && (now_ns() < r->next_scan || offer_exactly(r, FS_OFFER_NEVER)))
+	if (kind->offer && (!r->is_full || offer_exactly(r, FS_OFFER_NEVER)))
 		return;
 	if (fs_sync(r->fs))
 		return;
-	if (kind->may_uncover && kind->may_uncover(r->fs))
-		r->next_scan = now_ns() + MAX_PAUSE;
-	else
-		set_stage(r, STAGE_REFUSING);
+	may_uncover = kind->may_uncover && kind->may_uncover(r->fs);
+	set_stage(r, may_uncover ? MDRAM_STAGE_WARNING : MDRAM_STAGE_REFUSING);
+	r->next_scan = now_ns() + MAX_PAUSE;
 }
 
 static void follow_growth(struct regulator *r)
@@ -305,7 +330,7 @@ static void follow_growth(struct regulator *r)
 
 static bool is_plentiful(const struct regulator *r)
 {
-	return r->stage == STAGE_PRESENT && !r->holds_back &&
+	return r->stage == MDRAM_STAGE_PRESENT && !r->holds_back &&
 	       r->now.room >= r->now.size - r->now.used + r->now.dirty + MAX_MARGIN;
 }
 
@@ -333,6 +358,7 @@ static void regulate(struct regulator *r)
 	}
 	note_fullness(r);
 	allow_refusals(r);
+	flush_while_it_fits(r);
 }
 
 int64_t regulator_step(struct regulator *r)
@@ -352,10 +378,10 @@ int64_t regulator_step(struct regulator *r)
 }
 
 /* An earlier steward may have been killed, and have left the filesystem in any state. */
-static void take_over(struct regulator *r, enum stage left)
+static void take_over(struct regulator *r, enum mdram_stage left)
 {
 	offer_exactly(r, r->now.space.offered);
-	r->made_synchronous = left >= STAGE_WARNING;
+	r->made_synchronous = left >= MDRAM_STAGE_SYNCING;
 	if (r->made_synchronous)
 		become_synchronous(r);
 }
@@ -363,12 +389,12 @@ static void take_over(struct regulator *r, enum stage left)
 int regulator_begin(struct regulator *r)
 {
 	struct fs_mounted *fs = r->fs;
-	enum stage left;
+	enum mdram_stage left;
 
 	if (gauges_open(&r->gauges, &fs->device) || (fs->kind->inspect && fs->kind->inspect(fs)))
 		return -1;
 	left = gauges_stage(&r->gauges);
-	r->stage = STAGE_PRESENT;
+	r->stage = MDRAM_STAGE_PRESENT;
 	if (gauges_set_stage(&r->gauges, r->stage) || look(r))
 		return -1;
 	if (left) {

@@ -17,10 +17,11 @@ struct regulator {
 	struct fs_mounted *fs;
 	struct gauges gauges;
 	struct reading now;
-	enum stage stage;
+	enum mdram_stage stage;
 
 	bool compresses;
 	bool holds_back; /* some of the free space is not offered */
+	bool is_synchronous;
 	bool made_synchronous; /* and not the user */
 	bool needs_trims; /* it does not discard by itself */
 	bool is_full;

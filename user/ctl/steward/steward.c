@@ -28,23 +28,12 @@ static int begin(void *context, struct error *err)
 	return regulator_begin(regulator) ? control_read_failed(device, "its free space", err) : 0;
 }
 
-static void note_found(struct fs_mounted *fs, void *found)
-{
-	(void)fs;
-	*(bool *)found = true;
-}
-
 static void run(void *context)
 {
 	struct regulator *regulator = context;
-	bool has_successor = false;
 
 	while (fs_is_mounted(regulator->fs))
 		gauges_wait(&regulator->gauges, regulator_step(regulator));
-	/* Another opener may put off the last close, and its writes are not to pass the bounds. */
-	fs_for_each_mounted(basename(regulator->fs->device.path), note_found, &has_successor);
-	if (!has_successor)
-		gauges_set_stage(&regulator->gauges, STAGE_NONE);
 }
 
 int steward_start(struct fs_mounted *fs, struct error *err)
