@@ -84,7 +84,7 @@ dkms remove mdram/%{version} --all || true
 
 %files tools
 %license LICENSE
-%doc docs/*
+%doc CHANGELOG.md docs/*
 %{_bindir}/mdbench
 %{_sbindir}/mdramctl
 %{_sbindir}/mount.mdram

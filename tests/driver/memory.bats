@@ -88,9 +88,9 @@ left_dirty() {
 
 @test "a large file is written back while it still fits, when a program takes the memory" {
 	module max_memory=8G
-	left_dirty 60M
+	left_dirty 120M
 	value room_bytes
-	take_memory $((value + 10 * M))
+	take_memory "$value"
 	are_whole mnt/file
 	nothing_was_killed
 }
