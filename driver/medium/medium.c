@@ -140,7 +140,7 @@ static void make_urgent(const struct mdram_medium *medium, const struct bio *bio
 	    (mdram_medium_has_filesystem(medium) && mdram_origin_is_device_cache(bio)))
 		span->purpose = MDRAM_FOR_METADATA;
 	if (effort == MDRAM_EFFORT_UTMOST ||
-	    (effort == MDRAM_EFFORT_PAST_BOUNDS && (bio->bi_opf & REQ_META)))
+	    (effort >= MDRAM_EFFORT_PAST_BOUNDS && (bio->bi_opf & REQ_META)))
 		span->urgency = MDRAM_OWED;
 	else
 		span->urgency = span->purpose == MDRAM_FOR_METADATA ? MDRAM_VITAL : MDRAM_ACCEPTED;
@@ -177,11 +177,13 @@ static u64 erase(struct mdram_medium *medium, const struct bio *bio, u64 pos, u6
  * file's, and they may hold another user's deleted file, so they are zeroed. Metadata stays as it
  * was, since a repair starts from that.
  */
-static void lose(struct mdram_medium *medium, const struct bio *bio, const struct mdram_span *span)
+static void lose(struct mdram_medium *medium, const struct bio *bio, enum mdram_effort effort,
+		 const struct mdram_span *span)
 {
 	u64 bytes = span->end - span->pos;
 
-	if (!(bio->bi_opf & REQ_META) && !mdram_origin_is_device_cache(bio))
+	if (effort != MDRAM_EFFORT_OLD_OR_NEW && !(bio->bi_opf & REQ_META) &&
+	    !mdram_origin_is_device_cache(bio))
 		bytes = erase(medium, bio, span->pos, span->end);
 	atomic64_add(bytes, &medium->lost);
 }
@@ -202,7 +204,7 @@ int mdram_medium_run(struct mdram_medium *medium, struct bio *bio, enum mdram_ef
 		make_urgent(medium, bio, effort, &span);
 	err = run_span(medium, bio, &span, global_lock, waits);
 	if (err == -ENOSPC && effort && mdram_origin_is_accepted(bio))
-		lose(medium, bio, &span);
+		lose(medium, bio, effort, &span);
 unlock:
 	up_read(&medium->gate);
 	return err;

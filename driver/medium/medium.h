@@ -50,7 +50,9 @@ enum mdram_effort {
 	MDRAM_EFFORT_BELOW_FLOOR,
 	/* The same, and go past the device's limit and max_memory too. */
 	MDRAM_EFFORT_PAST_BOUNDS,
-	/* The same, however far below the floor the machine is. */
+	/* The same, where a lost write can safely leave the old bytes. */
+	MDRAM_EFFORT_OLD_OR_NEW,
+	/* Go past all bounds, however far below the floor the machine is. */
 	MDRAM_EFFORT_UTMOST,
 };
 

@@ -10,6 +10,9 @@ static void end_request(struct mdram_io *io, struct io_comp_batch *batch)
 {
 	struct request *rq = blk_mq_rq_from_pdu(io);
 
+	/* Each merged bio has its own status. A stacked driver would look only at the request's. */
+	if (unlikely(io->status == BLK_STS_NOSPC) && rq->bio != rq->biotail && !rq->end_io)
+		io->status = BLK_STS_OK;
 	if (!blk_mq_add_to_batch(rq, batch, io->status != BLK_STS_OK, blk_mq_end_request_batch))
 		blk_mq_end_request(rq, io->status);
 }

@@ -5,8 +5,8 @@
 #include "queue/io.h"
 
 /*
- * Works through the bios, and stops at the first that does not succeed. One that finds no memory
- * fails alone, since the others of a merged request may be accepted writes.
+ * Works through the bios, and stops at the first that does not succeed. It goes on after one that
+ * finds no memory, since the others of a merged request may be accepted writes.
  */
 static __always_inline int advance(struct mdram_io *io, bool may_sleep)
 {
@@ -19,12 +19,14 @@ static __always_inline int advance(struct mdram_io *io, bool may_sleep)
 			err = mdram_queue_run(io->queue, bio);
 		else if (!mdram_queue_try_fast(io->queue, bio))
 			err = mdram_queue_try(io->queue, bio);
-		if (err == -ENOSPC)
+		if (err == -ENOSPC) {
 			bio->bi_status = BLK_STS_NOSPC;
-		else if (err)
+			io->status = BLK_STS_NOSPC;
+		} else if (err) {
 			return err;
-		else if (bio_has_data(bio))
+		} else if (bio_has_data(bio)) {
 			io->bytes += bio->bi_iter.bi_size;
+		}
 	}
 	return 0;
 }
@@ -49,7 +51,8 @@ static noinline bool delay(struct mdram_io *io)
 /* Records the result. Returns true if the I/O may end now. */
 static bool finish(struct mdram_io *io, int err)
 {
-	io->status = likely(!err) ? BLK_STS_OK : errno_to_blk_status(err);
+	if (unlikely(err))
+		io->status = errno_to_blk_status(err);
 	return likely(!io->arrival) || !delay(io);
 }
 
@@ -114,6 +117,7 @@ bool mdram_io_start(struct mdram_io *io, struct bio *bios)
 	int err;
 
 	io->next = bios;
+	io->status = BLK_STS_OK;
 	io->bytes = 0;
 	io->arrival = 0;
 	if (unlikely(mdram_medium_test_any(io->queue->medium, MDRAM_MEDIUM_IMPAIRED)) && divert(io))

@@ -83,8 +83,8 @@ static bool is_owed_memory(const struct mdram_room *room)
 	lockdep_assert_held(&rooms_lock);
 	rcu_read_lock();
 	steward = pid_task(room->steward, PIDTYPE_PID);
-	is_at_work =
-		steward && !(READ_ONCE(steward->flags) & PF_EXITING) && !task_is_stopped(steward);
+	is_at_work = steward && !(READ_ONCE(steward->flags) & PF_EXITING) &&
+		     !task_is_stopped_or_traced(steward);
 	rcu_read_unlock();
 	return is_at_work && READ_ONCE(room->stage) < MDRAM_STAGE_WARNING;
 }
@@ -186,12 +186,12 @@ static int is_used_by_another(const void *inode, struct file *file, unsigned int
 /*
  * The kernel reports a failed write-back once for each open file. If two calls are using that, the
  * other one could take the error, and this one succeed. A mapping holds references of its own. The
- * flusher cannot tell, so it takes the risk only for a write() too large to keep.
+ * flusher cannot tell, so it takes the risk only for a write() that cannot be kept.
  */
 static bool may_miss_error(const struct mdram_room *room, struct inode *file)
 {
 	if (current->flags & PF_KTHREAD)
-		return mdram_room_dirty_bytes(room) < LARGE_WRITE;
+		return mdram_room_dirty_bytes(room) < LARGE_WRITE && !mdram_machine_is_critical();
 	return !mapping_writably_mapped(file->i_mapping) &&
 	       iterate_fd(current->files, 0, is_used_by_another, file);
 }
@@ -222,8 +222,12 @@ int mdram_room_judge(struct mdram_room *room, struct bio *bio)
 	is_too_much = atomic64_add_return(bio->bi_iter.bi_size, &room->warned) > MAX_WARNED ||
 		      mdram_machine_is_critical();
 	if (is_too_much && READ_ONCE(room->stage) == MDRAM_STAGE_REFUSING &&
-	    !may_miss_error(room, file))
+	    !may_miss_error(room, file)) {
+		/* The write() has yet to ask for the error, and must even if the steward relents. */
+		if (current->flags & PF_KTHREAD)
+			inode_set_flags(file, S_SYNC, S_SYNC);
 		return -ENOSPC;
+	}
 	mapping_set_error(file->i_mapping, -ENOSPC);
 	/* The steward's own sync would wait for a large backlog too. */
 	if (!is_too_much || mdram_room_dirty_bytes(room) >= LARGE_WRITE)
@@ -244,12 +248,14 @@ void mdram_room_hold_back(struct bio *bio)
 /* What a bio is worth once an ordinary try has found no memory. */
 enum mdram_effort mdram_room_effort(const struct mdram_room *room, const struct bio *bio)
 {
-	bool has_steward = READ_ONCE(room->stage);
+	enum mdram_stage stage = READ_ONCE(room->stage);
 
 	/* A discard of shared data takes a little memory before it frees any. */
-	if (!mdram_origin_is_accepted(bio) && !(has_steward && bio_op(bio) == REQ_OP_DISCARD))
+	if (!mdram_origin_is_accepted(bio) && !(stage && bio_op(bio) == REQ_OP_DISCARD))
 		return MDRAM_EFFORT_ORDINARY;
 	if (review_debts(room))
 		return MDRAM_EFFORT_UTMOST;
-	return has_steward ? MDRAM_EFFORT_PAST_BOUNDS : MDRAM_EFFORT_BELOW_FLOOR;
+	if (stage == MDRAM_STAGE_REFUSING)
+		return MDRAM_EFFORT_OLD_OR_NEW;
+	return stage ? MDRAM_EFFORT_PAST_BOUNDS : MDRAM_EFFORT_BELOW_FLOOR;
 }

@@ -112,6 +112,23 @@ left_dirty() {
 	nothing_was_killed
 }
 
+@test "stores to a clone's mapped file can be lost, but the data that they overwrite stays" {
+	module max_memory=8G
+	mounted 512M xfs
+	io mnt/file buffered 'write 0 80M a'
+	mdramctl clone mnt
+	value room_bytes
+	take_memory $((value + 4 * M))
+	eventually reads /sys/block/mdram0/steward/stage refusing
+	io mnt/file buffered 'store 0 80M b' 'flush gives ENOSPC'
+	forget_caches
+	value lost
+	holds "$value > 0"
+	release
+	io mnt/file buffered 'check 79M 1M a'
+	nothing_was_killed
+}
+
 @test "if the steward is killed, filling the machine still ends no program" {
 	module max_memory=8G
 	mounted 512M ext4

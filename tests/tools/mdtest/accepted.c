@@ -52,6 +52,7 @@ static pthread_rwlock_t disks_lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALI
 static atomic_bool is_over;
 static atomic_uint generations;
 static atomic_ulong accepted_bytes, checked_bytes, refusals, io_errors, clones, squeezes;
+static uint64_t most_lost;
 static __thread sigjmp_buf *on_fault;
 
 struct writer {
@@ -232,6 +233,7 @@ static void check_disk(const struct disk *disk)
 	int fd = open(disk->dir, O_RDONLY | O_CLOEXEC);
 	struct control_device device;
 	struct error err;
+	uint64_t lost;
 
 	must(fd < 0);
 	/* It reports the refusals once more. */
@@ -245,7 +247,10 @@ static void check_disk(const struct disk *disk)
 		checked_bytes += shadow_check(&disk->files[i / FILES][i % FILES], path);
 	}
 	must_lib(control_find(disk->dir, &device, &err));
-	require(!device_value(&device, "lost"), "%s has lost data", disk->dir);
+	/* If the flusher carries an overwrite that fails, the driver cannot know that msync says so. */
+	lost = device_value(&device, "lost");
+	require(!lost || disk - disks >= GOLDEN, "%s has lost data", disk->dir);
+	most_lost = MAX(most_lost, lost);
 }
 
 static void unmount(struct disk *disk)
@@ -268,7 +273,7 @@ static void replace_clone(uint64_t *random)
 		unmount(clone);
 	if (!source->is_mounted)
 		source = &disks[GOLDEN];
-	clone->is_mounted = !MDRAMCTL(&err, "clone", source->dir, "--mount", clone->dir);
+	clone->is_mounted = !MDRAMCTL(&err, "clone", "--force", source->dir, "--mount", clone->dir);
 	require(clone->is_mounted || strstr(err.message, "not enough memory"), "%s", err.message);
 	memcpy(clone->files, source->files, sizeof(clone->files));
 	clones += clone->is_mounted;
@@ -337,6 +342,8 @@ void accepted_main(char **args)
 			unmount(&disks[i]);
 	}
 	printf("%" PRIu64 " MiB accepted, %" PRIu64
-	       " MiB compared; %lu refusals, %lu of them EIO; %lu clones; %lu squeezes\n",
-	       accepted_bytes / MIB, checked_bytes / MIB, refusals, io_errors, clones, squeezes);
+	       " MiB compared; %lu refusals, %lu of them EIO; %lu clones; %lu squeezes; LOST %" PRIu64
+	       " at most\n",
+	       accepted_bytes / MIB, checked_bytes / MIB, refusals, io_errors, clones, squeezes,
+	       most_lost);
 }

@@ -4,6 +4,7 @@
  *
  *   write OFFSET LENGTH DATA     DATA is a letter, which names a pattern, or zeros, or uniform
  *   check OFFSET LENGTH DATA
+ *   store OFFSET LENGTH DATA     writes through a mapping, with no msync
  *   discard | zero | punch | unmap OFFSET LENGTH
  *   flood OFFSET LENGTH DATA     writes until an error, checks what it wrote, prints the bytes
  *   flush
@@ -20,6 +21,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "sector.h"
@@ -86,6 +88,17 @@ static int flood(struct session *session, struct range *range)
 	return code;
 }
 
+static int store(const struct session *session, const struct range *range)
+{
+	char *map = mmap(NULL, range->length, PROT_READ | PROT_WRITE, MAP_SHARED, session->fd,
+			 (off_t)range->offset);
+
+	if (map == MAP_FAILED)
+		return errno;
+	sectors_fill(map, range->offset, range->length, 0, range->stamp);
+	return munmap(map, range->length) ? errno : 0;
+}
+
 static uint64_t parse_stamp(const char *word)
 {
 	if (!word || !strcmp(word, "zeros"))
@@ -103,6 +116,8 @@ static int run_on_range(struct session *session, char **words)
 
 	if (!strcmp(words[0], "write") || !strcmp(words[0], "check"))
 		return move(session, &range, !strcmp(words[0], "write"));
+	if (!strcmp(words[0], "store"))
+		return store(session, &range);
 	if (!strcmp(words[0], "flood"))
 		return flood(session, &range);
 	if (!strcmp(words[0], "discard"))

@@ -102,9 +102,10 @@ static int64_t allowance(const struct regulator *r)
 	return r->now.room - promised(r);
 }
 
+/* The device may have been mounted again, and have another steward. */
 static void set_stage(struct regulator *r, enum mdram_stage stage)
 {
-	if (!gauges_set_stage(&r->gauges, stage))
+	if (fs_is_mounted(r->fs) && !gauges_set_stage(&r->gauges, stage))
 		r->stage = stage;
 }
 
@@ -366,14 +367,20 @@ int64_t regulator_step(struct regulator *r)
 	struct reading before = r->now;
 	int64_t cost;
 
-	if (is_due(&r->journal_at))
+	if (is_due(&r->reported_at)) {
+		set_stage(r, r->stage);
 		gauges_note_journal(&r->gauges, r->fs->journal_start, r->fs->journal);
+	}
 	cost = now_ns();
 	read_gauges(r);
 	cost = now_ns() - cost;
 	r->least_cost = r->least_cost ? MIN(r->least_cost, cost) : cost;
-	if (!is_plentiful(r) && !look(r))
+	if (is_plentiful(r))
+		return pause_after(r, &before);
+	if (!look(r))
 		regulate(r);
+	else /* Nothing stops the writers, so the driver must not give them whatever they take. */
+		set_stage(r, MAX(r->stage, MDRAM_STAGE_WARNING));
 	return pause_after(r, &before);
 }
 
