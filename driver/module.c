@@ -11,6 +11,7 @@
 #include "device/size.h"
 #include "queue/handover/handover.h"
 #include "queue/impair/cache.h"
+#include "store/boost.h"
 #include "store/copy/choice.h"
 #include "store/machine.h"
 #include "store/memory.h"
@@ -245,6 +246,7 @@ static void stop(void)
 {
 	mdram_registry_exit();
 	mdram_labels_exit();
+	mdram_boost_exit();
 	mdram_machine_exit();
 	mdram_memory_exit();
 	mdram_pool_exit();
@@ -258,6 +260,7 @@ static int __init mdram_init(void)
 	int err = settle_parameters(why) ?: mdram_copy_init() ?: mdram_pool_init();
 
 	if (!err) {
+		mdram_boost_init();
 		err = start(why);
 		if (err) {
 			stop();
