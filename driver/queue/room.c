@@ -223,7 +223,7 @@ int mdram_room_judge(struct mdram_room *room, struct bio *bio)
 		      mdram_machine_is_critical();
 	if (is_too_much && READ_ONCE(room->stage) == MDRAM_STAGE_REFUSING &&
 	    !may_miss_error(room, file)) {
-		/* The write() has yet to ask for the error, and must even if the steward relents. */
+		/* The write() must still ask for the error if the steward relents first. */
 		if (current->flags & PF_KTHREAD)
 			inode_set_flags(file, S_SYNC, S_SYNC);
 		return -ENOSPC;

@@ -323,7 +323,7 @@ void mdram_machine_refund(const struct mdram_allocation *alloc, unsigned int pag
 	draw(&census, alloc->urgency, -(long)pages);
 }
 
-/* The OOM killer comes only for an allocation that may start I/O, and nobody else may be making one. */
+/* Only an allocation that may start I/O invokes the OOM killer, and there may be no other. */
 static void summon_work_fn(struct work_struct *work)
 {
 	free_page(__get_free_page(GFP_KERNEL | __GFP_NOWARN));
