@@ -166,6 +166,13 @@ static bool has_recovered(const struct regulator *r)
 	return r->now.room > MAX(lead(r), least) + margin(r);
 }
 
+/* The user's own remount may have undone the steward's. */
+static bool seems_remounted(struct regulator *r)
+{
+	return r->now.room < 0 && r->now.dirty > MAX_SYNCHRONOUS_DIRTY &&
+	       is_due(&r->synchronous_at);
+}
+
 static void choose_mode(struct regulator *r)
 {
 	int64_t room = r->now.room;
@@ -180,10 +187,7 @@ static void choose_mode(struct regulator *r)
 		r->is_synchronous = false;
 		if (r->made_synchronous && fs_set_synchronous(r->fs, false) >= 0)
 			r->made_synchronous = false;
-	} else if (!r->is_synchronous) {
-		become_synchronous(r);
-	} else if (room < 0 && r->now.dirty > MAX_SYNCHRONOUS_DIRTY && is_due(&r->synchronous_at)) {
-		/* The user's own remount may have undone it. */
+	} else if (!r->is_synchronous || seems_remounted(r)) {
 		become_synchronous(r);
 	}
 }
