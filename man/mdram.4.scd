@@ -222,7 +222,8 @@ Writing needs *CAP_SYS_ADMIN*. *mdramctl*(8) describes each under *set*.
 	machine is nearly out of memory. The kernel log gives the cause, at most twice a minute. After a
 	direct write, earlier data is intact. A buffered write that fails is counted in *lost*, and
 	its writer learns of it from *fsync*(2), as *ENOSPC* or *EIO*. If it was a file's data, its range
-	then reads as zeros. *mdramctl*(8) has filesystems refuse the *write*(2) before it comes to that.
+	then reads as zeros, or as the file's own earlier data. *mdramctl*(8) has filesystems refuse the
+	*write*(2) before it comes to that.
 
 *EIO*
 	A fault has struck; see *mdramctl*(8).
