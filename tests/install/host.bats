@@ -35,7 +35,7 @@ completions() {
 	[ "$("$root/usr/bin/mdbench" --version)" = "mdbench $(<VERSION)" ]
 	diff <(find "$root" -name .build-id -prune -o ! -type d -printf '%f\n' | grep -vx LICENSE | sed 's/\.gz$//' | sort -u) \
 		<(for package in dist/mdram-*.deb; do dpkg-deb --fsys-tarfile "$package" | tar -t; done |
-			grep -v '/$\|/changelog.gz$\|/copyright$' | sed 's,.*/,,; s/\.gz$//' | sort -u)
+			grep -v '/$\|/changelog[^/]*.gz$\|/copyright$' | sed 's,.*/,,; s/\.gz$//' | sort -u)
 	grep -x "PACKAGE_VERSION=\"$(<VERSION)\"" "$root/usr/src/mdram-$(<VERSION)/dkms.conf"
 	rpm -qp --scripts dist/mdram-dkms-*.rpm | grep -F "dkms install mdram/$(<VERSION)"
 }
