@@ -14,20 +14,20 @@ double stage_total(const struct stage_account *stage)
 
 double account_total(const struct account *account)
 {
-	return stage_total(&account->stages[MDRAM_STAGE_WORK]) +
-	       stage_total(&account->stages[MDRAM_STAGE_FLUSH]);
+	return stage_total(&account->stages[STAGE_WORK]) +
+	       stage_total(&account->stages[STAGE_FLUSH]);
 }
 
 double account_seconds(const struct account *account, enum time_kind kind)
 {
-	return account->stages[MDRAM_STAGE_WORK].seconds[kind] +
-	       account->stages[MDRAM_STAGE_FLUSH].seconds[kind];
+	return account->stages[STAGE_WORK].seconds[kind] +
+	       account->stages[STAGE_FLUSH].seconds[kind];
 }
 
 double account_crowded(const struct account *account, enum time_kind kind)
 {
-	return account->stages[MDRAM_STAGE_WORK].crowded[kind] +
-	       account->stages[MDRAM_STAGE_FLUSH].crowded[kind];
+	return account->stages[STAGE_WORK].crowded[kind] +
+	       account->stages[STAGE_FLUSH].crowded[kind];
 }
 
 void stage_add(struct stage_account *to, const struct stage_account *from, double factor)
@@ -74,7 +74,7 @@ enum time_source account_source(const struct level *level)
 }
 
 static void take_median(struct stage_account *typical, const struct account *samples, size_t count,
-			enum mdram_stage stage, enum time_kind kind)
+			enum stage stage, enum time_kind kind)
 {
 	struct series paces = { 0 };
 	double seconds = 0, crowded = 0;
@@ -95,13 +95,13 @@ struct account account_of_level(const struct level *level, const struct account 
 	struct account typical = { 0 }, account = { 0 };
 	double total = level->concurrency * fmax(summary->seconds, 0);
 
-	for (enum mdram_stage stage = 0; stage < NR_STAGES; stage++)
+	for (enum stage stage = 0; stage < NR_STAGES; stage++)
 		for (enum time_kind kind = 0; kind < NR_TIME_KINDS; kind++)
 			take_median(&typical.stages[stage], samples, level->nr_samples, stage,
 				    kind);
 	if (!(account_total(&typical) > 0))
-		typical.stages[MDRAM_STAGE_WORK].seconds[TIME_UNEXPLAINED] = 1;
-	for (enum mdram_stage stage = 0; stage < NR_STAGES; stage++)
+		typical.stages[STAGE_WORK].seconds[TIME_UNEXPLAINED] = 1;
+	for (enum stage stage = 0; stage < NR_STAGES; stage++)
 		stage_add(&account.stages[stage], &typical.stages[stage],
 			  total / account_total(&typical));
 	account.ops = fmax(summary->ops_per_s * summary->seconds, 1);
@@ -110,7 +110,7 @@ struct account account_of_level(const struct level *level, const struct account 
 
 void account_find_inflation(struct account *account, const struct account *alone)
 {
-	for (enum mdram_stage stage = 0; stage < NR_STAGES; stage++) {
+	for (enum stage stage = 0; stage < NR_STAGES; stage++) {
 		double needed = alone->stages[stage].seconds[TIME_WORK] * account->ops / alone->ops;
 
 		stage_move(&account->stages[stage], TIME_WORK, TIME_INFLATION,
@@ -122,7 +122,7 @@ struct account account_loss(const struct account *account, const struct account 
 {
 	struct account loss = *account;
 
-	for (enum mdram_stage stage = 0; stage < NR_STAGES; stage++) {
+	for (enum stage stage = 0; stage < NR_STAGES; stage++) {
 		const struct stage_account *whole = &account->stages[stage];
 		struct stage_account *lost = &loss.stages[stage];
 

@@ -5,9 +5,9 @@
 
 #include "bench/result/result.h"
 
-enum mdram_stage {
-	MDRAM_STAGE_WORK,
-	MDRAM_STAGE_FLUSH,
+enum stage {
+	STAGE_WORK,
+	STAGE_FLUSH,
 	NR_STAGES,
 };
 

@@ -54,7 +54,7 @@ static struct weights weights_of(const struct books *books, enum time_kind kind)
 	const struct account seen = account_of_trace(books->at.level);
 	struct weights weights = { 0 };
 
-	for (enum mdram_stage stage = 0; stage < NR_STAGES; stage++) {
+	for (enum stage stage = 0; stage < NR_STAGES; stage++) {
 		const double *seconds = books->typical.stages[stage].seconds;
 		double inflation = kind == TIME_WORK ? seconds[TIME_INFLATION] : 0;
 
@@ -162,7 +162,7 @@ static double decoding_share(const struct sample *sample)
 static void add_decoding_site(struct budget_part *part, const struct books *books)
 {
 	double decoding = level_median(books->at.level, decoding_share) *
-			  books->typical.stages[MDRAM_STAGE_WORK].seconds[TIME_WORK],
+			  books->typical.stages[STAGE_WORK].seconds[TIME_WORK],
 	       others = 0;
 
 	if (!(decoding > 0))

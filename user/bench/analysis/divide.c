@@ -109,14 +109,14 @@ struct account *accounts_of_samples(const struct level_in_run *at)
 	const struct level *level = at->level;
 	const struct account seen = account_of_trace(level);
 	const struct estimator estimator = estimator_for(at);
-	double seen_work = stage_total(&seen.stages[MDRAM_STAGE_WORK]);
-	double seen_flush = stage_total(&seen.stages[MDRAM_STAGE_FLUSH]);
+	double seen_work = stage_total(&seen.stages[STAGE_WORK]);
+	double seen_flush = stage_total(&seen.stages[STAGE_FLUSH]);
 	bool is_traced = account_source(level) == SOURCE_TRACE;
 	struct pattern pattern = { .cpu_to_time = 1, .spin_share = estimator.spin_share };
 	struct account *accounts = alloc_zeroed(level->nr_samples, sizeof(*accounts));
 
 	if (seen_work > 0)
-		pattern = pattern_of(level, &seen.stages[MDRAM_STAGE_WORK]);
+		pattern = pattern_of(level, &seen.stages[STAGE_WORK]);
 	for (size_t i = 0; i < level->nr_samples; i++) {
 		const struct sample *sample = &level->samples[i];
 		struct stage_account *stages = accounts[i].stages;
@@ -124,19 +124,19 @@ struct account *accounts_of_samples(const struct level_in_run *at)
 		double work = level->concurrency * sample->seconds - flush;
 
 		accounts[i].ops = fmax((double)sample->ops, 1);
-		stages[MDRAM_STAGE_WORK].seconds[TIME_UNEXPLAINED] = fmax(work, 0);
-		fill_work(&stages[MDRAM_STAGE_WORK], sample, &pattern);
+		stages[STAGE_WORK].seconds[TIME_UNEXPLAINED] = fmax(work, 0);
+		fill_work(&stages[STAGE_WORK], sample, &pattern);
 		if (seen_work > 0)
-			divide_waits(&stages[MDRAM_STAGE_WORK], &pattern, work);
+			divide_waits(&stages[STAGE_WORK], &pattern, work);
 		if (seen_flush > 0)
-			stage_add(&stages[MDRAM_STAGE_FLUSH], &seen.stages[MDRAM_STAGE_FLUSH],
+			stage_add(&stages[STAGE_FLUSH], &seen.stages[STAGE_FLUSH],
 				  flush / seen_flush);
 		else
-			stages[MDRAM_STAGE_FLUSH].seconds[TIME_UNEXPLAINED] = flush;
+			stages[STAGE_FLUSH].seconds[TIME_UNEXPLAINED] = flush;
 		if (seen_work == 0 || !is_traced)
-			estimate_waits(&estimator, sample, &stages[MDRAM_STAGE_WORK]);
+			estimate_waits(&estimator, sample, &stages[STAGE_WORK]);
 		if (seen_flush == 0 || !is_traced)
-			estimate_flush(&estimator, sample, &stages[MDRAM_STAGE_FLUSH]);
+			estimate_flush(&estimator, sample, &stages[STAGE_FLUSH]);
 		if (estimator.load.is_saturated && estimator.load.capacity == CAPACITY_IO_MAX)
 			blame_io_max(&accounts[i]);
 	}

@@ -109,7 +109,7 @@ static struct standings rank(const struct books *books, const struct account *ac
 	double most[NR_BOTTLENECKS] = { 0 }, total = 0;
 	struct standings standings = { 0 };
 
-	share_out_idle(&amounts.stages[MDRAM_STAGE_WORK], books->at.level->concurrency);
+	share_out_idle(&amounts.stages[STAGE_WORK], books->at.level->concurrency);
 	for (enum time_kind kind = 0; kind < NR_TIME_KINDS; kind++) {
 		double seconds = fmax(account_seconds(&amounts, kind), 0);
 		double shares[NR_BOTTLENECKS] = { 0 };
@@ -148,7 +148,7 @@ struct account standings_shared_loss(const struct books *books)
 {
 	struct account loss = account_loss(&books->typical, &books->alone->typical);
 
-	share_out_idle(&loss.stages[MDRAM_STAGE_WORK], books->at.level->concurrency);
+	share_out_idle(&loss.stages[STAGE_WORK], books->at.level->concurrency);
 	return loss;
 }
 
@@ -170,7 +170,7 @@ struct ceiling ceiling_of(const struct books *books)
 {
 	const struct level *level = books->at.level;
 	struct account loss = standings_shared_loss(books);
-	const struct stage_account *work = &loss.stages[MDRAM_STAGE_WORK];
+	const struct stage_account *work = &loss.stages[STAGE_WORK];
 	double total = account_total(&books->typical), left = total, most = 0;
 	struct ceiling ceiling = { .cause = TIME_WORK };
 

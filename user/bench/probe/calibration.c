@@ -17,12 +17,12 @@
 #include "bench/probe/cpu.h"
 #include "lib/clock.h"
 
-#define MDRAM_STAGE_SECONDS 0.015
+#define STAGE_SECONDS 0.015
 #define UNITS_PER_CHECK 16 /* reading the clock can be a system call */
 
-enum mdram_stage {
-	MDRAM_STAGE_COMPUTE,
-	MDRAM_STAGE_MEMORY,
+enum stage {
+	STAGE_COMPUTE,
+	STAGE_MEMORY,
 	STAGES,
 };
 
@@ -63,7 +63,7 @@ static void stream(uint64_t *buffer)
 static void run_stage(struct calibration_thread *self, int stage, void (*unit)(uint64_t *buffer))
 {
 	double start = clock_read(CLOCK_THREAD_CPUTIME_ID);
-	double end = clock_read(CLOCK_MONOTONIC) + MDRAM_STAGE_SECONDS;
+	double end = clock_read(CLOCK_MONOTONIC) + STAGE_SECONDS;
 	uint64_t units = 0;
 
 	for (; !units || units % UNITS_PER_CHECK || clock_read(CLOCK_MONOTONIC) < end; units++)
@@ -80,8 +80,8 @@ static void *calibration_thread(void *argument)
 	--*self->unready;
 	while (*self->unready)
 		sched_yield();
-	run_stage(self, MDRAM_STAGE_COMPUTE, compute);
-	run_stage(self, MDRAM_STAGE_MEMORY, stream);
+	run_stage(self, STAGE_COMPUTE, compute);
+	run_stage(self, STAGE_MEMORY, stream);
 	return NULL;
 }
 
@@ -141,9 +141,8 @@ void calibration_measure(unsigned int concurrency, struct calibration *calibrati
 		free(threads[i].buffer);
 	}
 	if (count && started == count) {
-		calibration->compute_seconds =
-			seconds_per_unit(threads, count, MDRAM_STAGE_COMPUTE);
-		calibration->memory_seconds = seconds_per_unit(threads, count, MDRAM_STAGE_MEMORY);
+		calibration->compute_seconds = seconds_per_unit(threads, count, STAGE_COMPUTE);
+		calibration->memory_seconds = seconds_per_unit(threads, count, STAGE_MEMORY);
 	}
 	free(threads);
 }
