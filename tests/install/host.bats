@@ -96,7 +96,7 @@ completions() {
 	[ "$(completions mdramctl r)" = 'resize rollback' ]
 	[ "$(completions mdramctl create --re)" = '--readonly --reserve' ]
 	[ "$(completions mdramctl resize --re)" = '' ]
-	[ "$(completions mdramctl set 0 loc)" = 'locking=' ]
+	[ "$(completions mdramctl set 0 lo)" = 'locking= lost=' ]
 	[ "$(completions mdramctl set 0 k)" = 'keep=' ]
 	[ "$(completions mdramctl set 0 keep = y)" = 'yes' ]
 	[ "$(completions mdbench ex)" = 'extract exec' ]
