@@ -316,29 +316,41 @@ enum mdram_event_kind {
 	MDRAM_EVENT_FLUSH = 2,
 };
 
+/* The write is the filesystem's own, and holds no data of a regular file. */
+#define MDRAM_EVENT_METADATA (1U << 0)
+
 /**
  * struct mdram_event - one event of a recording. Its size is fixed.
  * @offset: the first byte of a write
  * @length: its length
  * @mark: the size of the marker just before the event took effect, or 0 if there is none
  * @kind: enum mdram_event_kind
- * @reserved: 0
+ * @unit_bits: a power cut can tear the write at the multiples of 2 to this power, and nowhere else
+ * @flags: MDRAM_EVENT_METADATA
  */
 struct mdram_event {
 	__aligned_u64 offset;
 	__aligned_u64 length;
 	__aligned_u64 mark;
 	__u32 kind;
-	__u32 reserved;
+	__u16 unit_bits;
+	__u16 flags;
 };
 
 #define MDRAM_PROGRESS_STOP (1U << 0)
+
+/*
+ * A program's direct writes that come within MDRAM_HOLD_NS wait until then, before they have any
+ * effect. So a flush that was not ordered after them overtakes them, as it can on a real disk.
+ */
+#define MDRAM_PROGRESS_HOLD (1U << 1)
+#define MDRAM_HOLD_NS 50000000ULL
 
 /**
  * struct mdram_progress - argument of MDRAM_IOC_PROGRESS, which counts the events of a recording
  * @reason: out: why the call failed
  * @recording: its descriptor
- * @flags: MDRAM_PROGRESS_STOP stops it first
+ * @flags: MDRAM_PROGRESS_STOP stops it first. MDRAM_PROGRESS_HOLD acts on its device.
  * @events: out: how many it has
  *
  * Fails with EFBIG if the recording has passed its limit, or ENOSPC if it has found no memory. It
@@ -374,6 +386,40 @@ struct mdram_replay {
 	__aligned_u64 id;
 };
 
+/**
+ * struct mdram_part - a range of one recorded write
+ * @event: the write, counted from 0
+ * @offset: the first byte, on the device; a multiple of 512
+ * @length: likewise, and not 0
+ */
+struct mdram_part {
+	__aligned_u64 event;
+	__aligned_u64 offset;
+	__aligned_u64 length;
+};
+
+/**
+ * struct mdram_replay_parts - argument of MDRAM_IOC_REPLAY_PARTS, which repeats parts of writes
+ * @reason: out: why the call failed
+ * @number: as in struct mdram_replay
+ * @flags: 0
+ * @recording: as in struct mdram_replay
+ * @reserved: 0
+ * @parts: the address of an array of struct mdram_part, which are repeated in its order
+ * @count: how many. After a failure, some may be done.
+ * @id: the id of the device, or 0
+ */
+struct mdram_replay_parts {
+	char reason[MDRAM_REASON_SIZE];
+	__u32 number;
+	__u32 flags;
+	__s32 recording;
+	__u32 reserved;
+	__aligned_u64 parts;
+	__aligned_u64 count;
+	__aligned_u64 id;
+};
+
 #define MDRAM_IOC_MAGIC 0xB9
 
 #define MDRAM_IOC_CREATE _IOWR(MDRAM_IOC_MAGIC, 0x40, struct mdram_create)
@@ -387,6 +433,7 @@ struct mdram_replay {
 #define MDRAM_IOC_RECORD _IOWR(MDRAM_IOC_MAGIC, 0x49, struct mdram_record)
 #define MDRAM_IOC_PROGRESS _IOWR(MDRAM_IOC_MAGIC, 0x4A, struct mdram_progress)
 #define MDRAM_IOC_REPLAY _IOWR(MDRAM_IOC_MAGIC, 0x4B, struct mdram_replay)
+#define MDRAM_IOC_REPLAY_PARTS _IOWR(MDRAM_IOC_MAGIC, 0x4C, struct mdram_replay_parts)
 
 /* On a scratch descriptor: the device stays until it is destroyed, like any other. */
 #define MDRAM_IOC_KEEP _IO(MDRAM_IOC_MAGIC, 0x46)

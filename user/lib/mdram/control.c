@@ -296,10 +296,17 @@ int control_replay(const struct control_device *device, struct mdram_replay *req
 	return change(device, MDRAM_IOC_REPLAY, request, err);
 }
 
-int control_progress(int recording, bool stop, uint64_t *events, struct error *err)
+int control_replay_parts(const struct control_device *device, struct mdram_replay_parts *request,
+			 struct error *err)
 {
-	struct mdram_progress request = { .recording = recording,
-					  .flags = stop ? MDRAM_PROGRESS_STOP : 0 };
+	request->number = device->number;
+	request->id = device->id;
+	return change(device, MDRAM_IOC_REPLAY_PARTS, request, err);
+}
+
+int control_progress(int recording, uint32_t flags, uint64_t *events, struct error *err)
+{
+	struct mdram_progress request = { .recording = recording, .flags = flags };
 	int result = call(MDRAM_IOC_PROGRESS, &request, err);
 
 	*events = request.events;

@@ -79,9 +79,14 @@ int control_record(const struct control_device *device, struct mdram_record *req
 		   struct error *err);
 int control_replay(const struct control_device *device, struct mdram_replay *request,
 		   struct error *err);
+int control_replay_parts(const struct control_device *device, struct mdram_replay_parts *request,
+			 struct error *err);
 
-/* Counts the events of a recording so far. Fails with EFBIG once that has passed its limit. */
-int control_progress(int recording, bool stop, uint64_t *events, struct error *err);
+/*
+ * Counts the events of a recording so far. @flags are MDRAM_PROGRESS_*. Fails with EFBIG once the
+ * recording has passed its limit.
+ */
+int control_progress(int recording, uint32_t flags, uint64_t *events, struct error *err);
 
 /* All devices, by rising number, in an array to free. None if the module is not loaded. */
 struct control_device *control_list(size_t *count);
