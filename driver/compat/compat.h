@@ -49,6 +49,16 @@ static inline int mdram_compat_claim(struct gendisk *disk, void *holder)
 #endif
 }
 
+/* Whether a filesystem has claimed @bdev in the usual way. btrfs in Linux 6.12 does not. */
+static inline bool mdram_compat_has_superblock(struct block_device *bdev)
+{
+#ifdef MDRAM_HAVE_HOLDER_OPS
+	return READ_ONCE(bdev->bd_holder_ops);
+#else
+	return READ_ONCE(bdev->bd_super);
+#endif
+}
+
 static inline struct address_space *mdram_compat_page_cache(struct gendisk *disk)
 {
 #ifdef MDRAM_HAVE_BD_MAPPING

@@ -38,6 +38,7 @@ struct call {
 		struct mdram_record record;
 		struct mdram_progress progress;
 		struct mdram_replay replay;
+		struct mdram_replay_parts replay_parts;
 	} arg;
 	struct mdram_device *dev;
 	struct mdram_device *source;
@@ -250,8 +251,9 @@ static int do_record(struct call *call)
 static int do_progress(struct call *call)
 {
 	struct mdram_progress *arg = &call->arg.progress;
+	int err = check_flags(call, arg->flags, MDRAM_PROGRESS_STOP | MDRAM_PROGRESS_HOLD, 0);
 
-	return check_flags(call, arg->flags, MDRAM_PROGRESS_STOP, 0) ?: mdram_recorder_poll(arg);
+	return err ?: mdram_recorder_poll(arg);
 }
 
 static int do_replay(struct call *call)
@@ -262,6 +264,16 @@ static int do_replay(struct call *call)
 	if (!err)
 		err = find(call, arg->number, arg->id, &call->dev);
 	return err ?: mdram_recorder_replay(call->dev, arg);
+}
+
+static int do_replay_parts(struct call *call)
+{
+	struct mdram_replay_parts *arg = &call->arg.replay_parts;
+	int err = check_flags(call, arg->flags, 0, arg->reserved);
+
+	if (!err)
+		err = find(call, arg->number, arg->id, &call->dev);
+	return err ?: mdram_recorder_replay_parts(call->dev, arg);
 }
 
 static const struct handler {
@@ -280,6 +292,7 @@ static const struct handler {
 	{ .code = MDRAM_IOC_RECORD, .run = do_record, .answers = true },
 	{ .code = MDRAM_IOC_PROGRESS, .run = do_progress, .answers = true },
 	{ .code = MDRAM_IOC_REPLAY, .run = do_replay },
+	{ .code = MDRAM_IOC_REPLAY_PARTS, .run = do_replay_parts },
 };
 
 static const struct handler *find_handler(unsigned int code)

@@ -10,6 +10,8 @@
 #include "device/failure.h"
 #include "device/reason.h"
 
+#define PARTS_AT_ONCE 16
+
 /**
  * struct recorder - the private data of the file
  * @dev: a reference to the device, which may be removed meanwhile
@@ -31,16 +33,17 @@ static bool is_complete(struct recorder *recorder)
 static struct mdram_event event_of(const struct mdram_note *note)
 {
 	const struct mdram_write *write = &note->write;
-	struct mdram_event event = {
+
+	if (mdram_note_is_flush(note))
+		return (struct mdram_event){ .mark = note->mark, .kind = MDRAM_EVENT_FLUSH };
+	return (struct mdram_event){
 		.offset = write->pos,
 		.length = write->end - write->pos,
 		.mark = note->mark,
 		.kind = write->durable ? MDRAM_EVENT_DURABLE_WRITE : MDRAM_EVENT_WRITE,
+		.unit_bits = ilog2(write->unit),
+		.flags = write->metadata ? MDRAM_EVENT_METADATA : 0,
 	};
-
-	if (mdram_note_is_flush(note))
-		event.kind = MDRAM_EVENT_FLUSH;
-	return event;
 }
 
 static ssize_t recorder_read(struct file *file, char __user *to, size_t len, loff_t *pos)
@@ -160,24 +163,66 @@ int mdram_recorder_poll(struct mdram_progress *arg)
 		mdram_refuse_memory(arg->reason, err, 0);
 	else if (!err && stop)
 		smp_store_release(&recorder->complete, true); /* pairs with is_complete() */
+	if (!err && (arg->flags & MDRAM_PROGRESS_HOLD))
+		mdram_hold_direct_writes(&recorder->dev->queues.hold);
 	fput(file);
 	return err;
 }
 
-int mdram_recorder_replay(struct mdram_device *dev, struct mdram_replay *arg)
+/* Returns a reference to the file of a complete recording, or an error pointer. */
+static struct file *find_complete(int fd, char *why)
 {
-	struct file *file = find(arg->recording, arg->reason);
-	struct recorder *recorder;
-	int err;
+	struct file *file = find(fd, why);
 
 	if (!file)
-		return -EBADF;
-	recorder = file->private_data;
-	if (is_complete(recorder))
-		err = mdram_failure_replay(dev, &recorder->recording, arg->first, arg->count,
-					   arg->reason);
-	else
-		err = mdram_refuse(arg->reason, -EBUSY, "the recording is not complete");
+		return ERR_PTR(-EBADF);
+	if (is_complete(file->private_data))
+		return file;
+	fput(file);
+	return ERR_PTR(mdram_refuse(why, -EBUSY, "the recording is not complete"));
+}
+
+static struct mdram_recording *recording_of(struct file *file)
+{
+	struct recorder *recorder = file->private_data;
+
+	return &recorder->recording;
+}
+
+int mdram_recorder_replay(struct mdram_device *dev, struct mdram_replay *arg)
+{
+	struct file *file = find_complete(arg->recording, arg->reason);
+	int err;
+
+	if (IS_ERR(file))
+		return PTR_ERR(file);
+	err = mdram_failure_replay(dev, recording_of(file), arg->first, arg->count, arg->reason);
+	fput(file);
+	return err;
+}
+
+/* The parts are fetched with no lock held, since a page fault may wait for a stalled disk. */
+int mdram_recorder_replay_parts(struct mdram_device *dev, struct mdram_replay_parts *arg)
+{
+	const struct mdram_part __user *from = u64_to_user_ptr(arg->parts);
+	struct file *file = find_complete(arg->recording, arg->reason);
+	struct mdram_part parts[PARTS_AT_ONCE];
+	u64 left = arg->count;
+	int err;
+
+	if (IS_ERR(file))
+		return PTR_ERR(file);
+	do {
+		size_t count = min_t(u64, left, ARRAY_SIZE(parts));
+
+		if (copy_from_user(parts, from, count * sizeof(*parts)))
+			err = mdram_refuse(arg->reason, -EFAULT, "the parts cannot be read");
+		else
+			err = mdram_failure_replay_parts(dev, recording_of(file), parts, count,
+							 arg->reason);
+		from += count;
+		left -= count;
+	} while (left && !err);
 	fput(file);
 	return err;
 }

@@ -8,5 +8,6 @@
 struct file *mdram_recorder_open(struct mdram_device *dev, struct mdram_record *arg);
 int mdram_recorder_poll(struct mdram_progress *arg);
 int mdram_recorder_replay(struct mdram_device *dev, struct mdram_replay *arg);
+int mdram_recorder_replay_parts(struct mdram_device *dev, struct mdram_replay_parts *arg);
 
 #endif

@@ -150,15 +150,17 @@ int mdram_failure_record(struct mdram_device *dev, struct mdram_recording *recor
 	return err;
 }
 
-static int replay_one(struct mdram_device *dev, struct mdram_note *note, char *why)
+static int replay_one(struct mdram_device *dev, struct mdram_note *note, u64 pos, u64 end,
+		      char *why)
 {
+	cond_resched();
 	if (fatal_signal_pending(current))
 		return -EINTR;
 	if (mdram_medium_test(&dev->medium, MDRAM_MEDIUM_READONLY))
 		return mdram_refuse(why, -EROFS, "the device is read-only");
-	if (note->write.end > dev->medium.size)
+	if (end > dev->medium.size)
 		return mdram_refuse(why, -EINVAL, "the recording passes the end of the device");
-	return mdram_refuse_memory(why, mdram_impair_replay(&dev->queues.impair, note),
+	return mdram_refuse_memory(why, mdram_impair_replay(&dev->queues.impair, note, pos, end),
 				   mdram_medium_policy(&dev->medium).limit);
 }
 
@@ -174,8 +176,44 @@ int mdram_failure_replay(struct mdram_device *dev, struct mdram_recording *recor
 	err = lock_ram_contents(dev, why);
 	if (err)
 		return err;
-	for (; count && !err; first++, count--)
-		err = replay_one(dev, xa_load(&recording->notes, first), why);
+	for (; count && !err; first++, count--) {
+		struct mdram_note *note = xa_load(&recording->notes, first);
+
+		err = replay_one(dev, note, note->write.pos, note->write.end, why);
+	}
+	mutex_unlock(&dev->contents_lock);
+	return err;
+}
+
+static int replay_part(struct mdram_device *dev, struct mdram_recording *recording,
+		       const struct mdram_part *part, char *why)
+{
+	struct mdram_note *note =
+		part->event < recording->count ? xa_load(&recording->notes, part->event) : NULL;
+
+	if (!note || mdram_note_is_flush(note))
+		return mdram_refuse(why, -EINVAL, "the recording has no write as event %llu",
+				    part->event);
+	if (!part->length || !IS_ALIGNED(part->offset | part->length, SECTOR_SIZE))
+		return mdram_refuse(why, -EINVAL, "a part of event %llu is not whole sectors",
+				    part->event);
+	if (part->offset < note->write.pos || part->offset > note->write.end ||
+	    part->length > note->write.end - part->offset)
+		return mdram_refuse(why, -EINVAL, "a part of event %llu lies outside that write",
+				    part->event);
+	return replay_one(dev, note, part->offset, part->offset + part->length, why);
+}
+
+/* @recording has stopped. */
+int mdram_failure_replay_parts(struct mdram_device *dev, struct mdram_recording *recording,
+			       const struct mdram_part *parts, size_t count, char *why)
+{
+	int err = lock_ram_contents(dev, why);
+
+	if (err)
+		return err;
+	for (; count && !err; parts++, count--)
+		err = replay_part(dev, recording, parts, why);
 	mutex_unlock(&dev->contents_lock);
 	return err;
 }

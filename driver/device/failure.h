@@ -18,5 +18,7 @@ int mdram_failure_set_fault(struct mdram_device *dev, struct mdram_fault *fault)
 int mdram_failure_record(struct mdram_device *dev, struct mdram_recording *recording, char *why);
 int mdram_failure_replay(struct mdram_device *dev, struct mdram_recording *recording, u64 first,
 			 u64 count, char *why);
+int mdram_failure_replay_parts(struct mdram_device *dev, struct mdram_recording *recording,
+			       const struct mdram_part *parts, size_t count, char *why);
 
 #endif

@@ -6,17 +6,26 @@
 #include <linux/bio.h>
 #include <linux/pagemap.h>
 
+static inline bool mdram_origin_has_pages(const struct bio *bio)
+{
+	return bio_op(bio) == REQ_OP_WRITE && bio->bi_iter.bi_size && !(bio->bi_opf & REQ_SWAP);
+}
+
 /*
- * Whether a bio carries what a program has already been told is written, so that its failure is a
- * loss. The flags tell direct I/O apart, as they do for the block layer's write-back throttling.
+ * Whether a bio is a program's direct write. The flags tell, as they do for the block layer's
+ * write-back throttling. The journals of ext4 and XFS set them too, along with REQ_META.
  */
-static inline bool mdram_origin_is_accepted(const struct bio *bio)
+static inline bool mdram_origin_is_direct(const struct bio *bio)
 {
 	const blk_opf_t direct = REQ_SYNC | REQ_IDLE;
 
-	if (bio_op(bio) != REQ_OP_WRITE || !bio->bi_iter.bi_size || (bio->bi_opf & REQ_SWAP))
-		return false;
-	return (bio->bi_opf & REQ_META) || (bio->bi_opf & direct) != direct;
+	return mdram_origin_has_pages(bio) && (bio->bi_opf & (direct | REQ_META)) == direct;
+}
+
+/* Whether a bio carries what a program has been told is written, so that its failure is a loss. */
+static inline bool mdram_origin_is_accepted(const struct bio *bio)
+{
+	return mdram_origin_has_pages(bio) && !mdram_origin_is_direct(bio);
 }
 
 static inline struct folio *mdram_origin_folio(const struct bio *bio)
@@ -24,18 +33,27 @@ static inline struct folio *mdram_origin_folio(const struct bio *bio)
 	return page_folio(bio->bi_io_vec[bio->bi_iter.bi_idx].bv_page);
 }
 
-/* Whether a write comes from a block device's own cache, where filesystems keep their metadata. */
-static inline bool mdram_origin_is_device_cache(const struct bio *bio)
+/*
+ * The S_IFMT bits of the inode whose cache holds @folio. A filesystem's private inode may have
+ * none. A folio of no cache counts as a regular file's: it has data that is encrypted or compressed.
+ */
+static inline umode_t mdram_origin_type(struct folio *folio)
 {
 	struct address_space *mapping;
-	bool found;
+	umode_t type;
 
 	/* The page may be leaving its cache, and an inode is freed after a grace period. */
 	rcu_read_lock();
-	mapping = folio_mapping(mdram_origin_folio(bio));
-	found = mapping && mapping->host && S_ISBLK(mapping->host->i_mode);
+	mapping = folio_mapping(folio);
+	type = mapping && mapping->host ? mapping->host->i_mode & S_IFMT : S_IFREG;
 	rcu_read_unlock();
-	return found;
+	return type;
+}
+
+/* Whether a write comes from a block device's own cache, where filesystems keep their metadata. */
+static inline bool mdram_origin_is_device_cache(const struct bio *bio)
+{
+	return S_ISBLK(mdram_origin_type(mdram_origin_folio(bio)));
 }
 
 /*

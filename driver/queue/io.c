@@ -2,6 +2,7 @@
 
 #include <linux/blkdev.h>
 
+#include "medium/origin.h"
 #include "queue/io.h"
 
 /*
@@ -83,10 +84,25 @@ static bool begins_with_flush(const struct bio *bio)
 	return !bio || ((bio->bi_opf & REQ_PREFLUSH) && !queue_is_mq(bdev_get_queue(bio->bi_bdev)));
 }
 
+/*
+ * Only a device with a cache holds direct writes. Any other has no flush to overtake them, and the
+ * block layer has taken off the FUA flag, which they would need if the cache came on meanwhile.
+ */
+static enum mdram_io_kind kind_of(const struct mdram_io *io)
+{
+	if (begins_with_flush(io->next))
+		return MDRAM_IO_FLUSH;
+	if (mdram_medium_test(io->queue->medium, MDRAM_MEDIUM_CACHED) &&
+	    mdram_origin_is_direct(io->next))
+		return MDRAM_IO_DIRECT_WRITE;
+	return MDRAM_IO_OTHER;
+}
+
 /* For an impaired device. Returns true if the I/O has been passed on, and may have ended. */
 static noinline bool divert(struct mdram_io *io)
 {
-	bool flushes = begins_with_flush(io->next);
+	enum mdram_io_kind kind = kind_of(io);
+	bool flushes = kind == MDRAM_IO_FLUSH;
 
 	if (mdram_medium_test(io->queue->medium, MDRAM_MEDIUM_THROTTLED))
 		io->arrival = ktime_get_ns();
@@ -94,7 +110,7 @@ static noinline bool divert(struct mdram_io *io)
 		io->next = NULL;
 	io->flushes = flushes;
 	io->delayed.end = end_hold;
-	if (mdram_hold_take(&io->queue->set->hold, &io->delayed, flushes))
+	if (mdram_hold_take(&io->queue->set->hold, &io->delayed, kind))
 		return true;
 	if (flushes)
 		give_to_worker(io);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * An I/O that may outlive the call that submits it. It waits out a stall or the latency of a flush,
+ * An I/O that may outlive the call that submits it. It waits for as long as the device holds it,
  * is tried, goes to a worker if it has to sleep, and then waits on a timer if the device is
  * throttled. One of those owns it at a time, so it ends exactly once.
  */

@@ -55,7 +55,7 @@ struct mdram_queue {
  * @count: how many
  * @workers: for I/O that has to sleep. Each device has its own, so one can swap to another.
  * @throttle: the speed
- * @hold: the stall, and the latency of flushes
+ * @hold: the stall, the latency of flushes, and the hold on direct writes
  * @impair: the write cache, the faults and the recording
  * @room: what it can still accept
  * @global_lock: with MDRAM_MEDIUM_GLOBAL_LOCK, every queue holds it across each copy. It protects

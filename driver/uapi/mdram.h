@@ -316,7 +316,7 @@ enum mdram_event_kind {
 	MDRAM_EVENT_FLUSH = 2,
 };
 
-/* The write is the filesystem's own, and holds no data of a regular file. */
+/* The write or discard is a mounted filesystem's own, and holds no data of a regular file. */
 #define MDRAM_EVENT_METADATA (1U << 0)
 
 /**
@@ -342,6 +342,7 @@ struct mdram_event {
 /*
  * A program's direct writes that come within MDRAM_HOLD_NS wait until then, before they have any
  * effect. So a flush that was not ordered after them overtakes them, as it can on a real disk.
+ * It applies only to a device with a write cache.
  */
 #define MDRAM_PROGRESS_HOLD (1U << 1)
 #define MDRAM_HOLD_NS 50000000ULL

@@ -206,8 +206,8 @@ int mdram_impair_poll(struct mdram_impair *impair, struct mdram_recording *recor
 	return err;
 }
 
-/* Repeats an event of a recording on this device, through its cache. It meets no fault. */
-int mdram_impair_replay(struct mdram_impair *impair, struct mdram_note *note)
+/* Repeats a recorded flush, or a range of a recorded write, through the cache. It meets no fault. */
+int mdram_impair_replay(struct mdram_impair *impair, struct mdram_note *note, u64 pos, u64 end)
 {
 	struct mdram_write write = note->write;
 	u64 mark;
@@ -217,8 +217,10 @@ int mdram_impair_replay(struct mdram_impair *impair, struct mdram_note *note)
 		flush(impair);
 		return 0;
 	}
+	write.pos = pos;
+	write.end = end;
 	mark = begin_write(impair, &write);
-	err = mdram_saved_range_restore(&note->bytes, impair->medium, write.pos, write.end);
+	err = mdram_saved_range_restore(&note->bytes, impair->medium, pos, end);
 	end_write(impair, &write, mark, err);
 	return err;
 }

@@ -51,7 +51,7 @@ int mdram_impair_copy(struct mdram_impair *impair, struct mdram_medium *to,
 int mdram_impair_record(struct mdram_impair *impair, struct mdram_recording *recording);
 int mdram_impair_poll(struct mdram_impair *impair, struct mdram_recording *recording, bool stop,
 		      u64 *count);
-int mdram_impair_replay(struct mdram_impair *impair, struct mdram_note *note);
+int mdram_impair_replay(struct mdram_impair *impair, struct mdram_note *note, u64 pos, u64 end);
 
 /* Whether a bio needs mdram_impair_run(), and so a worker. */
 static inline bool mdram_impair_concerns(const struct mdram_medium *medium, const struct bio *bio)

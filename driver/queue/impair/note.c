@@ -2,45 +2,77 @@
 
 #include <linux/slab.h>
 
+#include "medium/origin.h"
 #include "queue/impair/note.h"
 #include "store/memory.h"
 
 /* Bounds the work of tearing one write. Up to 4 MiB, each sector is still a unit. */
 #define MAX_UNITS 8192
 
-/*
- * Filesystems trust the physical block size with their metadata. ext4 does not mark its superblock
- * as such, but has it in the first block.
- */
-static bool is_metadata(const struct bio *bio, const struct mdram_medium *medium)
-{
-	u64 offset = (bio->bi_iter.bi_sector - get_start_sect(bio->bi_bdev)) << SECTOR_SHIFT;
+/* Bits for what a write holds. f2fs puts directories and small files in one bio. */
+enum {
+	HOLDS_DATA = BIT(0),
+	HOLDS_METADATA = BIT(1),
+};
 
-	return (bio->bi_opf & REQ_META) || (offset < bdev_physical_block_size(bio->bi_bdev) &&
-					    mdram_medium_has_filesystem(medium));
+/* A filesystem on a mapped device leaves the claim to that, and shows only by its REQ_META. */
+static bool is_mounted(struct block_device *bdev, const struct mdram_medium *medium)
+{
+	return mdram_compat_has_superblock(bdev) ||
+	       (READ_ONCE(bdev->bd_holder) && mdram_medium_has_filesystem(medium));
 }
 
-static u32 unit_of(const struct bio *bio, const struct mdram_medium *medium)
+/*
+ * Much metadata lacks REQ_META: ext4's superblock, f2fs's inodes and directories, and all of FAT's.
+ * So whatever a mounted filesystem writes is metadata, unless it comes from a regular file.
+ */
+static unsigned int contents_of(struct bio *bio, const struct mdram_medium *medium)
+{
+	unsigned int contents = 0;
+	struct bvec_iter iter;
+	struct bio_vec vec;
+
+	if (bio->bi_opf & REQ_META)
+		return HOLDS_METADATA;
+	if (!is_mounted(bio->bi_bdev, medium))
+		return HOLDS_DATA;
+	if (!bio_has_data(bio))
+		return HOLDS_METADATA;
+	if (!mdram_origin_is_accepted(bio))
+		return HOLDS_DATA;
+	bio_for_each_segment(vec, bio, iter) {
+		umode_t type = mdram_origin_type(page_folio(vec.bv_page));
+
+		contents |= S_ISREG(type) ? HOLDS_DATA : HOLDS_METADATA;
+	}
+	return contents;
+}
+
+/* Filesystems trust the physical block size with their metadata. */
+static u32 unit_of(const struct bio *bio, unsigned int contents)
 {
 	u32 unit = bdev_logical_block_size(bio->bi_bdev);
 
 	if (bio->bi_opf & REQ_ATOMIC)
 		return MDRAM_CHUNK_SIZE;
-	if (is_metadata(bio, medium))
+	if (contents & HOLDS_METADATA)
 		unit = bdev_physical_block_size(bio->bi_bdev);
 	while (bio->bi_iter.bi_size / unit > MAX_UNITS)
 		unit *= 2;
 	return unit;
 }
 
-struct mdram_write mdram_write_of(const struct bio *bio, const struct mdram_medium *medium)
+struct mdram_write mdram_write_of(struct bio *bio, const struct mdram_medium *medium)
 {
+	unsigned int contents = contents_of(bio, medium);
+
 	return (struct mdram_write){
 		.pos = bio->bi_iter.bi_sector << SECTOR_SHIFT,
 		.end = bio_end_sector(bio) << SECTOR_SHIFT,
-		.unit = unit_of(bio, medium),
+		.unit = unit_of(bio, contents),
 		.durable = bio->bi_opf & REQ_FUA,
 		.zeroes = bio_op(bio) != REQ_OP_WRITE,
+		.metadata = contents == HOLDS_METADATA,
 	};
 }
 

@@ -12,6 +12,7 @@
  * @unit: a power of two. A cut can tear the write at the multiples of this, and nowhere else.
  * @durable: no cut can lose it
  * @zeroes: it carries no data
+ * @metadata: it is a filesystem's own, and holds no data of a regular file
  */
 struct mdram_write {
 	u64 pos;
@@ -19,6 +20,7 @@ struct mdram_write {
 	u32 unit;
 	bool durable;
 	bool zeroes;
+	bool metadata;
 };
 
 /**
@@ -35,7 +37,7 @@ struct mdram_note {
 	u64 mark;
 };
 
-struct mdram_write mdram_write_of(const struct bio *bio, const struct mdram_medium *medium);
+struct mdram_write mdram_write_of(struct bio *bio, const struct mdram_medium *medium);
 
 struct mdram_note *mdram_note_new(const struct mdram_write *write);
 u64 mdram_note_weight(const struct mdram_note *note);
