@@ -13,6 +13,7 @@
 
 #include "cuts.h"
 #include "lib/mdram/settings.h"
+#include "recording.h"
 
 #define WRITERS 3
 #define SHARED (WRITERS * CHUNK)
@@ -90,7 +91,7 @@ static void check_recording(int recording, char *buffer)
 	struct error err;
 	uint64_t events;
 
-	must_lib(control_progress(recording, true, &events, &err));
+	must_lib(control_progress(recording, MDRAM_PROGRESS_STOP, &events, &err));
 	request.count = events;
 	must_lib(control_replay(&replica.device, &request, &err));
 	for (enum mdram_lose lose = MDRAM_LOSE_NONE; lose <= MDRAM_LOSE_TORN; lose++) {
@@ -128,15 +129,15 @@ static void race(bool has_cache, uint64_t seconds, char *buffer)
 
 void race_cut_main(char **args)
 {
-	struct mdram_record request = { 0 };
 	char *buffer = buffer_new(SIZE);
 	struct error err;
+	int recording;
 
 	disk = cached_disk_new(SIZE, SECTOR, 0);
 	require(cached_disk_is_atomic(&disk), "the disk offers no atomic writes");
-	must_lib(control_record(&disk.device, &request, &err));
+	recording = recording_start(&disk.device);
 	race(true, number(args[0]), buffer);
-	check_recording(request.fd, buffer);
+	check_recording(recording, buffer);
 	must_lib(settings_write(&disk.device, "cache", "none", &err));
 	race(false, number(args[0]), buffer);
 	cached_disk_close(&disk);

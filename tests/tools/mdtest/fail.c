@@ -186,7 +186,7 @@ static int try_record(void)
 	make(&trial.source, 0, 'a');
 	must_lib(control_record(&trial.source, &first, &err));
 	rewrite(&trial.source);
-	must_lib(control_progress(first.fd, true, &events, &err));
+	must_lib(control_progress(first.fd, MDRAM_PROGRESS_STOP, &events, &err));
 	second.number = replay.number = trial.source.number;
 	replay.recording = first.fd;
 	replay.count = events;

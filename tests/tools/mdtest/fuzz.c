@@ -33,12 +33,13 @@ union argument {
 	struct mdram_record record;
 	struct mdram_progress progress;
 	struct mdram_replay replay;
+	struct mdram_replay_parts replay_parts;
 };
 
 static const unsigned long commands[] = {
 	MDRAM_IOC_CREATE,   MDRAM_IOC_DESTROY,	MDRAM_IOC_RESIZE, MDRAM_IOC_CLONE,
 	MDRAM_IOC_ROLLBACK, MDRAM_IOC_SET,	MDRAM_IOC_SEEK,	  MDRAM_IOC_FAULT,
-	MDRAM_IOC_RECORD,   MDRAM_IOC_PROGRESS, MDRAM_IOC_REPLAY,
+	MDRAM_IOC_RECORD,   MDRAM_IOC_PROGRESS, MDRAM_IOC_REPLAY, MDRAM_IOC_REPLAY_PARTS,
 };
 
 /* The last counts the writes to sysfs. */
@@ -92,6 +93,17 @@ static void pick_failure_argument(unsigned long command, union argument *arg)
 		arg->record.limit = mostly(0);
 	} else if (command == MDRAM_IOC_PROGRESS) {
 		arg->progress = (struct mdram_progress){ .recording = fd, .flags = flag };
+		arg->progress.flags |= pick(2) * MDRAM_PROGRESS_HOLD;
+	} else if (command == MDRAM_IOC_REPLAY_PARTS) {
+		static struct mdram_part part;
+
+		part = (struct mdram_part){ .event = mostly(0) };
+		part.offset = mostly(0);
+		part.length = mostly(SECTOR);
+		arg->replay_parts = (struct mdram_replay_parts){
+			.number = number, .flags = zero, .recording = fd, .parts = (uintptr_t)&part
+		};
+		arg->replay_parts.count = pick(2);
 	} else {
 		arg->replay = (struct mdram_replay){ .number = number, .recording = fd };
 		arg->replay.first = zero;

@@ -47,6 +47,8 @@ static void try_stale_id(int control, const struct control_device *gone,
 								.source_id = id } },
 		{ MDRAM_IOC_SET, &(struct mdram_set){ .number = number, .id = id } },
 		{ MDRAM_IOC_SEEK, &(struct mdram_seek){ .number = number, .id = id } },
+		{ MDRAM_IOC_REPLAY_PARTS,
+		  &(struct mdram_replay_parts){ .number = number, .id = id } },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(calls); i++)

@@ -46,6 +46,8 @@ static void try_everything(int control, const struct control_device *device, con
 		{ MDRAM_IOC_RECORD, &(struct mdram_record){ .number = device->number } },
 		{ MDRAM_IOC_PROGRESS, &(struct mdram_progress){ .recording = control } },
 		{ MDRAM_IOC_REPLAY, &(struct mdram_replay){ .number = device->number } },
+		{ MDRAM_IOC_REPLAY_PARTS,
+		  &(struct mdram_replay_parts){ .number = device->number } },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(calls); i++)
