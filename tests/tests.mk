@@ -36,8 +36,11 @@ $(UNIT_TESTS): $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(UNIT_HELPERS) $(PR
 $(FUZZERS): $(BUILD)/fuzz/%: $(BUILD)/obj/tests/fuzz/%.o $(PRODUCT_ARCHIVE)
 	$(LINK_TEST) -fsanitize=fuzzer
 
+# faulty starts once for each crash state, so it loads none of the product's libraries.
+TOOL_OBJS = $(if $(filter faulty,$*),,$(LIB_OBJS))
+
 .SECONDEXPANSION:
-$(TEST_TOOLS): $(BUILD)/tools/%: $$(call objects,tests/tools/$$*.c tests/tools/$$*/*.c) $(LIB_OBJS)
+$(TEST_TOOLS): $(BUILD)/tools/%: $$(call objects,tests/tools/$$*.c tests/tools/$$*/*.c) $$(TOOL_OBJS)
 	$(LINK_TEST)
 
 -include $(patsubst %.o,%.d,$(call objects,tests/*/*.c tests/tools/*/*.c))
