@@ -6,9 +6,9 @@ for n in 1 2 3; do echo "UPDATE t SET n = $n; SELECT $n; CHECKPOINT;"; done >com
 mdramctl crashtest --user postgres \
     --prepare 'initdb --no-sync --no-locale --wal-segsize=1 -A trust data &&
         pg_ctl -D data -l log -o "-k $PWD -c listen_addresses= -c full_page_writes=on" start &&
-        psql -h "$PWD" -c "CREATE TABLE t AS SELECT 0 n FROM generate_series(1, 500)" -c CHECKPOINT' \
+        psql -h "$PWD" -c "CREATE TABLE t AS SELECT 0 n FROM generate_series(1, 2000)" -c CHECKPOINT' \
     --check 'rm data/postmaster.pid && acked=$(wc -l <"$MDRAM_OUTPUT") &&
-        echo "SELECT count(*) = 500 AND min(n) = max(n) AND min(n) >= $acked ok FROM t" |
+        echo "SELECT count(*) = 2000 AND min(n) = max(n) AND min(n) >= $acked ok FROM t" |
         postgres --single -F -D data postgres | grep "ok = .t." ||
         { echo "the table is damaged, or lacks commit $acked"; exit 1; }' \
     -- sh -c 'psql -h "$PWD" -qAt -v ON_ERROR_STOP=1' <commits.sql
