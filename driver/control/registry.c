@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 
+#include <linux/async.h>
 #include <linux/xarray.h>
 
 #include "control/registry.h"
@@ -8,6 +9,9 @@
 
 /* An entry holds a reference. A number stays taken until its disk is wholly removed. */
 static DEFINE_XARRAY_ALLOC(devices);
+
+/* The removals of orphans. Each holds a reference. */
+static ASYNC_DOMAIN_EXCLUSIVE(removals);
 
 /* Returns the first device from *@number to @last, with a reference, or NULL. */
 static struct mdram_device *get_next(unsigned long *number, unsigned long last)
@@ -37,14 +41,14 @@ int mdram_registry_destroy(struct mdram_device *dev, bool only_orphan, char *why
 	return err;
 }
 
-static void destroy_unused(bool only_orphans)
+static void destroy_unused(void)
 {
 	char why[MDRAM_REASON_SIZE];
 	struct mdram_device *dev;
 	unsigned long number;
 
 	for (number = 0; (dev = get_next(&number, ULONG_MAX)); number++) {
-		mdram_registry_destroy(dev, only_orphans, why);
+		mdram_registry_destroy(dev, false, why);
 		mdram_device_put(dev);
 	}
 }
@@ -60,10 +64,29 @@ void mdram_registry_wake_stewards(void)
 	}
 }
 
-/* A last close holds the disk's open_mutex, so it leaves the removal to this. */
+static void remove_orphan(void *dev, async_cookie_t cookie)
+{
+	char why[MDRAM_REASON_SIZE];
+
+	mdram_registry_destroy(dev, true, why);
+	mdram_device_put(dev);
+}
+
+/*
+ * A last close holds the disk's open_mutex, so it leaves the removal to this. Removals run side by
+ * side, since del_gendisk() sleeps for a whole grace period, and orphans can come faster than that.
+ */
 static void orphan_work_fn(struct work_struct *work)
 {
-	destroy_unused(true);
+	struct mdram_device *dev;
+	unsigned long number;
+
+	for (number = 0; (dev = get_next(&number, ULONG_MAX)); number++) {
+		if (mdram_device_awaits_removal(dev))
+			async_schedule_domain(remove_orphan, dev, &removals);
+		else
+			mdram_device_put(dev);
+	}
 }
 
 static DECLARE_WORK(orphan_work, orphan_work_fn);
@@ -137,6 +160,7 @@ void mdram_registry_let_go(struct mdram_device *dev)
 void mdram_registry_exit(void)
 {
 	cancel_work_sync(&orphan_work);
-	for (destroy_unused(false); !xa_empty(&devices); destroy_unused(false))
+	async_synchronize_full_domain(&removals);
+	for (destroy_unused(); !xa_empty(&devices); destroy_unused())
 		schedule_timeout_uninterruptible(HZ / 10);
 }

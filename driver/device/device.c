@@ -127,6 +127,17 @@ void mdram_device_let_go(struct mdram_device *dev)
 	spin_unlock(&dev->state_lock);
 }
 
+/* Whether it is an orphan whose removal has not begun. */
+bool mdram_device_awaits_removal(struct mdram_device *dev)
+{
+	bool awaits;
+
+	spin_lock(&dev->state_lock);
+	awaits = is_orphan(dev) && !dev->removed;
+	spin_unlock(&dev->state_lock);
+	return awaits;
+}
+
 static int check_unused(const struct mdram_device *dev, bool only_orphan, char *why)
 {
 	if (only_orphan && !is_orphan(dev))

@@ -99,6 +99,7 @@ int mdram_device_set_stage(struct mdram_device *dev, enum mdram_stage stage);
 int mdram_device_set_keep(struct mdram_device *dev, bool keep, char *why);
 void mdram_device_disown(struct mdram_device *dev);
 void mdram_device_let_go(struct mdram_device *dev);
+bool mdram_device_awaits_removal(struct mdram_device *dev);
 int mdram_device_condemn(struct mdram_device *dev, bool only_orphan, char *why);
 int mdram_device_lock(struct mdram_device *dev, struct mutex *lock, char *why);
 int mdram_device_lock_pair(struct mdram_device *first, struct mdram_device *second, char *why);
