@@ -41,6 +41,9 @@ Only a reserved *ram* device can be swap space. On any other, *swapon*(2) fails 
 swap file or a mapped device on such a device is not refused, but swapping to it frees no memory and
 can stall the machine for minutes.
 
+A simulated power cut can tear a write between sectors, but metadata only between blocks of 4 KiB.
+Metadata is all that a mounted filesystem writes, except for the data of its regular files.
+
 # PARAMETERS
 
 Put parameters in _/etc/modprobe.d/mdram.conf_, as in *options mdram nr_devices=0 max_memory=8G*. A size
@@ -149,7 +152,8 @@ Writing needs *CAP_SYS_ADMIN*. *mdramctl*(8) describes each under *set*.
 	Bytes a second, nanoseconds and bytes. The first and the last take a size's suffix. 0 is off.
 
 *flush-latency*, *stall*
-	Nanoseconds; 0 or 1.
+	Nanoseconds; 0 or 1. When a stall ends, the flushes that waited go first, so they need not
+	cover the writes that waited with them.
 
 *locking*, *cache*, *label*
 	Text. A new label sends a _change_ uevent.

@@ -11,13 +11,17 @@ cd "$(dirname "$0")/../.."
 # shellcheck source=tests/speed/lib.sh
 . tests/speed/lib.sh
 
+readonly RELEASE_COMMIT=4cf799aeef988fa313849d290ecfd544d677f8bf
+
 declare -A guests=(
 	[speed]='--kernel uml --cpus 1 --memory 4G'
 	[speed:7.3]='--kernel uml --cpus 2 --memory 4G'
 	[copy]='--kernel uml --cpus 1 --memory 4G'
 	[clone]='--kernel uml --cpus 1 --memory 4G'
 	[crash]='--kernel uml --cpus 1 --memory 3G'
+	[crash:7.3]='--kernel uml --cpus 2 --memory 3G'
 	[crash:emulated]='--kernel 6.12 --cpus 2 --memory 3G'
+	[crashtime]='--kernel uml --cpus 1 --memory 3G'
 	[discard]='--kernel uml --cpus 1 --memory 3G'
 	[discard:counted]='--kernel 6.12 --cpus 1 --icount'
 	[throttle]='--kernel uml --cpus 1 --memory 1G'
@@ -39,6 +43,18 @@ runs_here() {
 		[[ $(modinfo -F vermagic mdram.ko) == "$(uname -r) "* ]]
 }
 
+# The build comes before the guest, which throws away what it writes.
+build_release() {
+	[[ ! -x $RELEASE_DIR/mdramctl ]] || return 0
+	if ! git cat-file -e "$RELEASE_COMMIT" 2>/dev/null; then
+		bench_progress 'skipping the rows against release 1.1.0: they need git, and the history'
+		return
+	fi
+	mkdir -p "$RELEASE_DIR"
+	git archive "$RELEASE_COMMIT" | tar -x -C "$RELEASE_DIR"
+	make -s -j"$(nproc)" -C "$RELEASE_DIR" mdramctl >&2
+}
+
 # label GROUP: a script that runs in two guests declares each row twice, so the second gets a suffix.
 label() {
 	awk -v suffix="${1#"${1%:*}"}" 'BEGIN { FS = OFS = "\t" } $1 != "check" { $2 = $2 suffix } 1'
@@ -49,6 +65,7 @@ label() {
 for group; do
 	bench_progress "driver: $group"
 	read -ra guest <<<"${guests[$group]:?there is no such group}"
+	[[ $group != crashtime ]] || build_release
 	if runs_here "$group"; then
 		MDRAM_KO=$PWD/mdram.ko "tests/speed/driver/${group%:*}.sh"
 	else

@@ -6,6 +6,10 @@
 
 ROUNDS=${ROUNDS:-9}
 
+# Where driver.sh builds the mdramctl of release 1.1.0.
+# shellcheck disable=SC2034 # the callers read it
+RELEASE_DIR=build/release-1.1.0
+
 bench_record() {
 	local IFS=$'\t'
 	printf '%s\n' "$*"

@@ -29,6 +29,10 @@ describe_setup() {
 	echo "$kernel, $1"
 }
 
+describe_cpus() {
+	echo "$(nproc) CPU$( (($(nproc) == 1)) || echo s)"
+}
+
 # load_driver NAME MIB [BRD_DISKS]
 # mdram has the settings of a plain insmod, but for its size. The peers are tuned for speed.
 load_driver() {
