@@ -35,7 +35,7 @@ static inline struct folio *mdram_origin_folio(const struct bio *bio)
 
 /*
  * The S_IFMT bits of the inode whose cache holds @folio. A filesystem's private inode may have
- * none. A folio of no cache counts as a regular file's: it has data that is encrypted or compressed.
+ * none. A folio of no cache counts as a regular file's, whose data is encrypted or compressed.
  */
 static inline umode_t mdram_origin_type(struct folio *folio)
 {

@@ -206,7 +206,7 @@ int mdram_impair_poll(struct mdram_impair *impair, struct mdram_recording *recor
 	return err;
 }
 
-/* Repeats a recorded flush, or a range of a recorded write, through the cache. It meets no fault. */
+/* Repeats a recorded flush, or a range of a write, through the cache. It meets no fault. */
 int mdram_impair_replay(struct mdram_impair *impair, struct mdram_note *note, u64 pos, u64 end)
 {
 	struct mdram_write write = note->write;
