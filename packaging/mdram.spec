@@ -15,7 +15,7 @@ License:        GPL-2.0-only
 Source0:        mdram-%{version}.tar.gz
 
 BuildRequires:  gcc make scdoc
-BuildRequires:  pkgconfig(blkid) pkgconfig(ext2fs) pkgconfig(json-c) pkgconfig(libarchive)
+BuildRequires:  pkgconfig(blkid) pkgconfig(ext2fs) pkgconfig(json-c) pkgconfig(libarchive) pkgconfig(libdw)
 BuildRequires:  pkgconfig(liburing) >= 2.3 pkgconfig(libxxhash) pkgconfig(mount) pkgconfig(smartcols)
 
 %description

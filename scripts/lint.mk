@@ -30,7 +30,7 @@ lint-spdx:
 
 # No target would pick a test file that does not say where it runs.
 lint-runs:
-	@! grep -LxE '. runs: (host|guest)' $(wildcard $(patsubst %,tests/%/*.bats,driver ctl bench lib)) | \
+	@! grep -LxE '. runs: (host|guest)' $(wildcard $(patsubst %,tests/%/*.bats,driver ctl crash bench lib)) | \
 		sed 's/$$/: no line says where it runs/' | grep .
 
 lint-layers: lint-gcc

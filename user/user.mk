@@ -7,9 +7,9 @@ BINOUT ?= .
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
 
-LIB_PACKAGES := blkid mount smartcols json-c
-CTL_PACKAGES := $(LIB_PACKAGES) ext2fs
-BENCH_PACKAGES := $(LIB_PACKAGES) liburing libarchive libxxhash
+LIB_PACKAGES := blkid mount smartcols json-c libxxhash
+CTL_PACKAGES := $(LIB_PACKAGES) ext2fs libdw
+BENCH_PACKAGES := $(LIB_PACKAGES) liburing libarchive
 OLDEST_LIBURING := 2.3
 
 # Why mdbench cannot be built, if liburing is the cause. mdramctl does without it.
@@ -29,7 +29,7 @@ BENCH_LIBS = $(shell $(PKG_CONFIG) --libs $(BENCH_PACKAGES)) -lm
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
 LIB_OBJS := $(call objects,user/lib/*/*.c)
-CTL_OBJS := $(call objects,user/ctl/*.c user/ctl/*/*.c)
+CTL_OBJS := $(call objects,user/ctl/*.c user/ctl/*/*.c user/ctl/*/*/*.c)
 BENCH_OBJS := $(call objects,user/bench/*.c user/bench/*/*.c user/bench/*/*/*.c)
 
 $(LIB_OBJS) $(CTL_OBJS): PACKAGES = $(CTL_PACKAGES)

@@ -6,7 +6,7 @@
 
 # What an unpacked root needs for the tools to build against it.
 tool_libraries=(liburing-dev libarchive-dev libblkid-dev libmount-dev libsmartcols-dev libjson-c-dev
-	libxxhash-dev libext2fs-dev)
+	libxxhash-dev libext2fs-dev libdw-dev)
 
 # os_release KEY
 os_release() {

@@ -5,6 +5,7 @@
 #include "bench/report/figure.h"
 #include "bench/report/markup.h"
 #include "bench/result/schema.h"
+#include "lib/base/text.h"
 
 #define ROW_PIXELS 17
 #define NARROWEST_SHARE 0.002 /* about two pixels */
@@ -44,7 +45,7 @@ static void draw_part(FILE *out, const struct budget_part *part)
 		figure_percent(part->share).text, figure_duration(part->seconds).text);
 	for (size_t i = 0; i < part->nr_sites; i++) {
 		fputs("&#10;", out);
-		markup_text(out, part->sites[i].name);
+		text_print_markup(out, part->sites[i].name);
 		fprintf(out, ": %s", figure_duration(part->sites[i].seconds).text);
 	}
 	draw_label(out, rest);
@@ -92,9 +93,9 @@ static void draw_flame(FILE *out, const struct flame *flame)
 	fprintf(out, "<span class=%s style=\"left:%.2f%%;width:%.2f%%;bottom:%upx\" title=\"",
 		time_kind_names[flame->kind], 100 * flame->start, 100 * flame->width,
 		flame->depth * ROW_PIXELS);
-	markup_text(out, name);
+	text_print_markup(out, name);
 	fprintf(out, ": %s%%\">", figure_tenths(100 * flame->width).text);
-	markup_text(out, name);
+	text_print_markup(out, name);
 	fputs("</span>\n", out);
 }
 

@@ -11,6 +11,7 @@
 #include "bench/report/markup.h"
 #include "bench/report/table.h"
 #include "bench/result/facts.h"
+#include "lib/base/text.h"
 
 /* The plot's edges within the chart's 440 by 290 units. */
 #define PLOT_LEFT 58.0
@@ -80,7 +81,7 @@ static void plot_begin(FILE *out, const struct plot *plot, const char *title, co
 static void plot_tick(FILE *out, const struct plot *plot, double x, const char *text)
 {
 	fprintf(out, "<text x=%.1f y=%g text-anchor=middle>", plot_x(plot, x), PLOT_BOTTOM + 18);
-	markup_text(out, text);
+	text_print_markup(out, text);
 	fputs("</text>\n", out);
 }
 
@@ -136,7 +137,7 @@ static void draw_curves(FILE *out, const struct plot *plot, const struct curve *
 static void draw_key_entry(FILE *out, size_t index, const char *text)
 {
 	fprintf(out, "<span><i class=variant style=--n:%zu></i>", index);
-	markup_text(out, text);
+	text_print_markup(out, text);
 	fputs("</span>\n", out);
 }
 

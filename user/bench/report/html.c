@@ -14,6 +14,7 @@
 #include "bench/result/facts.h"
 #include "bench/result/schema.h"
 #include "lib/base/array.h"
+#include "lib/base/text.h"
 
 static void owned_element(FILE *out, const char *tag, char *text)
 {
@@ -87,7 +88,7 @@ static void write_verdict(FILE *out, const struct run *run)
 
 	fprintf(out, "<section class=\"card verdict %s\">\n<h3>Verdict: %s%s", name, name,
 		*run->derived.label ? " &#183; " : "");
-	markup_text(out, run->derived.label);
+	text_print_markup(out, run->derived.label);
 	fputs("</h3>\n", out);
 	markup_element(out, "p class=lead", verdict->summary);
 	markup_element(out, "p", verdict->lead);

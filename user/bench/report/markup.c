@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "bench/report/terminal.h"
+#include "lib/base/text.h"
 
 static const char style_sheet[] =
 	":root{color-scheme:light dark;--page:#f6f7f9;--card:#fff;--ink:#1b2230;--soft:#5a6475;"
@@ -67,25 +67,12 @@ static const char style_sheet[] =
 	".interval{color:var(--soft)}.interval.better{color:var(--raw)}"
 	".interval.worse{color:var(--bad)}\n";
 
-void markup_text(FILE *out, const char *text)
-{
-	char *printable = terminal_escape(text);
-
-	for (const char *at = printable; *at; at++) {
-		if (strchr("&<>\"'", *at))
-			fprintf(out, "&#%d;", *at);
-		else
-			fputc(*at, out);
-	}
-	free(printable);
-}
-
 void markup_element(FILE *out, const char *tag, const char *text)
 {
 	if (!text)
 		return;
 	fprintf(out, "<%s>", tag);
-	markup_text(out, text);
+	text_print_markup(out, text);
 	fprintf(out, "</%.*s>\n", (int)strcspn(tag, " "), tag);
 }
 

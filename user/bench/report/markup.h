@@ -8,9 +8,6 @@
 void markup_begin(FILE *out, const char *title);
 void markup_end(FILE *out);
 
-/* Escaped, for an element's content or a quoted attribute. */
-void markup_text(FILE *out, const char *text);
-
 /* @tag may carry attributes: "p class=note". NULL @text gives no element. */
 void markup_element(FILE *out, const char *tag, const char *text);
 

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "ctl/ops/create.h"
+#include "lib/base/alloc.h"
 #include "lib/base/array.h"
 #include "lib/base/choice.h"
 #include "lib/base/units.h"
@@ -97,6 +98,30 @@ int option_set_choice(const struct option_spec *spec, void *field, const char *t
 
 	*number(field) = choice;
 	return choice < 0 ? refuse_choice(spec, text, err) : 0;
+}
+
+/* A list of the row's @data, which are names, as a set of choices. */
+int option_set_choices(const struct option_spec *spec, void *field, const char *text,
+		       struct error *err)
+{
+	char *list = alloc_check(strdup(text)), *rest = list;
+	uint64_t *set = number(field);
+	int choice = 0;
+
+	while (rest && choice >= 0) {
+		choice =
+			choice_parse(string_trim(strsep(&rest, ",")), spec->data, ALL_CHOICES, err);
+		*set |= choice < 0 ? 0 : CHOICE(choice);
+	}
+	free(list);
+	return choice < 0 ? -1 : 0;
+}
+
+int option_set_duration(const struct option_spec *spec, void *field, const char *text,
+			struct error *err)
+{
+	(void)spec;
+	return duration_parse(text, NS_PER_S, number(field), err);
 }
 
 int option_set_sector_size(const struct option_spec *spec, void *field, const char *text,

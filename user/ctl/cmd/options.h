@@ -13,7 +13,7 @@
 /* Each of these fills in a struct optional. A count goes up to the row's @max. */
 option_setter option_set_size, option_set_bytes, option_set_files, option_set_count,
 	option_set_positive, option_set_choice, option_set_sector_size, option_set_mode,
-	option_set_uid, option_set_gid;
+	option_set_uid, option_set_gid, option_set_duration, option_set_choices;
 
 extern const char *const option_sector_sizes[];
 
@@ -29,7 +29,7 @@ int option_check_mount(const struct mount_request *mount, const char *dashes, st
 /* Gives @seed a random value, unless the user gave one. */
 void option_choose_seed(struct optional *seed);
 
-/* Rows for a table. @at is the offset of the field, or of the struct owner. */
+/* Rows for a table. @at is the offset of the field, or of the struct owner. More members may follow. */
 /* clang-format off */
 #define OPTION_LABEL(at) \
 	{ "label", "LABEL", "a name for the new device", option_set_text, at, .letter = 'L' }
@@ -39,15 +39,15 @@ void option_choose_seed(struct optional *seed);
 	{ "readonly", NULL, "refuse writes and discards", option_set_flag, at, .letter = 'r' }
 #define OPTION_MOUNT(at) \
 	{ "mount", "DIR", "mount it; unmounting destroys the device", option_set_text, .offset = (at) }
-#define OPTION_MOUNT_OPTIONS(at) \
-	{ "mount-options", "LIST", "as for mount -o", option_set_text, .offset = (at) }
+#define OPTION_MOUNT_OPTIONS(at, ...) \
+	{ "mount-options", "LIST", "as for mount -o", option_set_text, .offset = (at), __VA_ARGS__ }
 #define OPTION_KEEP(at) \
 	{ "keep", NULL, "keep the device when it is unmounted", option_set_flag, .offset = (at) }
-#define OPTION_MKFS_OPTIONS(at) \
-	{ "mkfs-options", "ARGS", "more arguments for mkfs", option_set_text, .offset = (at) }
-#define OPTION_SEED(at) \
+#define OPTION_MKFS_OPTIONS(at, ...) \
+	{ "mkfs-options", "ARGS", "more arguments for mkfs", option_set_text, .offset = (at), __VA_ARGS__ }
+#define OPTION_SEED(at, ...) \
 	{ "seed", "N", "repeat the random choices of an earlier run", option_set_count, at, \
-	  .max = UINT64_MAX }
+	  .max = UINT64_MAX, __VA_ARGS__ }
 #define OPTIONS_OWNER(at) \
 	{ "mode", "OCTAL", "permissions of the mounted directory", option_set_mode, \
 	  .offset = (at) + offsetof(struct owner, mode) }, \

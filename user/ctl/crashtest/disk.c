@@ -68,7 +68,7 @@ static int make_from(const char *name, struct control_device *disk, char **type,
 
 	if (!control_find(name, &source, err)) {
 		name = source.path;
-		if (sync_source(&source, err) || disk_copy(&source, MDRAM_LOSE_NONE, 0, disk, err))
+		if (sync_source(&source, err) || disk_copy(&source, disk, err))
 			return -1;
 	} else if (stat(name, &st) || !S_ISREG(st.st_mode)) {
 		return error_hint(err, "--from takes an mdram device or an image");
@@ -105,17 +105,12 @@ int disk_make(const struct crashtest_request *request, struct control_device *di
 		return -1;
 	for_copy = fs_kind_of(mounting->type)->copy_option ?: "";
 	string_set(&mounting->options, "%s%s%s", for_copy, *for_copy && *given ? "," : "", given);
-	return settings_write(disk, "cache", "writeback", err);
+	return 0;
 }
 
-int disk_copy(const struct control_device *disk, enum mdram_lose lose, uint64_t seed,
-	      struct control_device *copy, struct error *err)
+int disk_copy(const struct control_device *disk, struct control_device *copy, struct error *err)
 {
-	struct mdram_clone request = {
-		.flags = MDRAM_CREATE_SCRATCH | MDRAM_CLONE_SPARSE,
-		.lose = lose,
-		.seed = seed,
-	};
+	struct mdram_clone request = { .flags = MDRAM_CREATE_SCRATCH | MDRAM_CLONE_SPARSE };
 
 	if (control_clone(disk, &request, copy, err))
 		return -1;
@@ -123,6 +118,19 @@ int disk_copy(const struct control_device *disk, enum mdram_lose lose, uint64_t 
 		return 0;
 	control_release(copy);
 	return -1;
+}
+
+int disk_open(const struct control_device *disk, struct error *err)
+{
+	int fd = open(disk->path, O_RDONLY | O_DIRECT | O_CLOEXEC);
+
+	return fd < 0 ? error_errno(err, "%s", disk->path) : fd;
+}
+
+char *disk_path(char *relative)
+{
+	string_set(&relative, DISK_DIR "/%s", relative);
+	return relative;
 }
 
 int disk_mount(const struct control_device *disk, const struct disk_mounting *mounting,
@@ -148,11 +156,15 @@ void disk_unblock(const struct control_device *disk)
 	}
 }
 
-/* The user's programs may have unmounted it already, or mounted more on top. */
-void disk_abandon(struct control_device *disk)
+void disk_sweep(const struct control_device *disk)
 {
 	disk_unblock(disk);
 	sandbox_sweep();
+}
+
+/* The user's programs may have unmounted it already, or mounted more on top. */
+void disk_abandon(struct control_device *disk)
+{
 	control_release(disk);
 	while (!umount2(DISK_DIR, MNT_DETACH))
 		;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The disks of a crash test. They are scratch devices, and one at a time is mounted on DISK_DIR. */
+/* The disks of a crash test. They are scratch devices, and a sandbox mounts one at a time. */
 #ifndef CTL_CRASHTEST_DISK_H
 #define CTL_CRASHTEST_DISK_H
 
@@ -8,6 +8,7 @@
 #include "lib/mdram/control.h"
 
 #define DISK_DIR SANDBOX_DIR "/disk"
+#define DISK_ALIGNMENT 4096 /* suits direct I/O with any sector size */
 #define DISK_NONE ((struct control_device){ .scratch_fd = -1 })
 
 /* How each of them is mounted. */
@@ -16,17 +17,21 @@ struct disk_mounting {
 	char *options;
 };
 
-/* Makes the first disk as @request says, with a filesystem and a write cache. */
+/* Makes the first disk as @request says, with a filesystem. All others are copies of it. */
 int disk_make(const struct crashtest_request *request, struct control_device *disk,
 	      struct disk_mounting *mounting, struct error *err);
 
-/* Makes @copy hold what a power cut on @disk would leave. */
-int disk_copy(const struct control_device *disk, enum mdram_lose lose, uint64_t seed,
-	      struct control_device *copy, struct error *err);
+int disk_copy(const struct control_device *disk, struct control_device *copy, struct error *err);
+
+/* Opens it for direct reads. */
+int disk_open(const struct control_device *disk, struct error *err);
 
 /* Also names the device in $MDRAM_DEVICE. */
 int disk_mount(const struct control_device *disk, const struct disk_mounting *mounting,
 	       struct error *err);
+
+/* Puts DISK_DIR before @relative, and frees that. For the caller to free. */
+char *disk_path(char *relative);
 
 /* Writes out all that the filesystem on @dir has in memory, and flushes its disk. */
 int disk_sync(const char *dir, struct error *err);
@@ -34,7 +39,10 @@ int disk_sync(const char *dir, struct error *err);
 /* Ends any stall or freeze that the user's programs have left, in which they could not be killed. */
 void disk_unblock(const struct control_device *disk);
 
-/* Kills the programs that may be using @disk, and unmounts it. It then goes in the background. */
+/* Kills the programs that may be using @disk. */
+void disk_sweep(const struct control_device *disk);
+
+/* Unmounts it, after disk_sweep() if programs have run. It then goes in the background. */
 void disk_abandon(struct control_device *disk);
 
 /* Fails if a write to @disk has found no memory. Whatever followed from that proves nothing. */

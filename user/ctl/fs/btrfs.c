@@ -138,6 +138,14 @@ static int measure(struct fs_mounted *fs, struct fs_space *space)
  * btrfs has no reserve that can be set, and it writes even an overwrite to a new place. So only
  * synchronous writes can tell a program that memory is out, and a failed one changes nothing.
  */
+static int commit(int dir)
+{
+	uint64_t transaction;
+
+	return ioctl(dir, BTRFS_IOC_START_SYNC, &transaction)
+		       ?: ioctl(dir, BTRFS_IOC_WAIT_SYNC, &transaction);
+}
+
 const struct fs_kind fs_btrfs = {
 	.types = { "btrfs" },
 	.inodes = FS_INODES_AS_NEEDED,
@@ -145,6 +153,8 @@ const struct fs_kind fs_btrfs = {
 	.prepare_copy = prepare_copy,
 	.check_growth = check_growth,
 	.grow = grow,
+	.mounts_one_copy = true,
+	.commit = commit,
 	.dirs = "/sys/fs/btrfs/*/devices",
 	.spans_devices = true,
 	/* Without it, a mount would make a read-only filesystem writable. */

@@ -75,6 +75,14 @@ struct fs_kind {
 	int (*check_growth)(const struct mountpoint *mount, struct error *err); /* may be NULL */
 	int (*grow)(const char *path, const struct mountpoint *mount, struct error *err);
 
+	/* Testing it for crashes. */
+	bool mounts_one_copy; /* two copies cannot safely be mounted at once */
+	/*
+	 * Makes its names and sizes durable as its own timer would, and writes no file's data that it
+	 * need not. @dir is its top directory. NULL if a sync of that does so.
+	 */
+	int (*commit)(int dir);
+
 	/* The rest is for a steward. Without @dirs, it gets none. */
 	const char *dirs; /* a pattern for glob(), to which the device's name is added */
 	bool spans_devices; /* that name is then a link, among those of its other devices */

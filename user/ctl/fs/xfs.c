@@ -173,6 +173,12 @@ static int drop_guesses(const struct fs_mounted *fs)
 }
 
 /* New blocks count as unwritten until a write to them has succeeded, so none is ever uncovered. */
+/* A sync forces the log only as far as its own file's last change, so this makes an idle one. */
+static int commit(int dir)
+{
+	return fchown(dir, (uid_t)-1, (gid_t)-1) ?: fsync(dir);
+}
+
 const struct fs_kind fs_xfs = {
 	.types = { "xfs" },
 	.inodes = FS_INODES_AS_NEEDED,
@@ -183,6 +189,7 @@ const struct fs_kind fs_xfs = {
 	.copy_option = "nouuid",
 	.grower = "xfs_growfs",
 	.grow = grow,
+	.commit = commit,
 	.dirs = "/sys/fs/xfs",
 	.inert_option = "norecovery",
 	.fleeting_option = "inode32",

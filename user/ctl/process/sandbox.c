@@ -17,11 +17,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "lib/base/clock.h"
 #include "lib/base/command.h"
 #include "lib/mdram/control.h"
 
 #define SWEEP_PAUSE_US 1000
 #define SIGNALLED_STATUS 128
+
+/* timeout(1) signals its child and then its whole group, which is one request and not two. */
+#define ECHO_NS (NS_PER_S / 2)
 
 static atomic_bool interrupted;
 static bool is_inside;
@@ -60,15 +64,19 @@ __attribute__((noreturn)) static void die_of(int number)
 __attribute__((noreturn)) static void wait_outside(pid_t keeper, const sigset_t *signals)
 {
 	int status, stopped_by = 0;
+	uint64_t stopped_at = 0;
 
 	while (waitpid(keeper, &status, WNOHANG) != keeper) {
 		int number = sigwaitinfo(signals, NULL);
 
 		if (number < 0 || number == SIGCHLD)
 			continue;
-		if (stopped_by)
+		if (stopped_by && clock_ns() - stopped_at > ECHO_NS)
 			die_of(number);
+		if (stopped_by)
+			continue;
 		stopped_by = number;
+		stopped_at = clock_ns();
 		kill(keeper, SIGTERM);
 	}
 	if (stopped_by)

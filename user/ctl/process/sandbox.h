@@ -16,7 +16,8 @@
 
 /*
  * Returns in a new process, inside. The caller's own waits for that, and ends as it does. A first
- * Ctrl-C, SIGTERM or SIGHUP makes sandbox_check() fail, and a second ends everything at once.
+ * Ctrl-C, SIGTERM or SIGHUP makes sandbox_check() fail, and a later one ends everything at once.
+ * A child of that process can enter a sandbox of its own.
  */
 int sandbox_enter(struct error *err);
 

@@ -4,6 +4,7 @@
 #include <err.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 void *alloc_check(void *memory)
 {
@@ -15,6 +16,17 @@ void *alloc_check(void *memory)
 void *alloc_zeroed(size_t count, size_t size)
 {
 	return alloc_check(calloc(count, size));
+}
+
+void *alloc_check_mapping(void *memory)
+{
+	return alloc_check(memory == MAP_FAILED ? NULL : memory);
+}
+
+void *alloc_sparse(size_t size)
+{
+	return alloc_check_mapping(mmap(NULL, size, PROT_READ | PROT_WRITE,
+					MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
 }
 
 /* The capacity is implicit: the count, rounded up to a power of two. */

@@ -8,7 +8,13 @@
 /* Returns @memory, which another allocator gave, unless it is NULL. */
 __attribute__((returns_nonnull)) void *alloc_check(void *memory);
 
+/* The same for what mmap() gave. */
+__attribute__((returns_nonnull)) void *alloc_check_mapping(void *memory);
+
 __attribute__((returns_nonnull)) void *alloc_zeroed(size_t count, size_t size);
+
+/* Zeros that take memory only where they are written, and so may be vast. munmap() frees them. */
+__attribute__((returns_nonnull)) void *alloc_sparse(size_t size);
 
 /* Adds a zeroed element and returns it. Pointers to the earlier ones become invalid. */
 #define ARRAY_APPEND(array, count) \

@@ -115,7 +115,9 @@ static void execute(const struct command *command, const char *path, char **envi
 {
 	sigset_t none;
 
-	/* The parent may have died before the request was made. */
+	if (command->user && account_become(command->user))
+		return;
+	/* A change of user would cancel this. The parent may have died before the request was made. */
 	if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != parent)
 		return;
 	if ((command->own_group && setpgid(0, 0)) || (command->dir && chdir(command->dir)))
@@ -266,7 +268,9 @@ bool command_has_ended(struct command *command)
 		else if (!taken && (events[1].revents & POLLHUP))
 			capture_close(&command->capture);
 	}
-	return waitid(P_PID, command->pid, &info, WEXITED | WNOHANG | WNOWAIT) || info.si_pid;
+	/* While another thread traces the child, its stops are reported here too. */
+	return waitid(P_PID, command->pid, &info, WEXITED | WNOHANG | WNOWAIT) ||
+	       (info.si_pid && info.si_code != CLD_TRAPPED);
 }
 
 /* Replaces each run of white space with one blank, and drops it at either end. */

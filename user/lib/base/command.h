@@ -10,6 +10,7 @@
 #include <sys/resource.h>
 #include <sys/types.h>
 
+#include "lib/base/account.h"
 #include "lib/base/error.h"
 
 #define COMMAND_QUOTE_SIZE 400
@@ -33,6 +34,7 @@ struct command {
 	bool own_group; /* its own process group, so that kill(-pid) reaches its children */
 	/* If not NULL: its stdin, stdout and stderr. With -1, that one is as it would be without. */
 	const int *streams;
+	const struct account *user; /* NULL for the caller's own */
 	char *output; /* receives the end of its stdout and stderr, NUL-terminated */
 	size_t output_size;
 

@@ -197,6 +197,24 @@ ssize_t file_read_all(int fd, char *buffer, size_t length)
 	return (ssize_t)used;
 }
 
+char *file_read_whole(const char *path, size_t *length)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	char *bytes = NULL;
+	ssize_t got = -1;
+	struct stat st;
+
+	if (fd < 0)
+		return NULL;
+	if (!fstat(fd, &st) && (bytes = calloc(st.st_size + 1, 1)))
+		got = file_read_all(fd, bytes, st.st_size);
+	*length = got;
+	if (!file_close_after(fd, got < 0))
+		return bytes;
+	free(bytes);
+	return NULL;
+}
+
 int file_write_all(int fd, const char *data, size_t length, uint64_t offset)
 {
 	for (size_t done = 0; done < length;) {

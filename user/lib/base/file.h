@@ -33,6 +33,9 @@ __attribute__((format(printf, 2, 3))) int file_write(const char *text, const cha
 /* Returns the bytes that it read, which are fewer than @length only at the end of the file. */
 ssize_t file_read_all(int fd, char *buffer, size_t length);
 
+/* All of a regular file, with a NUL after it, for the caller to free. NULL on failure. */
+char *file_read_whole(const char *path, size_t *length);
+
 int file_write_all(int fd, const char *data, size_t length, uint64_t offset);
 
 /* As mkdir -p. */

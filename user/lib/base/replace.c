@@ -166,3 +166,18 @@ void replace_close(struct replacement *file)
 	if (file->dir_fd >= 0)
 		close(file->dir_fd);
 }
+
+int replace_with(const char *path, const char *bytes, size_t length, mode_t mode, struct error *err)
+{
+	struct replacement file;
+	int result;
+
+	if (replace_init(&file, path, BROKEN_LINK_REFUSE, err) || replace_open(&file, mode, err))
+		return -1;
+	if (file_write_all(file.fd, bytes, length, 0))
+		result = error_errno(err, "cannot write %s", path);
+	else
+		result = replace_commit(&file, err);
+	replace_close(&file);
+	return result;
+}

@@ -37,4 +37,8 @@ int replace_commit(struct replacement *file, struct error *err);
 /* Needed after every replace_open() that succeeded. Drops a file that was not committed. */
 void replace_close(struct replacement *file);
 
+/* All of those, for a file that is to hold these @bytes. A broken link is refused. */
+int replace_with(const char *path, const char *bytes, size_t length, mode_t mode,
+		 struct error *err);
+
 #endif

@@ -41,7 +41,8 @@ static bool controls_terminal(uint32_t character)
 {
 	return character < 0x20 || (character >= 0x7f && character <= 0x9f) ||
 	       (character >= 0x2028 && character <= 0x202e) ||
-	       (character >= 0x2066 && character <= 0x2069);
+	       (character >= 0x2066 && character <= 0x2069) || character == 0xfffe ||
+	       character == 0xffff;
 }
 
 /* Writes the form of what is at @text to @unit, and returns what follows it. */
@@ -107,6 +108,19 @@ void text_print(FILE *stream, const char *text)
 
 		text = next_unit(text, true, unit);
 		fputs(unit, stream);
+	}
+}
+
+void text_print_markup(FILE *stream, const char *text)
+{
+	while (*text) {
+		char unit[UNIT_SIZE];
+
+		text = next_unit(text, true, unit);
+		if (strchr("&<>\"'", *unit))
+			fprintf(stream, "&#%d;", *unit);
+		else
+			fputs(unit, stream);
 	}
 }
 

@@ -27,4 +27,7 @@ void text_print_json(struct json_object *document);
 char *text_escape(char *buffer, size_t size, const char *text);
 void text_print(FILE *stream, const char *text);
 
+/* The same for HTML and XML, as an element's text or an attribute's value. */
+void text_print_markup(FILE *stream, const char *text);
+
 #endif

@@ -1,0 +1,185 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Until a stop has been received, a signal can make its call fail with EINTR, which the same call on
+ * a local file never would. So one thread does nothing but receive, ahead of all other work.
+ */
+#include "ctl/crashtest/record/listener.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <sys/ioctl.h>
+#include <sys/poll.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "lib/base/alloc.h"
+
+/* Older headers lack this. */
+#define FLAG_WAIT_KILLABLE_RECV (1UL << 5)
+
+struct listener {
+	listener_handler *handler;
+	void *context;
+	pid_t owner;
+	pthread_t threads[2];
+	size_t thread_count;
+	int end; /* an eventfd, which ends the receiver */
+
+	pthread_mutex_t lock; /* covers the rest */
+	pthread_cond_t changed;
+	int fd; /* -1 until the filter is on */
+	struct seccomp_notif *queue; /* oldest first; a thread has one stop at most */
+	size_t queued;
+	bool is_ending;
+};
+
+void listener_answer(const struct listener *listener, const struct seccomp_notif *stop, int code)
+{
+	struct seccomp_notif_resp answer = { .id = stop->id,
+					     .error = -code,
+					     .flags = code ? 0 : SECCOMP_USER_NOTIF_FLAG_CONTINUE };
+
+	/* This fails if the thread has been killed. */
+	ioctl(listener->fd, SECCOMP_IOCTL_NOTIF_SEND, &answer);
+}
+
+static void receive_one(struct listener *listener)
+{
+	struct seccomp_notif stop = { 0 };
+
+	if (ioctl(listener->fd, SECCOMP_IOCTL_NOTIF_RECV, &stop))
+		return;
+	if ((pid_t)stop.pid == listener->owner) {
+		listener_answer(listener, &stop, 0);
+		return;
+	}
+	pthread_mutex_lock(&listener->lock);
+	*ARRAY_APPEND(listener->queue, listener->queued) = stop;
+	pthread_mutex_unlock(&listener->lock);
+	pthread_cond_broadcast(&listener->changed);
+}
+
+static void *receive(void *argument)
+{
+	struct listener *listener = argument;
+	struct pollfd events[] = { { .fd = listener->end, .events = POLLIN },
+				   { .events = POLLIN } };
+
+	pthread_setschedparam(pthread_self(), SCHED_FIFO, &(struct sched_param){ 1 });
+	pthread_mutex_lock(&listener->lock);
+	while (listener->fd < 0 && !listener->is_ending)
+		pthread_cond_wait(&listener->changed, &listener->lock);
+	events[1].fd = listener->fd;
+	pthread_mutex_unlock(&listener->lock);
+	while (poll(events, 2, -1) < 0 || (!events[0].revents && !(events[1].revents & POLLHUP))) {
+		if (events[1].revents & POLLIN)
+			receive_one(listener);
+	}
+	return NULL;
+}
+
+static void *serve(void *argument)
+{
+	struct listener *listener = argument;
+
+	pthread_mutex_lock(&listener->lock);
+	while (!listener->is_ending) {
+		struct seccomp_notif stop;
+
+		if (!listener->queued) {
+			pthread_cond_wait(&listener->changed, &listener->lock);
+			continue;
+		}
+		stop = listener->queue[0];
+		memmove(listener->queue, listener->queue + 1, --listener->queued * sizeof(stop));
+		pthread_mutex_unlock(&listener->lock);
+		listener->handler(listener->context, &stop);
+		pthread_mutex_lock(&listener->lock);
+	}
+	pthread_mutex_unlock(&listener->lock);
+	return NULL;
+}
+
+/* They come before the filter, so as not to inherit it. Signals are left to other threads. */
+static int start_threads(struct listener *listener)
+{
+	void *(*const jobs[])(void *) = { receive, serve };
+	sigset_t all, previous;
+	int code = 0;
+
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &previous);
+	for (size_t i = 0; !code && i < 2; i++) {
+		code = pthread_create(&listener->threads[i], NULL, jobs[i], listener);
+		listener->thread_count += !code;
+	}
+	pthread_sigmask(SIG_SETMASK, &previous, NULL);
+	return errno = code;
+}
+
+int listener_start(struct listener **made, const struct sock_fprog *filter,
+		   listener_handler *handler, void *context, struct error *err)
+{
+	struct listener *listener = alloc_zeroed(1, sizeof(*listener));
+	int fd;
+
+	*listener = (struct listener){
+		.handler = handler,
+		.context = context,
+		.owner = gettid(),
+		.end = eventfd(0, EFD_CLOEXEC),
+		.lock = PTHREAD_MUTEX_INITIALIZER,
+		.changed = PTHREAD_COND_INITIALIZER,
+		.fd = -1,
+	};
+	*made = listener;
+	if (listener->end < 0 || start_threads(listener))
+		return error_errno(err, "cannot start a thread");
+	fd = (int)syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER,
+			  SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_SPEC_ALLOW |
+				  FLAG_WAIT_KILLABLE_RECV,
+			  filter);
+	if (fd < 0 && errno == EBUSY)
+		return error_set(
+			err, EBUSY,
+			"cannot follow the command's system calls, as something else follows this process's with seccomp; run the test outside that");
+	if (fd < 0)
+		return error_errno(err, "cannot follow the command's system calls with seccomp");
+	pthread_mutex_lock(&listener->lock);
+	listener->fd = fd;
+	pthread_cond_broadcast(&listener->changed);
+	pthread_mutex_unlock(&listener->lock);
+	return 0;
+}
+
+void listener_stop(struct listener *listener)
+{
+	if (!listener)
+		return;
+	pthread_mutex_lock(&listener->lock);
+	listener->is_ending = true;
+	pthread_cond_broadcast(&listener->changed);
+	pthread_mutex_unlock(&listener->lock);
+	eventfd_write(listener->end, 1);
+	for (size_t i = 0; i < listener->thread_count; i++)
+		pthread_join(listener->threads[i], NULL);
+	close(listener->fd);
+	close(listener->end);
+	free(listener->queue);
+	free(listener);
+}
+
+bool listener_has_stop_of(struct listener *listener, pid_t tid)
+{
+	bool has = false;
+
+	pthread_mutex_lock(&listener->lock);
+	for (size_t i = 0; i < listener->queued; i++)
+		has = has || (pid_t)listener->queue[i].pid == tid;
+	pthread_mutex_unlock(&listener->lock);
+	return has;
+}

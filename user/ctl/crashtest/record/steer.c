@@ -1,0 +1,231 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The kernel may commit its journal, or write any dirty page, between any two system calls. In a short
+ * test it seldom does. Each schedule makes it do so in one way, after each call that changes the disk:
+ *
+ *   kernel    does nothing
+ *   names     commits the journal, so that names and sizes come before data
+ *   order     writes the file back, and commits
+ *   later     does the same, but leaves the file that has been dirty for longest
+ *   reverse   waits for a sync, and then writes back the newest file first
+ *   part      writes back all but the last page of a write, and commits
+ *
+ * Only the filesystem writes to the disk, so it can leave each state that results by itself too.
+ */
+#include "ctl/crashtest/record/steer.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "ctl/crashtest/disk.h"
+#include "ctl/crashtest/hash.h"
+#include "ctl/crashtest/record/files.h"
+#include "ctl/fs/table.h"
+#include "lib/base/choice.h"
+
+/* A sequence of calls is steered so often for sure, and then ever more seldom. */
+#define SURE_TIMES 12
+
+static void forget(struct steering *steering, size_t index)
+{
+	memmove(&steering->dirty[index], &steering->dirty[index + 1],
+		(--steering->dirty_count - index) * sizeof(*steering->dirty));
+}
+
+static size_t find_dirty(const struct steering *steering, size_t file)
+{
+	size_t index = 0;
+
+	while (index < steering->dirty_count && steering->dirty[index].file != file)
+		index++;
+	return index;
+}
+
+static uint64_t last_page(const struct call *call)
+{
+	uint64_t page = getpagesize();
+
+	return (call->offset + call->length - 1) / page * page;
+}
+
+static void note_write(struct steering *steering, size_t index)
+{
+	const struct call *call = &steering->history->calls[index];
+	size_t place;
+
+	if (call->is_direct)
+		return;
+	if (call->offset < last_page(call)) {
+		steering->long_write = index;
+		steering->due |= CHOICE(SCHEDULE_PART);
+	}
+	if (call->is_synchronous)
+		return;
+	if (find_dirty(steering, call->file) == STEER_MAX_DIRTY)
+		forget(steering, STEER_MAX_DIRTY / 2);
+	place = find_dirty(steering, call->file);
+	if (place == steering->dirty_count)
+		steering->dirty[steering->dirty_count++] =
+			(struct dirty_file){ call->file, index, 0 };
+	steering->dirty[place].last = index;
+}
+
+static void remember(struct steering *steering, uint64_t likeness)
+{
+	memmove(steering->recent + 1, steering->recent,
+		sizeof(steering->recent) - sizeof(likeness));
+	steering->recent[0] = likeness;
+}
+
+static void note_call(struct steering *steering, size_t index)
+{
+	const struct history *history = steering->history;
+	const struct call *call = &history->calls[index];
+	bool is_same_file = index && call[-1].file == call->file;
+	size_t old_file = history->files[call->file].first_entry ? call->file : 0;
+
+	remember(steering,
+		 hash_text(hash_number(old_file, call->kind * 2 + is_same_file), call->source));
+	if (call->kind == CALL_PRINT)
+		return;
+	if (call->kind == CALL_SYNC || call->kind == CALL_UNLINK) {
+		size_t place = find_dirty(steering, call->file);
+
+		if (!call->file)
+			steering->dirty_count = 0;
+		else if (place < steering->dirty_count)
+			forget(steering, place);
+		if (call->kind == CALL_SYNC)
+			return;
+	}
+	if (call_writes(call))
+		note_write(steering, index);
+	else
+		steering->due |= CHOICE(SCHEDULE_NAMES);
+	steering->due |= CHOICE(SCHEDULE_ORDER) | CHOICE(SCHEDULE_LATER);
+}
+
+static void catch_up(struct steering *steering)
+{
+	struct history *history = steering->history;
+
+	while (steering->seen < history->call_count) {
+		note_call(steering, steering->seen++);
+		if (steering->dirty_count > 1)
+			history->useful |= CHOICE(SCHEDULE_LATER) | CHOICE(SCHEDULE_REVERSE);
+	}
+	history->useful |= steering->due & ~CHOICE(SCHEDULE_LATER);
+}
+
+void steer_note_unknown(struct steering *steering, uint64_t likeness)
+{
+	remember(steering, likeness);
+	steering->due |= CHOICE(SCHEDULE_NAMES);
+}
+
+/* Half of the budget is kept for sequences of calls that have not come before. */
+static bool takes_chance(struct steering *steering)
+{
+	struct history *history = steering->history;
+	size_t times = ++*map_at(&steering->habits,
+				 hash_bytes(0, steering->recent, sizeof(steering->recent)));
+
+	if (hash_number(steering->seed, history->chances++) % times >= SURE_TIMES ||
+	    history->steered >= (times == 1 ? steering->budget : steering->budget / 2))
+		return false;
+	history->steered++;
+	return true;
+}
+
+/* A failure is the program's to find, if it has given the disk a fault. */
+static void commit(const struct steering *steering)
+{
+	int (*commit_dir)(int) = fs_kind_of(steering->fs)->commit ?: fsync;
+	int dir = open(DISK_DIR, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	if (dir < 0)
+		return;
+	commit_dir(dir);
+	close(dir);
+}
+
+static void write_back(struct steering *steering, size_t index)
+{
+	int fd = files_open(steering->history, steering->dirty[index].file);
+
+	forget(steering, index);
+	if (fd < 0)
+		return;
+	fdatasync(fd);
+	close(fd);
+}
+
+static void write_back_part(struct steering *steering)
+{
+	const struct call *call = &steering->history->calls[steering->long_write];
+	int fd = files_open(steering->history, call->file);
+
+	if (fd < 0)
+		return;
+	sync_file_range(fd, 0, (off_t)last_page(call),
+			SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE |
+				SYNC_FILE_RANGE_WAIT_AFTER);
+	/* ext4 writes the rest when a file that was emptied is closed. */
+	commit(steering);
+	close(fd);
+}
+
+void steer(struct steering *steering)
+{
+	enum schedule schedule = steering->history->schedule;
+	size_t left = schedule == SCHEDULE_LATER;
+	bool is_due;
+
+	catch_up(steering);
+	is_due = steering->due & CHOICE(schedule);
+	steering->due = 0;
+	if (!is_due || !takes_chance(steering))
+		return;
+	if (schedule == SCHEDULE_PART) {
+		write_back_part(steering);
+		return;
+	}
+	while (schedule != SCHEDULE_NAMES && steering->dirty_count > left)
+		write_back(steering, left);
+	commit(steering);
+}
+
+static size_t newest_dirty(const struct steering *steering)
+{
+	size_t newest = 0;
+
+	for (size_t i = 1; i < steering->dirty_count; i++) {
+		if (steering->dirty[i].last > steering->dirty[newest].last)
+			newest = i;
+	}
+	return newest;
+}
+
+/* A file that was written before the synced one stays dirty, for later files to overtake. */
+void steer_before_sync(struct steering *steering, size_t file)
+{
+	size_t place, since;
+
+	catch_up(steering);
+	place = file ? find_dirty(steering, file) : 0;
+	if (steering->history->schedule != SCHEDULE_REVERSE || place >= steering->dirty_count ||
+	    steering->dirty_count < 2 || !takes_chance(steering))
+		return;
+	since = steering->dirty[place].first;
+	while (steering->dirty_count > 1 && steering->dirty[newest_dirty(steering)].last > since) {
+		write_back(steering, newest_dirty(steering));
+		commit(steering);
+	}
+}
+
+void steer_release(struct steering *steering)
+{
+	map_release(&steering->habits);
+}
