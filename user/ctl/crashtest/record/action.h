@@ -27,6 +27,7 @@ enum action_type {
 	ACTION_THAW,
 	ACTION_MAP,
 	ACTION_RING_SETUP,
+	ACTION_RING_REGISTER,
 	ACTION_RING_ENTER,
 	ACTION_AIO_SUBMIT,
 	ACTION_UNKNOWN,
@@ -52,11 +53,18 @@ enum action_argument {
 
 #define OFFSET_OF_FILE UINT64_MAX
 
+/* A file that a ring holds, and that the program may have closed. */
+struct registered_file {
+	int fd; /* this process's own, or -1 if the file keeps no data */
+	uint64_t flags; /* with which the program opened it */
+	bool is_known;
+};
+
 struct action {
 	enum action_type type;
 	uint64_t arg[ARG_COUNT];
+	struct registered_file registered; /* if it is known, it stands for the descriptor */
 	bool is_background; /* it may go on after the system call has returned */
-	bool is_unordered; /* it may overtake those that were submitted with it */
 };
 
 struct actions {

@@ -130,6 +130,7 @@ bool calls_inspect(struct calls *calls, pid_t tid, struct action *action, struct
 	switch (action->type) {
 	case ACTION_NONE:
 	case ACTION_RING_SETUP:
+	case ACTION_RING_REGISTER:
 	case ACTION_RING_ENTER:
 	case ACTION_AIO_SUBMIT:
 	case ACTION_UNKNOWN:
@@ -142,6 +143,9 @@ bool calls_inspect(struct calls *calls, pid_t tid, struct action *action, struct
 	}
 	if (action->type == ACTION_SYNC_DISK && (int)arg[ARG_FD] == AT_FDCWD)
 		return true;
+	if (action->registered.is_known)
+		return tracee_path(getpid(), action->registered.fd, 0, &subject->path) &&
+		       inspect_file(calls, action, subject);
 	if ((action->type == ACTION_MAP && !(arg[ARG_MODE] & PROT_WRITE)) ||
 	    !tracee_path(tid, (int)arg[ARG_FD], arg[ARG_PATH], &subject->path))
 		return false;
@@ -195,9 +199,10 @@ static bool describe_write(struct calls *calls, pid_t tid, const struct action *
 			   struct call *call)
 {
 	const uint64_t *arg = action->arg;
-	struct tracee_file file;
+	struct tracee_file file = { .flags = action->registered.flags };
 
-	if (!tracee_file(tid, (int)arg[ARG_FD], &file) || (file.flags & O_ACCMODE) == O_RDONLY)
+	if ((!action->registered.is_known && !tracee_file(tid, (int)arg[ARG_FD], &file)) ||
+	    (file.flags & O_ACCMODE) == O_RDONLY)
 		return false;
 	call->offset = arg[ARG_OFFSET] == OFFSET_OF_FILE ? file.position : arg[ARG_OFFSET];
 	if ((file.flags & O_APPEND) || (arg[ARG_FLAGS] & RWF_APPEND))

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "ctl/crashtest/record/rings.h"
 
+#include <fcntl.h>
 #include <linux/aio_abi.h>
 #include <linux/io_uring.h>
 #include <stdlib.h>
@@ -20,14 +21,18 @@
 #define SETUP_NO_SQARRAY (1U << 16)
 #define ENTER_REGISTERED_RING (1U << 4)
 
-#define ORDERS_NEXT (IOSQE_IO_LINK | IOSQE_IO_HARDLINK)
+/* Each that keeps data takes a descriptor here. */
+#define MAX_REGISTERED 256
 
 /* The kernel fills in the parameters as it makes a ring, and they are read when that is mapped. */
 struct ring {
-	pid_t maker; /* 0 once they are read */
+	pid_t maker;
 	uint64_t parameters_at;
-	ino_t inode;
+	ino_t inode; /* 0 until then */
 	struct io_uring_params parameters;
+	struct registered_file *files;
+	size_t file_count;
+	bool has_unknown_files;
 };
 
 /* 0 unless @fd is a ring. */
@@ -67,6 +72,85 @@ static void note_mapping(struct rings *rings, pid_t tid, int fd)
 				    sizeof(ring->parameters));
 		return;
 	}
+}
+
+static struct ring *find_ring(const struct rings *rings, ino_t inode)
+{
+	for (size_t i = rings->count; inode && i--;) {
+		if (rings->items[i].inode == inode)
+			return &rings->items[i];
+	}
+	return NULL;
+}
+
+static void forget_file(struct registered_file *file)
+{
+	if (file->is_known)
+		close(file->fd);
+	file->is_known = false;
+}
+
+static void forget_files(struct ring *ring)
+{
+	while (ring->file_count)
+		forget_file(&ring->files[--ring->file_count]);
+}
+
+/* O_PATH keeps no lock of the program's alive. */
+static void register_file(struct registered_file *file, pid_t tid, int fd)
+{
+	struct tracee_file opened = { 0 };
+	struct tracee_path path;
+	struct stat st;
+
+	forget_file(file);
+	if (fd < 0 || !tracee_path(tid, fd, 0, &path) || stat(path.text, &st))
+		return;
+	*file = (struct registered_file){ .fd = -1, .is_known = true };
+	if (!S_ISREG(st.st_mode) && !S_ISDIR(st.st_mode))
+		return;
+	file->fd = tracee_file(tid, fd, &opened) ? open(path.text, O_PATH | O_CLOEXEC) : -1;
+	file->flags = opened.flags;
+	file->is_known = file->fd >= 0;
+}
+
+static void register_files(struct ring *ring, pid_t tid, uint32_t first, uint64_t address,
+			   uint32_t count)
+{
+	int fd;
+
+	for (uint64_t i = 0; i < count && first + i < MAX_REGISTERED &&
+			     tracee_read(tid, address + i * sizeof(fd), &fd, sizeof(fd));
+	     i++) {
+		while (ring->file_count <= first + i)
+			(void)ARRAY_APPEND(ring->files, ring->file_count);
+		if (fd != IORING_REGISTER_FILES_SKIP)
+			register_file(&ring->files[first + i], tid, fd);
+	}
+}
+
+static void note_register(const struct rings *rings, pid_t tid, const uint64_t *arg)
+{
+	struct ring *ring = find_ring(rings, ring_inode(tid, (int)arg[ARG_FD]));
+	struct io_uring_rsrc_register all;
+	struct io_uring_rsrc_update2 some = { .nr = arg[ARG_LENGTH] };
+	uint32_t code = arg[ARG_MODE];
+
+	if (!ring)
+		return;
+	if (code == IORING_UNREGISTER_FILES)
+		forget_files(ring);
+	else if (code == IORING_REGISTER_FILES)
+		register_files(ring, tid, 0, arg[ARG_BUFFER], arg[ARG_LENGTH]);
+	else if (code == IORING_REGISTER_FILES2 &&
+		 tracee_read(tid, arg[ARG_BUFFER], &all, sizeof(all)))
+		register_files(ring, tid, 0, all.data, all.nr);
+	else if ((code == IORING_REGISTER_FILES_UPDATE || code == IORING_REGISTER_FILES_UPDATE2) &&
+		 tracee_read(tid, arg[ARG_BUFFER], &some,
+			     code == IORING_REGISTER_FILES_UPDATE
+				     ? sizeof(struct io_uring_rsrc_update)
+				     : sizeof(some)))
+		register_files(ring, tid, some.offset, some.data, some.nr);
 }
 
 static void add_write(struct action *action, bool has_vectors, uint64_t address, uint64_t length,
@@ -133,9 +217,25 @@ static void decode_request(const struct io_uring_sqe *sqe, struct action *action
 			 sqe->opcode == IORING_OP_MKDIRAT ? sqe->addr : sqe->addr2);
 		break;
 	default:
-		return;
+		break;
 	}
-	if (sqe->flags & IOSQE_FIXED_FILE)
+}
+
+/* Only the kernel knows the offset of a registered file, and the files that requests register. */
+static void find_registered(struct ring *ring, const struct io_uring_sqe *sqe,
+			    struct action *action)
+{
+	if (sqe->opcode == IORING_OP_FILES_UPDATE ||
+	    (action->type == ACTION_OPEN && sqe->file_index))
+		ring->has_unknown_files = true;
+	if (!(sqe->flags & IOSQE_FIXED_FILE) || action->type == ACTION_NONE)
+		return;
+	if (!ring->has_unknown_files && (size_t)sqe->fd < ring->file_count)
+		action->registered = ring->files[sqe->fd];
+	if (action->registered.is_known && action->registered.fd < 0)
+		action->type = ACTION_NONE;
+	else if (!action->registered.is_known ||
+		 (action->type == ACTION_WRITE && sqe->off == OFFSET_OF_FILE))
 		action->type = ACTION_UNKNOWN;
 }
 
@@ -144,15 +244,14 @@ static size_t request_size(const struct ring *ring)
 	return sizeof(struct io_uring_sqe) << !!(ring->parameters.flags & SETUP_SQE128);
 }
 
-static void read_queue(const struct ring *ring, const char *queue, const char *requests,
-		       uint32_t most, struct actions *actions)
+static void read_queue(struct ring *ring, const char *queue, const char *requests, uint32_t most,
+		       struct actions *actions)
 {
 	const struct io_uring_params *parameters = &ring->parameters;
 	const uint32_t *order = (const uint32_t *)(queue + parameters->sq_off.array);
 	uint32_t head = *(const uint32_t *)(queue + parameters->sq_off.head);
 	uint32_t tail = *(const uint32_t *)(queue + parameters->sq_off.tail);
 	uint32_t mask = parameters->sq_entries - 1;
-	bool is_linked = true;
 
 	for (uint32_t i = 0; i < MIN(MIN(tail - head, most), parameters->sq_entries); i++) {
 		uint32_t index = (head + i) & mask;
@@ -163,14 +262,13 @@ static void read_queue(const struct ring *ring, const char *queue, const char *r
 			index = order[index] & mask;
 		sqe = (const struct io_uring_sqe *)(requests + index * request_size(ring));
 		decode_request(sqe, action);
+		find_registered(ring, sqe, action);
 		action->is_background = true;
-		action->is_unordered = !is_linked && !(sqe->flags & IOSQE_IO_DRAIN);
-		is_linked = sqe->flags & ORDERS_NEXT;
 	}
 }
 
 /* Nothing stays mapped, as that would keep the ring's files open beyond the program's end. */
-static bool read_ring(const struct ring *ring, pid_t tid, const struct action *enter,
+static bool read_ring(struct ring *ring, pid_t tid, const struct action *enter,
 		      struct actions *actions)
 {
 	const struct io_uring_params *parameters = &ring->parameters;
@@ -198,6 +296,7 @@ static bool read_ring(const struct ring *ring, pid_t tid, const struct action *e
 static bool expand_ring(const struct rings *rings, pid_t tid, const struct action *enter,
 			struct actions *actions)
 {
+	struct ring *ring;
 	ino_t inode;
 
 	if (!(uint32_t)enter->arg[ARG_LENGTH])
@@ -205,11 +304,8 @@ static bool expand_ring(const struct rings *rings, pid_t tid, const struct actio
 	if (enter->arg[ARG_FLAGS] & ENTER_REGISTERED_RING)
 		return false;
 	inode = ring_inode(tid, (int)enter->arg[ARG_FD]);
-	for (size_t i = rings->count; inode && i--;) {
-		if (rings->items[i].inode == inode)
-			return read_ring(&rings->items[i], tid, enter, actions);
-	}
-	return !inode;
+	ring = find_ring(rings, inode);
+	return ring ? read_ring(ring, tid, enter, actions) : !inode;
 }
 
 static void expand_aio(pid_t tid, const struct action *submit, struct actions *actions)
@@ -227,7 +323,6 @@ static void expand_aio(pid_t tid, const struct action *submit, struct actions *a
 
 		action->arg[ARG_FD] = request.aio_fildes;
 		action->is_background = true;
-		action->is_unordered = i > 0;
 		if (code == IOCB_CMD_FSYNC || code == IOCB_CMD_FDSYNC)
 			action->type = ACTION_SYNC;
 		else if (code == IOCB_CMD_PWRITE || code == IOCB_CMD_PWRITEV)
@@ -245,6 +340,8 @@ void rings_expand(struct rings *rings, pid_t tid, struct actions *actions)
 		is_readable = note_setup(rings, tid, action.arg[ARG_BUFFER]);
 	else if (action.type == ACTION_MAP)
 		note_mapping(rings, tid, (int)action.arg[ARG_FD]);
+	else if (action.type == ACTION_RING_REGISTER)
+		note_register(rings, tid, action.arg);
 	else if (action.type == ACTION_RING_ENTER)
 		is_readable = expand_ring(rings, tid, &action, actions);
 	else if (action.type == ACTION_AIO_SUBMIT)
@@ -255,5 +352,9 @@ void rings_expand(struct rings *rings, pid_t tid, struct actions *actions)
 
 void rings_release(struct rings *rings)
 {
+	for (size_t i = 0; i < rings->count; i++) {
+		forget_files(&rings->items[i]);
+		free(rings->items[i].files);
+	}
 	free(rings->items);
 }

@@ -86,6 +86,7 @@ static const struct row rows[] = {
 	{ ROW(ioctl, THAW, ARG_FD), IF_REQUEST(FITHAW) },
 
 	{ ROW(io_uring_setup, RING_SETUP, SKIP, ARG_BUFFER) },
+	{ ROW(io_uring_register, RING_REGISTER, ARG_FD, ARG_MODE, ARG_BUFFER, ARG_LENGTH) },
 	{ ROW(io_uring_enter, RING_ENTER, ARG_FD, ARG_LENGTH, SKIP, ARG_FLAGS) },
 	{ ROW(io_submit, AIO_SUBMIT, SKIP, ARG_LENGTH, ARG_BUFFER) },
 };

@@ -183,7 +183,7 @@ static bool follow_hidden(struct tracer *tracer, const struct seccomp_notif *sto
 	    !map_get(&tracer->hidden, tracee_process(tid)))
 		return false;
 	tracer->history->blind_spot =
-		"a program is for another architecture, or uses io_uring with polling or registered files";
+		"a program is for another architecture, or has requests for io_uring that cannot be read";
 	if (!is_blocked(tracer))
 		watch_add_open_files(&tracer->watch, tid);
 	return true;
