@@ -289,21 +289,38 @@ the disk goes on declaring one until *clear*.
 
 ## crashtest -- COMMAND...
 
-Records the writes of _COMMAND_ on a new disk, and runs a check in many states that a power cut
-could have left. Progress goes to standard error.
+Records _COMMAND_ on a new disk, runs a check in many states that a power cut could have left, and names
+the calls behind each failure. Progress goes to standard error.
 
-_COMMAND_ reads the standard input, must exit with 0, and may print 64 MiB. It runs in the disk, as
-does each _LINE_. A program that comes first in either, and is named by a relative path with a
-slash, is taken from the current directory if it is there.
+_COMMAND_ must exit with 0, and may print 64 MiB. It runs up to six times, each time on a new disk and
+after *--prepare*. Each run reads the same bytes from the standard input, unless that is a terminal; a
+pipe is read ahead. _COMMAND_ runs in the disk, as does each _LINE_. A program that comes first in
+either, and is named by a relative path with a slash, is taken from the current directory if it is there.
+
+The calls are followed with *seccomp*(2)'s user notification, which a program can then not use itself.
+It can use *ptrace*(2). A line of source needs debug information in the program's own file.
+
+A test in which nothing fails is too weak to pass, and exits with 4, if:
+
+- _COMMAND_ wrote nothing to the disk.
+- It printed several lines at once after a sync, as from a buffer, unless the check reads the disk and
+  not *$MDRAM_OUTPUT*.
+- It wrote a file outside the disk, and synced that or the check read it.
+- *--time-limit* left no state checked, or a schedule not run.
+- *--portable* could not follow every call, or the check fails its states even with nothing lost.
 
 *--check* _LINE_
 	A line for *sh* that fails if the state is bad. Needed. The last 4 KiB of its output are
 	kept. *$MDRAM_OUTPUT* names a file with the whole lines that _COMMAND_ had written to its
 	standard output before the cut. *$MDRAM_DEVICE* is the disk, and *$MDRAM_START_DIR* the
-	current directory.
+	current directory. After a failure the check runs on more states, to find the cause.
 
 *--prepare* _LINE_
 	A line for *sh* to run in the disk first. What it writes is durable.
+
+*--user* _USER_
+	Run _COMMAND_ and both lines as this user, who then owns the disk's top directory. *HOME*,
+	*USER* and *LOGNAME* are that user's.
 
 *--from* _DEV_|_IMAGE_
 	Start from a copy of this device or raw image, which holds a filesystem. The device may be
@@ -312,26 +329,85 @@ slash, is taken from the current directory if it is there.
 	*--mount-options* applies to every mount. The filesystem has mkfs's own settings and no
 	*discard*, as on a real disk.
 
+*--schedule* _LIST_
+	The ways to time write-back, each of which is one run: *kernel*, *names*, *order*, *later*,
+	*reverse* and *part*. *kernel* leaves it to the kernel. The default is *kernel*, and then
+	each other that could make a difference to the calls of that run.
+
+*--portable*
+	Also check states that POSIX allows and this filesystem may not produce. They lose a change of
+	names whose directory is not synced yet, or the unsynced data of a file that has been renamed or
+	linked. The changes in one directory keep their order, unless it is never synced.
+
 *--states* _N_
-	How many states to check. Some may be alike. The default is eight for each cut that can lose
-	a write, but between 100 and 1000. If no cut can lose a write, there is at most one state
-	for each cut.
+	How many states to check, over all runs. There are fewer if no more differ. The default is two
+	for each cut, but between 100 and 1000.
 
 *--seed* _N_
-	Repeat the random choices of the run that showed this seed.
+	Repeat the random choices of the test that showed this seed.
 
-*--save* _FILE_
-	Write the first state that fails to this file, as for *save*. It is as the cut left it, with no
-	journal replayed.
+*--jobs* _N_
+	How many checks may run at once. Default: 1. With more, each has a network of its own, with only
+	the loopback device, but they share all files outside the disk. On btrfs they still take turns.
+
+*--check-timeout* _TIME_
+	A check that takes longer is killed, and its state has failed. 0 is no limit. Default: 5m.
+
+*--time-limit* _TIME_
+	End the test by then, and report on the states so far. After a failure, half of the time
+	that is left goes to finding causes.
+
+*--fail-fast*
+	Stop at the first state that fails, and find its cause.
 
 *--max-recording* _SIZE_
-	The most bytes of writes to record, which take up to as much memory. Each write or flush
-	counts as at least a page. Past this or *max_memory*, the test ends with an error. Default: 1G.
+	The most bytes of writes to record in one run, which take up to as much memory. Each write or
+	flush counts as at least a page. Past this or *max_memory*, the test ends with an error. A run
+	steers write-back once for each MiB at most. Default: 1G. Calls are named only within a run's
+	first 256 MiB of data.
+
+*--save* _FILE_
+	Write the first state that fails to this file, as for *save*, and its *$MDRAM_OUTPUT* to
+	_FILE_*.output*. It is as the cut left it, with no journal replayed.
+
+*--bundle* _DIR_
+	Keep each state that fails in this directory, which must be new or empty. The bundle also has
+	the report, the check, and the files below the current directory that the check's line names.
+	Its _bundle.json_ gives its _format_, which is 1. Later versions will read it.
+
+*--replay* _DIR_
+	In place of a test, run the check on one state of a bundle. *--state* _N_ picks the state; the
+	default is the first cause's example. *--check* gives another check. *--shell* opens *$SHELL*
+	in the state, with the check's line in *$MDRAM_CHECK*. The bundle's check runs as the test's
+	did, so replay only bundles that you trust.
+
+*--junit* _FILE_
+	Also write JUnit's XML. Each cause is a failed test case, and a weak test is an error.
 
 *-J*, *--json*
-	Print one document: *{states, seed, seconds, failures: [{state, seed, output, cause, cut}]}*.
-	States count from 1, in the order of time. _output_ is the check's, or the reason why the state
-	does not mount. _cause_ and _cut_ are sentences for people.
+	Print one document, with the keys below. It is printed after an error, *SIGINT*, *SIGTERM* or
+	*SIGHUP* too, and the files of the other options are written. A second signal ends the test at once.
+
+[[ *Key*
+:< *Meaning*
+|  result, error
+:  passed, failed, weak or error; and the error's message, or null
+|  states, seed, seconds
+:  how many were checked; the seed; the time of the checks alone
+|  failures[]
+:  {state, seed, output, cause, cut, cause_index, portable}. States count from 1, by run and then by time. _output_ is the check's, or why the state does not mount. _cause_ and _cut_ are for people
+|  causes[]
+:  {states, state, portable, calls[], output, advice}: how many failed from it, one of them, whether only *--portable* showed it, and the check's output in the smallest
+|  calls[]
+:  {call, path, target, fate, reason, source, count}. _target_ is the new name of a rename or link. _count_ is of the calls that are alike
+|  call
+:  create, mkdir, symlink, link, rename, unlink, rmdir, write, mmap, truncate, fallocate, chmod, print, or disk for a write that no call explains
+|  fate
+:  lost, torn, kept or "not reached"
+|  coverage
+:  {schedules[], calls, chances, steered, cuts, covered_cuts, lines, covered_lines, planned_states, torn_states, portable_states}. _chances_ are those to steer. _lines_ are the first run's cuts that come next after a printed line
+|  weaknesses[], notes[]
+:  why the test is too weak; and what a pass leaves open
 
 # MEMORY
 
@@ -512,7 +588,8 @@ namespace; beneath another mount; or on a filesystem that does not support it.
 
 # EXIT STATUS
 
-0 for success, 1 for failure, 2 for wrong usage. 3 if a state of *crashtest* failed.
+0 for success, 1 for failure, 2 for wrong usage. 3 if a state of *crashtest* failed, and 4 if
+none did but the test was too weak to count as a pass.
 
 # EXAMPLES
 

@@ -5,6 +5,8 @@
 
 CRASH=$(realpath "${BASH_SOURCE[0]%/*}")
 
+# shellcheck source=../lib/examples.bash
+source "$CRASH/../lib/examples.bash"
 # shellcheck source=programs.bash
 source "$CRASH/programs.bash"
 # shellcheck source=databases.bash

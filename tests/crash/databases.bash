@@ -34,11 +34,12 @@ try_lmdb() {
 		-- lmdb_commits "$1"
 }
 
-# try_postgresql SETTING [OPTION...]: the recipe, with that setting in place of its own.
+# try_postgresql SETTING [OPTION...]: the manual's recipe, with that setting in place of its own.
 try_postgresql() {
 	local recipe options=(--json --seed "${SEED:-1}" "${@:2}")
 
-	recipe=$(<"$CRASH/postgresql.sh")
+	BATS_TEST_DIRNAME=$CRASH extract_examples crashes.md '/^### A server/,/^### Which/' || return
+	recipe=$(<examples)
 	recipe=${recipe/full_page_writes=on/$1}
 	bash -euc "${recipe/mdramctl crashtest/mdramctl crashtest ${options[*]@Q}}" >report 2>progress
 }

@@ -9,7 +9,13 @@ load ../lib/mounts
 
 @test "the examples in docs/crashes.md work" {
 	module
-	extract_examples crashes.md
+	extract_examples crashes.md '1,/^## Testing/'
+	exits 3 'from 1 cause:*write(state.tmp, 6 B)      sh   lost: never synced
+  rename(state.tmp, state)   mv   kept
+  | state is empty
+Sync state.tmp before the rename.' bash -eu examples
+	exits 0 '0 of * crash states failed' bash -euc "$(sed 's/mv /sync state.tmp; &/' examples)"
+	extract_examples crashes.md '/^## Testing/,/^### A server/p;/^### Which/,$'
 	exits 0 '0 of 50 crash states failed*first*read*512M*write*600M' bash -eu examples
 	[[ $output != *second* ]]
 }

@@ -146,7 +146,7 @@ int listener_start(struct listener **made, const struct sock_fprog *filter,
 	if (fd < 0 && errno == EBUSY)
 		return error_set(
 			err, EBUSY,
-			"cannot follow the command's system calls, as something else follows this process's with seccomp; run the test outside that");
+			"cannot follow the command's system calls, as something else follows this process's with seccomp");
 	if (fd < 0)
 		return error_errno(err, "cannot follow the command's system calls with seccomp");
 	pthread_mutex_lock(&listener->lock);

@@ -20,6 +20,7 @@
 #include "ctl/crashtest/program.h"
 #include "ctl/crashtest/record/tracer.h"
 #include "lib/base/alloc.h"
+#include "lib/base/choice.h"
 #include "lib/base/file.h"
 #include "lib/base/units.h"
 #include "lib/mdram/settings.h"
@@ -196,12 +197,25 @@ static int finish_recording(const struct session *session, struct error *err)
 	return run_replay(run, &run->snapshots->disk, 0, history->begin, err);
 }
 
+/* A run that is left to the kernel can do without the calls, though its causes then have no names. */
+static int start_tracer(const struct session *session, struct error *err)
+{
+	if (!tracer_start(session->tracer, session->output, err))
+		return 0;
+	if (err->code != EBUSY)
+		return -1;
+	if (session->context->request->schedules.value != CHOICE(SCHEDULE_KERNEL))
+		return error_hint(err, "run the test outside that, or give --schedule kernel");
+	session->run->history.blind_spot = "something else follows the test's system calls";
+	return 0;
+}
+
 static int run_programs(struct session *session, struct error *err)
 {
 	const struct crashtest_request *request = session->context->request;
 	int result;
 
-	if (tracer_start(session->tracer, session->output, err) ||
+	if (start_tracer(session, err) ||
 	    (request->prepare && prepare(session, request->prepare, err)))
 		return -1;
 	tracer_pause(session->tracer);
