@@ -3,7 +3,7 @@
 # runs: guest
 # shellcheck disable=SC2016,SC2030,SC2031,SC2154 # checks expand later; guest.bash sets variables, afresh for each test
 
-load ../lib/guest
+load crashtest
 
 WRITER=(sh -c 'for n in 1 2; do echo $n >>log; sync log; echo $n; done')
 
@@ -11,26 +11,15 @@ crashtest() {
 	mdramctl crashtest --size 32M --states 8 "$@"
 }
 
-no_devices() {
-	devices
-}
-
-nothing_is_left() {
-	eventually no_devices
-	eventually reads "$PARAMETERS/memory_used" 0
-	fails '' pgrep -f 'sleep 60[1]|mdramctl crashtes[t]'
-	[[ $(</proc/self/mounts) != */sys/fs/mdram* ]]
-}
-
 @test "it prepares, runs and checks in the disk, and shows its progress" {
 	module
 	echo typed >input
-	crashtest --prepare 'echo prepared >base' --check 'cat base "$MDRAM_OUTPUT" >>"$MDRAM_START_DIR/seen"' \
+	crashtest --prepare 'echo prepared >base' --check 'echo $(cat base "$MDRAM_OUTPUT") >>"$MDRAM_START_DIR/seen"' \
 		-- sh -c 'cat >copy; sync copy; cat base copy; echo warned >&2' <input >out 2>err
 	contains "$(<out)" '0 of 8 crash states failed'
 	contains "$(<err)" 'warned*Recorded*Checked 8 of 8; 0 failed'
-	holds "$(grep -c prepared seen) > 8"
-	is "$(tail -n 3 seen | xargs)" 'prepared prepared typed'
+	is "$(grep -c ^prepared seen)" 8
+	grep -x 'prepared prepared typed' seen
 	devices
 }
 
@@ -49,7 +38,7 @@ nothing_is_left() {
 @test "a failure is reported with its state, seed and output, and the first is saved" {
 	module
 	check='printf "bad \\033 \\377 \"text\"\\n"; cat log; [ ! -s log ]'
-	exits 3 'State *, seed 5: the check exited with status 1.*| bad \\x1b \\xff "text"*of 8 crash states failed' \
+	exits 3 'seed 5.*of 8 states failed*| bad \\x1b \\xff "text"*state ?, the check exited with status 1.' \
 		crashtest --seed 5 --check "$check" -- "${WRITER[@]}"
 	exits 3 'Saved state * as bad.img' eval 'crashtest --json --seed 5 --states 30 --save bad.img --check "$check" -- "${WRITER[@]}" >report'
 	is "$(jq -c '[.states, .failures[0].seed, .failures[-1].state, .failures[0].output]' report)" \
@@ -66,7 +55,7 @@ nothing_is_left() {
 
 @test "a state that does not mount is a failure" {
 	module
-	exits 3 'it does not mount*cannot mount' crashtest --check true -- sh -c '
+	exits 3 'cannot mount*it does not mount' crashtest --check true -- sh -c '
 		fsfreeze -f . && fsfreeze -u . &&
 		dd if=/dev/zero of="$MDRAM_DEVICE" bs=4k count=1 oflag=direct conv=fsync status=none'
 }
@@ -80,7 +69,7 @@ nothing_is_left() {
 	chmod +x step check
 	crashtest --prepare './step one' --check ./check -- ./step two
 	[[ ! -e trail ]]
-	exits 3 'absent: not found*the check itself may be at fault' crashtest --check ./absent -- ./step two
+	exits 3 'absent: not found*it may be at fault itself' crashtest --check ./absent -- ./step two
 }
 
 @test "--from starts from a clone, even of a mounted XFS, and leaves that alone" {
@@ -104,17 +93,16 @@ nothing_is_left() {
 	devices mdram0
 }
 
-@test "it warns of a command that writes nothing, or that seems to buffer its output" {
+@test "it does not pass a command that writes nothing, or that seems to buffer its output" {
 	module
-	exits 0 'wrote nothing to the disk*0 of ? crash state*failed' crashtest --check true -- true
-	exits 0 'buffers its output' crashtest --check true -- sh -c 'lines=$("$@"); echo "$lines"' - "${WRITER[@]}"
+	exits 4 '0 of ? crash state*failed*wrote nothing to the disk' crashtest --check true -- true
+	exits 4 'buffers its output' crashtest --check true -- sh -c 'lines=$("$@"); echo "$lines"' - "${WRITER[@]}"
 }
 
 @test "an error names its cause, and leaves nothing" {
 	module
 	fails '--prepare: /bin/sh failed with status 7' crashtest --prepare 'sleep 601 & exit 7' --check true -- true
-	fails "sh failed with status 9; its last line was '2'; no crash state*PWD" \
-		crashtest --check true -- sh -c 'seq 2; exit 9'
+	fails "sh failed with status 9; its last line was '2'" crashtest --check true -- sh -c 'seq 2; exit 9'
 	fails 'put sh -c before it' crashtest --check true -- 'echo a >file'
 	fails 'absent: no such program' crashtest --check true -- absent
 	fails 'cannot mount*nonsense' crashtest --mount-options nonsense --check true -- true
@@ -169,7 +157,7 @@ nothing_is_left() {
 @test "the command cannot overwrite its output" {
 	module
 	fails 'not permitted' crashtest --check true -- sh -c 'echo late >/dev/stdout'
-	crashtest --states 1 --check 'grep -x late "$MDRAM_OUTPUT"' -- sh -c 'echo late >>/dev/stdout'
+	crashtest --states 1 --check 'grep -x late "$MDRAM_OUTPUT"' -- sh -c 'echo a >file; echo late >>/dev/stdout'
 }
 
 @test "a disk that is being recorded keeps its size" {

@@ -47,3 +47,9 @@ try_filesystem() {
 	module
 	try_filesystem 0 btrfs 'btrfs check'
 }
+
+@test "a correct program passes on f2fs" {
+	modprobe -qn f2fs || skip 'this kernel has no f2fs'
+	module
+	FS=f2fs gives 0 try_program file_renamed_unsynced mended --states "${STATES:-20}"
+}

@@ -118,6 +118,20 @@ same_words() {
 	fails 'missing' mdramctl crashtest --save missing/image --check true -- true
 }
 
+@test "crashtest keeps the options of a test apart from those of a replay" {
+	exits 2 '--state needs --replay*give --states' mdramctl crashtest --state=3 --check true -- true
+	exits 2 '--shell needs --replay' mdramctl crashtest --shell --check true -- true
+	exits 2 '--states is for a test' mdramctl crashtest --replay absent --states 3
+	exits 2 '--replay takes no command' mdramctl crashtest --replay absent -- true
+	exits 2 '--json does not go with --shell' mdramctl crashtest --replay absent --shell --json
+}
+
+@test "crashtest refuses wrong schedules and limits" {
+	exits 2 "--schedule: 'often'*kernel" mdramctl crashtest --schedule kernel,often --check true -- true
+	exits 2 "--jobs: '0'" mdramctl crashtest --jobs 0 --check true -- true
+	exits 2 "--time-limit: 'soon'" mdramctl crashtest --time-limit soon --check true -- true
+}
+
 @test "their options leave the short forms of the others as they were" {
 	quietly mdramctl list --count --o PATH
 	exits 2 "--sector-size: '1' is not 512" mdramctl create --se 1
