@@ -306,7 +306,7 @@ A test in which nothing fails is too weak to pass, and exits with 4, if:
 - It printed several lines at once after a sync, as from a buffer, unless the check reads the disk and
   not *$MDRAM_OUTPUT*.
 - It wrote a file outside the disk, and synced that or the check read it.
-- *--time-limit* left no state checked, or a schedule not run.
+- *--time-limit* left a schedule, or *--portable*, with no state checked.
 - *--portable* could not follow every call, or the check fails its states even with nothing lost.
 
 *--check* _LINE_

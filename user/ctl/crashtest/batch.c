@@ -127,10 +127,10 @@ static int check_states(struct batch *batch, size_t count, size_t later, struct 
 	announce(batch);
 	advance_deadline(&test->context, count, count + later);
 	test->checker.counts_reads = test->doubts.seems_buffered;
-	doubts_take_read(&test->doubts);
+	doubts_watch(&test->doubts);
 	if (batch->plan.count)
 		result = jobs_run(&test->checker, &batch->plan, take_finding, batch, err);
-	test->doubts.read_outside = doubts_take_read(&test->doubts) ?: test->doubts.read_outside;
+	doubts_unwatch(&test->doubts);
 	test->context.deadline_ns = deadline;
 	return result && err->code != ETIME ? -1 : 0;
 }

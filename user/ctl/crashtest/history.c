@@ -12,6 +12,9 @@
 
 #define DIGITS "0123456789"
 
+/* A change that so many syncs of its file leave out counts as never synced. */
+#define MAX_SYNCS_TRIED 1024
+
 const char *const schedule_names[] = {
 	"kernel", "names", "order", "later", "reverse", "part", NULL,
 };
@@ -105,6 +108,8 @@ static size_t file_to_sync(const struct history *history, const struct call *cal
 /* Only msync() has a range. */
 static bool covers(const struct call *sync, const struct call *call)
 {
+	if (call->kind == CALL_CHMOD)
+		return !sync->is_for_data;
 	return !sync->length || !call_writes(call) ||
 	       (call->offset < sync->offset + sync->length &&
 		sync->offset < call->offset + call->length);
@@ -127,8 +132,9 @@ static void find_syncs(struct history *history)
 		struct upcoming *own = &next[file_to_sync(history, call)];
 		size_t sync = own->sync;
 
-		while (sync != NO_CALL && !covers(&history->calls[sync], call))
-			sync = history->calls[sync].synced_by;
+		for (int tries = 1; sync != NO_CALL && !covers(&history->calls[sync], call);
+		     tries++)
+			sync = tries < MAX_SYNCS_TRIED ? history->calls[sync].synced_by : NO_CALL;
 		call->synced_by = call->kind == CALL_SYNC ? sync : MIN(sync, next[0].sync);
 		if (call->kind == CALL_SYNC)
 			own->sync = i;

@@ -82,6 +82,7 @@ struct call {
 	char *data; /* what it writes; NULL for zeros */
 	unsigned int mode; /* of fallocate() or chmod() */
 	bool is_synchronous; /* it syncs itself, as with O_DSYNC */
+	bool is_for_data; /* a sync that leaves the mode out, as fdatasync() does */
 	bool is_direct; /* it passes the page cache by */
 	bool is_background; /* it may go on beside later calls */
 

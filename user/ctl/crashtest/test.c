@@ -141,14 +141,9 @@ static int run_batches(struct test *test, struct recorder *recorder, struct erro
 			run_release(&recorder->runs[--recorder->count]);
 		recorder->size = 0;
 	}
-	if (!result || err->code != ETIME)
-		return result;
-	if (!test->result.failure_count && test->result.checked)
-		strings_add(
-			&test->result.weaknesses,
-			"there was no time to run the command under %s; raise --time-limit, or leave those out of --schedule",
-			choice_list(schedule_names, recorder->left, ", ", " and ").text);
-	return 0;
+	test->result.wanted_schedules = test->result.schedules | recorder->left;
+	test->result.has_skipped_runs = result && err->code == ETIME;
+	return test->result.has_skipped_runs ? 0 : result;
 }
 
 static int run_in_sandbox(struct test *test, struct error *err)
@@ -205,7 +200,6 @@ enum verdict crashtest_run(const struct crashtest_request *request, struct error
 		.checker = CHECKER(&test.context, line),
 		.explainer.checker = &test.checker,
 		.bundle = BUNDLE(request->bundle),
-		.doubts = DOUBTS_NONE,
 		.result.seed = request->seed.value,
 	};
 

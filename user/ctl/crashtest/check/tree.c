@@ -156,7 +156,7 @@ static void repeat(struct builder *builder, const struct call *call, const struc
 		(void)!ftruncate(fd, (off_t)call->length);
 	else if (call->kind == CALL_FALLOCATE)
 		fallocate(fd, (int)call->mode, (off_t)call->offset, (off_t)call->length);
-	else
+	else if (call->length)
 		write_span(fd, call, (struct span){ call->offset, call->offset + call->length });
 }
 

@@ -21,6 +21,7 @@ enum remedy {
 	REMEDY_FILESYSTEM,
 	REMEDY_DISK,
 	REMEDY_CHECK,
+	REMEDY_STEADY_CHECK,
 };
 
 static char *copy(const char *text)
@@ -219,6 +220,7 @@ struct cause cause_of_calls(const struct diagnosis *diagnosis)
 	if (state->loss_count) {
 		describe_losses(&cause, diagnosis);
 	} else if (!state->calls) {
+		cause.is_of_all = true;
 		cause.advice = copy(
 			"The check fails before the command has done anything, so it may be at fault itself.");
 	} else if (diagnosis->mended_by != NO_CALL) {
@@ -258,6 +260,19 @@ struct cause cause_of_disk(const struct crash_state *state, const struct finding
 		finding->outcome == OUTCOME_UNMOUNTABLE
 			? "The filesystem does not survive this cut. Look at its options, and at writes to the device."
 			: "No loss of a call that was seen explains this. Open the state with --bundle and --replay.");
+	return cause;
+}
+
+struct cause cause_unrepeated(bool has_jobs)
+{
+	struct cause cause = { .key = REMEDY_STEADY_CHECK };
+
+	string_set(
+		&cause.advice,
+		"The same state passed a second check, so the check depends on more than the disk.%s",
+		has_jobs
+			? " With --jobs, checks share their other files, and have no outside network."
+			: "");
 	return cause;
 }
 

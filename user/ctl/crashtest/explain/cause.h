@@ -21,6 +21,7 @@ struct cause {
 	struct step *steps;
 	size_t step_count;
 	char *advice;
+	bool is_of_all; /* the check fails before the first call, so no other cause can be told from it */
 
 	struct finding finding; /* of the smallest state that fails */
 	size_t states, example; /* how many have failed from it, and the number of one */
@@ -38,6 +39,7 @@ struct diagnosis {
 /* These fill in the first group. */
 struct cause cause_of_calls(const struct diagnosis *diagnosis);
 struct cause cause_of_disk(const struct crash_state *state, const struct finding *finding);
+struct cause cause_unrepeated(bool has_jobs);
 struct cause cause_unknown(void);
 
 /* The key alone of cause_of_disk(). */

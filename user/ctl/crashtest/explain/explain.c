@@ -171,6 +171,8 @@ static size_t find_known(struct search *search, const struct crash_state *seen)
 	for (size_t i = 0; i < explainer->cause_count; i++) {
 		struct cause *cause = &explainer->causes[i];
 
+		if (cause->is_of_all)
+			return i;
 		if (cause->step_count && resembles(search, seen, cause) &&
 		    (cause->confirmations >= ENOUGH_CONFIRMATIONS ||
 		     fails(explainer, &search->state))) {
@@ -308,8 +310,14 @@ static size_t explain_by_disk(struct explainer *explainer, const struct crash_st
 	const struct history *history = &failed->run->history;
 	struct search search = { explainer, failed, *failed };
 	size_t index = find_key(explainer, cause_disk_key(finding)), *events = NULL, count = 0;
+	bool has_jobs = explainer->checker->context->request->jobs.value > 1;
+	struct finding again;
 
-	if (index != NO_CAUSE || failed->is_of_files)
+	if (index != NO_CAUSE && explainer->causes[index].states >= ENOUGH_CONFIRMATIONS)
+		return index;
+	if (!check_fails(explainer, failed, &again) && !explainer->has_stopped)
+		return file_under(explainer, cause_unrepeated(has_jobs), NULL, finding);
+	if (index != NO_CAUSE || failed->is_of_files || explainer->has_stopped)
 		return index;
 	search.state.kept = NULL;
 	for (size_t i = failed->durable; i <= failed->position && i < history->count; i++) {

@@ -11,11 +11,15 @@
 #include "ctl/crashtest/plan/cuts.h"
 #include "ctl/crashtest/plan/portable.h"
 #include "lib/base/alloc.h"
+#include "lib/base/choice.h"
 
 #define STATES_PER_CUT 2
 
 /* A cut of a higher rank than so many for each state has no chance. */
 #define CUTS_PER_STATE 2
+
+/* However many lines the command prints, one state in so many is left for other losses. */
+#define SPARED_SHARE 5
 
 /* The search for more states ends after so many random ones in a row that are not new. */
 #define PATIENCE 2000
@@ -108,12 +112,15 @@ static int compare_costs(const void *a, const void *b)
 static void take_all(struct planner *planner)
 {
 	struct menu *menu = &planner->plan.menu;
-	size_t random_count = 0;
+	size_t random_count = 0, lines_left = planner->wanted - planner->wanted / SPARED_SHARE;
 
 	if (menu->recipe_count)
 		qsort(menu->recipes, menu->recipe_count, sizeof(*menu->recipes), compare_costs);
 	for (size_t i = 0; i < menu->recipe_count && planner->plan.count < planner->wanted; i++) {
-		take(planner, &menu->recipes[i]);
+		if (!menu->recipes[i].is_for_line)
+			take(planner, &menu->recipes[i]);
+		else if (lines_left)
+			lines_left -= take(planner, &menu->recipes[i]);
 		if (menu->recipes[i].shape == SHAPE_RANDOM)
 			menu->recipes[random_count++] = menu->recipes[i];
 	}
@@ -185,6 +192,9 @@ void crash_plan_add_coverage(const struct crash_plan *plan, bool has_first_run,
 		bool is_covered = cut->state && plan->states[cut->state - 1].is_checked;
 		bool is_line = has_first_run && cut->follows_line && cut->run == menu->cuts->run;
 
+		if (cut->contents && is_covered)
+			coverage->schedules |= CHOICE(cut->run->history.schedule);
+		coverage->has_portable |= !cut->contents && cut->state;
 		coverage->cuts += !!cut->contents;
 		coverage->covered_cuts += cut->contents && is_covered;
 		coverage->lines += is_line;

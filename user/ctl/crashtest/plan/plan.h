@@ -38,6 +38,8 @@ struct crash_state crash_plan_state(const struct crash_plan *plan, size_t index)
 /* Counts of what a test has, and of what its checked states have covered. */
 struct coverage {
 	size_t planned, torn, portable; /* states */
+	unsigned int schedules; /* the set of those whose runs have a checked state of the disk */
+	bool has_portable; /* states to check */
 	size_t cuts, covered_cuts;
 	size_t lines,
 		covered_lines; /* the cuts of the first run that come next after a printed line */

@@ -48,6 +48,7 @@ struct recipe {
 	size_t subject; /* the one event or call that the shape singles out */
 	enum tear tear;
 	bool by_sector; /* and not by page */
+	bool is_for_line; /* it is cheap only because the command has just printed */
 	uint64_t seed;
 	double cost; /* the least is checked first */
 };

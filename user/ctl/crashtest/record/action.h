@@ -26,6 +26,7 @@ enum action_type {
 	ACTION_FREEZE,
 	ACTION_THAW,
 	ACTION_MAP,
+	ACTION_MOUNT, /* its buffer is the name of the type */
 	ACTION_RING_SETUP,
 	ACTION_RING_REGISTER,
 	ACTION_RING_ENTER,
@@ -52,6 +53,9 @@ enum action_argument {
 };
 
 #define OFFSET_OF_FILE UINT64_MAX
+
+/* The flag of a sync that is like fdatasync(). */
+#define SYNC_FOR_DATA 1
 
 /* A file that a ring holds, and that the program may have closed. */
 struct registered_file {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A thread stops before each call, and nothing tells of the result. A write is taken to succeed, and its
- * data comes from the program's memory. The effect of a copy or of a change of names is read from the
+ * A thread stops before each call, and nothing tells of the result. A write's data
+ * comes from the program's memory. The effect of a copy or of a change of names is read from the
  * disk, at the next stop of any thread.
  */
 #include "ctl/crashtest/record/calls.h"
@@ -82,16 +82,29 @@ void calls_add(struct calls *calls, struct call *call)
 	*ARRAY_APPEND(history->calls, history->call_count) = *call;
 }
 
-static bool inspect_name(const struct calls *calls, struct subject *subject)
+static bool find_old_path(pid_t tid, const struct action *action, struct tracee_path *old)
 {
-	const char *name = files_split(&calls->files, subject->path.text);
+	return action->arg[ARG_OLD_PATH] &&
+	       tracee_path(tid, (int)action->arg[ARG_OLD_FD], action->arg[ARG_OLD_PATH], old);
+}
 
-	subject->name = name ? name - subject->path.text : 0;
-	return name;
+static bool inspect_name(struct calls *calls, pid_t tid, const struct action *action,
+			 struct subject *subject)
+{
+	const char *dir = subject->path.text, *name = files_split(subject->path.text);
+	struct tracee_path old;
+
+	if (!name)
+		return false;
+	if (files_is_dir_on_disk(&calls->files, dir))
+		subject->name = name - dir;
+	else if (find_old_path(tid, action, &old))
+		files_note_new_name(&calls->files, old.text, dir, name);
+	return subject->name;
 }
 
 /* An open makes a file, or empties one, or does neither. */
-static bool inspect_open(const struct calls *calls, pid_t tid, struct action *action,
+static bool inspect_open(struct calls *calls, pid_t tid, struct action *action,
 			 struct subject *subject)
 {
 	uint64_t *flags = &action->arg[ARG_FLAGS];
@@ -100,7 +113,7 @@ static bool inspect_open(const struct calls *calls, pid_t tid, struct action *ac
 	    !tracee_read(tid, action->arg[ARG_FLAGS_AT], flags, sizeof(*flags)))
 		return false;
 	if (access(subject->path.text, F_OK))
-		return (*flags & O_CREAT) && inspect_name(calls, subject);
+		return (*flags & O_CREAT) && inspect_name(calls, tid, action, subject);
 	if ((*flags & (O_TRUNC | O_EXCL)) != O_TRUNC ||
 	    files_place(&calls->files, subject->path.text, &subject->st) != PLACE_DISK)
 		return false;
@@ -129,6 +142,7 @@ bool calls_inspect(struct calls *calls, pid_t tid, struct action *action, struct
 	subject->name = 0;
 	switch (action->type) {
 	case ACTION_NONE:
+	case ACTION_MOUNT:
 	case ACTION_RING_SETUP:
 	case ACTION_RING_REGISTER:
 	case ACTION_RING_ENTER:
@@ -152,7 +166,7 @@ bool calls_inspect(struct calls *calls, pid_t tid, struct action *action, struct
 	if (action->type == ACTION_OPEN)
 		return inspect_open(calls, tid, action, subject);
 	if (action->type <= ACTION_REMOVE)
-		return inspect_name(calls, subject);
+		return inspect_name(calls, tid, action, subject);
 	return inspect_file(calls, action, subject);
 }
 
@@ -168,8 +182,8 @@ static bool describe_name(struct calls *calls, pid_t tid, const struct action *a
 		return call->sets[0].entry;
 	}
 	call->kind = CALL_RENAME;
-	if (tracee_path(tid, (int)action->arg[ARG_OLD_FD], action->arg[ARG_OLD_PATH], &old) &&
-	    (name = files_split(&calls->files, old.text)))
+	if (find_old_path(tid, action, &old) && (name = files_split(old.text)) &&
+	    files_is_dir_on_disk(&calls->files, old.text))
 		call->sets[1].entry = files_entry(&calls->files, old.text, name);
 	return call->sets[0].entry && call->sets[1].entry;
 }
@@ -234,6 +248,7 @@ static bool describe(struct calls *calls, pid_t tid, const struct action *action
 	call->file = files_find(&calls->files, subject->path.text);
 	call->old_size = subject->st.st_size;
 	call->mode = arg[ARG_MODE];
+	call->is_for_data = arg[ARG_FLAGS] == SYNC_FOR_DATA;
 	switch (call->file ? action->type : ACTION_NONE) {
 	case ACTION_WRITE:
 	case ACTION_COPY:
@@ -351,6 +366,18 @@ static bool settle_copy(struct calls *calls, struct call *call)
 	return true;
 }
 
+/* A write that has not grown its file as far as it should was short, as on a full disk. */
+static void settle_added(struct history *history, size_t index, size_t position)
+{
+	struct call *call = &history->calls[index];
+	uint64_t size;
+
+	call->end_position = position;
+	if (call->kind == CALL_WRITE && index + 1 == history->call_count &&
+	    call->offset + call->length > call->old_size && files_size(history, call->file, &size))
+		call->length = MIN(call->length, size - MIN(size, call->offset));
+}
+
 /* Only the first stop waits, and not for a sync or a held write: what overtakes those is of interest. */
 static bool has_ended(const struct calls *calls, const struct pending *pending)
 {
@@ -375,7 +402,7 @@ static bool settle(struct calls *calls, struct pending *pending, pid_t tid, size
 
 	if (pending->index != NO_CALL) {
 		if (is_over)
-			calls->files.history->calls[pending->index].end_position = position;
+			settle_added(calls->files.history, pending->index, position);
 		return is_over;
 	}
 	if (call_changes_name(call) ? settle_name(calls, call)

@@ -151,10 +151,9 @@ size_t files_find(struct files *files, const char *path)
 	return file;
 }
 
-const char *files_split(const struct files *files, char *path)
+const char *files_split(char *path)
 {
 	size_t length = strlen(path);
-	struct stat st;
 	char *slash;
 
 	while (length && path[length - 1] == '/')
@@ -163,8 +162,14 @@ const char *files_split(const struct files *files, char *path)
 	if (!slash || !strcmp(slash, "/.") || !strcmp(slash, "/.."))
 		return NULL;
 	*slash = '\0';
-	return files_place(files, path, &st) == PLACE_DISK && S_ISDIR(st.st_mode) ? slash + 1
-										  : NULL;
+	return slash + 1;
+}
+
+bool files_is_dir_on_disk(const struct files *files, const char *path)
+{
+	struct stat st;
+
+	return files_place(files, path, &st) == PLACE_DISK && S_ISDIR(st.st_mode);
 }
 
 size_t files_entry(struct files *files, const char *dir, const char *name)
@@ -185,6 +190,17 @@ int files_open(const struct history *history, size_t file)
 	return fd;
 }
 
+bool files_size(const struct history *history, size_t file, uint64_t *size)
+{
+	char *path = disk_path(history_file_path(history, file));
+	struct stat st = { 0 };
+	bool is_found = has_name(history, file) && !lstat(path, &st);
+
+	*size = st.st_size;
+	free(path);
+	return is_found;
+}
+
 void files_note_outside(struct files *files, const char *path, const struct stat *st, bool syncs)
 {
 	struct history *history = files->history;
@@ -200,4 +216,15 @@ void files_note_outside(struct files *files, const char *path, const struct stat
 	else if (!string_starts(real, "/proc/") && !string_starts(real, "/sys/") &&
 		 !string_starts(real, "/dev/") && list->count < MAX_OUTSIDE)
 		strings_add(list, "%s", real);
+}
+
+void files_note_new_name(struct files *files, const char *old, const char *dir, const char *name)
+{
+	struct strings *list = &files->history->written_outside;
+	char real[PATH_MAX];
+	struct stat st;
+
+	if (list->count && list->count < MAX_OUTSIDE && !stat(old, &st) &&
+	    map_get(&files->outside, hash_number(st.st_dev, st.st_ino)) && realpath(dir, real))
+		strings_add(list, "%s/%s", real, name);
 }

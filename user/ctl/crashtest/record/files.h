@@ -29,8 +29,10 @@ enum place files_place(const struct files *files, const char *path, struct stat 
 /* For a file on the disk. */
 size_t files_find(struct files *files, const char *path);
 
-/* Splits @path before its last name, and returns that. NULL unless the directory is on the disk. */
-const char *files_split(const struct files *files, char *path);
+/* Splits @path before its last name, and returns that. NULL if it ends in no name. */
+const char *files_split(char *path);
+
+bool files_is_dir_on_disk(const struct files *files, const char *path);
 
 /* The entry of @name in the directory @dir, which is on the disk. */
 size_t files_entry(struct files *files, const char *dir, const char *name);
@@ -41,7 +43,13 @@ size_t files_look(struct files *files, size_t entry);
 /* Opens a file for reading, by the name that it has now. -1 if it has none. */
 int files_open(const struct history *history, size_t file);
 
+/* False if it has no name. Unlike closing the file, this never makes a filesystem write it back. */
+bool files_size(const struct history *history, size_t file, uint64_t *size);
+
 /* Notes that a program has written to a file outside the disk, or has synced one. */
 void files_note_outside(struct files *files, const char *path, const struct stat *st, bool syncs);
+
+/* Notes that the file at @old is to get another name outside the disk, if it is such a file. */
+void files_note_new_name(struct files *files, const char *old, const char *dir, const char *name);
 
 #endif

@@ -91,7 +91,7 @@ static int take_stock(const struct session *session, uint32_t flags, size_t *mar
 
 static int make_output(struct session *session, struct error *err)
 {
-	session->output = memfd_create("output", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+	session->output = memfd_create(TRACER_OUTPUT_NAME, MFD_CLOEXEC | MFD_ALLOW_SEALING);
 	if (session->output < 0 ||
 	    file_write_all(session->output, TRACER_OUTPUT_LEAD, TRACER_LEAD_SIZE, 0) ||
 	    fcntl(session->output, F_ADD_SEALS, F_SEAL_SHRINK) ||
@@ -235,7 +235,6 @@ static void *run_thread(void *argument)
 	return NULL;
 }
 
-/* A disk from --from has the owners that the user gave it. */
 static int mount_disk(struct session *session, const struct control_device *blank,
 		      struct error *err)
 {

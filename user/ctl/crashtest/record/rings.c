@@ -183,6 +183,7 @@ static void decode_request(const struct io_uring_sqe *sqe, struct action *action
 		break;
 	case IORING_OP_FSYNC:
 		action->type = ACTION_SYNC;
+		arg[ARG_FLAGS] = sqe->fsync_flags & IORING_FSYNC_DATASYNC ? SYNC_FOR_DATA : 0;
 		break;
 	case IORING_OP_FALLOCATE:
 		action->type = ACTION_FALLOCATE;
@@ -323,6 +324,7 @@ static void expand_aio(pid_t tid, const struct action *submit, struct actions *a
 
 		action->arg[ARG_FD] = request.aio_fildes;
 		action->is_background = true;
+		action->arg[ARG_FLAGS] = code == IOCB_CMD_FDSYNC ? SYNC_FOR_DATA : 0;
 		if (code == IOCB_CMD_FSYNC || code == IOCB_CMD_FDSYNC)
 			action->type = ACTION_SYNC;
 		else if (code == IOCB_CMD_PWRITE || code == IOCB_CMD_PWRITEV)

@@ -55,7 +55,7 @@ static void note_write(struct steering *steering, size_t index)
 	const struct call *call = &steering->history->calls[index];
 	size_t place;
 
-	if (call->is_direct)
+	if (call->is_direct || !call->length)
 		return;
 	if (call->offset < last_page(call)) {
 		steering->long_write = index;

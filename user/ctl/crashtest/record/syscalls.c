@@ -58,7 +58,7 @@ static const struct row rows[] = {
 	{ ROW(mkdirat, MAKE, ARG_FD, ARG_PATH) },
 	{ ROW(mknodat, MAKE, ARG_FD, ARG_PATH) },
 	{ ROW(symlinkat, MAKE, SKIP, ARG_FD, ARG_PATH) },
-	{ ROW(linkat, LINK, SKIP, SKIP, ARG_FD, ARG_PATH) },
+	{ ROW(linkat, LINK, ARG_OLD_FD, ARG_OLD_PATH, ARG_FD, ARG_PATH) },
 	{ ROW(renameat2, RENAME, ARG_OLD_FD, ARG_OLD_PATH, ARG_FD, ARG_PATH) },
 	{ ROW(unlinkat, REMOVE, ARG_FD, ARG_PATH) },
 #ifdef SYS_renameat
@@ -71,19 +71,21 @@ static const struct row rows[] = {
 	{ ROW(mkdir, MAKE, ARG_PATH) },
 	{ ROW(mknod, MAKE, ARG_PATH) },
 	{ ROW(symlink, MAKE, SKIP, ARG_PATH) },
-	{ ROW(link, LINK, SKIP, ARG_PATH) },
+	{ ROW(link, LINK, ARG_OLD_PATH, ARG_PATH) },
 	{ ROW(rename, RENAME, ARG_OLD_PATH, ARG_PATH) },
 	{ ROW(unlink, REMOVE, ARG_PATH) },
 	{ ROW(rmdir, REMOVE, ARG_PATH) },
 #endif
 
 	{ ROW(fsync, SYNC, ARG_FD) },
-	{ ROW(fdatasync, SYNC, ARG_FD) },
-	{ ROW(msync, SYNC_MAPPING, ARG_BUFFER, ARG_LENGTH), IF_SET(2, MS_SYNC) },
+	{ ROW(fdatasync, SYNC, ARG_FD), .flags = SYNC_FOR_DATA },
+	{ ROW(msync, SYNC_MAPPING, ARG_BUFFER, ARG_LENGTH), IF_SET(2, MS_SYNC), .flags = SYNC_FOR_DATA },
 	{ ROW(syncfs, SYNC_DISK, ARG_FD) },
 	{ ROW(sync, SYNC_DISK, SKIP) },
 	{ ROW(ioctl, FREEZE, ARG_FD), IF_REQUEST(FIFREEZE) },
 	{ ROW(ioctl, THAW, ARG_FD), IF_REQUEST(FITHAW) },
+	{ ROW(mount, MOUNT, SKIP, SKIP, ARG_BUFFER) },
+	{ ROW(fsopen, MOUNT, ARG_BUFFER) },
 
 	{ ROW(io_uring_setup, RING_SETUP, SKIP, ARG_BUFFER) },
 	{ ROW(io_uring_register, RING_REGISTER, ARG_FD, ARG_MODE, ARG_BUFFER, ARG_LENGTH) },

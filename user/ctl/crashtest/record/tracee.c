@@ -97,6 +97,21 @@ bool tracee_file(pid_t tid, int fd, struct tracee_file *file)
 	return flags;
 }
 
+bool tracee_has_open(pid_t tid, const char *fds, const char *name)
+{
+	char text[PATH_MAX];
+	bool has = false;
+	glob_t links;
+
+	snprintf(text, sizeof(text), "/proc/%d/fd/%s", tid, fds);
+	file_glob(text, &links);
+	for (size_t i = 0; !has && i < links.gl_pathc; i++)
+		has = readlink(links.gl_pathv[i], text, sizeof(text)) >= (ssize_t)strlen(name) &&
+		      !memcmp(text, name, strlen(name));
+	globfree(&links);
+	return has;
+}
+
 bool tracee_mapping(pid_t tid, uint64_t address, struct tracee_path *path, uint64_t *offset)
 {
 	char *line = NULL, *rest;

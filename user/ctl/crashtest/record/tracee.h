@@ -29,6 +29,9 @@ bool tracee_path(pid_t tid, int fd, uint64_t name, struct tracee_path *path);
 
 bool tracee_file(pid_t tid, int fd, struct tracee_file *file);
 
+/* Whether a descriptor that matches the glob @fds leads to a name that starts so. It asks no filesystem. */
+bool tracee_has_open(pid_t tid, const char *fds, const char *name);
+
 /* The file that is mapped at @address, and the offset there. */
 bool tracee_mapping(pid_t tid, uint64_t address, struct tracee_path *path, uint64_t *offset);
 

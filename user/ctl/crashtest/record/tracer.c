@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -37,7 +38,7 @@ struct tracer {
 	struct caller last; /* has the moment at which the last call went ahead */
 	struct map hidden; /* the processes whose requests cannot be read */
 	bool has_looked, is_barred; /* at a first program, and could not */
-	bool has_hidden, is_frozen;
+	bool has_hidden, has_fuse, is_frozen;
 	size_t direct_writes;
 };
 
@@ -206,7 +207,8 @@ static bool follow(struct tracer *tracer, const struct seccomp_notif *stop, stru
 			continue;
 		}
 		concerns = true;
-		is_crucial |= is_sync(action) || subjects[i].place == PLACE_OUTPUT;
+		is_crucial |=
+			is_sync(action) || subjects[i].name || subjects[i].place == PLACE_OUTPUT;
 	}
 	if (concerns)
 		source = source_find(&tracer->sources, tracer->calls.listener, stop);
@@ -226,18 +228,42 @@ static bool follow(struct tracer *tracer, const struct seccomp_notif *stop, stru
 	return source || !concerns;
 }
 
+/*
+ * To look at a file of FUSE would wait for its server, whose answer would wait for this thread. So once
+ * a program mounts one, only the servers' calls are followed, and the other programs' prints.
+ */
+static bool is_safe_to_follow(struct tracer *tracer, pid_t tid, const struct action *action)
+{
+	char type[sizeof("fuse")] = "", fd[16];
+
+	if (action->type == ACTION_MOUNT &&
+	    tracee_read(tid, action->arg[ARG_BUFFER], type, sizeof(type) - 1))
+		tracer->has_fuse |= !strcmp(type, "fuse");
+	if (!tracer->has_fuse)
+		return true;
+	tracer->history->blind_spot = "a program mounted FUSE, and only its server was followed";
+	snprintf(fd, sizeof(fd), "%d", (int)action->arg[ARG_FD]);
+	return (action->type == ACTION_WRITE &&
+		tracee_has_open(tid, fd, "/memfd:" TRACER_OUTPUT_NAME)) ||
+	       tracee_has_open(tid, "*", "/dev/fuse");
+}
+
 static void handle(void *argument, const struct seccomp_notif *stop)
 {
 	struct tracer *tracer = argument;
 	struct actions actions = { 0 };
+	bool needs_answer = true;
 
 	pthread_mutex_lock(&tracer->lock);
 	if (!tracer->has_looked)
 		tracer->is_barred = tracee_is_barred((pid_t)stop->pid);
 	tracer->has_looked = true;
 	syscalls_decode(&stop->data, &actions);
-	rings_expand(&tracer->rings, (pid_t)stop->pid, &actions);
-	if (follow(tracer, stop, &actions))
+	if (is_safe_to_follow(tracer, (pid_t)stop->pid, actions.items)) {
+		rings_expand(&tracer->rings, (pid_t)stop->pid, &actions);
+		needs_answer = follow(tracer, stop, &actions);
+	}
+	if (needs_answer)
 		listener_answer(tracer->calls.listener, stop, 0);
 	pthread_mutex_unlock(&tracer->lock);
 	free(actions.items);
@@ -265,7 +291,8 @@ void tracer_resume(struct tracer *tracer, int recording)
 	tracer->recording = recording;
 	if (recording >= 0) {
 		read_moment(tracer, 0);
-		watch_add_mappings(&tracer->watch);
+		if (!tracer->has_fuse)
+			watch_add_mappings(&tracer->watch);
 	}
 	pthread_mutex_unlock(&tracer->lock);
 }

@@ -6,6 +6,8 @@
 #include "ctl/crashtest/context.h"
 #include "ctl/crashtest/history.h"
 
+#define TRACER_OUTPUT_NAME "mdram-output"
+
 /* The file of the output starts with this, which no mark counts. */
 #define TRACER_OUTPUT_LEAD "\n"
 #define TRACER_LEAD_SIZE (sizeof(TRACER_OUTPUT_LEAD) - 1)

@@ -18,7 +18,7 @@
 #define MAX_FILE_SIZE TIB
 
 /* After so many bytes have been read, a scan comes only where it is needed, and then not at all. */
-#define FREE_BYTES (256 * MIB)
+#define FREE_BYTES GIB
 #define MAX_BYTES (16 * GIB)
 
 struct watched {
@@ -64,8 +64,8 @@ static void compare_page(struct watch *watch, const struct watched *watched, uin
 	calls_add(watch->calls, &call);
 }
 
-/* With no @since, it only fills the copy. */
-static void scan_file(struct watch *watch, struct watched *watched, const struct caller *since)
+/* With no @since, it only fills the copy. Returns false if the file has no name. */
+static bool scan_file(struct watch *watch, struct watched *watched, const struct caller *since)
 {
 	int fd = files_open(watch->calls->files.history, watched->file);
 	char buffer[READ_SIZE];
@@ -73,7 +73,8 @@ static void scan_file(struct watch *watch, struct watched *watched, const struct
 	ssize_t got;
 
 	if (fd < 0)
-		return;
+		return false;
+	watch->read_bytes += READ_SIZE;
 	while ((offset = lseek(fd, offset, SEEK_DATA)) >= 0 &&
 	       (uint64_t)offset < MAX_FILE_SIZE - READ_SIZE &&
 	       (got = pread(fd, buffer, sizeof(buffer), offset)) > 0) {
@@ -92,6 +93,7 @@ static void scan_file(struct watch *watch, struct watched *watched, const struct
 		watch->read_bytes += got;
 	}
 	close(fd);
+	return true;
 }
 
 static void clear(struct watched *watched, uint64_t start, uint64_t end)
@@ -191,6 +193,15 @@ void watch_add_open_files(struct watch *watch, pid_t tid)
 	add_matches(watch, pattern, CALL_WRITE);
 }
 
+static void forget(struct watch *watch, size_t index)
+{
+	struct watched *watched = &watch->files[index];
+
+	munmap(watched->copy, watched->capacity);
+	free(watched->source);
+	*watched = watch->files[--watch->count];
+}
+
 void watch_scan(struct watch *watch, const struct caller *since, bool is_needed)
 {
 	struct history *history = watch->calls->files.history;
@@ -201,16 +212,18 @@ void watch_scan(struct watch *watch, const struct caller *since, bool is_needed)
 	if (watch->read_bytes > (is_needed ? MAX_BYTES : FREE_BYTES))
 		return;
 	catch_up(watch);
-	for (size_t i = 0; i < watch->count; i++)
-		scan_file(watch, &watch->files[i], since);
+	for (size_t i = 0; i < watch->count;) {
+		if (scan_file(watch, &watch->files[i], since))
+			i++;
+		else
+			forget(watch, i);
+	}
 	watch->applied = history->call_count;
 }
 
 void watch_release(struct watch *watch)
 {
-	for (size_t i = 0; i < watch->count; i++) {
-		munmap(watch->files[i].copy, watch->files[i].capacity);
-		free(watch->files[i].source);
-	}
+	while (watch->count)
+		forget(watch, 0);
 	free(watch->files);
 }

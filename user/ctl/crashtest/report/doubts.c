@@ -7,28 +7,37 @@
 
 #include "ctl/crashtest/plan/portable.h"
 #include "lib/base/alloc.h"
+#include "lib/base/choice.h"
 
 /* The C library's buffers, and those of other languages, are multiples of this. */
 #define BUFFER_UNIT 1024
 
-/* Whether several lines came in one call after a sync, as the only output or as a full buffer. */
+/*
+ * Whether several lines came in one call after a sync, as a full buffer or as the last output. A program
+ * that commits in groups prints like that too, but after each of its syncs.
+ */
 static bool seems_buffered(const struct history *history)
 {
-	bool has_synced = false;
+	bool has_acknowledged = false;
+	size_t syncs = 0; /* since the last print */
 
 	for (size_t i = 0; i < history->call_count; i++) {
 		const struct call *call = &history->calls[i];
-		bool is_all = call->length == history->output_size;
+		size_t end = call->mark + call->length, lines;
 
-		has_synced |= call->kind == CALL_SYNC || call->is_synchronous;
-		if (call->kind != CALL_PRINT || !has_synced ||
-		    call->mark + call->length > history->output_size ||
-		    count_lines(history->output + call->mark, call->length) < 2)
+		syncs += call->kind == CALL_SYNC || call->is_synchronous;
+		if (call->kind != CALL_PRINT || !syncs || end > history->output_size)
 			continue;
-		/* Python gathers whole lines, until there are more than would fill its buffer. */
-		if (is_all || call->length % BUFFER_UNIT == 0 ||
-		    (!call->mark && call->length > 4 * BUFFER_UNIT))
+		lines = count_lines(history->output + call->mark, call->length);
+		if (lines > 1 && end == history->output_size &&
+		    (!has_acknowledged || (lines > 2 && syncs >= lines)))
 			return true;
+		/* Python gathers whole lines, until there are more than would fill its buffer. */
+		if (lines > 1 && syncs > 2 &&
+		    (call->length % BUFFER_UNIT == 0 || call->length > 4 * BUFFER_UNIT))
+			return true;
+		has_acknowledged = true;
+		syncs = 0;
 	}
 	return false;
 }
@@ -78,14 +87,8 @@ void doubts_add_run(struct doubts *doubts, const struct history *history, bool i
 		note_reliance(doubts, history);
 	for (size_t i = 0; i < history->synced_outside.count; i++)
 		strings_add(&doubts->synced, "%s", history->synced_outside.items[i]);
-	for (size_t i = 0; is_first && i < history->written_outside.count; i++) {
-		const char *path = history->written_outside.items[i];
-
-		if (doubts->reads < 0)
-			doubts->reads = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
-		if (inotify_add_watch(doubts->reads, path, IN_ACCESS) > (int)doubts->outside.count)
-			strings_add(&doubts->outside, "%s", path);
-	}
+	for (size_t i = 0; i < history->written_outside.count; i++)
+		strings_add(&doubts->outside, "%s", history->written_outside.items[i]);
 }
 
 void doubts_add_finding(struct doubts *doubts, const struct finding *finding)
@@ -95,18 +98,30 @@ void doubts_add_finding(struct doubts *doubts, const struct finding *finding)
 	doubts->unclear += finding->outcome == OUTCOME_UNCLEAR;
 }
 
+void doubts_watch(struct doubts *doubts)
+{
+	doubts->reads = doubts->outside.count ? inotify_init1(IN_NONBLOCK | IN_CLOEXEC) : -1;
+	for (size_t i = 0; i < doubts->outside.count; i++) {
+		int watch = inotify_add_watch(doubts->reads, doubts->outside.items[i], IN_ACCESS);
+
+		if (watch >= 0)
+			*map_at(&doubts->watches, watch) = i;
+	}
+}
+
 /* A file's events have no names, and so one size. */
-const char *doubts_take_read(const struct doubts *doubts)
+void doubts_unwatch(struct doubts *doubts)
 {
 	struct inotify_event event;
-	const char *path = NULL;
 
 	while (doubts->reads >= 0 && read(doubts->reads, &event, sizeof(event)) == sizeof(event)) {
-		if ((event.mask & IN_ACCESS) && event.wd > 0 &&
-		    (size_t)event.wd <= doubts->outside.count)
-			path = doubts->outside.items[event.wd - 1];
+		if (event.mask & IN_ACCESS)
+			doubts->read_outside =
+				doubts->outside.items[map_get(&doubts->watches, event.wd)];
 	}
-	return path;
+	if (doubts->reads >= 0)
+		close(doubts->reads);
+	map_release(&doubts->watches);
 }
 
 static const char *and_others(const struct strings *paths)
@@ -167,11 +182,29 @@ static void doubt_calls(const struct doubts *doubts, const struct crashtest_requ
 			doubts->reliance);
 }
 
+/* With --states, the user has chosen a small test. A time limit gives no such knowledge. */
+static void doubt_coverage(const struct crashtest_request *request, struct crash_result *result)
+{
+	const struct coverage *coverage = &result->coverage;
+	unsigned int unchecked = result->wanted_schedules & ~coverage->schedules;
+	struct choice_text names = choice_list(schedule_names, unchecked, ", ", " and ");
+	bool is_cut_short = result->checked < coverage->planned || result->has_skipped_runs;
+	struct strings *list = is_cut_short ? &result->weaknesses : &result->notes;
+	const char *option = is_cut_short ? "--time-limit" : "--states";
+
+	if (result->checked < coverage->planned)
+		strings_add(&result->notes, "the time limit left %zu of %zu states unchecked",
+			    coverage->planned - result->checked, coverage->planned);
+	if (unchecked)
+		strings_add(list, "no state of the schedule%s %s was checked; raise %s",
+			    plural(__builtin_popcount(unchecked), "s"), names.text, option);
+	if (request->portable && coverage->has_portable && !coverage->portable)
+		strings_add(list, "no state of --portable was checked; raise %s", option);
+}
+
 void doubts_conclude(const struct doubts *doubts, const struct crashtest_request *request,
 		     struct crash_result *result)
 {
-	const struct coverage *coverage = &result->coverage;
-
 	if (result->failure_count || result->error)
 		return;
 	if (!result->checked) {
@@ -185,15 +218,11 @@ void doubts_conclude(const struct doubts *doubts, const struct crashtest_request
 	doubt_outside(doubts, result);
 	doubt_output(doubts, result);
 	doubt_calls(doubts, request, result);
-	if (result->checked < coverage->planned)
-		strings_add(&result->notes, "the time limit left %zu of %zu states unchecked",
-			    coverage->planned - result->checked, coverage->planned);
+	doubt_coverage(request, result);
 }
 
 void doubts_release(struct doubts *doubts)
 {
-	if (doubts->reads >= 0)
-		close(doubts->reads);
 	strings_release(&doubts->outside);
 	strings_release(&doubts->synced);
 	free(doubts->reliance);

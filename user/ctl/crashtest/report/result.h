@@ -25,7 +25,9 @@ struct crash_result {
 	size_t cause_count;
 
 	struct coverage coverage;
-	unsigned int schedules; /* the set of those that have run */
+	unsigned int schedules,
+		wanted_schedules; /* sets: those that have run, and all that were to */
+	bool has_skipped_runs; /* for want of time */
 	size_t calls; /* that changed the disk in the first run */
 	size_t chances, steered;
 
