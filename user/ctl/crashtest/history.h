@@ -115,6 +115,7 @@ struct history {
 	struct map identities; /* from history_identify() to a file */
 	uint64_t data_bytes; /* of all calls */
 	const char *blind_spot; /* NULL, or why some calls are missing */
+	bool was_disturbed; /* following the calls may have made one fail with EINTR */
 
 	struct strings written_outside, synced_outside; /* the paths of files on other disks */
 	size_t chances, steered; /* how often write-back could have been steered, and was */

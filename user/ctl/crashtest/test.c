@@ -25,6 +25,8 @@
  */
 #define MAX_BATCH_SIZE (32 * MIB)
 
+#define MAX_TRIES 3
+
 struct recorder {
 	struct control_device blank;
 	struct input input;
@@ -82,17 +84,35 @@ static void count_run(struct test *test, struct recorder *recorder, const struct
 	recorder->count++;
 }
 
+/* A command that fails with a status may have done so only because it was followed. */
+static bool deserves_another_try(const struct test *test, const struct run *run,
+				 const struct error *err)
+{
+	return run->history.was_disturbed && err->code == EIO &&
+	       test->context.request->schedules.value != CHOICE(SCHEDULE_KERNEL);
+}
+
 static int record_next(struct test *test, struct recorder *recorder, struct error *err)
 {
 	enum schedule schedule = __builtin_ctz(recorder->left);
 	struct run *run = &recorder->runs[recorder->count];
 
-	if (!record_run(&test->context, &recorder->blank, &recorder->input, schedule, run, err)) {
-		recorder->left &= ~CHOICE(schedule);
-		count_run(test, recorder, run);
-		return 0;
+	for (int tries = 1;; tries++) {
+		bool is_over;
+
+		if (!record_run(&test->context, &recorder->blank, &recorder->input, schedule, run,
+				err)) {
+			recorder->left &= ~CHOICE(schedule);
+			count_run(test, recorder, run);
+			return 0;
+		}
+		is_over = tries == MAX_TRIES || !deserves_another_try(test, run, err);
+		run_release(run);
+		if (is_over)
+			break;
+		report_say(
+			"A signal interrupted a call that waited for the test, and the run failed. Trying again.");
 	}
-	run_release(run);
 	if (test->result.schedules && err->code != EINTR)
 		error_format_hint(
 			err,
@@ -153,7 +173,7 @@ static int run_in_sandbox(struct test *test, struct error *err)
 				     .left = request->schedules.value ?: CHOICE(SCHEDULE_KERNEL) };
 	int result;
 
-	input_init(&recorder.input, __builtin_popcountll(request->schedules.value) != 1);
+	input_init(&recorder.input, request->schedules.value != CHOICE(SCHEDULE_KERNEL));
 	result = disk_make(request, &recorder.blank, &test->context.mounting, err)
 			 ?: run_batches(test, &recorder, err);
 	disk_destroy(&recorder.blank);

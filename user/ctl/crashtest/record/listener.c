@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Until a stop has been received, a signal can make its call fail with EINTR, which the same call on
- * a local file never would. So one thread does nothing but receive, ahead of all other work.
+ * a local file never would. So each CPU has a thread that does nothing but receive, ahead of
+ * all other work. That of the program's own CPU displaces it before it can look for a signal.
  */
 #include "ctl/crashtest/record/listener.h"
 
@@ -25,9 +26,11 @@ struct listener {
 	listener_handler *handler;
 	void *context;
 	pid_t owner;
-	pthread_t threads[2];
+	pthread_t *threads;
+	pthread_spinlock_t receiving; /* a receiver that slept for this would give its CPU back */
 	size_t thread_count;
-	int end; /* an eventfd, which ends the receiver */
+	bool has_missed; /* under that lock */
+	int end; /* an eventfd, which ends the receivers */
 
 	pthread_mutex_t lock; /* covers the rest */
 	pthread_cond_t changed;
@@ -49,9 +52,18 @@ void listener_answer(const struct listener *listener, const struct seccomp_notif
 
 static void receive_one(struct listener *listener)
 {
+	struct pollfd event = { .fd = listener->fd, .events = POLLIN };
 	struct seccomp_notif stop = { 0 };
+	bool is_received = false;
 
-	if (ioctl(listener->fd, SECCOMP_IOCTL_NOTIF_RECV, &stop))
+	/* With no stop left, the ioctl would wait for one. */
+	pthread_spin_lock(&listener->receiving);
+	if (poll(&event, 1, 0) > 0 && (event.revents & POLLIN)) {
+		is_received = !ioctl(listener->fd, SECCOMP_IOCTL_NOTIF_RECV, &stop);
+		listener->has_missed |= !is_received;
+	}
+	pthread_spin_unlock(&listener->receiving);
+	if (!is_received)
 		return;
 	if ((pid_t)stop.pid == listener->owner) {
 		listener_answer(listener, &stop, 0);
@@ -104,18 +116,35 @@ static void *serve(void *argument)
 	return NULL;
 }
 
+static int start_thread(struct listener *listener, void *(*job)(void *), const cpu_set_t *cpus)
+{
+	pthread_t thread;
+	int code = pthread_create(&thread, NULL, job, listener);
+
+	if (code)
+		return code;
+	*ARRAY_APPEND(listener->threads, listener->thread_count) = thread;
+	pthread_setaffinity_np(thread, sizeof(*cpus), cpus);
+	return 0;
+}
+
 /* They come before the filter, so as not to inherit it. Signals are left to other threads. */
 static int start_threads(struct listener *listener)
 {
-	void *(*const jobs[])(void *) = { receive, serve };
+	cpu_set_t allowed, one;
 	sigset_t all, previous;
-	int code = 0;
+	int code;
 
+	if (sched_getaffinity(0, sizeof(allowed), &allowed))
+		return errno;
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &previous);
-	for (size_t i = 0; !code && i < 2; i++) {
-		code = pthread_create(&listener->threads[i], NULL, jobs[i], listener);
-		listener->thread_count += !code;
+	code = start_thread(listener, serve, &allowed);
+	for (int cpu = 0; !code && cpu < CPU_SETSIZE; cpu++) {
+		CPU_ZERO(&one);
+		CPU_SET(cpu, &one);
+		if (CPU_ISSET(cpu, &allowed))
+			code = start_thread(listener, receive, &one);
 	}
 	pthread_sigmask(SIG_SETMASK, &previous, NULL);
 	return errno = code;
@@ -137,6 +166,7 @@ int listener_start(struct listener **made, const struct sock_fprog *filter,
 		.fd = -1,
 	};
 	*made = listener;
+	pthread_spin_init(&listener->receiving, PTHREAD_PROCESS_PRIVATE);
 	if (listener->end < 0 || start_threads(listener))
 		return error_errno(err, "cannot start a thread");
 	fd = (int)syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER,
@@ -156,10 +186,12 @@ int listener_start(struct listener **made, const struct sock_fprog *filter,
 	return 0;
 }
 
-void listener_stop(struct listener *listener)
+bool listener_stop(struct listener *listener)
 {
+	bool has_missed;
+
 	if (!listener)
-		return;
+		return false;
 	pthread_mutex_lock(&listener->lock);
 	listener->is_ending = true;
 	pthread_cond_broadcast(&listener->changed);
@@ -169,8 +201,11 @@ void listener_stop(struct listener *listener)
 		pthread_join(listener->threads[i], NULL);
 	close(listener->fd);
 	close(listener->end);
+	has_missed = listener->has_missed;
+	free(listener->threads);
 	free(listener->queue);
 	free(listener);
+	return has_missed;
 }
 
 bool listener_has_stop_of(struct listener *listener, pid_t tid)

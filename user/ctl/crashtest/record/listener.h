@@ -26,8 +26,11 @@ typedef void listener_handler(void *context, const struct seccomp_notif *stop);
 int listener_start(struct listener **listener, const struct sock_fprog *filter,
 		   listener_handler *handler, void *context, struct error *err);
 
-/* For another thread, once the filtered one and its programs have ended. NULL is fine. */
-void listener_stop(struct listener *listener);
+/*
+ * For another thread, once the filtered one and its programs have ended. NULL is fine. Returns whether
+ * a signal ended a stop before it was received, and so may have made its call fail.
+ */
+bool listener_stop(struct listener *listener);
 
 /* With a @code of 0, the call goes ahead. Otherwise it returns that errno value. */
 void listener_answer(const struct listener *listener, const struct seccomp_notif *stop, int code);

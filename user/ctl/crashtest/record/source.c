@@ -21,6 +21,7 @@
 #include "lib/base/alloc.h"
 #include "lib/base/array.h"
 #include "lib/base/file.h"
+#include "lib/base/map.h"
 #include "lib/base/strings.h"
 
 /* The kernel's own code for a call that is to start over, whatever signal comes. */
@@ -36,6 +37,8 @@ struct process {
 	ino_t inode;
 	Dwfl *dwfl; /* NULL if that has no debug information */
 	bool is_attached;
+	struct map seen; /* from an address to 1 more than its index in @lines */
+	struct strings lines; /* NULL for code that is not the user's */
 };
 
 /* A call that has been turned back. */
@@ -46,9 +49,10 @@ struct located {
 };
 
 struct search {
-	Dwfl *dwfl;
+	struct process *process;
 	size_t frames;
-	char *line;
+	bool is_lost; /* in code that has been mapped since the last look */
+	const char *line;
 };
 
 /* Only what is in the file itself counts. libdw's own search may ask a server on the network. */
@@ -74,6 +78,13 @@ static bool has_debug_information(const char *path)
 	return has;
 }
 
+static void release_process(struct process *process)
+{
+	dwfl_end(process->dwfl);
+	map_release(&process->seen);
+	strings_release(&process->lines);
+}
+
 static struct process *find_process(struct sources *sources, pid_t pid)
 {
 	struct process *process = NULL;
@@ -92,7 +103,7 @@ static struct process *find_process(struct sources *sources, pid_t pid)
 		process = ARRAY_APPEND(sources->processes, sources->process_count);
 	else
 		process = &sources->processes[sources->next_victim++ % MAX_PROCESSES];
-	dwfl_end(process->dwfl);
+	release_process(process);
 	*process = (struct process){ .pid = pid, .device = st.st_dev, .inode = st.st_ino };
 	if (has_debug_information(program))
 		process->dwfl = dwfl_begin(&callbacks);
@@ -170,31 +181,45 @@ static char *line_at(Dwfl_Module *module, Dwarf_Addr pc)
 static int look_at_frame(Dwfl_Frame *frame, void *argument)
 {
 	struct search *search = argument;
+	struct process *process = search->process;
 	Dwfl_Module *module;
 	bool is_innermost;
 	Dwarf_Addr pc;
+	size_t *index;
 
 	if (!dwfl_frame_pc(frame, &pc, &is_innermost))
 		return DWARF_CB_ABORT;
 	/* A return address may belong to the next line. */
 	pc -= !is_innermost;
-	module = dwfl_addrmodule(search->dwfl, pc);
-	search->line = module ? line_at(module, pc) : NULL;
+	module = dwfl_addrmodule(process->dwfl, pc);
+	search->is_lost = !module;
+	if (!module)
+		return DWARF_CB_ABORT;
+	index = map_at(&process->seen, pc);
+	if (!*index) {
+		*ARRAY_APPEND(process->lines.items, process->lines.count) = line_at(module, pc);
+		*index = process->lines.count;
+	}
+	search->line = process->lines.items[*index - 1];
 	return search->line || ++search->frames == MAX_FRAMES ? DWARF_CB_ABORT : DWARF_CB_OK;
 }
 
 static char *unwind(struct process *process, pid_t tid)
 {
-	struct search search = { .dwfl = process->dwfl };
+	struct search search = { process, .is_lost = !process->is_attached };
 
-	dwfl_report_begin(process->dwfl);
-	dwfl_linux_proc_report(process->dwfl, process->pid);
-	dwfl_report_end(process->dwfl, NULL, NULL);
-	process->is_attached =
-		process->is_attached || !dwfl_linux_proc_attach(process->dwfl, process->pid, true);
 	if (process->is_attached)
 		dwfl_getthread_frames(process->dwfl, tid, look_at_frame, &search);
-	return search.line;
+	if (search.is_lost) {
+		dwfl_report_begin(process->dwfl);
+		dwfl_linux_proc_report(process->dwfl, process->pid);
+		dwfl_report_end(process->dwfl, NULL, NULL);
+		process->is_attached = process->is_attached ||
+				       !dwfl_linux_proc_attach(process->dwfl, process->pid, true);
+		if (process->is_attached)
+			dwfl_getthread_frames(process->dwfl, tid, look_at_frame, &search);
+	}
+	return search.line ? alloc_check(strdup(search.line)) : NULL;
 }
 
 /* Returns false if the thread has been killed. If it is this process's child, its parent reaps it. */
@@ -271,7 +296,7 @@ char *source_find(struct sources *sources, const struct listener *listener,
 void sources_release(struct sources *sources)
 {
 	for (size_t i = 0; i < sources->process_count; i++)
-		dwfl_end(sources->processes[i].dwfl);
+		release_process(&sources->processes[i]);
 	for (size_t i = 0; i < sources->located_count; i++)
 		free(sources->located[i].line);
 	free(sources->processes);

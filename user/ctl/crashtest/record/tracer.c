@@ -65,7 +65,7 @@ struct tracer *tracer_new(const struct context *context, struct history *history
 
 void tracer_free(struct tracer *tracer)
 {
-	listener_stop(tracer->calls.listener);
+	tracer->history->was_disturbed = listener_stop(tracer->calls.listener);
 	sources_release(&tracer->sources);
 	rings_release(&tracer->rings);
 	steer_release(&tracer->steering);
@@ -102,7 +102,8 @@ static void catch_up(struct tracer *tracer, pid_t tid, bool is_crucial)
 
 	read_moment(tracer, 0);
 	calls_settle(&tracer->calls, tid, tracer->last.position);
-	if (is_blocked(tracer))
+	if ((tracer->watch.count || tracer->history->schedule != SCHEDULE_KERNEL) &&
+	    is_blocked(tracer))
 		return;
 	watch_scan(&tracer->watch, &since, is_crucial);
 	steer(&tracer->steering);
