@@ -130,7 +130,8 @@ static char *phrase(const struct call *call, const struct call *beside)
 
 static void advise_on_name(struct cause *cause, const struct call *lost, const char *before)
 {
-	const char *path = lost->target ?: lost->path, *slash = strrchr(path, '/');
+	const char *path = call_publishes(lost) ? lost->target : lost->path;
+	const char *slash = strrchr(path, '/');
 	char *dir = NULL;
 
 	if (slash)
