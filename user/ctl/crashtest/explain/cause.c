@@ -59,7 +59,9 @@ char *cause_format_call(const struct call *call)
 
 static void add_step(struct cause *cause, struct step step, const char *fate, const char *reason)
 {
-	for (struct step *old = cause->steps; old < cause->steps + cause->step_count; old++) {
+	for (size_t i = 0; i < cause->step_count; i++) {
+		struct step *old = &cause->steps[i];
+
 		if (old->signature == step.signature && old->is_loss && step.is_loss) {
 			old->count++;
 			return;

@@ -149,8 +149,9 @@ static bool resembles(struct search *search, const struct crash_state *seen,
 	struct crash_state *state = &search->state;
 
 	state->loss_count = 0;
-	for (const struct loss *loss = seen->losses; loss < seen->losses + seen->loss_count;
-	     loss++) {
+	for (size_t i = 0; i < seen->loss_count; i++) {
+		const struct loss *loss = &seen->losses[i];
+
 		if (has_step(cause, calls[loss->call].signature, true) &&
 		    (!last->is_loss || loss_is_tear(loss)))
 			state->losses[state->loss_count++] = *loss;
@@ -273,17 +274,18 @@ static size_t explain_by_calls(struct explainer *explainer, const struct crash_s
 static void lose_events(struct search *search, const size_t *events, size_t count)
 {
 	const struct crash_state *failed = search->failed;
-	const struct mdram_part *part = failed->kept, *end = part + failed->kept_count;
 	const struct history *history = &failed->run->history;
+	size_t next_part = 0, next_lost = 0;
 
 	search->state.kept_count = 0;
 	for (size_t i = failed->durable; i <= failed->position && i < history->count; i++) {
 		const struct mdram_event *write = &history->events[i];
-		bool is_lost = count && *events == i;
+		bool is_lost = next_lost < count && events[next_lost] == i;
 
-		events += is_lost;
-		count -= is_lost;
-		for (; part < end && part->event == i; part++) {
+		next_lost += is_lost;
+		while (next_part < failed->kept_count && failed->kept[next_part].event == i) {
+			const struct mdram_part *part = &failed->kept[next_part++];
+
 			if (is_lost)
 				state_keep(
 					&search->state, i,

@@ -131,15 +131,20 @@ static int compare_tickets(const void *a, const void *b)
 static void offer_losses(struct menu *menu, size_t index, struct ticket *tickets, size_t count)
 {
 	struct recipe tear = { index, .shape = SHAPE_TEAR_ALL };
+	size_t parted = 0;
 
 	qsort(tickets, count, sizeof(*tickets), compare_tickets);
 	for (size_t i = 0; i < MIN(count, MAX_SINGLED_OUT); i++)
 		single_out(menu, index, tickets[i].event,
 			   SINGLE_OUT * tickets[i].factor * (1 + (double)i / 2));
-	tear.cost = TEAR_ALL * tickets->factor;
+	/* To tear by page is the harsher, the more overwrites it parts. */
+	for (size_t i = 0; i < count; i++)
+		parted += tickets[i].factor == 1 &&
+			  count_borders(&menu->cuts[index], tickets[i].event, false);
+	tear.cost = TEAR_ALL * tickets->factor / (double)(1 + MIN(parted, MAX_SINGLED_OUT));
 	offer_tears(menu, tear, TEAR_EVEN);
 	tear.by_sector = true;
-	tear.cost *= 2;
+	tear.cost = 2 * TEAR_ALL * tickets->factor;
 	offer_tears(menu, tear, TEAR_EVEN);
 	menu_add(menu, (struct recipe){ index, SHAPE_KEEP_ALL, .cost = KEEP_ALL });
 	menu_add(menu, (struct recipe){ index, SHAPE_RANDOM, .cost = RANDOM * tickets->factor });

@@ -188,7 +188,8 @@ void crash_plan_add_coverage(const struct crash_plan *plan, bool has_first_run,
 		coverage->torn += state->is_checked && state->is_torn;
 		coverage->portable += state->is_checked && !menu->cuts[state->recipe.cut].contents;
 	}
-	for (const struct cut *cut = menu->cuts; cut < menu->cuts + menu->cut_count; cut++) {
+	for (size_t i = 0; i < menu->cut_count; i++) {
+		const struct cut *cut = &menu->cuts[i];
 		bool is_covered = cut->state && plan->states[cut->state - 1].is_checked;
 		bool is_line = has_first_run && cut->follows_line && cut->run == menu->cuts->run;
 

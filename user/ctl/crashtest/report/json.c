@@ -63,8 +63,8 @@ static void add_cause(struct json_object *list, const struct cause *cause)
 	add_count(object, "state", cause->example);
 	add(object, "portable", json_object_new_boolean(cause->is_portable));
 	calls = add_list(object, "calls");
-	for (const struct step *step = cause->steps; step < cause->steps + cause->step_count;
-	     step++) {
+	for (size_t i = 0; i < cause->step_count; i++) {
+		const struct step *step = &cause->steps[i];
 		struct json_object *call = add_object(calls, NULL);
 
 		add(call, "call", text_json(step->call));
