@@ -292,7 +292,7 @@ the disk goes on declaring one until *clear*.
 Records _COMMAND_ on a new disk, runs a check in many states that a power cut could have left, and names
 the calls behind each failure. Progress goes to standard error.
 
-_COMMAND_ must exit with 0, and may print 64 MiB. It runs up to six times, each time on a new disk and
+_COMMAND_ must exit with 0, and may print 64 MiB. It runs up to seven times, each time on a new disk and
 after *--prepare*. Each run reads the same bytes from the standard input, unless that is a terminal; a
 pipe is read ahead. _COMMAND_ runs in the disk, as does each _LINE_. A program that comes first in
 either, and is named by a relative path with a slash, is taken from the current directory if it is there.
@@ -305,6 +305,7 @@ A test in which nothing fails is too weak to pass, and exits with 4, if:
 - _COMMAND_ wrote nothing to the disk.
 - It printed several lines at once after a sync, as from a buffer, unless the check reads the disk and
   not *$MDRAM_OUTPUT*.
+- It printed only to its standard error, and the check reads *$MDRAM_OUTPUT*.
 - It wrote a file outside the disk, and synced that or the check read it.
 - *--time-limit* left a schedule, or *--portable*, with no state checked.
 - *--portable* could not follow every call, or the check fails its states even with nothing lost.
@@ -312,7 +313,8 @@ A test in which nothing fails is too weak to pass, and exits with 4, if:
 *--check* _LINE_
 	A line for *sh* that fails if the state is bad. Needed. The last 4 KiB of its output are
 	kept. *$MDRAM_OUTPUT* names a file with the whole lines that _COMMAND_ had written to its
-	standard output before the cut. *$MDRAM_DEVICE* is the disk, and *$MDRAM_START_DIR* the
+	standard output before the cut. Once _COMMAND_ has ended, a last line without a newline is
+	there too. *$MDRAM_DEVICE* is the disk, and *$MDRAM_START_DIR* the
 	current directory. After a failure the check runs on more states, to find the cause.
 
 *--prepare* _LINE_
@@ -331,7 +333,7 @@ A test in which nothing fails is too weak to pass, and exits with 4, if:
 
 *--schedule* _LIST_
 	The ways to time write-back, each of which is one run: *kernel*, *names*, *order*, *later*,
-	*reverse* and *part*. *kernel* leaves it to the kernel. The default is *kernel*, and then
+	*reverse*, *mixed* and *part*. *kernel* leaves it to the kernel. The default is *kernel*, and then
 	each other that could make a difference to the calls of that run.
 
 *--portable*
@@ -363,7 +365,7 @@ A test in which nothing fails is too weak to pass, and exits with 4, if:
 *--max-recording* _SIZE_
 	The most bytes of writes to record in one run, which take up to as much memory. Each write or
 	flush counts as at least a page. Past this or *max_memory*, the test ends with an error. A run
-	steers write-back once for each MiB at most. Default: 1G. Calls are named only within a run's
+	steers write-back twice for each MiB at most. Default: 1G. Calls are named only within a run's
 	first 256 MiB of data.
 
 *--save* _FILE_
@@ -399,7 +401,7 @@ A test in which nothing fails is too weak to pass, and exits with 4, if:
 |  causes[]
 :  {states, state, portable, calls[], output, advice}: how many failed from it, one of them, whether only *--portable* showed it, and the check's output in the smallest
 |  calls[]
-:  {call, path, target, fate, reason, source, count}. _target_ is the new name of a rename or link. _count_ is of the calls that are alike
+:  {call, path, target, fate, reason, source, offset, length, count}. _target_ is the new name of a rename or link. _count_ is of the calls that are alike
 |  call
 :  create, mkdir, symlink, link, rename, unlink, rmdir, write, mmap, truncate, fallocate, chmod, print, or disk for a write that no call explains
 |  fate

@@ -44,7 +44,7 @@ static const struct option_spec options[] = {
 	OPTION_MKFS_OPTIONS(AT(mkfs_options), .flags = FOR_NEW_DISK),
 	OPTION_MOUNT_OPTIONS(AT(mount_options), .flags = FOR_TEST),
 	{ "schedule", "LIST",
-	  "the ways to time write-back, each a run of COMMAND: kernel, names, order, later, reverse, part",
+	  "the ways to time write-back, each a run of COMMAND: kernel, names, order, later, reverse, mixed, part",
 	  option_set_choices, AT(schedules), .flags = FOR_TEST, .data = schedule_names },
 	{ "portable", NULL, "also check states that POSIX allows and this filesystem hides",
 	  option_set_flag, AT(portable), .flags = FOR_TEST },

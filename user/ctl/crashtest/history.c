@@ -16,7 +16,7 @@
 #define MAX_SYNCS_TRIED 1024
 
 const char *const schedule_names[] = {
-	"kernel", "names", "order", "later", "reverse", "part", NULL,
+	"kernel", "names", "order", "later", "reverse", "mixed", "part", NULL,
 };
 
 const char *call_name(const struct call *call)

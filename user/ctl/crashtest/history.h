@@ -22,6 +22,7 @@ enum schedule {
 	SCHEDULE_ORDER,
 	SCHEDULE_LATER,
 	SCHEDULE_REVERSE,
+	SCHEDULE_MIXED,
 	SCHEDULE_PART,
 	SCHEDULE_COUNT,
 };
@@ -83,6 +84,7 @@ struct call {
 	unsigned int mode; /* of fallocate() or chmod() */
 	bool is_synchronous; /* it syncs itself, as with O_DSYNC */
 	bool is_for_data; /* a sync that leaves the mode out, as fdatasync() does */
+	bool is_with_previous; /* found in one look at a file, so neither is known to be first */
 	bool is_direct; /* it passes the page cache by */
 	bool is_background; /* it may go on beside later calls */
 
@@ -115,6 +117,7 @@ struct history {
 	struct map identities; /* from history_identify() to a file */
 	uint64_t data_bytes; /* of all calls */
 	const char *blind_spot; /* NULL, or why some calls are missing */
+	bool has_written_errors; /* to a standard error */
 	bool was_disturbed; /* following the calls may have made one fail with EINTR */
 
 	struct strings written_outside, synced_outside; /* the paths of files on other disks */

@@ -107,6 +107,10 @@ static int record_next(struct test *test, struct recorder *recorder, struct erro
 			return 0;
 		}
 		is_over = tries == MAX_TRIES || !deserves_another_try(test, run, err);
+		if (is_over && run->history.was_disturbed && err->code == EIO)
+			error_format_hint(
+				err,
+				"a signal interrupted a call that waited for the test, so give the program's handlers SA_RESTART");
 		run_release(run);
 		if (is_over)
 			break;

@@ -153,6 +153,7 @@ const struct fs_kind fs_btrfs = {
 	.prepare_copy = prepare_copy,
 	.check_growth = check_growth,
 	.grow = grow,
+	.copies_on_write = true,
 	.mounts_one_copy = true,
 	.commit = commit,
 	.dirs = "/sys/fs/btrfs/*/devices",

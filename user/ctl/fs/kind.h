@@ -76,6 +76,7 @@ struct fs_kind {
 	int (*grow)(const char *path, const struct mountpoint *mount, struct error *err);
 
 	/* Testing it for crashes. */
+	bool copies_on_write; /* so even an overwrite shows only after a commit */
 	bool mounts_one_copy; /* two copies cannot safely be mounted at once */
 	/*
 	 * Makes its names and sizes durable as its own timer would, and writes no file's data that it

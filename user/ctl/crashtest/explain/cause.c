@@ -36,6 +36,7 @@ static struct step step_of(const struct call *call)
 			      call->target,
 			      call->source,
 			      call_writes(call) ? call->length : 0,
+			      .offset = call->offset,
 			      .count = 1,
 			      .signature = call->signature };
 }
@@ -44,9 +45,14 @@ char *cause_format_step(const struct step *step)
 {
 	char *text = NULL;
 
-	string_set(&text, "%s(%s%s%s)", step->call, step->path,
-		   step->target || step->length ? ", " : "",
-		   step->target ?: (step->length ? size_format(step->length).text : ""));
+	if (step->shows_offset)
+		string_set(&text, "%s(%s, %s at %" PRIu64 ")", step->call, step->path,
+			   size_format(step->length).text, step->offset);
+	else if (step->target || step->length)
+		string_set(&text, "%s(%s, %s)", step->call, step->path,
+			   step->target ?: size_format(step->length).text);
+	else
+		string_set(&text, "%s(%s)", step->call, step->path);
 	return text;
 }
 
@@ -66,6 +72,8 @@ static void add_step(struct cause *cause, struct step step, const char *fate, co
 			old->count++;
 			return;
 		}
+		if (old->length && step.length && string_equal(old->path, step.path))
+			old->shows_offset = step.shows_offset = true;
 	}
 	if (step.is_loss && cause->step_count >= MAX_STEPS)
 		return;
@@ -77,14 +85,13 @@ static void add_step(struct cause *cause, struct step step, const char *fate, co
 	*ARRAY_APPEND(cause->steps, cause->step_count) = step;
 }
 
-static enum remedy judge(const struct diagnosis *diagnosis, const struct loss *loss,
+static enum remedy judge(const struct diagnosis *diagnosis, const struct loss *loss, size_t trigger,
 			 const char **reason)
 {
 	const struct history *history = &diagnosis->state->run->history;
 	const struct call *call = &history->calls[loss->call];
 	const struct call *sync =
 		call->synced_by == NO_CALL ? NULL : &history->calls[call->synced_by];
-	size_t last = diagnosis->state->calls - 1;
 	bool may_race = sync && (call->is_background || sync->is_background);
 
 	*reason = NULL;
@@ -92,12 +99,12 @@ static enum remedy judge(const struct diagnosis *diagnosis, const struct loss *l
 		*reason = "although it was synced";
 		return REMEDY_FILESYSTEM;
 	}
-	if (loss_is_tear(loss) && loss->call == last) {
+	if (loss_is_tear(loss) && loss->call == trigger) {
 		*reason = loss->kept_count ? "only a part was written"
 					   : "the file grew, but got zeros";
 		return REMEDY_ONE_STEP;
 	}
-	if (call->synced_by < last) {
+	if (call->synced_by < trigger) {
 		*reason = may_race ? "the sync did not wait for it" : "its sync had not ended";
 		return REMEDY_WAIT;
 	}
@@ -106,6 +113,8 @@ static enum remedy judge(const struct diagnosis *diagnosis, const struct loss *l
 	if (call_changes_name(call))
 		*reason = sync ? "its directory was not synced yet"
 			       : "its directory was never synced";
+	else if (loss->call && call[-1].kind == CALL_SYNC && call[-1].file == call->file)
+		*reason = "it came after the sync";
 	else
 		*reason = sync ? "not synced yet" : "never synced";
 	return REMEDY_SYNC;
@@ -168,27 +177,59 @@ static void advise(struct cause *cause, enum remedy remedy, const struct call *l
 	free(before);
 }
 
+static bool is_lost(const struct crash_state *state, size_t call)
+{
+	for (size_t i = 0; i < state->loss_count; i++) {
+		if (state->losses[i].call == call)
+			return true;
+	}
+	return false;
+}
+
+/* The call that made the losses matter. It is itself lost if nothing else was needed. */
+static size_t find_trigger(const struct crash_state *state)
+{
+	size_t last = state->calls - 1, trigger = last;
+
+	while (is_lost(state, trigger) && state->run->history.calls[trigger].is_with_previous)
+		trigger--;
+	return is_lost(state, trigger) ? last : trigger;
+}
+
+/* A file's data is to be synced before the file gets another name, and not under its old one after. */
+static const struct call *find_rename(const struct call *lost, const struct call *trigger)
+{
+	for (const struct call *call = lost; call_changes_file(lost) && call < trigger; call++) {
+		if (call->kind == CALL_RENAME && call->file == lost->file)
+			return call;
+	}
+	return NULL;
+}
+
 static void describe_losses(struct cause *cause, const struct diagnosis *diagnosis)
 {
 	const struct crash_state *state = diagnosis->state;
-	const struct call *calls = state->run->history.calls, *last = &calls[state->calls - 1];
+	const struct call *calls = state->run->history.calls, *first = &calls[state->losses->call];
+	size_t trigger = find_trigger(state);
+	const struct call *rename = find_rename(first, &calls[trigger]);
 
 	for (size_t i = 0; i < state->loss_count; i++) {
 		const struct loss *loss = &state->losses[i];
 		struct step step = step_of(&calls[loss->call]);
 		const char *reason;
-		enum remedy remedy = judge(diagnosis, loss, &reason);
+		enum remedy remedy = judge(diagnosis, loss, trigger, &reason);
 
 		step.is_loss = true;
 		add_step(cause, step, loss_is_tear(loss) ? "torn" : "lost", reason);
 		if (i)
 			continue;
 		cause->key = hash_number(remedy == REMEDY_FILESYSTEM ? 0 : step.signature, remedy);
-		advise(cause, remedy, &calls[loss->call], last);
+		advise(cause, remedy, first, rename ?: &calls[trigger]);
 	}
-	if (state->losses[state->loss_count - 1].call != state->calls - 1 &&
-	    last->kind != CALL_SYNC)
-		add_step(cause, step_of(last), "kept", NULL);
+	if (rename && !is_lost(state, rename - calls))
+		add_step(cause, step_of(rename), "kept", NULL);
+	if (!is_lost(state, trigger) && calls[trigger].kind != CALL_SYNC)
+		add_step(cause, step_of(&calls[trigger]), "kept", NULL);
 }
 
 /* Nothing is lost: the files are wrong from one call until another. */
@@ -208,7 +249,7 @@ static void describe_gap(struct cause *cause, const struct call *opens, const st
 	else
 		string_set(
 			&cause->advice,
-			"A cut after %s and before %s fails the check. Change their order, or do both with one rename.",
+			"A cut after %s and before %s fails the check. Order the calls so that each leaves good files, or make the change with one rename.",
 			first, second);
 	free(first);
 	free(second);
@@ -255,8 +296,8 @@ struct cause cause_of_disk(const struct crash_state *state, const struct finding
 			continue;
 		snprintf(place, sizeof(place), "byte %" PRIu64, (uint64_t)write->offset);
 		add_step(&cause,
-			 (struct step){ "disk", place, NULL, "kernel", write->length, .count = 1,
-					.signature = i, .is_loss = true },
+			 (struct step){ "disk", place, NULL, "kernel", write->length, write->offset,
+					.count = 1, .signature = i, .is_loss = true },
 			 kept ? "torn" : "lost", "not flushed");
 	}
 	cause.advice = copy(

@@ -9,7 +9,8 @@
 struct step {
 	const char *call;
 	char *path, *target, *source; /* the target may be NULL */
-	uint64_t length; /* of a write, or 0 */
+	uint64_t length, offset; /* of a write; the length is 0 for another call */
+	bool shows_offset; /* the cause has another write to the same path */
 	const char *fate, *reason; /* the second may be NULL */
 	size_t count;
 	uint64_t signature;

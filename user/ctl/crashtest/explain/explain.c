@@ -67,6 +67,9 @@ static struct crash_state cut_at(const struct search *search, size_t calls)
 	const struct crash_state *failed = search->failed;
 	struct crash_state state = search->state;
 
+	while (calls < failed->run->history.call_count &&
+	       failed->run->history.calls[calls].is_with_previous)
+		calls++;
 	state.calls = calls;
 	state.printed = history_printed_at_call(&state.run->history, calls);
 	if (calls <= failed->calls)
@@ -120,6 +123,15 @@ static size_t file_under(struct explainer *explainer, struct cause cause,
 {
 	size_t index = find_key(explainer, cause.key);
 
+	/* The same name can lead to files that end up under different ones. */
+	for (size_t i = 0; index == NO_CAUSE && cause.step_count && i < explainer->cause_count;
+	     i++) {
+		const struct cause *old = &explainer->causes[i];
+
+		if (old->step_count && string_equal(old->advice, cause.advice) &&
+		    string_equal(old->steps->source, cause.steps->source))
+			index = i;
+	}
 	if (index != NO_CAUSE) {
 		cause_release(&cause);
 		return index;
@@ -345,7 +357,8 @@ size_t explain(struct explainer *explainer, const struct crash_state *state, siz
 	if (index == NO_CAUSE)
 		index = file_under(explainer, cause_unknown(), NULL, finding);
 	cause = &explainer->causes[index];
-	if (!cause->states++)
+	if (!cause->states++ ||
+	    (number < cause->example && state->is_of_files == cause->is_portable))
 		cause->example = number;
 	cause->is_portable &= state->is_of_files;
 	return index;

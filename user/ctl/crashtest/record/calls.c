@@ -30,7 +30,6 @@
 
 struct pending {
 	pid_t tid;
-	int number;
 	size_t index; /* of a call that is in the history already, or NO_CALL */
 	struct call call; /* or else what is known of it */
 	size_t stops; /* that have come since */
@@ -129,6 +128,8 @@ static bool inspect_file(struct calls *calls, const struct action *action, struc
 		      action->type == ACTION_CLONE || action->type == ACTION_MAP;
 
 	subject->place = files_place(&calls->files, subject->path.text, &subject->st);
+	if (writes && subject->place == PLACE_NONE && action->arg[ARG_FD] == STDERR_FILENO)
+		calls->files.history->has_written_errors = true;
 	if (subject->place == PLACE_OUTSIDE && (syncs || writes))
 		files_note_outside(&calls->files, subject->path.text, &subject->st, syncs);
 	return subject->place == PLACE_DISK || (subject->place == PLACE_OUTPUT && writes);
@@ -280,7 +281,6 @@ void calls_begin(struct calls *calls, const struct caller *caller, const struct 
 	struct history *history = calls->files.history;
 	struct pending pending = {
 		.tid = caller->tid,
-		.number = caller->number,
 		.index = NO_CALL,
 		.call = { .position = caller->position,
 			  .mark = caller->mark,
@@ -386,7 +386,7 @@ static bool has_ended(const struct calls *calls, const struct pending *pending)
 
 	for (int tries = waits ? WAIT_TRIES : 0;; tries--) {
 		if (listener_has_stop_of(calls->listener, pending->tid) ||
-		    !tracee_may_be_in(pending->tid, pending->number))
+		    !tracee_is_busy(pending->tid))
 			return true;
 		if (!tries)
 			return false;

@@ -11,7 +11,6 @@
 /* Who makes a call, and when. */
 struct caller {
 	pid_t tid;
-	int number; /* of the system call */
 	const char *source;
 	size_t position, mark;
 };

@@ -6,6 +6,7 @@
  */
 #include "ctl/crashtest/record/source.h"
 
+#include <ctype.h>
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
 #include <fcntl.h>
@@ -78,6 +79,23 @@ static bool has_debug_information(const char *path)
 	return has;
 }
 
+/* A line of its own source would tell nothing of the script that it runs. */
+static bool is_interpreter(const char *link)
+{
+	static const char *const names[] = { "python", "perl", "ruby", "node", "php",
+					     "java",   "lua",  "bash", "dash" };
+	char path[PATH_MAX] = "";
+	const char *name = readlink(link, path, sizeof(path) - 1) > 0 ? basename(path) : "";
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		if (string_starts(name, names[i]) &&
+		    !isalpha((unsigned char)name[strlen(names[i])]) &&
+		    name[strlen(names[i])] != '_')
+			return true;
+	}
+	return false;
+}
+
 static void release_process(struct process *process)
 {
 	dwfl_end(process->dwfl);
@@ -105,7 +123,7 @@ static struct process *find_process(struct sources *sources, pid_t pid)
 		process = &sources->processes[sources->next_victim++ % MAX_PROCESSES];
 	release_process(process);
 	*process = (struct process){ .pid = pid, .device = st.st_dev, .inode = st.st_ino };
-	if (has_debug_information(program))
+	if (!is_interpreter(program) && has_debug_information(program))
 		process->dwfl = dwfl_begin(&callbacks);
 	return process;
 }
@@ -114,9 +132,9 @@ static struct process *find_process(struct sources *sources, pid_t pid)
 static bool is_users_source(const char *path)
 {
 	static const char *const signs[] = {
-		"/usr/include/", "/usr/lib/", "/usr/local/go/", "/rustc/", "libsanitizer/",
-		"compiler-rt/",	 "sysdeps/",  "src/syscall/",	"src/os/", "src/runtime/",
-		"src/internal/", "/x/sys@",   "library/std/",
+		"/usr/include/", "/usr/lib/", "/usr/local/go/", "/rustc/",	 "libsanitizer/",
+		"compiler-rt/",	 "sysdeps/",  "src/syscall/",	"src/os/",	 "src/runtime/",
+		"src/internal/", "/x/sys@",   "library/std/",	"library/core/", "library/alloc/",
 	};
 
 	for (size_t i = 0; path && i < ARRAY_SIZE(signs); i++) {

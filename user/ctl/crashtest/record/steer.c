@@ -8,6 +8,7 @@
  *   order     writes the file back, and commits
  *   later     does the same, but leaves the file that has been dirty for longest
  *   reverse   waits for a sync, and then writes back the newest file first
+ *   mixed     waits for a sync, and then writes back the files in some other order
  *   part      writes back all but the last page of a write, and commits
  *
  * Only the filesystem writes to the disk, so it can leave each state that results by itself too.
@@ -27,6 +28,8 @@
 
 /* A sequence of calls is steered so often for sure, and then ever more seldom. */
 #define SURE_TIMES 12
+
+#define EVEN_PLACES UINT64_C(0x5555555555555555)
 
 static void forget(struct steering *steering, size_t index)
 {
@@ -68,8 +71,9 @@ static void note_write(struct steering *steering, size_t index)
 	place = find_dirty(steering, call->file);
 	if (place == steering->dirty_count)
 		steering->dirty[steering->dirty_count++] =
-			(struct dirty_file){ call->file, index, 0 };
+			(struct dirty_file){ call->file, .first = index };
 	steering->dirty[place].last = index;
+	steering->dirty[place].has_grown |= call->offset + call->length > call->old_size;
 }
 
 static void remember(struct steering *steering, uint64_t likeness)
@@ -115,6 +119,8 @@ static void catch_up(struct steering *steering)
 		note_call(steering, steering->seen++);
 		if (steering->dirty_count > 1)
 			history->useful |= CHOICE(SCHEDULE_LATER) | CHOICE(SCHEDULE_REVERSE);
+		if (steering->dirty_count > 2)
+			history->useful |= CHOICE(SCHEDULE_MIXED);
 	}
 	history->useful |= steering->due & ~CHOICE(SCHEDULE_LATER);
 }
@@ -133,9 +139,10 @@ static bool takes_chance(struct steering *steering)
 				 hash_bytes(0, steering->recent, sizeof(steering->recent)));
 
 	if (hash_number(steering->seed, history->chances++) % times >= SURE_TIMES ||
-	    history->steered >= (times == 1 ? steering->budget : steering->budget / 2))
+	    steering->spent >= (times == 1 ? steering->budget : steering->budget / 2))
 		return false;
 	history->steered++;
+	steering->spent++;
 	return true;
 }
 
@@ -151,14 +158,18 @@ static void commit(const struct steering *steering)
 	close(dir);
 }
 
-static void write_back(struct steering *steering, size_t index)
+static void write_back(struct steering *steering, size_t index, bool flushes)
 {
 	int fd = files_open(steering->history, steering->dirty[index].file);
 
+	steering->spent++;
 	forget(steering, index);
 	if (fd < 0)
 		return;
-	fdatasync(fd);
+	if (flushes)
+		fdatasync(fd);
+	else
+		sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE_AND_WAIT);
 	close(fd);
 }
 
@@ -169,9 +180,7 @@ static void write_back_part(struct steering *steering)
 
 	if (fd < 0)
 		return;
-	sync_file_range(fd, 0, (off_t)last_page(call),
-			SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE |
-				SYNC_FILE_RANGE_WAIT_AFTER);
+	sync_file_range(fd, 0, (off_t)last_page(call), SYNC_FILE_RANGE_WRITE_AND_WAIT);
 	/* ext4 writes the rest when a file that was emptied is closed. */
 	commit(steering);
 	close(fd);
@@ -193,7 +202,7 @@ void steer(struct steering *steering)
 		return;
 	}
 	while (schedule != SCHEDULE_NAMES && steering->dirty_count > left)
-		write_back(steering, left);
+		write_back(steering, left, true);
 	commit(steering);
 }
 
@@ -209,20 +218,54 @@ static size_t newest_dirty(const struct steering *steering)
 }
 
 /* A file that was written before the synced one stays dirty, for later files to overtake. */
+static void write_back_in_reverse(struct steering *steering, size_t since)
+{
+	while (steering->dirty_count > 1 && steering->dirty[newest_dirty(steering)].last > since) {
+		write_back(steering, newest_dirty(steering), true);
+		commit(steering);
+	}
+}
+
+/*
+ * The first two times, every other file goes first, which gives the sets that the other schedules
+ * lack. Later times go by lot. A file that has only been overwritten needs no commit to show, so those
+ * come last with no flush between them, and the cut can keep any of them.
+ */
+static void write_back_mixed(struct steering *steering)
+{
+	bool overwrites_in_place = !fs_kind_of(steering->fs)->copies_on_write;
+	size_t mix = steering->mixes++;
+	uint64_t early = mix < 2 ? EVEN_PLACES << mix : hash_number(steering->seed, mix);
+
+	for (int round = 0; round < 2; round++, early = UINT64_MAX) {
+		for (size_t i = 0, place = 0; i < steering->dirty_count; place++) {
+			if (!(early >> place & 1) ||
+			    (overwrites_in_place && !steering->dirty[i].has_grown)) {
+				i++;
+				continue;
+			}
+			write_back(steering, i, true);
+			commit(steering);
+		}
+	}
+	while (steering->dirty_count)
+		write_back(steering, 0, false);
+}
+
 void steer_before_sync(struct steering *steering, size_t file)
 {
-	size_t place, since;
+	bool is_mixed = steering->history->schedule == SCHEDULE_MIXED;
+	size_t place;
 
 	catch_up(steering);
 	place = file ? find_dirty(steering, file) : 0;
-	if (steering->history->schedule != SCHEDULE_REVERSE || place >= steering->dirty_count ||
-	    steering->dirty_count < 2 || !takes_chance(steering))
+	if (!steer_waits_for_syncs(steering) || place >= steering->dirty_count ||
+	    steering->dirty_count < (is_mixed ? 3 : 2) || !takes_chance(steering))
 		return;
-	since = steering->dirty[place].first;
-	while (steering->dirty_count > 1 && steering->dirty[newest_dirty(steering)].last > since) {
-		write_back(steering, newest_dirty(steering));
-		commit(steering);
-	}
+	if (is_mixed)
+		write_back_mixed(steering);
+	else
+		write_back_in_reverse(steering, steering->dirty[place].first);
 }
 
 void steer_release(struct steering *steering)

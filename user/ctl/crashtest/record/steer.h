@@ -10,20 +10,22 @@
 struct dirty_file {
 	size_t file;
 	size_t first, last; /* the calls that have changed it since it was clean */
+	bool has_grown;
 };
 
 /* The caller sets the first group, and zeroes the rest. */
 struct steering {
 	struct history *history; /* has the schedule */
 	const char *fs;
-	size_t budget; /* the most times to steer, since each adds to the recording */
+	size_t budget; /* of chances taken and files written back, since each adds to the recording */
 	uint64_t seed;
 
-	size_t seen; /* calls */
+	size_t seen, spent; /* calls; and of the budget */
 	struct dirty_file dirty[STEER_MAX_DIRTY]; /* by rising @first */
 	size_t dirty_count;
 	unsigned int due; /* the set of schedules that have something to do */
 	size_t long_write; /* the last call that wrote to several pages */
+	size_t mixes; /* so far */
 	uint64_t recent[3]; /* what the last calls were like */
 	struct map habits; /* how often each such sequence has come */
 };
@@ -33,6 +35,12 @@ void steer_note_unknown(struct steering *steering, uint64_t likeness);
 
 /* Comes between two calls. */
 void steer(struct steering *steering);
+
+static inline bool steer_waits_for_syncs(const struct steering *steering)
+{
+	return steering->history->schedule == SCHEDULE_REVERSE ||
+	       steering->history->schedule == SCHEDULE_MIXED;
+}
 
 /* Comes before a sync of @file, or with 0, before a sync of everything and at the command's end. */
 void steer_before_sync(struct steering *steering, size_t file);

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "lib/base/file.h"
+#include "lib/base/strings.h"
 
 /* No page is smaller, so a read up to a multiple of this meets no hole beyond a string's end. */
 #define LEAST_PAGE 4096
@@ -149,10 +150,12 @@ bool tracee_has_threads(pid_t tid)
 	return !file_read_field(&count, "Threads", "/proc/%d/status", tid) && count > 1;
 }
 
-bool tracee_may_be_in(pid_t tid, int number)
+bool tracee_is_busy(pid_t tid)
 {
-	char text[256];
+	char text[1024], *name_end;
 
-	return !file_read(text, sizeof(text), "/proc/%d/syscall", tid) &&
-	       (!strcmp(text, "running") || strtol(text, NULL, 10) == number);
+	if (file_read(text, sizeof(text), "/proc/%d/stat", tid))
+		return false;
+	name_end = strrchr(text, ')');
+	return name_end && (string_starts(name_end, ") R") || string_starts(name_end, ") D"));
 }

@@ -40,7 +40,7 @@ pid_t tracee_process(pid_t tid);
 
 bool tracee_has_threads(pid_t tid);
 
-/* False only if it has surely left the system call @number. */
-bool tracee_may_be_in(pid_t tid, int number);
+/* False if it sleeps or has ended, and so is not in a call on a local file. */
+bool tracee_is_busy(pid_t tid);
 
 #endif

@@ -16,8 +16,8 @@
 #include "lib/base/alloc.h"
 #include "lib/base/units.h"
 
-/* A commit of btrfs adds about a third of this to the recording. */
-#define BYTES_PER_STEER MIB
+/* More than a commit of btrfs adds to the recording. */
+#define BYTES_PER_STEER (512 * KIB)
 #define LEAST_STEERS 16
 
 /* So many direct writes are held for sure, and later ones ever more seldom. */
@@ -128,12 +128,11 @@ static bool is_sync(const struct action *action)
 
 static void begin(struct tracer *tracer, const struct action *action, const struct subject *subject)
 {
-	struct history *history = tracer->history;
 	const char *path = subject->path.text;
 
 	if (action->type == ACTION_MAP || action->type == ACTION_SYNC_MAPPING)
 		watch_add(&tracer->watch, path, CALL_MMAP, tracer->last.source);
-	if (is_sync(action) && history->schedule == SCHEDULE_REVERSE && !is_blocked(tracer)) {
+	if (is_sync(action) && steer_waits_for_syncs(&tracer->steering) && !is_blocked(tracer)) {
 		bool is_of_all = action->type >= ACTION_SYNC_DISK;
 
 		steer_before_sync(&tracer->steering,
@@ -216,7 +215,6 @@ static bool follow(struct tracer *tracer, const struct seccomp_notif *stop, stru
 	if (source || (is_hidden && !concerns)) {
 		catch_up(tracer, tid, is_crucial);
 		tracer->last.tid = tid;
-		tracer->last.number = stop->data.nr;
 		tracer->last.source = source;
 		begin_all(tracer, actions, subjects);
 		if (is_hidden)

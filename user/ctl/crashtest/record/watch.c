@@ -49,6 +49,8 @@ static void compare_page(struct watch *watch, const struct watched *watched, uin
 			     .file = watched->file,
 			     .old_size = watched->size,
 			     .is_background = watched->kind != CALL_MMAP,
+			     .is_with_previous =
+				     watch->calls->files.history->call_count > watch->applied,
 			     .position = since->position,
 			     .mark = since->mark };
 	size_t first = 0;

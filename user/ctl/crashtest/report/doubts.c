@@ -82,6 +82,7 @@ void doubts_add_run(struct doubts *doubts, const struct history *history, bool i
 	doubts->has_written |= has_written(history);
 	doubts->seems_buffered |= seems_buffered(history);
 	doubts->has_printed |= history->output_size > 0;
+	doubts->has_written_errors |= history->has_written_errors;
 	doubts->blind_spot = doubts->blind_spot ?: history->blind_spot;
 	if (is_first && !history->blind_spot)
 		note_reliance(doubts, history);
@@ -157,7 +158,7 @@ static void doubt_output(const struct doubts *doubts, struct crash_result *resul
 			"the command seems to hold its lines back, so no cut came after one; if it buffers its output, make it flush each line");
 	if (!doubts->has_printed && doubts->has_read_output)
 		strings_add(
-			&result->notes,
+			doubts->has_written_errors ? &result->weaknesses : &result->notes,
 			"the check reads $MDRAM_OUTPUT, but the command printed nothing to its standard output");
 }
 

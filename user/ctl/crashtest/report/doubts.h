@@ -12,7 +12,7 @@ struct doubts {
 	const char *read_outside; /* one of those that a check has read */
 	int reads; /* an inotify descriptor while they are watched */
 	struct map watches; /* from a watch to the index of its file */
-	bool has_written, seems_buffered, has_printed;
+	bool has_written, seems_buffered, has_printed, has_written_errors;
 	bool has_read_output, has_read_disk; /* some check */
 	size_t unclear;
 	char *reliance;

@@ -73,6 +73,8 @@ static void add_cause(struct json_object *list, const struct cause *cause)
 		add(call, "fate", text_json(step->fate));
 		add(call, "reason", text_json(step->reason));
 		add(call, "source", text_json(step->source));
+		add_count(call, "offset", step->length ? step->offset : 0);
+		add_count(call, "length", step->length);
 		add_count(call, "count", step->count);
 	}
 	add(object, "output", text_json(cause->finding.output));

@@ -105,11 +105,11 @@ static void print_coverage(FILE *stream, const struct crash_result *result)
 	fprintf(stream, "They cover %zu of %zu cut%s", coverage->covered_cuts, coverage->cuts,
 		plural(coverage->cuts, "s"));
 	if (coverage->lines)
-		fprintf(stream, ", and %zu of the %zu that first follow a line",
+		fprintf(stream, ", and %zu of the %zu just after a printed line",
 			coverage->covered_lines, coverage->lines);
-	fprintf(stream, ". Torn writes are in %zu", coverage->torn);
+	fprintf(stream, ". Of the states, %zu tear a write", coverage->torn);
 	if (coverage->portable)
-		fprintf(stream, ", and losses that only POSIX allows in %zu", coverage->portable);
+		fprintf(stream, ", and %zu lose what only POSIX allows", coverage->portable);
 	fprintf(stream, ".\nThe command made %zu change%s on ", result->calls,
 		plural(result->calls, "s"));
 	text_print(stream, result->fs);
