@@ -48,8 +48,9 @@ try_filesystem() {
 	try_filesystem 0 btrfs 'btrfs check'
 }
 
-@test "a correct program passes on f2fs" {
+@test "on f2fs, a faulty program fails and a correct one passes" {
 	modprobe -qn f2fs || skip 'this kernel has no f2fs'
 	module
-	FS=f2fs gives 0 try_program file_renamed_unsynced mended --states "${STATES:-20}"
+	FS=f2fs gives 3 try_program log_unsynced faulty --fail-fast
+	FS=f2fs gives 0 try_program log_unsynced mended --states "${STATES:-60}"
 }
