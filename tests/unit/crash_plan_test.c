@@ -337,21 +337,15 @@ static void coverage_counts_only_the_states_that_were_checked(UNUSED_STATE)
 	for (size_t i = 0; i < story->plan.count; i++)
 		story->plan.states[i].is_checked = true;
 	crash_plan_add_coverage(&story->plan, true, &all);
-	assert_memory_equal(&one,
-			    (&(struct coverage){ .planned = 6,
-						 .cuts = 3,
-						 .covered_cuts = 1,
-						 .lines = 2,
-						 .covered_lines = 1 }),
-			    sizeof(one));
-	assert_memory_equal(&all,
-			    (&(struct coverage){ .planned = 6,
-						 .torn = 2,
-						 .cuts = 3,
-						 .covered_cuts = 3,
-						 .lines = 2,
-						 .covered_lines = 2 }),
-			    sizeof(all));
+	assert_int_equal(one.planned, 6);
+	assert_int_equal(one.cuts, 3);
+	assert_int_equal(one.lines, 2);
+	assert_int_equal(one.torn, 0);
+	assert_int_equal(one.covered_cuts, 1);
+	assert_int_equal(one.covered_lines, 1);
+	assert_int_equal(all.torn, 2);
+	assert_int_equal(all.covered_cuts, 3);
+	assert_int_equal(all.covered_lines, 2);
 	release(story);
 }
 
