@@ -88,6 +88,7 @@ struct call {
 	bool is_direct; /* it passes the page cache by */
 	bool is_background; /* it may go on beside later calls */
 
+	pid_t tid; /* or 0 if it is not known */
 	size_t position, mark; /* when it began; a mark is a length of the output */
 	size_t end_position; /* of a call that syncs: by when it had returned, or SIZE_MAX */
 	size_t synced_by; /* the first call that makes it durable by POSIX's rules, or NO_CALL */

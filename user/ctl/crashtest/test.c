@@ -25,7 +25,7 @@
  */
 #define MAX_BATCH_SIZE (32 * MIB)
 
-#define MAX_TRIES 3
+#define MAX_TRIES 5
 
 struct recorder {
 	struct control_device blank;

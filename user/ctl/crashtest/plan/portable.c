@@ -168,6 +168,13 @@ struct crash_state portable_make_state(const struct cut *cut, const struct recip
 	return state;
 }
 
+/* Another thread's line says nothing of this call. */
+static bool is_counted_on(const struct history *history, const struct call *call, size_t print)
+{
+	return call->synced_by == NO_CALL ||
+	       (print < call->synced_by && history->calls[print].tid == call->tid);
+}
+
 /* A name counts if it leads to a synced file, and is still there at the next line or at the end. */
 struct reliance portable_find_reliance(const struct history *history)
 {
@@ -179,7 +186,7 @@ struct reliance portable_find_reliance(const struct history *history)
 		const struct outlook *outlook = &outlooks[i];
 
 		if (call->sets[0].file && (outlook->is_file_synced || call->kind == CALL_MKDIR) &&
-		    outlook->next_print < call->synced_by &&
+		    is_counted_on(history, call, outlook->next_print) &&
 		    outlook->next_print <= outlook->next_of_entry)
 			found.unsynced_name = i;
 		if (call_publishes(call) && outlook->data_synced_by > i)

@@ -29,7 +29,6 @@
 #define BACKGROUND_STOPS 256
 
 struct pending {
-	pid_t tid;
 	size_t index; /* of a call that is in the history already, or NO_CALL */
 	struct call call; /* or else what is known of it */
 	size_t stops; /* that have come since */
@@ -280,9 +279,9 @@ void calls_begin(struct calls *calls, const struct caller *caller, const struct 
 {
 	struct history *history = calls->files.history;
 	struct pending pending = {
-		.tid = caller->tid,
 		.index = NO_CALL,
-		.call = { .position = caller->position,
+		.call = { .tid = caller->tid,
+			  .position = caller->position,
 			  .mark = caller->mark,
 			  .is_background = action->is_background },
 	};
@@ -385,8 +384,7 @@ static bool has_ended(const struct calls *calls, const struct pending *pending)
 	bool waits = !pending->stops && call->kind != CALL_SYNC && !call->is_background;
 
 	for (int tries = waits ? WAIT_TRIES : 0;; tries--) {
-		if (listener_has_stop_of(calls->listener, pending->tid) ||
-		    !tracee_is_busy(pending->tid))
+		if (listener_has_stop_of(calls->listener, call->tid) || !tracee_is_busy(call->tid))
 			return true;
 		if (!tries)
 			return false;
@@ -398,7 +396,7 @@ static bool has_ended(const struct calls *calls, const struct pending *pending)
 static bool settle(struct calls *calls, struct pending *pending, pid_t tid, size_t position)
 {
 	struct call *call = &pending->call;
-	bool is_over = !tid || tid == pending->tid || has_ended(calls, pending);
+	bool is_over = !tid || tid == call->tid || has_ended(calls, pending);
 
 	if (pending->index != NO_CALL) {
 		if (is_over)

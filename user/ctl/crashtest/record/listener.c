@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
@@ -29,7 +30,9 @@ struct listener {
 	pthread_t *threads;
 	pthread_spinlock_t receiving; /* a receiver that slept for this would give its CPU back */
 	size_t thread_count;
-	bool has_missed; /* under that lock */
+	uint64_t
+		last_id; /* under that lock. The kernel counts its stops, so a gap is one that was missed */
+	bool has_missed;
 	int end; /* an eventfd, which ends the receivers */
 
 	pthread_mutex_t lock; /* covers the rest */
@@ -54,13 +57,15 @@ static void receive_one(struct listener *listener)
 {
 	struct pollfd event = { .fd = listener->fd, .events = POLLIN };
 	struct seccomp_notif stop = { 0 };
-	bool is_received = false;
+	bool is_received;
 
 	/* With no stop left, the ioctl would wait for one. */
 	pthread_spin_lock(&listener->receiving);
-	if (poll(&event, 1, 0) > 0 && (event.revents & POLLIN)) {
-		is_received = !ioctl(listener->fd, SECCOMP_IOCTL_NOTIF_RECV, &stop);
-		listener->has_missed |= !is_received;
+	is_received = poll(&event, 1, 0) > 0 && (event.revents & POLLIN) &&
+		      !ioctl(listener->fd, SECCOMP_IOCTL_NOTIF_RECV, &stop);
+	if (is_received) {
+		listener->has_missed |= listener->last_id && stop.id != listener->last_id + 1;
+		listener->last_id = stop.id;
 	}
 	pthread_spin_unlock(&listener->receiving);
 	if (!is_received)

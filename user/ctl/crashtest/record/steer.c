@@ -16,6 +16,7 @@
 #include "ctl/crashtest/record/steer.h"
 
 #include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -206,22 +207,38 @@ void steer(struct steering *steering)
 	commit(steering);
 }
 
-static size_t newest_dirty(const struct steering *steering)
+static bool is_alive(pid_t tid)
 {
-	size_t newest = 0;
+	return tid && !kill(tid, 0);
+}
 
-	for (size_t i = 1; i < steering->dirty_count; i++) {
-		if (steering->dirty[i].last > steering->dirty[newest].last)
+/* The file that was written last, of those that @synced may have to come before; or the count. */
+static size_t find_overtaker(const struct steering *steering, struct dirty_file synced)
+{
+	const struct call *calls = steering->history->calls;
+	size_t newest = steering->dirty_count, after = synced.first;
+	pid_t writer = calls[synced.last].tid;
+
+	for (size_t i = 0; i < steering->dirty_count; i++) {
+		size_t last = steering->dirty[i].last;
+
+		if (last > after && (calls[last].tid == writer || !is_alive(calls[last].tid) ||
+				     !is_alive(writer))) {
 			newest = i;
+			after = last;
+		}
 	}
 	return newest;
 }
 
-/* A file that was written before the synced one stays dirty, for later files to overtake. */
-static void write_back_in_reverse(struct steering *steering, size_t since)
+/* An older file stays dirty, for later ones to overtake. So does one that another thread is at. */
+static void write_back_in_reverse(struct steering *steering, struct dirty_file synced)
 {
-	while (steering->dirty_count > 1 && steering->dirty[newest_dirty(steering)].last > since) {
-		write_back(steering, newest_dirty(steering), true);
+	size_t next;
+
+	while (steering->dirty_count > 1 &&
+	       (next = find_overtaker(steering, synced)) < steering->dirty_count) {
+		write_back(steering, next, true);
 		commit(steering);
 	}
 }
@@ -265,7 +282,7 @@ void steer_before_sync(struct steering *steering, size_t file)
 	if (is_mixed)
 		write_back_mixed(steering);
 	else
-		write_back_in_reverse(steering, steering->dirty[place].first);
+		write_back_in_reverse(steering, steering->dirty[place]);
 }
 
 void steer_release(struct steering *steering)
