@@ -42,9 +42,9 @@ struct program {
 };
 
 /* Each ends with a row that has no name. */
-extern const struct program append_programs[], attribute_programs[], name_programs[],
-	order_programs[], overwrite_programs[], process_programs[], publish_programs[],
-	unsynced_programs[];
+extern const struct program append_programs[], attribute_programs[], crowd_programs[],
+	name_programs[], order_programs[], overwrite_programs[], process_programs[],
+	publish_programs[], unsynced_programs[];
 
 /* Of the bytes in a range. One that is missing or no letter counts as version -1. */
 struct versions {

@@ -4,7 +4,7 @@
 #include "faulty.h"
 
 static const struct program *const families[] = {
-	append_programs,    attribute_programs, name_programs,	  order_programs,
+	append_programs,    attribute_programs, crowd_programs,	  name_programs,     order_programs,
 	overwrite_programs, process_programs,	publish_programs, unsynced_programs,
 };
 

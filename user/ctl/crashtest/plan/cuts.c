@@ -159,12 +159,11 @@ void cuts_offer(struct menu *menu, size_t index)
 	struct ticket *tickets = NULL;
 	size_t count = 0;
 
-	if (is_unsteered && cut->position == history->end) {
+	lose_all.is_for_line = is_unsteered && cut->follows_line;
+	if (is_unsteered && cut->position == history->end)
 		lose_all.cost = 0;
-	} else if (is_unsteered && cut->follows_line) {
+	else if (lose_all.is_for_line)
 		lose_all.cost = AFTER_LINE;
-		lose_all.is_for_line = true;
-	}
 	menu_add(menu, lose_all);
 	for (size_t i = cut->durable; i <= cut->position; i++) {
 		if (is_at_risk(history, cut->position, i) && cut->contents->writes[i].changed.end)

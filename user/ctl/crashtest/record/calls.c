@@ -13,10 +13,13 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include "lib/base/alloc.h"
 #include "lib/base/units.h"
+
+#define DEV_NULL makedev(1, 3)
 
 #define MAX_CALLS 1000000
 #define MAX_DATA (256 * MIB)
@@ -127,7 +130,8 @@ static bool inspect_file(struct calls *calls, const struct action *action, struc
 		      action->type == ACTION_CLONE || action->type == ACTION_MAP;
 
 	subject->place = files_place(&calls->files, subject->path.text, &subject->st);
-	if (writes && subject->place == PLACE_NONE && action->arg[ARG_FD] == STDERR_FILENO)
+	/* /dev/null may stand for any stream. */
+	if (writes && subject->place == PLACE_ERRORS && subject->st.st_rdev != DEV_NULL)
 		calls->files.history->has_written_errors = true;
 	if (subject->place == PLACE_OUTSIDE && (syncs || writes))
 		files_note_outside(&calls->files, subject->path.text, &subject->st, syncs);

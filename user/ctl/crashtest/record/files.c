@@ -69,14 +69,17 @@ static bool is_on_disk(const struct files *files, const char *path, const struct
 
 enum place files_place(const struct files *files, const char *path, struct stat *st)
 {
-	if (stat(path, st) || !(S_ISREG(st->st_mode) || S_ISDIR(st->st_mode)))
+	if (stat(path, st))
+		return PLACE_NONE;
+	if (is_same(st, &files->errors))
+		return PLACE_ERRORS;
+	if (!S_ISREG(st->st_mode) && !S_ISDIR(st->st_mode))
 		return PLACE_NONE;
 	if (is_same(st, &files->output))
 		return PLACE_OUTPUT;
 	if (is_on_disk(files, path, st))
 		return PLACE_DISK;
-	return S_ISREG(st->st_mode) && st->st_nlink && !is_same(st, &files->errors) ? PLACE_OUTSIDE
-										    : PLACE_NONE;
+	return S_ISREG(st->st_mode) && st->st_nlink ? PLACE_OUTSIDE : PLACE_NONE;
 }
 
 size_t files_look(struct files *files, size_t entry)

@@ -11,6 +11,7 @@ enum place {
 	PLACE_NONE, /* no file, or one that keeps nothing, such as a pipe */
 	PLACE_DISK,
 	PLACE_OUTPUT,
+	PLACE_ERRORS, /* the test's standard error */
 	PLACE_OUTSIDE,
 };
 

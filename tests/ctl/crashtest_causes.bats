@@ -1,0 +1,60 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# runs: guest
+#
+# Failures that are easily put down to the wrong cause, and weak tests that easily pass.
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154 # checks expand later; guest.bash sets variables, afresh for each test
+
+load crashtest
+
+@test "a failure that does not repeat is blamed on no write" {
+	module
+	exits 3 'The same state passed a second check' once --states 1 \
+		--check '! mkdir "$MDRAM_START_DIR/tried"' -- "${CAREFUL[@]}"
+}
+
+@test "a mode that fdatasync leaves out is not the filesystem's fault" {
+	module
+	exits 3 'chmod(file)*lost: *Sync file before printing' once --states 1 --prepare 'echo a >file' \
+		--check '[ ! -s "$MDRAM_OUTPUT" ] || [ -x file ]' -- sh -c 'chmod +x file; sync -d file; echo saved'
+}
+
+@test "nor is a write that failed" {
+	module
+	exits 3 'the check fails with no power cut' once --states 1 \
+		--check '[ ! -s "$MDRAM_OUTPUT" ] || [ "$(wc -c <file)" = 4096 ]' \
+		-- sh -c '(trap "" XFSZ; ulimit -f 1; printf %4096s a >file); sync file .; echo saved'
+}
+
+@test "the advice names the rename that came before the line" {
+	module
+	exits 3 'write(new*rename(new, file)*print*Sync new before the rename' small --schedule names \
+		--states 12 --check '[ ! -s "$MDRAM_OUTPUT" ] || [ -s file ]' \
+		-- sh -c 'echo a >new; mv new file; sync .; echo saved'
+}
+
+@test "a first line that is flushed does not hide that the rest is buffered" {
+	module
+	exits 4 'hold its lines back' once --states 1 --check "cat \"\$MDRAM_OUTPUT\"" \
+		-- sh -c 'echo starting; lines=$("$@"); echo "$lines"' - "${CAREFUL[@]}"
+}
+
+@test "lines on the standard error acknowledge nothing" {
+	module
+	exits 4 'printed nothing to its standard output' once --states 1 --check "$KEPT" \
+		-- sh -c 'echo 1 >>log; echo 1 >&2'
+}
+
+@test "a file outside the disk is found under the name that it gets by a rename" {
+	module
+	exits 4 "wrote $PWD/state outside the disk*the check reads it" once --states 1 \
+		--check 'cat "$MDRAM_START_DIR/state"' \
+		-- sh -c 'echo a >file; cd "$MDRAM_START_DIR"; echo a >state.tmp; mv state.tmp state'
+}
+
+@test "many lines leave some of the states for other losses" {
+	module
+	reports 0 small --json --schedule kernel,names --states 5 --check true \
+		-- sh -c 'for name in p q r s t u v w; do echo a >$name; sync $name; echo $name; done'
+	report_has '.coverage | [.lines, .covered_lines < 5]' '[8,true]'
+}
