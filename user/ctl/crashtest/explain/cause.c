@@ -113,7 +113,7 @@ static enum remedy judge(const struct diagnosis *diagnosis, const struct loss *l
 	if (call_changes_name(call))
 		*reason = sync ? "its directory was not synced yet"
 			       : "its directory was never synced";
-	else if (loss->call && call[-1].kind == CALL_SYNC && call[-1].file == call->file)
+	else if (!sync && loss->call && call[-1].kind == CALL_SYNC && call[-1].file == call->file)
 		*reason = "it came after the sync";
 	else
 		*reason = sync ? "not synced yet" : "never synced";
