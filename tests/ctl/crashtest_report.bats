@@ -27,7 +27,7 @@ load crashtest
 @test "a pass says what it covered, in text and in JSON" {
 	module
 	reports 0 small --schedule kernel,order --states 1 --check true -- "${CAREFUL[@]}"
-	contains "$(<report)" '0 of 1 crash state failed*They cover [1-9] of [1-9]* cuts, and 1 of the 2 that'
+	contains "$(<report)" '0 of 1 crash state failed*They cover [1-9] of [1-9]* cuts, and 1 of the 2 just after'
 	contains "$(<report)" 'made 3 changes on ext4, under the schedules kernel and order.'
 	reports 0 once --json --states 12 --check true -- "${CAREFUL[@]}"
 	report_has '[.result, .states, .failures, .causes, .weaknesses, .notes, .error]' '["passed",12,[],[],[],[],null]'
@@ -44,6 +44,12 @@ load crashtest
   | ? is lost
 Sync log before printing the line.
 In [3-6] states, such as state ?, the check exited with status 1.'
+}
+
+@test "a sync that comes before its write is called that" {
+	module
+	exits 3 'write(log*lost: it came after the sync' once --states 1 --prepare ': >log' --check "$KEPT" \
+		-- sh -c 'sync log; echo 1 >>log; echo 1'
 }
 
 @test "two bugs are two causes" {

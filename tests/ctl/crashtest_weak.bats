@@ -39,3 +39,19 @@ load crashtest
 		-- sh -c 'echo a >"$1"; sync "$1"; echo 1 >log; echo 1' - "$PWD/data"
 	report_has '[.result, .weaknesses]' '["failed",[]]'
 }
+
+@test "lines that go to the standard error are too weak, if the check reads the output" {
+	module
+	misdirected=(sh -c '"$@" >&2' - "${CAREFUL[@]}")
+	exits 4 'too weak to pass: *printed nothing to its standard output' once --check "$KEPT" -- "${misdirected[@]}"
+	exits 0 '' once --check true -- "${misdirected[@]}"
+	exits 0 'printed nothing to its standard output' once --check "$KEPT" -- sh -c 'echo 1 >log'
+}
+
+@test "a schedule with no checked state is too weak after --time-limit, and gets a note with --states" {
+	module
+	lack='no state of the schedule order was checked; raise'
+	exits 4 "too weak to pass: $lack --time-limit" small --schedule kernel,order --states 8 --time-limit 15s \
+		--check 'mkdir "$MDRAM_START_DIR/first" || sleep 601' -- "${CAREFUL[@]}"
+	exits 0 "$lack --states" small --schedule kernel,order --states 1 --check true -- "${CAREFUL[@]}"
+}
