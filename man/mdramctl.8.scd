@@ -378,10 +378,14 @@ A test in which nothing fails is too weak to pass, and exits with 4, if:
 	Its _bundle.json_ gives its _format_, which is 1. Later versions will read it.
 
 *--replay* _DIR_
-	In place of a test, run the check on one state of a bundle. *--state* _N_ picks the state; the
-	default is the first cause's example. *--check* gives another check. *--shell* opens *$SHELL*
-	in the state, with the check's line in *$MDRAM_CHECK*. The bundle's check runs as the test's
-	did, so replay only bundles that you trust.
+	In place of a test, run the check on one state of a bundle. *--check* gives another check. The
+	bundle's own runs as the test's did, so replay only bundles that you trust.
+
+*--state* _N_
+	The state to replay. The default is the first cause's example.
+
+*--shell*
+	With *--replay*, open *$SHELL* in the state. *$MDRAM_CHECK* has the check's line.
 
 *--junit* _FILE_
 	Also write JUnit's XML. Each cause is a failed test case, and a weak test is an error.

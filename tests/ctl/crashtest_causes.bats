@@ -58,3 +58,17 @@ load crashtest
 		-- sh -c 'for name in p q r s t u v w; do echo a >$name; sync $name; echo $name; done'
 	report_has '.coverage | [.lines, .covered_lines < 5]' '[8,true]'
 }
+
+@test "the one line that comes too soon gets a state first, however far the next flush is" {
+	module
+	for seed in 1 2 3; do
+		exits 3 'write(log' once --seed $seed --states 4 --prepare ': >log' --check "$KEPT" -- sh -c '
+			for n in $(seq 20); do
+				for other in 1 2 3 4; do echo $n >>other; done
+				sync other
+				echo $n >>log
+				[ $n = 7 ] || sync log
+				echo $n
+			done'
+	done
+}

@@ -35,6 +35,26 @@
 #define FRESH_FACTOR 3
 #define METADATA_FACTOR 6
 
+/*
+ * A bit for each kind of change that a line among the calls from @first up to @end follows with no
+ * sync between them. So the one commit that is acknowledged too soon is unlike all others.
+ */
+static uint64_t find_exposed(const struct history *history, size_t first, size_t end)
+{
+	uint64_t exposed = 0;
+
+	for (size_t print = first; print < end; print++) {
+		const struct call *calls = history->calls;
+
+		for (size_t i = print;
+		     calls[print].kind == CALL_PRINT && i-- && calls[i].kind != CALL_PRINT;) {
+			if (calls[i].kind != CALL_SYNC && calls[i].synced_by > print)
+				exposed |= UINT64_C(1) << calls[i].signature % 64;
+		}
+	}
+	return exposed;
+}
+
 void cuts_find(struct menu *menu, const struct run *run, struct contents *contents)
 {
 	const struct history *history = &run->history;
@@ -52,10 +72,12 @@ void cuts_find(struct menu *menu, const struct run *run, struct contents *conten
 			cut->follows_line = history_printed_at(history, position) > printed;
 			printed = history_printed_at(history, position);
 			within_call = cut->calls == calls ? within_call + 1 : 0;
-			calls = cut->calls;
-			cut->likeness = hash_number(cut_likeness(history, calls),
+			cut->likeness = hash_number(cut_likeness(history, cut->calls),
 						    MIN(within_call, MAX_SINGLED_OUT) * 2 +
 							    cut->follows_line);
+			cut->likeness = hash_number(cut->likeness,
+						    find_exposed(history, calls, cut->calls));
+			calls = cut->calls;
 		}
 		if (kind == MDRAM_EVENT_FLUSH ||
 		    (kind == MDRAM_EVENT_DURABLE_WRITE && durable == position))

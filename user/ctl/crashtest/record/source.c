@@ -296,9 +296,13 @@ static bool take_located(struct sources *sources, const struct seccomp_notif *st
 char *source_find(struct sources *sources, const struct listener *listener,
 		  const struct seccomp_notif *stop)
 {
-	pid_t pid = tracee_process((pid_t)stop->pid);
+	size_t *known = map_at(&sources->pids, stop->pid);
 	char *line = NULL, name[32];
+	pid_t pid;
 
+	if (!*known)
+		*known = tracee_process((pid_t)stop->pid);
+	pid = (pid_t)*known;
 	if (!take_located(sources, stop, &line)) {
 		struct process *process = find_process(sources, pid);
 
@@ -317,6 +321,7 @@ void sources_release(struct sources *sources)
 		release_process(&sources->processes[i]);
 	for (size_t i = 0; i < sources->located_count; i++)
 		free(sources->located[i].line);
+	map_release(&sources->pids);
 	free(sources->processes);
 	free(sources->located);
 }

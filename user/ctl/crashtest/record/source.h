@@ -6,6 +6,7 @@
 #include <stddef.h>
 
 #include "ctl/crashtest/record/listener.h"
+#include "lib/base/map.h"
 
 struct process;
 struct located;
@@ -16,6 +17,7 @@ struct sources {
 	size_t process_count, next_victim;
 	struct located *located;
 	size_t located_count;
+	struct map pids; /* from a thread to its process */
 };
 
 /*
