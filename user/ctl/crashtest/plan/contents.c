@@ -67,11 +67,31 @@ void contents_add(struct contents *contents, size_t event, const char *before, c
 						sizeof(*contents->visits));
 }
 
-static int read_range(int fd, const struct mdram_event *write, char *buffer, struct error *err)
+static int read_span(int fd, struct span span, char *buffer, struct error *err)
 {
-	if (pread(fd, buffer, write->length, (off_t)write->offset) != (ssize_t)write->length)
+	size_t length = span.end - span.start;
+
+	if (pread(fd, buffer, length, (off_t)span.start) != (ssize_t)length)
 		return error_errno(err, "cannot read the command's writes");
 	return 0;
+}
+
+/* Writes that follow each other on the disk, as in a journal, are read together. Returns their end. */
+static size_t gather(const struct history *history, size_t first, struct span *span)
+{
+	size_t end = first + 1;
+
+	span->start = history->events[first].offset;
+	span->end = span->start + history->events[first].length;
+	for (; span->end > span->start && end < history->count; end++) {
+		const struct mdram_event *next = &history->events[end];
+
+		if (next->length && (next->offset != span->end ||
+				     span->end - span->start + next->length > LONGEST_READ))
+			break;
+		span->end += next->length;
+	}
+	return end;
 }
 
 static int read_events(const struct run *run, const struct control_device *disk, int fd,
@@ -82,15 +102,17 @@ static int read_events(const struct run *run, const struct control_device *disk,
 	char *after = before + LONGEST_READ;
 	int result = 0;
 
-	for (size_t i = history->begin; !result && i < history->count; i++) {
-		const struct mdram_event *event = &history->events[i];
-		bool reads = event->length && event->length <= LONGEST_READ;
+	for (size_t i = history->begin; !result && i < history->count;) {
+		struct span span;
+		size_t end = gather(history, i, &span);
+		bool reads = span.end > span.start && span.end - span.start <= LONGEST_READ;
 
-		result = (reads && read_range(fd, event, before, err)) ||
-			 (event->length && run_replay(run, disk, i, i + 1, err)) ||
-			 (reads && read_range(fd, event, after, err));
-		if (!result)
-			contents_add(contents, i, reads ? before : NULL, reads ? after : NULL);
+		result = (reads && read_span(fd, span, before, err)) ||
+			 (span.end > span.start && run_replay(run, disk, i, end, err)) ||
+			 (reads && read_span(fd, span, after, err));
+		for (size_t done = 0; !result && i < end; done += history->events[i++].length)
+			contents_add(contents, i, reads ? before + done : NULL,
+				     reads ? after + done : NULL);
 	}
 	free(before);
 	return result ? -1 : 0;
