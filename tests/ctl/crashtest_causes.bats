@@ -72,3 +72,13 @@ load crashtest
 			done'
 	done
 }
+
+@test "writers that append to one file side by side are each followed to the right place" {
+	module
+	small --schedule kernel --portable --states 8 --prepare ': >log' \
+		--check '[ ! -s "$MDRAM_OUTPUT" ] || [ "$(sort -u log | wc -l)" = 60 ]' -- sh -c '
+			for writer in a b c; do
+				for n in $(seq 20); do echo $writer$n; done >>log &
+			done
+			wait; sync log; mkdir spare; echo saved'
+}

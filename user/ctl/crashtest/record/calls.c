@@ -26,6 +26,7 @@
 
 /* A thread that runs may be in its call or beyond it, so the wait for one is short. */
 #define WAIT_TRIES 20
+#define WAIT_TRIES_FOR_SIZE 10000 /* unless the size of its file tells */
 #define WAIT_PAUSE_US 50
 
 /* For so many stops, a change of names in the background may still be to come. */
@@ -241,6 +242,7 @@ static bool describe(struct calls *calls, pid_t tid, const struct action *action
 		     const struct subject *subject, struct call *call)
 {
 	const uint64_t *arg = action->arg;
+	struct stat st;
 
 	if (subject->name)
 		return describe_name(calls, tid, action, subject, call);
@@ -250,7 +252,8 @@ static bool describe(struct calls *calls, pid_t tid, const struct action *action
 	if (action->type == ACTION_SYNC_DISK || action->type == ACTION_FREEZE)
 		return true;
 	call->file = files_find(&calls->files, subject->path.text);
-	call->old_size = subject->st.st_size;
+	/* Another thread's write may have ended since the subject was inspected. */
+	call->old_size = stat(subject->path.text, &st) ? subject->st.st_size : st.st_size;
 	call->mode = arg[ARG_MODE];
 	call->is_for_data = arg[ARG_FLAGS] == SYNC_FOR_DATA;
 	switch (call->file ? action->type : ACTION_NONE) {
@@ -386,9 +389,16 @@ static bool has_ended(const struct calls *calls, const struct pending *pending)
 {
 	const struct call *call = &pending->call;
 	bool waits = !pending->stops && call->kind != CALL_SYNC && !call->is_background;
+	bool grows = waits && pending->index != NO_CALL && call->kind == CALL_WRITE &&
+		     call->offset + call->length > call->old_size;
+	const struct history *history = calls->files.history;
+	uint64_t size;
 
-	for (int tries = waits ? WAIT_TRIES : 0;; tries--) {
-		if (listener_has_stop_of(calls->listener, call->tid) || !tracee_is_busy(call->tid))
+	grows = grows && files_size(history, call->file, &size);
+	for (int tries = grows ? WAIT_TRIES_FOR_SIZE : waits * WAIT_TRIES;; tries--) {
+		if ((grows && files_size(history, call->file, &size) &&
+		     size >= call->offset + call->length) ||
+		    listener_has_stop_of(calls->listener, call->tid) || !tracee_is_busy(call->tid))
 			return true;
 		if (!tries)
 			return false;
