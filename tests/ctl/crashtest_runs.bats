@@ -51,12 +51,12 @@ load crashtest
 
 @test "long runs are checked one by one, and make one report" {
 	module
-	reports 3 small --size 96M --states 4 --schedule kernel,names --json --bundle bundle --check "$KEPT" \
+	reports 3 small --size 96M --states 6 --schedule kernel,names --json --bundle bundle --check "$KEPT" \
 		--prepare ': >log' -- sh -c 'dd if=/dev/zero of=big bs=1M count=34 conv=fsync status=none
 			echo 1 >>log; echo 1'
-	is "$(grep -c 'in 1 run\. Checking 2 states' progress)" 2
-	report_has '[.states, .coverage.schedules, [.causes[].calls[0].path]]' '[4,["kernel","names"],["log"]]'
-	report_has '[.failures[].state] | [. == unique, first <= 2, last > 2]' '[true,true,true]'
+	contains "$(<progress)" 'in 1 run. Checking 4 states*in 1 run. Checking 2 states'
+	report_has '[.states, .coverage.schedules, [.causes[].calls[0].path]]' '[6,["kernel","names"],["log"]]'
+	report_has '[.failures[].state] | [. == unique, first <= 4, last > 4]' '[true,true,true]'
 	exits 3 '1 is lost' mdramctl crashtest --replay bundle --state "$(jq '.failures[-1].state' report)"
 }
 

@@ -34,7 +34,7 @@ static size_t number_of(const struct batch *batch, size_t index)
 	return batch->first_number + batch->plan.states[index].number;
 }
 
-/* Of what is left of @total. The first run counts twice, as only its lines get a state each. */
+/* Of what is left of @total. The first run counts twice, since a line is lost most easily in that. */
 static size_t share_of(const struct test *test, size_t total, size_t count, size_t later)
 {
 	size_t left = total - MIN(total, test->result.coverage.planned);

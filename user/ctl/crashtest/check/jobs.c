@@ -63,9 +63,11 @@ static int try_state(struct checker *checker, const struct crash_plan *plan, siz
 		     struct finding *finding, struct error *err)
 {
 	struct crash_state state = crash_plan_state(plan, index), whole = state;
-	int result = checker_try(checker, &state, finding, err);
 	struct finding control;
+	int result;
 
+	checker->failure_keeps_turn = checker->context->request->fail_fast && !state.is_of_files;
+	result = checker_try(checker, &state, finding, err);
 	if (!result && state.is_of_files && finding->outcome != OUTCOME_PASSED) {
 		whole.loss_count = 0;
 		result = checker_try(checker, &whole, &control, err);
@@ -170,6 +172,7 @@ int jobs_run(const struct checker *checker, const struct crash_plan *plan, jobs_
 	while (!result)
 		result = take_message(&jobs, handler, argument, err);
 	atomic_store(&jobs.shared->is_cancelled, true);
+	sem_post(&jobs.shared->turns);
 	while (recv(jobs.sockets[0], &unwanted, sizeof(unwanted), 0) > 0)
 		;
 	reap(&jobs, 0, NULL);

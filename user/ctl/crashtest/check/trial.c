@@ -147,7 +147,7 @@ int checker_try_disk(struct checker *checker, const struct control_device *disk,
 		return -1;
 	result = context_check(checker->context, err) ?: run_check(checker, disk, finding, err);
 	disk_sweep(disk);
-	if (checker->turns)
+	if (checker->turns && !(checker->failure_keeps_turn && finding->outcome == OUTCOME_FAILED))
 		sem_post(checker->turns);
 	finding->has_read_disk = count_reads(checker, disk) > reads;
 	finding->has_read_output = stat(OUTPUT_PATH, &st) || st.st_atime;

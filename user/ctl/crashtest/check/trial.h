@@ -29,6 +29,7 @@ struct checker {
 	const char *line; /* from program_line() */
 	bool counts_reads;
 	sem_t *turns; /* NULL, or taken while the check runs */
+	bool failure_keeps_turn; /* so that no other check starts, only to be killed */
 
 	struct control_device previous; /* the last disk, which goes while the next is checked */
 };

@@ -176,13 +176,13 @@ void cuts_offer(struct menu *menu, size_t index)
 {
 	const struct cut *cut = &menu->cuts[index];
 	const struct history *history = &cut->run->history;
-	bool is_unsteered = cut->run == menu->cuts->run;
+	bool is_first_run = cut->run == menu->cuts->run;
 	struct recipe lose_all = { index, SHAPE_LOSE_ALL, .cost = LOSE_ALL };
 	struct ticket *tickets = NULL;
 	size_t count = 0;
 
-	lose_all.is_for_line = is_unsteered && cut->follows_line;
-	if (is_unsteered && cut->position == history->end)
+	lose_all.is_for_line = is_first_run && cut->follows_line;
+	if (is_first_run && cut->position == history->end)
 		lose_all.cost = 0;
 	else if (lose_all.is_for_line)
 		lose_all.cost = AFTER_LINE;
