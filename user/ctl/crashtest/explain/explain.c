@@ -323,7 +323,7 @@ static size_t explain_by_disk(struct explainer *explainer, const struct crash_st
 {
 	const struct history *history = &failed->run->history;
 	struct search search = { explainer, failed, *failed };
-	size_t index = find_key(explainer, cause_disk_key(finding)), *events = NULL, count = 0;
+	size_t index = find_key(explainer, cause_disk_key(finding)), *events, count = 0;
 	bool has_jobs = explainer->checker->context->request->jobs.value > 1;
 	struct finding again;
 
@@ -334,9 +334,10 @@ static size_t explain_by_disk(struct explainer *explainer, const struct crash_st
 	if (index != NO_CAUSE || failed->is_of_files || explainer->has_stopped)
 		return index;
 	search.state.kept = NULL;
+	events = alloc_zeroed(failed->position - failed->durable + 1, sizeof(*events));
 	for (size_t i = failed->durable; i <= failed->position && i < history->count; i++) {
 		if (state_kept_bytes(failed, i) < history->events[i].length)
-			*ARRAY_APPEND(events, count) = i;
+			events[count++] = i;
 	}
 	count = shrink_list(events, count, sizeof(*events), fails_with_events, &search);
 	lose_events(&search, events, count);

@@ -7,8 +7,8 @@
 
 void cuts_find(struct menu *menu, const struct run *run, struct contents *contents);
 
-/* Adds the recipes of a cut that has its rank. */
-void cuts_offer(struct menu *menu, size_t cut);
+/* Adds the recipes of the cut at @index, which has its rank. */
+void cuts_offer(struct menu *menu, size_t index);
 
 struct crash_state cuts_make_state(const struct cut *cut, const struct recipe *recipe);
 

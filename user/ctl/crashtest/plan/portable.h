@@ -8,8 +8,8 @@
 /* Adds cuts between the calls of @run, each for one loss. */
 void portable_find(struct menu *menu, const struct run *run);
 
-/* Adds the recipe of a cut that has its rank. */
-void portable_offer(struct menu *menu, size_t cut);
+/* Adds the recipe of the cut at @index, which has its rank. */
+void portable_offer(struct menu *menu, size_t index);
 
 /* It has no losses if POSIX rules this one out. */
 struct crash_state portable_make_state(const struct cut *cut, const struct recipe *recipe);

@@ -20,10 +20,10 @@ typedef void listener_handler(void *context, const struct seccomp_notif *stop);
 
 /*
  * Puts @filter on the calling thread for good, and so on the programs that it starts. That thread's
- * own calls go ahead unseen. *@listener is set before the first stop, and even after a failure.
+ * own calls go ahead unseen. *@made is set before the first stop, and even after a failure.
  * Fails with EBUSY if the thread has a listener already, as in some containers.
  */
-int listener_start(struct listener **listener, const struct sock_fprog *filter,
+int listener_start(struct listener **made, const struct sock_fprog *filter,
 		   listener_handler *handler, void *context, struct error *err);
 
 /*

@@ -226,6 +226,6 @@ void watch_scan(struct watch *watch, const struct caller *since, bool is_needed)
 void watch_release(struct watch *watch)
 {
 	while (watch->count)
-		forget(watch, 0);
+		forget(watch, watch->count - 1);
 	free(watch->files);
 }
