@@ -195,18 +195,16 @@ void watch_add_open_files(struct watch *watch, pid_t tid)
 	add_matches(watch, pattern, CALL_WRITE);
 }
 
-static void forget(struct watch *watch, size_t index)
+static void release(const struct watched *watched)
 {
-	struct watched *watched = &watch->files[index];
-
 	munmap(watched->copy, watched->capacity);
 	free(watched->source);
-	*watched = watch->files[--watch->count];
 }
 
 void watch_scan(struct watch *watch, const struct caller *since, bool is_needed)
 {
 	struct history *history = watch->calls->files.history;
+	size_t left = 0;
 
 	if (watch->read_bytes > MAX_BYTES)
 		history->blind_spot =
@@ -214,18 +212,19 @@ void watch_scan(struct watch *watch, const struct caller *since, bool is_needed)
 	if (watch->read_bytes > (is_needed ? MAX_BYTES : FREE_BYTES))
 		return;
 	catch_up(watch);
-	for (size_t i = 0; i < watch->count;) {
+	for (size_t i = 0; i < watch->count; i++) {
 		if (scan_file(watch, &watch->files[i], since))
-			i++;
+			watch->files[left++] = watch->files[i];
 		else
-			forget(watch, i);
+			release(&watch->files[i]);
 	}
+	watch->count = left;
 	watch->applied = history->call_count;
 }
 
 void watch_release(struct watch *watch)
 {
-	while (watch->count)
-		forget(watch, watch->count - 1);
+	for (size_t i = 0; i < watch->count; i++)
+		release(&watch->files[i]);
 	free(watch->files);
 }
