@@ -24,3 +24,16 @@ uml() {
 	run -0 --separate-stderr uml --cpus 2 -- nproc
 	[ "$output" = 2 ]
 }
+
+@test "uml: copies and zeroes with string instructions, as mdram's peers would on a real machine" {
+	local cpus image function
+
+	for cpus in 1 2; do
+		run -0 --separate-stderr uml --cpus "$cpus" -- bash -c '. /run/vm/settings; echo "$kernel_dir"'
+		image=$output/patched/image
+		for function in __memcpy __memset; do
+			run -0 objdump --disassemble="$function" -j .text "$image"
+			[[ $output == *'rep '* && $output != *jmp* ]]
+		done
+	done
+}

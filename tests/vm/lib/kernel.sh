@@ -3,7 +3,7 @@
 #
 # The test kernels. Each is a directory in the cache that holds:
 #   release               what `uname -r` prints
-#   image                 what boots
+#   image                 what boots. User-Mode Linux boots patched/image instead.
 #   headers               the KDIR for module builds
 #   lib/modules/RELEASE   its modules. With $bare set, those of a source kernel are not built.
 
@@ -35,14 +35,8 @@ need_kernel() {
 		;;
 	host) host_kernel ;;
 	debug) source_kernel bookworm 6.12 debug ;;
-	uml)
-		kernel_make+=(ARCH=um)
-		source_kernel bookworm 6.12 uml
-		;;
-	uml-smp)
-		kernel_make+=(ARCH=um)
-		source_kernel trixie 7.3 uml uml-smp
-		;;
+	uml) uml_kernel bookworm 6.12 uml ;;
+	uml-smp) uml_kernel trixie 7.3 uml uml-smp ;;
 	*) die "unknown kernel '$1'" ;;
 	esac
 	release=$(<"$kernel_dir/release")
@@ -136,6 +130,29 @@ source_kernel() {
 	key=$(digest <<<"$2 $settings")
 	refresh "$kernel_dir" "$key" build_kernel "$1" "$2" "$settings"
 	[[ ${bare-} ]] || refresh "$kernel_dir/modules" "$key" build_kernel_modules "$1" "$2" "$settings"
+}
+
+# uml_kernel DEBIAN_RELEASE VERSION FRAGMENT...
+uml_kernel() {
+	kernel_make+=(ARCH=um)
+	source_kernel "$@"
+	refresh "$kernel_dir/patched" "$(<"$kernel_dir/.key")" use_string_instructions
+}
+
+# memcpy() and memset() begin with a jump to a plain loop. An x86 kernel removes that at boot if the
+# CPU has fast string instructions, but User-Mode Linux never does. mdram has its own `rep movsb`, so
+# the loops would slow only its peers: their copies, and the zeroing of each page that they allocate.
+use_string_instructions() {
+	local function code
+	local jump_over_rep='File Offset: (0x[0-9a-f]+)\):[[:space:]]+[0-9a-f]+:[[:space:]]+eb .*rep (movs|stos)'
+
+	cp --remove-destination ../image image
+	for function in __memcpy __memset; do
+		code=$(LC_ALL=C objdump -F --disassemble="$function" -j .text image)
+		[[ $code =~ $jump_over_rep ]] || die "$function of $kernel_dir/image does not begin with a short jump"
+		# A no-op of two bytes
+		printf '\x66\x90' | dd of=image bs=1 seek=$((BASH_REMATCH[1])) conv=notrunc status=none
+	done
 }
 
 # sanitize_only SETTINGS: limits KASAN and UBSAN to the directories on the SANITIZE lines. Set in the

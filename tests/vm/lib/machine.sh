@@ -7,7 +7,7 @@
 kernel_arguments="loglevel=5 panic=-1 oops=panic"
 
 uml_machine() {
-	machine=("$kernel_dir/image" mem="${memory_mib}M" initrd="$job/initramfs" uml_dir="$job"
+	machine=("$kernel_dir/patched/image" mem="${memory_mib}M" initrd="$job/initramfs" uml_dir="$job"
 		con=null "con0=null,fd:1")
 	((cpus == 1)) || machine+=(ncpus="$cpus" seccomp=on)
 	[[ ! $disk_mib ]] || machine+=(ubd0="$job/disk") environment+=(MDRAM_DISK=/dev/ubda)
