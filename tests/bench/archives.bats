@@ -241,7 +241,7 @@ same_tree() {
 		shows '.runs[0].levels[0].samples[0].decode_seconds / .input.decode_seconds > 1' true
 		shows '.runs[0].levels[0].budget.parts[0] | [.kind, .sites[0].name]' '["work","decompression"]'
 	done
-	contains "$(mdbench report result.json --html page.html | tr -s '\n ' ' ')" 'decoding dominates*% of the elapsed time at N=2'
+	contains "$(mdbench report result.json --html page.html | tr -s '\n ' ' ')" 'decoding dominates*% of the elapsed time with 2 workers'
 	grep -q 'class=decoding style' page.html
 }
 

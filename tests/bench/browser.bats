@@ -24,20 +24,23 @@ look() {
 	mdbench report "$SAVED" --html page.html
 	look page.html 1200 light >seen.json
 	jq -e '.overflow == 0 and .background > 0.8 and .contrast >= 4.5 and .bars == 10 + 4 and
-		.headings[:4] == ["Verdict: serial", "Where a worker\u0027s time goes", "Scaling", "Bandwidth, MB/s"] and
+		.headings[:4] == ["Verdict", "Where a worker\u0027s time goes", "Scaling", "Bandwidth, MB/s"] and
 		.headings[-1] == "Environment and settings"' seen.json
 	[ "$(jq .points seen.json)" -eq "$(jq '.runs[0].levels | length' "$SAVED")" ]
 }
 
-@test "the stacked bars are full, each flame stands on its caller, and the ideal stops at the CPUs" {
-	jq '.environment.allowed_cpus = 4' "$TRACED" >four.json
-	mdbench report four.json --html page.html
+@test "the stacked bars are full, and each flame stands on its caller" {
+	mdbench report "$TRACED" --html page.html
 	look page.html 1200 light >seen.json
 	jq -e '(.stacks | length == 2 and all(. > 0.98 and . < 1.001)) and (.flames | length == 2) and
 		any(.flames[0][]; .title | test("^ext4_writepages: [5-9][0-9]")) and
 		all(.flames[]; . as $all | all(.[]; . as $box | .row == 0 or
-			any($all[]; .row == $box.row - 1 and .left <= $box.left + 1 and .right >= $box.right - 1))) and
-		.idealBendsAt > 0.4 and .idealBendsAt < 0.6' seen.json
+			any($all[]; .row == $box.row - 1 and .left <= $box.left + 1 and .right >= $box.right - 1)))' seen.json
+}
+
+@test "the line for the CPUs bends where the workers would fill them" {
+	mdbench report "$PLANTED/steady-ceiling.json" --html page.html
+	look page.html 1200 light | jq -e '.idealBendsAt > 0.2 and .idealBendsAt < 0.3'
 }
 
 @test "narrow and dark: variants get intervals, and markup stays text" {
@@ -47,7 +50,7 @@ look() {
 	look page.html 360 dark >seen.json
 	jq -e --arg text "$text" '.overflow == 0 and .background < 0.1 and .contrast >= 4.5 and
 		.intervals > 0 and .images == 0 and .curves == 4 and .headings[0] == "Variants, ranked" and
-		.headings[3] == "Verdict: serial · mount=" + $text and any(.flames[][]; .title | startswith("</title>"))' seen.json
+		.headings[3] == "Verdict · mount=" + $text and any(.flames[][]; .title | startswith("</title>"))' seen.json
 }
 
 @test "a sweep opens with its chart and its table, and a timeline follows its points" {
@@ -56,6 +59,6 @@ look() {
 	mdbench report sweep.json --html page.html
 	sed 's/<details/& open/' page.html >open.html
 	look open.html 360 light >seen.json
-	jq -e '.overflow == 0 and .headings[:2] == ["MB/s by block size, N=10", "The sweep"] and .curves == 1 and
+	jq -e '.overflow == 0 and .headings[:2] == ["MB/s by block size, 10 workers", "The sweep"] and .curves == 1 and
 		([.steps[] | select(. > 0) | round] == [132, 132])' seen.json
 }

@@ -28,8 +28,8 @@ row() {
 	row remove seconds '.ratio == 1 and (.significant | not)' <out.json
 	row total system_seconds '.significant and .baseline == "a.json" and .concurrency == 1' <out.json
 	mdbench compare a.json b.json >text
-	grep -E '\*1 +create +wall .* 0.077x .* faster' text
-	grep -E 'remove +wall .* no difference shown' text
+	grep -E '\*1 +create +time .* 0.077x .* faster' text
+	grep -E 'remove +time .* no difference shown' text
 	[ "$(wc -L <text)" -le 80 ]
 	mdbench compare a.json b.json --csv | grep -E '^a.json,b.json,,1,create,seconds,.*,true$'
 }
@@ -88,7 +88,7 @@ row() {
 	mdbench compare "$SAVED" busy.json --json | jq -e '.cautions | length == 1'
 	mdbench compare "$SAVED" "$SAVED" --json | jq -e '.cautions == []'
 	jq -s '.[0].runs += [.[1].runs[0] | .variant = {fs: "xfs"}] | .[0]' "$SAVED" busy.json >both.json
-	mdbench report both.json | grep -F 'busy during fs=xfs'
+	contains "$(mdbench report both.json --html page.html | tr -s '\n ' ' ')" 'Variant fs=xfs Verdict*Variant fs=xfs*was busy'
 }
 
 @test "a report and a comparison say that the hypervisor took the CPUs" {

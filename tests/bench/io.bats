@@ -20,7 +20,7 @@ runs_of_calls() {
 	first_sample '[.ops, .read.ops, .write.ops, .read.payload_bytes]' "[2000,$reads,$writes,${reads}000]"
 	holds "$reads > 1540 && $reads < 1660"
 	shows '.runs[0].levels[0] | (.read.ops_per_s + .write.ops_per_s) / .ops_per_s * 1e6 | round' 1000000
-	contains "$(mdbench report result.json)" $'\n1  read *\n1  write '
+	contains "$(mdbench report result.json)" $' 1 *read *\n      1 *write '
 	is "$(mdbench report result.json --csv | sed 's/"[^"]*"//' | cut -d, -f26,29 | xargs)" "read_ops,write_ops $reads,$writes"
 }
 
@@ -41,7 +41,7 @@ runs_of_calls() {
 	is "$(runs_of_calls)" "1 fallocate=0$(printf ' 1 pwrite64=2300 1 fdatasync=0%.0s' 1 2 3)"
 	first_sample '[.ops, .syncs]' '[3,3]'
 	shows '.runs[0].levels[0].sync_latency | .p50_seconds > 0 and .p99_seconds >= .p50_seconds' true
-	contains "$(mdbench report result.json)" $'\n1  write *\n1  sync '
+	contains "$(mdbench report result.json)" $' 1 *write *\n      1 *sync '
 }
 
 @test "--fsync counts only writes, and io_uring syncs as often" {
@@ -114,7 +114,7 @@ MISSING='. as $sample | reduce .timeline[] as $point ({at: 0, ops: 0, bytes: 0};
 	first_sample '[.timeline[:5][].seconds]' '[0.05,0.1,0.15,0.2,0.25]'
 	first_sample '.timeline[-1].seconds == .work_seconds' true
 	first_sample "$MISSING" '[0,0]'
-	contains "$(mdbench report result.json --html page.html)" $'Over time:\n*\n2 *0.050 '
+	contains "$(mdbench report result.json --html page.html)" $'Over time, with 2 workers:\n*\n *0.050 '
 	grep -A 30 'Throughput over time' page.html | grep 'class=steps' >/dev/null
 	measure raw --dir "$work" --pattern read --concurrency 1 --duration 1h --interval 1ms --dry-run
 	noted 'room for 65536 intervals'

@@ -33,5 +33,5 @@ CHECKS=$BATS_TEST_DIRNAME/../speed/verdict
 @test "the report names the flusher, its function and the ceiling" {
 	mdbench report "$TRACED" | tee text
 	grep -E '^ +[0-9.]+  wait for write-back \(flush-[0-9:]+, [0-9]+% busy in ext4_writepages\)$' text
-	grep -E '^No number of CPUs would give more than [0-9.]+ while write-back is one thread' text
+	grep -E '^No number of CPUs would give them more than [0-9.]+ while write-back is one thread' text
 }

@@ -15,6 +15,11 @@ leaves() {
 	jq -c "$1 | tostream | select(length == 2)" "$2" | sort
 }
 
+# headings FILE: the last line of the headings of the first table by workers.
+headings() {
+	mdbench report "$1" | awk '/^workers/ && !seen++' | xargs
+}
+
 @test "a version 1 result gives the figures and the verdict that it was saved with" {
 	local facts='.runs[] | [.verdict.bottleneck, .raw, .dd,
 		(.levels[] | del(.samples) | .share_of_raw |= (. * 100 | round))]'
@@ -45,12 +50,36 @@ leaves() {
 	LC_ALL=C.UTF-8 TERM=xterm mdbench report "$SAVED" >text
 	cat text
 	[ "$(wc -L <text)" -le 80 ]
-	[ "$(wc -l <text)" -le 30 ]
+	[ "$(wc -l <text)" -le 31 ]
 	grep -q '#\.\.' text
-	grep -q 'effective: speed-up over one worker' text
-	grep -q '^Verdict serial' text
+	contains "$(sed -n 2p text)" 'Verdict A close call: one kernel thread'
 	[ "$(grep -c '^dd ' text)" -eq 6 ]
 	run -1 env LC_ALL=C grep '[^ -~]' text
+}
+
+@test "a column that says nothing about the run is left out" {
+	is "$(headings "$SAVED")" 'workers seconds flush MB/s files/s use CPUs noise speed-up'
+	edited one.json '.runs[0].levels |= .[:1]'
+	is "$(headings one.json)" 'workers seconds flush MB/s files/s use CPUs noise'
+	edited once.json '.runs[0].levels[].samples |= .[:1]'
+	is "$(headings once.json)" 'workers seconds flush MB/s files/s use CPUs speed-up'
+	edited timed.json '.runs[0].levels[].samples |= [to_entries[] | .value + {seconds: 1, flush_seconds: 0, ops: (.key + 9)}]'
+	is "$(headings timed.json)" 'workers MB/s files/s use CPUs noise speed-up'
+	# Its flush takes half a per cent of the time.
+	is "$(headings "$PLANTED/host-futex.json")" 'workers seconds commands/s CPUs noise speed-up'
+	for depth in 1 4; do
+		edited $depth.json ".runs[0].levels[].samples[] |= (.path_components = $depth * .ops)"
+	done
+	is "$(headings 1.json)" "$(headings "$SAVED")"
+	contains "$(headings 4.json)" 'files/s components/s'
+}
+
+@test "variants are ranked, their verdicts come before any figures, and what they share is said once" {
+	edited two.json '.runs = [.runs[0] | .variant = {mount: ("async", "sync")}] |
+		.runs[0].notes = ["Only here.", "In both."] | .runs[1].notes = ["In both."]'
+	mdbench report two.json | tee text
+	is "$(grep -oE '^(variant|Verdict|Target|Device|workers +seconds)|Only here|In both' text | xargs)" \
+		'variant Verdict Verdict Target Device workers seconds Only here workers seconds In both'
 }
 
 @test "a terminal gets bars and colour, unless NO_COLOR is set" {
@@ -100,7 +129,8 @@ leaves() {
 	edited blind.json '.runs[].levels[].samples[].device = {source: "unavailable"}'
 	mdbench report blind.json --json |
 		jq -e 'all(.runs[].levels[]; .device_bytes_per_s == null and .share_of_raw == null)'
-	mdbench report blind.json | grep -E '^ *[*!]*10 .* n/a '
+	is "$(headings blind.json)" 'workers seconds flush MB/s files/s CPUs noise speed-up'
+	contains "$(mdbench report blind.json | tr -s '\n ' ' ')" "Not seen: the device's counters"
 }
 
 @test "reads are set against raw reads, in the table, the verdict and the chart" {
@@ -108,8 +138,8 @@ leaves() {
 		.levels[].samples[] |= (.device += {write_bytes: 0, writes: 0,
 			read_bytes: (.seconds * 1.2e9 | round), reads: (.seconds * 3e5 | round)}))'
 	mdbench report reads.json --html page.html | tr -s '\n ' ' ' >text
-	grep -F ' 60% of its raw bandwidth' text
-	grep -F 'raw read, N=10' page.html
+	grep -F ' 60% of its top bandwidth' text
+	grep -F 'device alone, read, 10 workers' page.html
 	mdbench report reads.json --json | jq -e 'all(.runs[0].levels[]; .share_of_raw * 100 | round == 60)'
 }
 

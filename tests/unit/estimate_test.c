@@ -47,7 +47,7 @@ static const struct scenario scenarios[] = {
 		{ 1, .cpus = 1, .megabytes = 1000, .ios = 1000, .device_busy = 1 },
 		{ 2, 1.9, .cpus = 2, .megabytes = 1900, .ios = 1900, .device_busy = 1 },
 		{ 8, 1.9, .cpus = 2, .megabytes = 1900, .ios = 1900, .device_busy = 1 } } } },
-	{ "bandwidth", "device", "95% of its raw bandwidth",
+	{ "bandwidth", "device", "95% of its top bandwidth",
 	  { .cpus = 4, .raw_megabytes = 20, .levels = {
 		{ 1, .cpus = 0.1, .flush = 0.9, .megabytes = 18, .ios = 50 },
 		{ 4, 1.05, .cpus = 0.1, .flush = 0.95, .megabytes = 19, .ios = 50 } } } },

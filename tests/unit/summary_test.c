@@ -109,7 +109,7 @@ static const char *judge_io(void **state, struct device_usage each_second)
 	}
 	analysis_run(*state);
 	for (size_t i = 0; i < run->verdict.evidence.count; i++)
-		if (strcasestr(run->verdict.evidence.items[i], "device: "))
+		if (strcasestr(run->verdict.evidence.items[i], "device ran at"))
 			return run->verdict.evidence.items[i];
 	return "";
 }
@@ -121,17 +121,17 @@ static void like_is_set_against_like_in_the_table_and_the_verdict(void **state)
 
 	*raw = (struct raw_level){ 10, 200e6, 400e6, 800e6, 5e5, 1e6 };
 	assert_mentions(judge_io(state, (struct device_usage){ .read_bytes = 360e6, .reads = 360 }),
-			"90% of its raw bandwidth");
+			"90% of its top bandwidth");
 	assert_near(ten->share_of_raw, 0.9, 1e-9);
 	assert_mentions(
 		judge_io(state, (struct device_usage){ .write_bytes = 400e6, .writes = 400 }),
-		"50% of its raw bandwidth");
+		"50% of its top bandwidth");
 	assert_near(ten->share_of_raw, 0.5, 1e-9);
 	assert_mentions(judge_io(state, (struct device_usage){ .read_bytes = 2e8, .reads = 7e5 }),
-			"70% of its raw I/O rate");
+			"70% of its top I/O rate");
 	assert_near(ten->share_of_raw, 0.7, 1e-9);
 	assert_mentions(judge_io(state, (struct device_usage){ .write_bytes = 2e8, .writes = 3e5 }),
-			"60% of its raw I/O rate");
+			"60% of its top I/O rate");
 	assert_near(ten->share_of_raw, 0.6, 1e-9);
 }
 
@@ -139,9 +139,9 @@ static void a_raw_test_that_was_outrun_gives_no_share(void **state)
 {
 	assert_null(
 		strstr(judge_io(state, (struct device_usage){ .write_bytes = 1e8, .writes = 4e5 }),
-		       "of its raw"));
+		       "of its top"));
 	assert_true(isnan(run_of(state)->levels[2].derived.share_of_raw));
-	assert_true(has_note(state, "ahead of the raw test"));
+	assert_true(has_note(state, "outran the test of the device"));
 }
 
 static void an_outlier_is_marked_and_decides_nothing(void **state)
@@ -160,7 +160,8 @@ static void an_outlier_is_marked_and_decides_nothing(void **state)
 static void the_dirty_threshold_is_noted_only_between_levels(void **state)
 {
 	run_of(state)->dirty_threshold_bytes = 50000000;
-	assert_true(has_note(state, "From N=10 the data passes the dirty-page threshold"));
+	assert_true(
+		has_note(state, "From 10 workers on, the data passes the dirty-page threshold"));
 	run_of(state)->dirty_threshold_bytes = 1000000;
 	assert_false(has_note(state, "dirty"));
 	run_of(state)->dirty_threshold_bytes = 500000000;

@@ -106,7 +106,7 @@ static void each_kind_counts_towards_its_limit(void **state)
 	(void)state;
 	expect(PLANT({ [TIME_LOCK] = 0.1 }), "none", "", "Nothing limits");
 	expect(PLANT({ [TIME_INFLATION] = 1 }), "locks", "in_inflation",
-	       "locks (100% of the loss)");
+	       "locks (100% of the lost time)");
 	expect(PLANT({ [TIME_SPIN] = 1 }), "locks", "in_spin", "locks (100%");
 	expect(PLANT({ [TIME_LOCK] = 1, [TIME_IDLE] = 3 }), "locks", "in_lock", "locks (100%");
 	expect(PLANT({ [TIME_CPU_WAIT] = 1 }), "cpu", "run queue", "CPUs (100%");
@@ -117,7 +117,7 @@ static void each_kind_counts_towards_its_limit(void **state)
 	expect(PLANT({ [TIME_SLEEP] = 1 }), "inconclusive", "in_sleep", "own sleep (100%");
 	expect(PLANT({ [TIME_IDLE] = 1 }), "inconclusive", "in_idle", "unequal work (100%");
 	expect(PLANT({ [TIME_LOCK] = 1.1, [TIME_DEVICE] = 0.9 }), "locks", "in_lock",
-	       "close call: locks (55% of the loss) and the device (45%)");
+	       "close call: locks (55% of the lost time) and the device (45%)");
 }
 
 static struct result *on_shared_cores(struct result *result)
@@ -133,14 +133,15 @@ static void inflation_goes_with_spinning_the_calibration_or_the_noise(void **sta
 
 	(void)state;
 	expect(on_shared_cores(PLANT({ [TIME_INFLATION] = 1 })), "cpu", "in_inflation",
-	       "CPUs (80% of the loss), then locks (20%)");
+	       "CPUs (80% of the lost time), then locks (20%)");
 	expect(on_shared_cores(PLANT({ [TIME_INFLATION] = 0.6, [TIME_SPIN] = 0.4 })), "locks",
-	       "in_spin", "locks (80% of the loss), then the CPUs (20%)");
+	       "in_spin", "locks (80% of the lost time), then the CPUs (20%)");
 	expect(PLANT({ [TIME_INFLATION] = 1, [TIME_SPIN] = 0.2 }), "locks", "in_inflation",
 	       "locks (100%");
 	result->runs->levels[0].samples[0] =
 		sample_of(1, &(struct plant){ .extra = { [TIME_INFLATION] = 0.4 } });
-	expect(on_shared_cores(result), "inconclusive", "in_inflation", "noise (80% of the loss)");
+	expect(on_shared_cores(result), "inconclusive", "in_inflation",
+	       "noise (80% of the lost time)");
 }
 
 static void a_device_that_sets_the_pace_limits_a_run_that_scales(void **state)
@@ -181,7 +182,7 @@ static void a_polled_pass_that_saw_little_still_divides_all_the_time(void **stat
 		states[kind].seconds /= 10;
 	analysis_run(result);
 	assert_near(budget_part(top->derived.budget, TIME_WORK)->seconds, WORKERS, 1e-9);
-	expect(result, "locks", "in_lock", "locks (75% of the loss), then the CPUs (25%)");
+	expect(result, "locks", "in_lock", "locks (75% of the lost time), then the CPUs (25%)");
 }
 
 static double random_extra(unsigned short *seed)
@@ -392,7 +393,7 @@ static void a_pass_that_ran_apart_or_lost_events_is_noted(void **state)
 	trace->seconds = 2 * 1.11;
 	trace->lost_events = 7;
 	analysis_run(result);
-	assert_mentions(cautions->items[0], "11% slower at N=8");
+	assert_mentions(cautions->items[0], "11% slower");
 	assert_mentions(cautions->items[1], "lost 7 events");
 	result_free(result);
 }

@@ -55,7 +55,7 @@ static void draw_budget(FILE *out, const struct level *level, bool *drawn)
 {
 	const struct budget *budget = level->derived.budget;
 
-	fprintf(out, "<span>N=%u</span><div>", level->concurrency);
+	fprintf(out, "<span>%s</span><div>", figure_workers(level->concurrency).text);
 	for (size_t i = 0; i < budget->nr_parts; i++) {
 		if (budget->parts[i].share < NARROWEST_SHARE)
 			continue;
@@ -117,8 +117,8 @@ void chart_flames(FILE *out, const struct level *level)
 
 	if (!trace || !trace->nr_stacks)
 		return;
-	fprintf(out, "<section class=card>\n<h3>Flame graphs of the traced pass, N=%u</h3>\n",
-		level->concurrency);
+	fprintf(out, "<section class=card>\n<h3>Flame graphs of %s</h3>\n",
+		figure_workers(level->concurrency).text);
 	markup_element(
 		out, "p class=soft",
 		"Each box is a kernel function, above its caller, and is as wide as its time. "

@@ -117,7 +117,7 @@ static void draw_curve(FILE *out, const struct plot *plot, const struct curve *c
 		fprintf(out, "<circle cx=%.1f cy=%.1f r=4><title>", plot_x(plot, at->x),
 			plot_y(plot, at->y));
 		if (curve->is_over_workers)
-			fprintf(out, "N=%.0f: ", at->x);
+			fprintf(out, "%s: ", figure_workers((unsigned int)at->x).text);
 		fprintf(out, "%s</title></circle>\n", figure_count(at->y).text);
 	}
 }
@@ -151,16 +151,38 @@ static struct curve curve_of(struct plot *plot, const struct run *run, size_t of
 	return curve;
 }
 
-/* It rises with the workers, and is flat from where they would fill the CPUs. */
-static void draw_ideal(FILE *out, const struct plot *plot, const struct run *run)
+/*
+ * The most speed-up that this machine's CPUs allow. That is an estimate, so it gives way to what was
+ * measured. It is NAN above the verdict's ceiling, as the CPUs are then not what bounds the run.
+ */
+static double bound_of_cpus(const struct run *run)
 {
 	double most = run->levels[run->nr_levels - 1].derived.ideal_concurrency;
 
+	for (size_t i = 0; i < run->nr_levels; i++)
+		most = fmax(most, run->levels[i].derived.effective_concurrency);
+	return run->verdict.states_ceiling && most > run->verdict.ceiling ? NAN : most;
+}
+
+/* It rises with the workers, and is flat from where they would fill the CPUs. */
+static void draw_bound_of_cpus(FILE *out, const struct plot *plot, double most)
+{
 	fprintf(out,
 		"<path class=ideal d=\"M%g %gL%.1f %.1fH%g\"/>"
-		"<text x=%g y=14 text-anchor=end>- - what the CPUs allow</text>\n",
-		PLOT_LEFT, PLOT_BOTTOM, plot_x(plot, most), plot_y(plot, most), PLOT_RIGHT,
-		PLOT_RIGHT);
+		"<text x=%g y=14 text-anchor=end>- - the most on these CPUs</text>\n",
+		PLOT_LEFT, PLOT_BOTTOM, plot_x(plot, fmin(most, plot->x_max)), plot_y(plot, most),
+		PLOT_RIGHT, PLOT_RIGHT);
+}
+
+/* It holds for the highest level alone, so the line is short. */
+static void draw_ceiling(FILE *out, const struct plot *plot, double ceiling)
+{
+	double y = plot_y(plot, ceiling);
+
+	fprintf(out,
+		"<path class=ceiling d=\"M%g %.1fh-40\"/>"
+		"<text x=%g y=%.1f text-anchor=end>at most %s on any number of CPUs</text>\n",
+		PLOT_RIGHT, y, PLOT_RIGHT, y - 8, figure_tenths(ceiling).text);
 }
 
 void chart_scaling(FILE *out, const struct run *run)
@@ -168,17 +190,23 @@ void chart_scaling(FILE *out, const struct run *run)
 	struct plot plot = { .y_max = 1 };
 	struct curve busy = curve_of(&plot, run, LEVEL(busy_cpus));
 	struct curve effective = curve_of(&plot, run, LEVEL(effective_concurrency));
+	double bound, ceiling = run->verdict.states_ceiling ? run->verdict.ceiling : NAN;
 
 	if (run->nr_levels < 2)
 		return;
-	plot_extend(&plot, 0, run->levels[run->nr_levels - 1].derived.ideal_concurrency);
+	bound = bound_of_cpus(run);
+	plot_extend(&plot, 0, bound);
+	plot_extend(&plot, 0, HEADROOM * ceiling); /* and its label */
 	fputs("<section class=card>\n<h3>Scaling</h3>\n", out);
-	plot_begin(out, &plot, "Effective concurrency and busy CPUs against the ideal", "workers");
+	plot_begin(out, &plot, "The speed-up over one worker, and the busy CPUs", "workers");
 	plot_ticks(out, &plot, 1);
-	draw_ideal(out, &plot, run);
-	fputs("<g class=busy><text x=170 y=14>&#9679; busy CPUs</text>", out);
+	if (isfinite(bound))
+		draw_bound_of_cpus(out, &plot, bound);
+	if (isfinite(ceiling))
+		draw_ceiling(out, &plot, ceiling);
+	fputs("<g class=busy><text x=110 y=14>&#9679; busy CPUs</text>", out);
 	draw_curve(out, &plot, &busy);
-	fputs("</g>\n<g class=effective><text x=0 y=14>&#9679; effective concurrency</text>", out);
+	fputs("</g>\n<g class=effective><text x=0 y=14>&#9679; speed-up</text>", out);
 	draw_curve(out, &plot, &effective);
 	fputs("</g>\n</svg>\n</section>\n", out);
 }
@@ -210,7 +238,7 @@ void chart_variants(FILE *out, const struct result *result)
 	if (result->runs[0].derived.rank)
 		draw_variants(out, result, LEVEL(ops_per_s), "Operations a second, by variant");
 	draw_variants(out, result, LEVEL(effective_concurrency),
-		      "Effective concurrency, by variant");
+		      "Speed-up over one worker, by variant");
 	fputs("</div>\n", out);
 }
 
@@ -252,7 +280,8 @@ void chart_sweep(FILE *out, const struct result *result)
 	}
 	plot.x_max = (double)values.count;
 	if (isnormal(plot.y_max)) {
-		fprintf(out, "<section class=card>\n<h3>%s, N=%u</h3>\n", title, workers);
+		fprintf(out, "<section class=card>\n<h3>%s, %s</h3>\n", title,
+			figure_workers(workers).text);
 		plot_begin(out, &plot, title, key);
 		for (size_t i = 0; i < values.count; i += howmany(values.count, MOST_TICKS))
 			plot_tick(out, &plot, 0.5 + (double)i, values.items[i]);
@@ -298,7 +327,6 @@ void chart_timeline(FILE *out, const struct run *run)
 {
 	const char *title = "Throughput over time, MB/s";
 	struct plot plot = { 0 };
-	char name[32];
 
 	for (size_t i = 0; i < run->nr_levels; i++)
 		extend_to_level(&plot, &run->levels[i]);
@@ -314,9 +342,7 @@ void chart_timeline(FILE *out, const struct run *run)
 		fputs("</g>\n", out);
 	}
 	fputs("</svg>\n<div class=key>\n", out);
-	for (size_t i = 0; i < run->nr_levels; i++) {
-		snprintf(name, sizeof(name), "N=%u", run->levels[i].concurrency);
-		draw_key_entry(out, i, name);
-	}
+	for (size_t i = 0; i < run->nr_levels; i++)
+		draw_key_entry(out, i, figure_workers(run->levels[i].concurrency).text);
 	fputs("</div>\n</section>\n", out);
 }

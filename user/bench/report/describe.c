@@ -62,16 +62,19 @@ char *describe_target(const struct run *run)
 	return line;
 }
 
+/* The device's speed then says nothing about the run. */
+static bool stays_in_memory(const struct run *run)
+{
+	return run->nr_levels && (run->derived.work & WORK_IN_CACHE) && !run->nr_dd;
+}
+
 char *describe_raw(const struct run *run)
 {
 	const struct raw *raw = &run->raw;
 	char *line = NULL;
 
-	if (!raw->nr_levels) {
-		if (run->raw_unavailable)
-			ADD(&line, "unavailable: %s", run->raw_unavailable);
-		return line;
-	}
+	if (!raw->nr_levels || stays_in_memory(run))
+		return NULL;
 	if (isfinite(raw->derived.write_bytes_per_s))
 		ADD(&line, "write %s MB/s", figure_megabytes(raw->derived.write_bytes_per_s).text);
 	if (isfinite(raw->derived.overwrite_bytes_per_s))
@@ -103,8 +106,12 @@ char *describe_list(const struct strings *list, const char *before, const char *
 
 void describe_notes(const struct run *run, struct strings *notes)
 {
+	if (run->derived.dd_explanation)
+		strings_add(notes, "%s", run->derived.dd_explanation);
 	for (size_t i = 0; i < run->derived.cautions.count; i++)
 		strings_add(notes, "%s", run->derived.cautions.items[i]);
+	if (!run->raw.nr_levels && run->raw_unavailable && !stays_in_memory(run))
+		strings_add(notes, "The device's top speed is unknown: %s.", run->raw_unavailable);
 	for (size_t i = 0; i < run->nr_dd; i++)
 		if (run->dd[i].unavailable)
 			strings_add(notes, "No dd to the %s: %s.",

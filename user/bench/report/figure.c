@@ -62,6 +62,11 @@ struct figure figure_percent(double share)
 	return figure_of(100 * share, 0, "%");
 }
 
+struct figure figure_workers(unsigned int count)
+{
+	return figure_of(count, 0, count == 1 ? " worker" : " workers");
+}
+
 struct figure figure_tenths(double value)
 {
 	return figure_of(value, 1, "");

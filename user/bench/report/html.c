@@ -43,10 +43,15 @@ static void put_row(FILE *out, const struct table *table, size_t index)
 	const struct table_row *row = &table->rows[index];
 
 	fputs("<tr>", out);
-	for (size_t c = 0; c < TABLE_COLUMNS; c++)
-		if (table_shows(table, c))
-			markup_element(out, tags[index > 0][table->is_text[c]],
-				       row->cells[c] ?: "");
+	for (size_t c = 0; c < TABLE_COLUMNS; c++) {
+		const char *above = index ? NULL : table->above[c];
+		char *text = NULL;
+
+		if (!table_shows(table, c))
+			continue;
+		string_set(&text, "%s%s%s", above ?: "", above ? " " : "", row->cells[c] ?: "");
+		owned_element(out, tags[index > 0][table->is_text[c]], text);
+	}
 	if (row->comparison) {
 		fputs("<td>", out);
 		chart_interval(out, row->comparison, widest_ratio(table));
@@ -86,7 +91,7 @@ static void write_verdict(FILE *out, const struct run *run)
 	const struct verdict *verdict = &run->verdict;
 	const char *name = bottleneck_names[verdict->bottleneck];
 
-	fprintf(out, "<section class=\"card verdict %s\">\n<h3>Verdict: %s%s", name, name,
+	fprintf(out, "<section class=\"card verdict %s\">\n<h3>Verdict%s", name,
 		*run->derived.label ? " &#183; " : "");
 	text_print_markup(out, run->derived.label);
 	fputs("</h3>\n", out);
@@ -114,15 +119,15 @@ static void write_bandwidth(FILE *out, const struct result *result, const struct
 
 	/* dd has no levels, and is one writer. */
 	if (!run->nr_levels)
-		chart_bars_add(&bars, "raw", one_writer->bytes_per_s, "raw %s, N=1",
+		chart_bars_add(&bars, "raw", one_writer->bytes_per_s, "device alone, %s, 1 worker",
 			       one_writer->name);
 	for (size_t i = 0; i < run->nr_levels; i += step)
 		chart_bars_add(&bars, "raw", run->levels[i].derived.raw_pass.bytes_per_s,
-			       "raw %s, N=%u", run->levels[i].derived.raw_pass.name,
-			       run->levels[i].concurrency);
+			       "device alone, %s, %s", run->levels[i].derived.raw_pass.name,
+			       figure_workers(run->levels[i].concurrency).text);
 	for (size_t i = 0; i < run->nr_levels; i += step)
-		chart_bars_add(&bars, "fs", run->levels[i].derived.payload_bytes_per_s, "%s, N=%u",
-			       result->workload, run->levels[i].concurrency);
+		chart_bars_add(&bars, "fs", run->levels[i].derived.payload_bytes_per_s, "%s, %s",
+			       result->workload, figure_workers(run->levels[i].concurrency).text);
 	for (size_t i = 0; i < run->nr_dd; i++)
 		chart_bars_add(&bars, "dd", run->dd[i].derived.bytes_per_s, "dd %s, %s",
 			       dd_destination_names[run->dd[i].destination],
@@ -134,11 +139,11 @@ static void write_raw_latency(FILE *out, const struct latency *latency)
 {
 	struct chart_bars bars = { 0 };
 
-	chart_bars_add(&bars, "raw", latency->p50, "p50");
+	chart_bars_add(&bars, "raw", latency->p50, "median");
 	chart_bars_add(&bars, "raw", latency->p90, "p90");
 	chart_bars_add(&bars, "raw", latency->p99, "p99");
 	chart_bars_add(&bars, "raw", latency->p999, "p99.9");
-	chart_bars(out, "Latency of the raw device, one small write at a time", &bars,
+	chart_bars(out, "Latency of the device alone, one small write at a time", &bars,
 		   figure_duration);
 }
 
@@ -160,9 +165,7 @@ static void write_run(FILE *out, const struct result *result, const struct run *
 	chart_scaling(out, run);
 	write_bandwidth(out, result, run);
 	fputs("</div>\n", out);
-	write_table(out, "Levels", table_of_levels(run));
-	if (run == result->runs && run->nr_levels)
-		owned_element(out, "p class=soft", table_legend(run));
+	write_table(out, "By the number of workers", table_of_levels(run));
 	write_table(out, "Seconds", table_of_phases(run));
 	write_table(out, "Latency", table_of_latencies(run));
 	chart_timeline(out, run);
@@ -172,10 +175,6 @@ static void write_run(FILE *out, const struct result *result, const struct run *
 	write_table(out, "dd, and mdbench writing the same way", table_of_dd(run));
 	write_table(out, "The verdict, tested", table_of_experiments(run));
 
-	if (run->derived.dd_explanation)
-		strings_add(&notes, "%s", run->derived.dd_explanation);
-	if (!run->raw.nr_levels && run->raw_unavailable)
-		strings_add(&notes, "No raw figures: %s.", run->raw_unavailable);
 	describe_notes(run, &notes);
 	for (size_t i = 0; result->nr_runs == 1 && i < result->notes.count; i++)
 		strings_add(&notes, "%s", result->notes.items[i]);

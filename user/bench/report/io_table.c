@@ -7,7 +7,6 @@
 
 #include "bench/report/figure.h"
 #include "bench/result/facts.h"
-#include "bench/result/schema.h"
 
 #define MOST_CALLS 3
 
@@ -65,7 +64,8 @@ struct table table_of_latencies(const struct run *run)
 	struct table table = { .is_text[1] = true };
 	struct call calls[MOST_CALLS];
 
-	ADD_ROW(&table, "N", "", "calls/s", "MB/s", "mean", "p50", "p90", "p99", "p99.9", "max");
+	ADD_ROW(&table, "workers", "", "calls/s", "MB/s", "mean", "median", "p90", "p99", "p99.9",
+		"max");
 	for (size_t i = 0; i < run->nr_levels; i++)
 		for (size_t j = 0, count = list_calls(&run->levels[i].derived, calls); j < count;
 		     j++)
@@ -88,12 +88,11 @@ struct table table_of_timeline(const struct run *run)
 {
 	struct table table = { 0 };
 
-	ADD_ROW(&table, "N", "until second", "MB/s", "I/Os/s");
+	ADD_ROW(&table, "until second", "MB/s", "I/Os/s");
 	for (size_t i = 0; i < run->derived.nr_short_timeline; i++) {
 		const struct timeline_point *step = &run->derived.short_timeline[i];
 
-		ADD_ROW(&table, figure_count(run->levels[run->nr_levels - 1].concurrency).text,
-			figure_seconds(step->seconds).text,
+		ADD_ROW(&table, figure_seconds(step->seconds).text,
 			figure_megabytes(step->payload_bytes_per_s).text,
 			figure_count(step->ops_per_s).text)
 			->bar = step->ops_per_s;
@@ -117,7 +116,7 @@ static void add_swept_level(struct table *table, const struct run *run, const st
 				figure_megabytes(call->bytes_per_s).text,
 				figure_count(call->ops_per_s).text,
 				time_of(call->latency->p50).text, time_of(call->latency->p99).text,
-				is_judged && !i ? bottleneck_names[run->verdict.bottleneck] : "");
+				is_judged && !i ? table_limit_name(run->verdict.bottleneck) : "");
 
 		table_mark_level(&row->cells[3], level);
 		row->bar =
@@ -150,7 +149,8 @@ struct table table_of_sweep(const struct result *result)
 	const char *key = result_swept_key(result);
 	struct strings curves = { 0 };
 
-	ADD_ROW(&table, "variant", "block", "depth", "N", "", "MB/s", "", "p50", "p99", "verdict");
+	ADD_ROW(&table, "variant", "block", "depth", "workers", "", "MB/s", "", "median", "p99",
+		"limit");
 	for (size_t i = 0; key && i < result->nr_runs; i++) {
 		const struct run *run = &result->runs[i];
 		char *curve = run_label_without(run, key, NULL);

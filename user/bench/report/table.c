@@ -22,6 +22,8 @@ void table_release(struct table *table)
 	for (size_t i = 0; i < table->nr_rows; i++)
 		for (size_t j = 0; j < TABLE_COLUMNS; j++)
 			free(table->rows[i].cells[j]);
+	for (size_t j = 0; j < TABLE_COLUMNS; j++)
+		free(table->above[j]);
 	free(table->rows);
 	*table = (struct table){ 0 };
 }
@@ -36,27 +38,23 @@ struct table_row *table_add_row(struct table *table, const char *const *cells, s
 }
 
 static const struct level_column {
-	const char *heading; /* NULL for the level's own unit */
+	const char *above, *heading; /* no heading for the level's own unit */
 	size_t offset;
 	struct figure (*format)(double value);
 	unsigned int needs; /* all of these must be true of the work, for it to appear */
-	const char *meaning; /* unless the heading is clear */
 } level_columns[] = {
-	{ "seconds", LEVEL(seconds), figure_seconds, 0, NULL },
-	{ "flush", LEVEL(flush_seconds), figure_seconds, WORK_FLUSHES, NULL },
-	{ "MB/s", LEVEL(payload_bytes_per_s), figure_megabytes, WORK_MOVES_BYTES, NULL },
-	{ NULL, LEVEL(ops_per_s), figure_count, 0, NULL },
-	{ "components/s", LEVEL(path_components_per_s), figure_count, WORK_COUNTS_COMPONENTS,
-	  NULL },
-	{ "of raw", LEVEL(share_of_raw), figure_percent, WORK_LOADS_DEVICE,
-	  "share of the device's speed" },
-	{ "slowdown", LEVEL(slowdown_per_worker), figure_factor, WORK_MOVES_BYTES | WORK_IN_CACHE,
-	  "of each worker" },
-	{ "CPUs", LEVEL(busy_cpus), figure_tenths, 0, "kept busy" },
-	{ "spread", LEVEL(spread), figure_percent, 0, "noise" },
-	{ "no flush", LEVEL(work_effective_concurrency), figure_factor, WORK_FLUSHES,
-	  "speed-up before the final flush" },
-	{ "effective", LEVEL(effective_concurrency), figure_factor, 0, "speed-up over one worker" },
+	{ NULL, "seconds", LEVEL(seconds), figure_seconds, WORK_TAKES_OWN_TIME },
+	{ "of which", "flush", LEVEL(flush_seconds), figure_seconds, WORK_FLUSHES },
+	{ NULL, "MB/s", LEVEL(payload_bytes_per_s), figure_megabytes, WORK_MOVES_BYTES },
+	{ NULL, NULL, LEVEL(ops_per_s), figure_count, 0 },
+	{ "path", "components/s", LEVEL(path_components_per_s), figure_count,
+	  WORK_COUNTS_COMPONENTS },
+	{ "device", "use", LEVEL(share_of_raw), figure_percent, WORK_LOADS_DEVICE },
+	{ "busy", "CPUs", LEVEL(busy_cpus), figure_tenths, 0 },
+	{ NULL, "noise", LEVEL(spread), figure_percent, 0 },
+	{ "each is", "slower by", LEVEL(slowdown_per_worker), figure_factor,
+	  WORK_HAS_LEVELS | WORK_MOVES_BYTES | WORK_IN_CACHE },
+	{ NULL, "speed-up", LEVEL(effective_concurrency), figure_factor, WORK_HAS_LEVELS },
 };
 
 double level_value(const struct level *level, size_t offset)
@@ -88,67 +86,72 @@ static void add_bars(struct table *table, const struct run *run)
 	}
 }
 
+static bool column_has_figure(const struct run *run, const struct level_column *column)
+{
+	for (size_t i = 0; i < run->nr_levels; i++)
+		if (isfinite(level_value(&run->levels[i], column->offset)))
+			return true;
+	return false;
+}
+
+static void add_level_column(struct table *table, size_t place, const struct run *run,
+			     const struct level_column *column)
+{
+	if (column->above)
+		string_set(&table->above[place], "%s", column->above);
+	string_set(&table->rows[0].cells[place], column->heading ? "%s" : "%s/s",
+		   column->heading ?: run->levels[0].op_unit);
+	for (size_t i = 0; i < run->nr_levels; i++) {
+		struct figure figure = column->format(level_value(&run->levels[i], column->offset));
+
+		string_set(&table->rows[i + 1].cells[place], "%s",
+			   *figure.text ? figure.text : "n/a");
+	}
+}
+
 struct table table_of_levels(const struct run *run)
 {
 	struct table table = { 0 };
 
-	ADD_ROW(&table, "N");
+	ADD_ROW(&table, "workers");
 	for (size_t i = 0; i < run->nr_levels; i++)
 		table_mark_level(ADD_ROW(&table, "")->cells, &run->levels[i]);
-	for (size_t c = 0; run->nr_levels && c < ARRAY_SIZE(level_columns); c++) {
-		const struct level_column *column = &level_columns[c];
-
-		if (column->needs & ~run->derived.work)
-			continue;
-		string_set(&table.rows[0].cells[c + 1], column->heading ? "%s" : "%s/s",
-			   column->heading ? column->heading : run->levels[0].op_unit);
-		for (size_t i = 0; i < run->nr_levels; i++) {
-			struct figure figure =
-				column->format(level_value(&run->levels[i], column->offset));
-
-			string_set(&table.rows[i + 1].cells[c + 1], "%s",
-				   *figure.text || !column->needs ? figure.text : "n/a");
-		}
-	}
+	for (size_t c = 0; c < ARRAY_SIZE(level_columns); c++)
+		if (!(level_columns[c].needs & ~run->derived.work) &&
+		    column_has_figure(run, &level_columns[c]))
+			add_level_column(&table, c + 1, run, &level_columns[c]);
 	add_bars(&table, run);
 	return table;
 }
 
-char *table_legend(const struct run *run)
+const char *table_limit_name(enum bottleneck bottleneck)
 {
-	char *legend = NULL;
+	static const char *const names[NR_BOTTLENECKS] = {
+		[BOTTLENECK_INCONCLUSIVE] = "unclear", [BOTTLENECK_NONE] = "none",
+		[BOTTLENECK_DEVICE] = "device",	       [BOTTLENECK_CPU] = "CPUs",
+		[BOTTLENECK_LOCKS] = "locks",	       [BOTTLENECK_SERIAL] = "one thread",
+	};
 
-	string_set(&legend, "N: workers");
-	for (size_t c = 0; c < ARRAY_SIZE(level_columns); c++) {
-		const struct level_column *column = &level_columns[c];
-		bool has_figure = false;
-
-		for (size_t i = 0; i < run->nr_levels; i++)
-			has_figure |= isfinite(level_value(&run->levels[i], column->offset));
-		if (column->meaning && has_figure && !(column->needs & ~run->derived.work))
-			string_set(&legend, "%s; %s: %s", legend, column->heading, column->meaning);
-	}
-	string_set(&legend, "%s.", legend);
-	return legend;
+	return names[bottleneck];
 }
 
 static void add_variant(struct table *table, const struct run *run)
 {
 	const struct level *top = &run->levels[run->nr_levels - 1];
 
-	ADD_ROW(table, run->derived.rank ? figure_count(run->derived.rank).text : "",
-		run->derived.label, figure_count(top->derived.ops_per_s).text,
+	ADD_ROW(table, run->derived.label, figure_count(top->derived.ops_per_s).text,
 		figure_percent(run->derived.share_of_best).text,
-		figure_factor(top->derived.effective_concurrency).text,
-		bottleneck_names[run->verdict.bottleneck]);
-	string_set(&table->rows[0].cells[2], "%s/s at N=%u", top->op_unit, top->concurrency);
+		run->nr_levels > 1 ? figure_factor(top->derived.effective_concurrency).text : "",
+		table_limit_name(run->verdict.bottleneck));
+	string_set(&table->above[1], "%s/s with", top->op_unit);
+	string_set(&table->rows[0].cells[1], "%s", figure_workers(top->concurrency).text);
 }
 
 struct table table_of_variants(const struct result *result)
 {
-	struct table table = { .is_text = { [1] = true, [5] = true } };
+	struct table table = { .is_text = { [0] = true, [4] = true } };
 
-	ADD_ROW(&table, "rank", "variant", "", "of the best", "effective", "verdict");
+	ADD_ROW(&table, "variant", "", "of the best", "speed-up", "limit");
 	for (size_t rank = 0; result->nr_runs > 1 && rank <= result->nr_runs; rank++)
 		for (size_t i = 0; i < result->nr_runs; i++)
 			if (result->runs[i].derived.rank == rank && result->runs[i].nr_levels)
@@ -166,18 +169,16 @@ struct table table_of_phases(const struct run *run)
 
 	if (!phases && !(run->nr_levels && level_counts_commands(first)))
 		return table;
-	if (phases > TABLE_COLUMNS - 4)
-		phases = TABLE_COLUMNS - 4;
-	ADD_ROW(&table, "N");
+	if (phases > TABLE_COLUMNS - 3)
+		phases = TABLE_COLUMNS - 3;
+	ADD_ROW(&table, "workers");
 	for (size_t p = 0; p < phases; p++)
 		string_set(&table.rows[0].cells[p + 1], "%s", first->derived.phases[p].name);
-	string_set(&table.rows[0].cells[phases + 1], "%s", phases ? "total" : "wall");
-	string_set(&table.rows[0].cells[phases + 2], "user");
-	string_set(&table.rows[0].cells[phases + 3], "system");
+	string_set(&table.rows[0].cells[phases + 1], "user CPU");
+	string_set(&table.rows[0].cells[phases + 2], "system CPU");
 	for (size_t i = 0; i < run->nr_levels; i++) {
 		const struct level_summary *level = &run->levels[i].derived;
-		const double totals[] = { level->seconds, level->user_seconds,
-					  level->system_seconds };
+		const double totals[] = { level->user_seconds, level->system_seconds };
 		char **cells =
 			ADD_ROW(&table, figure_count(run->levels[i].concurrency).text)->cells;
 
@@ -225,7 +226,7 @@ struct table table_of_experiments(const struct run *run)
 {
 	struct table table = { .is_text = { [0] = true, [3] = true } };
 
-	ADD_ROW(&table, "Experiment", "capacity", "throughput", "");
+	ADD_ROW(&table, "Experiment", "capacity left", "speed left", "");
 	for (size_t i = 0; i < run->nr_experiments; i++) {
 		const struct experiment *experiment = &run->experiments[i];
 		struct table_row *row;
@@ -245,7 +246,7 @@ static const struct metric_style {
 	const char *label, *better, *worse;
 	struct figure (*format)(double value);
 } metric_styles[] = {
-	[METRIC_SECONDS] = { "wall", "faster", "slower", figure_seconds },
+	[METRIC_SECONDS] = { "time", "faster", "slower", figure_seconds },
 	[METRIC_OPS_PER_S] = { "rate", "faster", "slower", figure_count },
 	[METRIC_SYSTEM_SECONDS] = { "system", "less", "more", figure_seconds },
 	[METRIC_USER_SECONDS] = { 0 },
@@ -256,19 +257,19 @@ static bool is_in_table(const struct comparison *row)
 	return metric_styles[row->metric].label;
 }
 
-static void add_comparison(struct table *table, const struct comparison *row)
+static void add_comparison(struct table *table, const struct comparison *row, bool has_phases)
 {
 	const struct metric_style *style = &metric_styles[row->metric];
 	const char *const outcomes[] = {
-		[OUTCOME_NO_INTERVAL] = "no interval",
+		[OUTCOME_NO_INTERVAL] = "cannot tell",
 		[OUTCOME_NO_DIFFERENCE] = "no difference shown",
 		[OUTCOME_BETTER] = style->better,
 		[OUTCOME_WORSE] = style->worse,
 	};
 	struct table_row *added = ADD_ROW(
-		table, "", row->phase, style->label, style->format(row->baseline_value).text,
-		style->format(row->candidate_value).text, figure_factor(row->ratio).text, "",
-		outcomes[row->outcome]);
+		table, "", has_phases ? row->phase : "", style->label,
+		style->format(row->baseline_value).text, style->format(row->candidate_value).text,
+		figure_factor(row->ratio).text, "", outcomes[row->outcome]);
 
 	added->comparison = row;
 	string_set(&added->cells[0], "%s%u", row->outliers ? "*" : "", row->concurrency);
@@ -281,6 +282,7 @@ struct table table_of_comparisons(const struct comparisons *comparisons, size_t 
 {
 	const struct comparison *first = &comparisons->items[*next], *last = first;
 	struct table table = { .is_text = { [1] = true, [2] = true, [7] = true } };
+	bool has_phases = false;
 	char *variant = NULL;
 
 	while (++*next < comparisons->count && last[1].variant == first->variant &&
@@ -295,10 +297,12 @@ struct table table_of_comparisons(const struct comparisons *comparisons, size_t 
 		string_set(title, "%s, %s", *title, variant);
 	free(variant);
 
-	ADD_ROW(&table, "N", "phase", "", "A", "B", "B/A", "95% range", "");
+	ADD_ROW(&table, "workers", "phase", "", "A", "B", "B/A", "95% range", "");
+	for (const struct comparison *row = first; row <= last; row++)
+		has_phases |= !row->is_total;
 	for (const struct comparison *row = first; row <= last; row++)
 		if (is_in_table(row) && (row->concurrency == last->concurrency || row->is_total))
-			add_comparison(&table, row);
+			add_comparison(&table, row, has_phases);
 	return table;
 }
 
@@ -316,7 +320,7 @@ struct table table_of_gate(const struct gate *gate)
 	bool names_candidate =
 		gate->nr_rows && gate->rows->candidate != gate->rows[gate->nr_rows - 1].candidate;
 
-	ADD_ROW(&table, "", "N", "B/A", "at least", "at most", "control", "");
+	ADD_ROW(&table, "", "workers", "B/A", "at least", "at most", "control", "");
 	for (const struct gate_row *row = gate->rows; row < gate->rows + gate->nr_rows; row++) {
 		char **label =
 			ADD_ROW(&table, "", figure_count(row->concurrency).text,

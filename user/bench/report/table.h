@@ -21,6 +21,7 @@ struct table_row {
 struct table {
 	struct table_row *rows;
 	size_t nr_rows;
+	char *above[TABLE_COLUMNS]; /* the first line of a heading that has two */
 	bool is_text[TABLE_COLUMNS]; /* and so aligned to the left */
 };
 
@@ -40,8 +41,8 @@ void table_mark_level(char **cell, const struct level *level);
 bool table_shows(const struct table *table, size_t column);
 void table_release(struct table *table);
 
-/* What the columns of the table of levels mean, for the caller to free. */
-char *table_legend(const struct run *run);
+/* A verdict in a word or two. */
+const char *table_limit_name(enum bottleneck bottleneck);
 
 /* The fastest first. It has no rows for a result with one variant. */
 struct table table_of_variants(const struct result *result);

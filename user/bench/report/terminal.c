@@ -96,13 +96,6 @@ void terminal_end(struct terminal *terminal)
 	terminal->column = 0;
 }
 
-void terminal_gap(struct terminal *terminal)
-{
-	if (!terminal->has_gap)
-		terminal_end(terminal);
-	terminal->has_gap = false;
-}
-
 void terminal_begin(struct terminal *terminal, enum style style, const char *label)
 {
 	terminal->indent = label ? MARGIN : 0;

@@ -21,7 +21,6 @@ struct terminal {
 	FILE *out;
 	bool colour, unicode;
 	size_t column, indent;
-	bool has_gap; /* the next terminal_gap() is not needed */
 };
 
 /* Anything but a terminal gets plain ASCII decoration. */
@@ -30,10 +29,7 @@ struct terminal terminal_for(FILE *out);
 /* A paragraph: a label in the margin, then words that wrap beside it. NULL text is skipped. */
 void terminal_begin(struct terminal *terminal, enum style style, const char *label);
 void terminal_words(struct terminal *terminal, enum style style, const char *text);
-void terminal_end(struct terminal *terminal);
-
-/* A blank line. */
-void terminal_gap(struct terminal *terminal);
+void terminal_end(struct terminal *terminal); /* by itself, a blank line */
 
 /* Within a paragraph, and never wrapped, so that it can be copied. */
 void terminal_verbatim(struct terminal *terminal, const char *text);

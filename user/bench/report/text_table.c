@@ -13,7 +13,7 @@
 #define LONGEST_BAR 30
 
 struct layout {
-	char *lines; /* one for each row */
+	char *lines;
 	size_t width, first_width; /* of the table, and of its first column */
 };
 
@@ -24,6 +24,15 @@ static void check(int status)
 		errx(EXIT_FAILURE, "out of memory");
 }
 
+static void add_line(struct libscols_table *columns, char *const *cells)
+{
+	struct libscols_line *line = alloc_check(scols_table_new_line(columns, NULL));
+
+	for (size_t c = 0; c < TABLE_COLUMNS; c++)
+		check(scols_line_refer_data(line, c, terminal_escape(cells[c] ?: "")));
+}
+
+/* A line for each row, after one for the tops of the headings, which may be blank. */
 static struct libscols_table *columns_of(const struct table *table)
 {
 	struct libscols_table *columns = alloc_check(scols_new_table());
@@ -35,13 +44,9 @@ static struct libscols_table *columns_of(const struct table *table)
 			columns, "", 0,
 			(table->is_text[c] ? 0 : SCOLS_FL_RIGHT) |
 				(table_shows(table, c) ? 0 : SCOLS_FL_HIDDEN)));
-	for (size_t r = 0; r < table->nr_rows; r++) {
-		struct libscols_line *line = alloc_check(scols_table_new_line(columns, NULL));
-
-		for (size_t c = 0; c < TABLE_COLUMNS; c++)
-			check(scols_line_refer_data(
-				line, c, terminal_escape(table->rows[r].cells[c] ?: "")));
-	}
+	add_line(columns, table->above);
+	for (size_t r = 0; r < table->nr_rows; r++)
+		add_line(columns, table->rows[r].cells);
 	return columns;
 }
 
@@ -78,9 +83,9 @@ static void lay_out(struct layout *layout, struct libscols_table *columns, const
 static void narrow_first_column(struct libscols_table *columns, size_t width, char **above)
 {
 	scols_column_set_whint(scols_table_get_column(columns, 0), (double)width);
-	for (size_t r = 0; r < scols_table_get_nlines(columns); r++) {
+	for (size_t r = 0; r + 1 < scols_table_get_nlines(columns); r++) {
 		struct libscols_cell *cell =
-			scols_line_get_cell(scols_table_get_line(columns, r), 0);
+			scols_line_get_cell(scols_table_get_line(columns, r + 1), 0);
 
 		if (terminal_width_of(scols_cell_get_data(cell)) > width) {
 			string_set(&above[r], "%s", scols_cell_get_data(cell));
@@ -144,6 +149,11 @@ static char *trim_end(char *line)
 	return line;
 }
 
+static const char *next_line(char **rest)
+{
+	return *rest ? trim_end(strsep(rest, "\n")) : "";
+}
+
 static void put_row(const struct terminal *terminal, const struct table *table, size_t index,
 		    const char *line, size_t width)
 {
@@ -161,15 +171,18 @@ void text_table(const struct terminal *terminal, const struct table *table)
 {
 	struct layout layout;
 	char **above, *rest;
+	const char *line;
 
 	if (table->nr_rows < 2)
 		return;
 	above = alloc_zeroed(table->nr_rows, sizeof(*above));
 	layout = fit(table, above);
 	rest = layout.lines;
+	line = next_line(&rest);
+	if (*line)
+		put_row(terminal, table, 0, line, layout.width);
 	for (size_t i = 0; i < table->nr_rows; i++) {
-		const char *line = rest ? trim_end(strsep(&rest, "\n")) : "";
-
+		line = next_line(&rest);
 		if (above[i])
 			put_row(terminal, table, i, above[i], layout.width);
 		if (!above[i] || *line)

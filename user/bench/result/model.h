@@ -376,6 +376,7 @@ struct verdict {
 	struct limit *limits; /* largest first */
 	size_t nr_limits;
 	double ceiling; /* the most effective concurrency that any number of CPUs could give */
+	bool states_ceiling; /* among the remarks */
 	char *summary;
 	char *lead; /* the sentence that the lines complete */
 	struct verdict_line *lines;
@@ -402,6 +403,8 @@ enum work_trait {
 	WORK_COUNTS_COMPONENTS = 1 << 2,
 	WORK_LOADS_DEVICE = 1 << 3,
 	WORK_IN_CACHE = 1 << 4, /* no level loads the device */
+	WORK_HAS_LEVELS = 1 << 5, /* more than one */
+	WORK_TAKES_OWN_TIME = 1 << 6, /* and not just the --duration */
 };
 
 /* One variant. */

@@ -226,11 +226,12 @@ static void raw_describe_variant(const struct params *params, struct strings *no
 	struct unit_text block = describe_block(raw_block_size(params));
 
 	if (!params->several_block_sizes && !params->several_depths)
-		strings_add(notes, "%s: blocks of %s, at depth %u.", pattern, block.text, depth);
+		strings_add(notes, "Ran %s in blocks of %s, at depth %u.", pattern, block.text,
+			    depth);
 	else if (!params->several_block_sizes)
-		strings_add(notes, "%s: blocks of %s.", pattern, block.text);
+		strings_add(notes, "Ran %s in blocks of %s.", pattern, block.text);
 	else if (!params->several_depths)
-		strings_add(notes, "%s: at depth %u.", pattern, depth);
+		strings_add(notes, "Ran %s at depth %u.", pattern, depth);
 	if (params->poll)
 		strings_add(notes,
 			    "The workers polled, so their wait for the device counts as work.");

@@ -3,6 +3,7 @@
 
 /* Less than these would be shown as zero, or as next to nothing. */
 #define LEAST_FLUSH_SECONDS 0.0005
+#define LEAST_FLUSH_SHARE 0.01
 #define LEAST_SHARE_OF_RAW 0.005
 
 struct series level_series(const struct level *level, sample_metric *metric)
@@ -373,22 +374,34 @@ static void set_ideal(const struct environment *environment, struct run *run)
 			fmin(run->levels[i].concurrency, most < 1 ? 1 : most);
 }
 
+/* The amount of work then differs from one sample to the next, and the time does not. */
+static bool runs_for_set_time(const struct level *level)
+{
+	for (size_t i = 1; i < level->nr_samples; i++)
+		if (level->samples[i].ops != level->samples[0].ops)
+			return true;
+	return false;
+}
+
 static unsigned int classify_work(const struct run *run)
 {
-	unsigned int work = 0;
+	unsigned int work = run->nr_levels > 1 ? WORK_HAS_LEVELS : 0;
 
 	for (size_t i = 0; i < run->nr_levels; i++) {
 		const struct level_summary *level = &run->levels[i].derived;
 
-		if (level->flush_seconds > LEAST_FLUSH_SECONDS)
-			work |= WORK_FLUSHES | WORK_LOADS_DEVICE;
+		if (level->flush_seconds >
+		    fmax(LEAST_FLUSH_SECONDS, LEAST_FLUSH_SHARE * level->seconds))
+			work |= WORK_FLUSHES | WORK_LOADS_DEVICE | WORK_TAKES_OWN_TIME;
+		if (!runs_for_set_time(&run->levels[i]))
+			work |= WORK_TAKES_OWN_TIME;
 		/* Work that outran the raw test has no share_of_raw. */
 		if (level->share_of_raw > LEAST_SHARE_OF_RAW ||
 		    fmax(level->share_of_raw_bandwidth, level->share_of_raw_ios) > 1)
 			work |= WORK_LOADS_DEVICE;
 		if (level->payload_bytes_per_s > 0)
 			work |= WORK_MOVES_BYTES;
-		if (level->path_components_per_s > 0)
+		if (level->path_components_per_s > level->ops_per_s)
 			work |= WORK_COUNTS_COMPONENTS;
 	}
 	return work & WORK_LOADS_DEVICE ? work : work | WORK_IN_CACHE;

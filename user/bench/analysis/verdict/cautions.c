@@ -2,7 +2,6 @@
 #include "bench/analysis/verdict/cautions.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "bench/analysis/stats/resources.h"
 #include "bench/analysis/stats/summary.h"
@@ -44,11 +43,11 @@ static void warn_of_scaling_traps(const struct result *result, struct run *run)
 	if (crossing)
 		strings_add(
 			&run->derived.cautions,
-			"From N=%u the data passes the dirty-page threshold (%s), so write-back starts during the work; below that it waits for the flush.",
+			"From %u workers on, the data passes the dirty-page threshold (%s), so the kernel starts to write it out before the final flush.",
 			crossing, size_format(run->dirty_threshold_bytes).text);
 	if (one && run->nr_levels > 1 && one->derived.busy_cpus >= 1.15)
 		strings_add(&run->derived.cautions,
-			    "One stream alone keeps %.1f CPUs busy, which leaves less to gain.",
+			    "One worker alone keeps %.1f CPUs busy, which leaves less to gain.",
 			    one->derived.busy_cpus);
 }
 
@@ -89,23 +88,23 @@ static void warn_of_busy_machine(const struct result *result, struct run *run)
 static void warn_of_traced_passes(struct run *run)
 {
 	uint64_t lost = 0;
-	char *apart = NULL;
+	double apart = 0;
 
 	for (size_t i = 0; i < run->nr_levels; i++) {
 		const struct level *level = &run->levels[i];
 		double ratio = level_trace_slowdown(level);
 
 		lost += level->trace ? level->trace->lost_events : 0;
-		if (fabs(ratio - 1) > APART)
-			string_set(&apart, "%s%s%.0f%% %s at N=%u", apart ?: "",
-				   apart ? " and " : "", 100 * fabs(ratio - 1),
-				   ratio > 1 ? "slower" : "faster", level->concurrency);
+		if (!level->derived.has_too_short &&
+		    fabs(ratio - 1) > fmax(fmax(APART, level->derived.spread), fabs(apart)))
+			apart = ratio - 1;
 	}
-	if (apart)
-		strings_add(&run->derived.cautions, "The traced pass ran %s.", apart);
+	if (apart != 0)
+		strings_add(&run->derived.cautions,
+			    "The verdict's shares come from an extra sample, which ran %.0f%% %s.",
+			    100 * fabs(apart), apart > 0 ? "slower" : "faster");
 	if (lost)
 		strings_add(&run->derived.cautions, "The trace lost %" PRIu64 " events.", lost);
-	free(apart);
 }
 
 static void warn_of_samples(struct run *run)
@@ -119,17 +118,16 @@ static void warn_of_samples(struct run *run)
 			if (run->levels[i].samples[j].interrupted)
 				strings_add(
 					&run->derived.cautions,
-					"A sample at N=%u was interrupted after %.1f s. It is kept, without its flush.",
-					run->levels[i].concurrency,
+					"A sample was interrupted after %.1f s. It is kept, without its flush.",
 					run->levels[i].samples[j].seconds);
 		}
 	}
 	if (outliers)
-		strings_add(&run->derived.cautions, "%zu %s (*): kept, but left out of the spread.",
-			    outliers, outliers == 1 ? "outlier" : "outliers");
+		strings_add(&run->derived.cautions, "The noise leaves out %zu %s (*).", outliers,
+			    outliers == 1 ? "outlier" : "outliers");
 	if (too_short)
 		strings_add(&run->derived.cautions,
-			    "%zu %s under %.0f ms (!): too short to trust; give more work.",
+			    "%zu %s (!) took under %.0f ms, which is too short to trust.",
 			    too_short, too_short == 1 ? "sample" : "samples",
 			    SHORTEST_SAMPLE_SECONDS * 1e3);
 }
@@ -159,7 +157,7 @@ static void warn_of_outrun_raw_test(struct run *run)
 		    LARGEST_SHARE_OF_RAW)
 			strings_add(
 				&run->derived.cautions,
-				"Where the work ran well ahead of the raw test, \"of raw\" is left out.");
+				"Where the work outran the test of the device alone, the device use is left out.");
 	}
 }
 

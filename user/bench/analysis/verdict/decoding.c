@@ -36,12 +36,12 @@ static void describe_timed(struct run *run, char **text)
 
 	string_set(
 		text,
-		"%s%s Each worker did both on the clock: decompression was %.0f%% of the elapsed time at N=%u",
+		"%s%s Each worker did both on the clock: decompression was %.0f%% of the elapsed time with %u worker%s",
 		*text,
 		run->derived.decode_share > DOMINANT ? " So decoding dominates the CPU time." : "",
-		percent_of_time(lowest), lowest->concurrency);
+		percent_of_time(lowest), lowest->concurrency, lowest->concurrency == 1 ? "" : "s");
 	if (highest != lowest)
-		string_set(text, "%s, and %.0f%% at N=%u", *text, percent_of_time(highest),
+		string_set(text, "%s, and %.0f%% with %u", *text, percent_of_time(highest),
 			   highest->concurrency);
 	string_set(text, "%s.", *text);
 }

@@ -10,6 +10,7 @@
 #define SMALLEST_NAMED_SHARE 0.05
 /* One more may follow for the unexplained time, and one for all the rest. */
 #define MOST_LINES 4
+#define FLUSH_MATTERS 1.25 /* the speed-up without it, over that with it */
 #define LEAST_REST 0.02 /* of the whole; rounding loses as much */
 
 static const char *limit_name(const struct verdict_basis *basis, enum bottleneck bottleneck)
@@ -57,7 +58,7 @@ static char *describe_ranking(const struct verdict_basis *basis, const struct ve
 {
 	const char *const joins[NAMED_LIMITS] = { "", basis->is_close ? " and " : ", then ",
 						  basis->is_close ? ", then " : ", " };
-	const char *of_what = basis->has_loss ? " of the loss" : " of the time";
+	const char *of_what = basis->has_loss ? " of the lost time" : " of the time";
 	char *text = NULL;
 
 	string_set(&text, "%s", verdict->nr_limits ? "" : "nothing");
@@ -84,10 +85,10 @@ static void describe_summary(const struct verdict_basis *basis, struct verdict *
 	else if (basis->reason == REASON_SAMPLES_DIFFER)
 		string_set(summary, "The samples disagree. The typical one blames %s.", ranking);
 	else if (basis->reason == REASON_REFUTED)
-		string_set(summary, "The experiments clear %s, though the budget blames %s.", first,
-			   ranking);
+		string_set(summary, "The experiments clear %s, though the time points to %s.",
+			   first, ranking);
 	else if (basis->reason == REASON_CONFIRMED)
-		string_set(summary, "The experiments convict %s. The budget blames %s.",
+		string_set(summary, "The experiments convict %s. The time points to %s.",
 			   limit_name(basis, basis->bottleneck), ranking);
 	else if (basis->is_close)
 		string_set(summary, "A close call: %s.", ranking);
@@ -98,27 +99,21 @@ static void describe_summary(const struct verdict_basis *basis, struct verdict *
 
 static void describe_lead(const struct verdict_basis *basis, struct verdict *verdict)
 {
-	static const char *const sources[] = {
-		[SOURCE_COUNTERS] = "by counters",
-		[SOURCE_SAMPLED] = "sampled",
-		[SOURCE_TRACE] = "traced",
-	};
 	const struct level *level = basis->level;
 	double scaling = level->derived.effective_concurrency;
-	const char *source = sources[basis->budget->source];
+	const char *how = basis->budget->source == SOURCE_COUNTERS ? ", as an estimate" : "";
 	unsigned int workers = level->concurrency;
 
 	if (basis->has_loss)
 		string_set(&verdict->lead,
-			   "%u workers do the work of %.1f. The other %.1f, %s:", workers, scaling,
-			   workers - round(10 * scaling) / 10, source);
+			   "%u workers do the work of %.1f. The other %.1f%s:", workers, scaling,
+			   workers - round(10 * scaling) / 10, how);
 	else if (basis->has_scaling)
-		string_set(&verdict->lead,
-			   "%u workers do the work of %.1f. Their time, %s:", workers, scaling,
-			   source);
+		string_set(&verdict->lead, "%u workers do the work of %.1f. Their time%s:", workers,
+			   scaling, how);
 	else
-		string_set(&verdict->lead, "The time of %u worker%s, %s:", workers,
-			   workers == 1 ? "" : "s", source);
+		string_set(&verdict->lead, "The time of %u worker%s%s:", workers,
+			   workers == 1 ? "" : "s", how);
 }
 
 static const struct {
@@ -223,9 +218,20 @@ static void describe_breakdown(const struct verdict_basis *basis, struct verdict
 				   "wait for write-back or I/O while no CPU is free");
 	}
 	if (fabs(rounded(basis, rest)) > 0 && fabs(rest) >= LEAST_REST * total)
-		string_set(add_line(basis, verdict, rest), "%s",
-			   rest > 0 ? "in smaller parts"
-				    : "in parts that are smaller than for one worker");
+		string_set(
+			add_line(basis, verdict, rest), "%s",
+			rest > 0 ? "in smaller parts"
+				 : "regained where the work takes less time than one worker needs");
+}
+
+static void describe_flush(const struct verdict_basis *basis, struct verdict *verdict)
+{
+	const struct level_summary *level = &basis->level->derived;
+
+	if (basis->has_loss &&
+	    level->work_effective_concurrency > FLUSH_MATTERS * level->effective_concurrency)
+		strings_add(&verdict->remarks, "Until the final flush, they do the work of %.1f.",
+			    level->work_effective_concurrency);
 }
 
 static void describe_ceiling(const struct verdict_basis *basis, struct verdict *verdict)
@@ -239,29 +245,31 @@ static void describe_ceiling(const struct verdict_basis *basis, struct verdict *
 	};
 
 	verdict->ceiling = basis->ceiling.concurrency;
-	if (basis->has_low_ceiling && causes[basis->ceiling.cause] &&
-	    basis->reason != REASON_TOO_SHORT)
-		strings_add(&verdict->remarks, "No number of CPUs would give more than %.1f%s.",
+	verdict->states_ceiling = basis->has_low_ceiling && causes[basis->ceiling.cause] &&
+				  basis->reason != REASON_TOO_SHORT;
+	if (verdict->states_ceiling)
+		strings_add(&verdict->remarks,
+			    "No number of CPUs would give them more than %.1f%s.",
 			    basis->ceiling.concurrency, causes[basis->ceiling.cause]);
 }
 
 static void describe_device(const struct verdict_basis *basis, struct verdict *verdict)
 {
 	static const char *const capacities[] = {
-		[CAPACITY_BANDWIDTH] = "its raw bandwidth",
-		[CAPACITY_IO_RATE] = "its raw I/O rate",
+		[CAPACITY_BANDWIDTH] = "its top bandwidth",
+		[CAPACITY_IO_RATE] = "its top I/O rate",
 		[CAPACITY_IO_MAX] = "the cgroup's io.max",
 	};
 
 	if (!basis->load.is_used)
 		return;
 	if (basis->load.share <= LARGEST_SHARE_OF_RAW || basis->load.capacity == CAPACITY_IO_MAX)
-		strings_add(&verdict->remarks, "Device: %.0f%% of %s.", 100 * basis->load.share,
-			    capacities[basis->load.capacity]);
+		strings_add(&verdict->remarks, "The device ran at %.0f%% of %s.",
+			    100 * basis->load.share, capacities[basis->load.capacity]);
 	if (basis->level->samples[0].usage.device.source == COUNTERS_UNAVAILABLE)
 		strings_add(&verdict->unseen, "the device's counters");
-	if (!basis->run->raw.nr_levels)
-		strings_add(&verdict->unseen, "the raw device's speed");
+	if (!basis->run->raw.nr_levels && (basis->run->derived.work & WORK_LOADS_DEVICE))
+		strings_add(&verdict->unseen, "the device's top speed");
 }
 
 static void describe_experiments(const struct run *run, struct verdict *verdict)
@@ -294,7 +302,7 @@ static void describe_unseen(const struct verdict_basis *basis, struct verdict *v
 		strings_add(&verdict->unseen, "kernel locks that spin (%s)",
 			    basis->level->trace->unavailable);
 	if (basis->level->nr_samples < 2)
-		strings_add(&verdict->unseen, "the waits and the spread (one sample)");
+		strings_add(&verdict->unseen, "the waits and the noise (one sample)");
 }
 
 static void gather_evidence(struct verdict *verdict)
@@ -316,6 +324,7 @@ void verdict_describe(const struct verdict_basis *basis, struct verdict *verdict
 	describe_lead(basis, verdict);
 	describe_breakdown(basis, verdict);
 	describe_ceiling(basis, verdict);
+	describe_flush(basis, verdict);
 	describe_device(basis, verdict);
 	describe_experiments(basis->run, verdict);
 	describe_unseen(basis, verdict);
