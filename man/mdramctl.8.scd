@@ -114,6 +114,11 @@ use.
 	there are no *--mkfs-options*, an ext journal is sized to that memory.
 	An ext filesystem keeps no blocks for root, and has *discard* among its default mount options.
 
+*--tune* *ram*|*none*
+	With *ram*, ext4 is made without *metadata_csum* and mounted with *dioread_lock*. Your own
+	options win. Other filesystems stay as they are. The default is *ram*, or *none* with a write
+	cache. Use *none* for faults too, since only checksums find all corrupt metadata.
+
 *--mkfs-options* _ARGS_
 	More arguments for mkfs. Quotes group words, and nothing is expanded.
 
@@ -124,8 +129,8 @@ use.
 
 *--mount* _DIR_
 	Mount the device there. The filesystem is ext4 unless *--fs* or *--from* says otherwise.
-	Unmounting destroys the device, and so does the end of the mount's namespace. The remaining
-	options need this one.
+	Unmounting destroys the device, and so does the end of the mount's namespace. A new filesystem
+	is empty, and takes the mode, owner and group of _DIR_. The remaining options need this one.
 
 *--mount-options* _LIST_
 	As for *mount -o*. *discard* is added, so that deleting files frees their memory, unless the
@@ -218,8 +223,8 @@ Makes a writable copy, and prints its path. The two share memory until either wr
 can be destroyed first. The clone inherits the sector size, limit, node, reserve and compress. It
 takes *--label* and *--readonly*. A reserved device shares nothing: its data is copied.
 
-It also takes *--mount*, *--mount-options*, *--keep*, *--mode*, *--uid* and *--gid*, as *create*
-does. A btrfs that is mounted in this way gets a new UUID. One from an image does only if its UUID
+It also takes *--mount*, *--mount-options*, *--tune*, *--keep*, *--mode*, *--uid* and *--gid*, as
+*create* does. A btrfs that is mounted in this way gets a new UUID. One from an image does only if its UUID
 is mounted already.
 
 ## rollback DEV SOURCE

@@ -36,7 +36,7 @@ These are the options of *create* in *mdramctl*(8). Any other option goes to the
 *cache*=*none*|*writeback*
 	Its write cache, for *mdramctl crash*.
 
-*fs*=_TYPE_, *mkfs-options*=_ARGS_, *nr-inodes*=_N_, *from*=_IMAGE_
+*fs*=_TYPE_, *tune*=*ram*|*none*, *mkfs-options*=_ARGS_, *nr-inodes*=_N_, *from*=_IMAGE_
 	Its contents; an empty ext4 by default. Put a value that has a comma in double quotes.
 
 *readonly*, *keep*
@@ -44,7 +44,7 @@ These are the options of *create* in *mdramctl*(8). Any other option goes to the
 	mounted, *mdramctl set* _DEV_ *keep=yes* does the latter.
 
 *mode*=_OCTAL_, *uid*=_USER_, *gid*=_GROUP_
-	The top directory. If *fs* names a FAT type, the last two go to the filesystem.
+	The top directory; by default as _DIR_. If *fs* names a FAT type, the last two go to the filesystem.
 
 # OPTIONS OF TMPFS
 

@@ -118,7 +118,6 @@ only() {
 	io "$dev" 'write 0 32M uniform'
 	mkdir disk
 	mdramctl create --size 64M --mount disk --mount-options sync
-	rmdir disk/lost+found
 	echo previous >disk/image
 	mdramctl set 1 bandwidth=1M
 	background mdramctl save "$dev" disk/image

@@ -40,6 +40,7 @@ const struct option_spec create_options[] = {
 	  .offset = AT(image) },
 	{ "fs", "TYPE", "make this filesystem (ext4 when mounting)", option_set_text,
 	  .offset = AT(fs) },
+	OPTION_TUNE(AT(mount.tune)),
 	OPTION_MKFS_OPTIONS(AT(mkfs_options)),
 	{ "nr-inodes", "N", "make room for this many files", option_set_files, AT(files),
 	  .max = UINT32_MAX },
@@ -73,6 +74,8 @@ int create_check_options(const struct create_request *request, const char *dashe
 		  "would overwrite the image; with an image it only names the type to mount" },
 		{ request->mkfs_options && !create_filesystem(request), "mkfs-options",
 		  "needs a filesystem to make" },
+		{ request->mount.tune.given && !request->fs && !request->mount.dir, "tune",
+		  "needs a filesystem to make or to mount" },
 		{ request->files.given && !create_filesystem(request), "nr-inodes",
 		  "needs a filesystem to make" },
 	};

@@ -17,6 +17,7 @@
 #include "lib/mdram/settings.h"
 
 const char *const option_sector_sizes[] = { "512", "1024", "2048", "4096", NULL };
+const char *const option_tunes[] = { [TUNE_RAM] = "ram", [TUNE_NONE] = "none", NULL };
 
 int option_parse_size(const char *text, uint64_t *bytes, struct error *err)
 {

@@ -15,7 +15,7 @@ option_setter option_set_size, option_set_bytes, option_set_files, option_set_co
 	option_set_positive, option_set_choice, option_set_sector_size, option_set_mode,
 	option_set_uid, option_set_gid, option_set_duration, option_set_choices;
 
-extern const char *const option_sector_sizes[];
+extern const char *const option_sector_sizes[], *const option_tunes[];
 
 /* A device's size: as size_parse(), or a percentage of the machine's RAM. Zero is refused. */
 int option_parse_size(const char *text, uint64_t *bytes, struct error *err);
@@ -45,6 +45,9 @@ void option_choose_seed(struct optional *seed);
 	{ "keep", NULL, "keep the device when it is unmounted", option_set_flag, .offset = (at) }
 #define OPTION_MKFS_OPTIONS(at, ...) \
 	{ "mkfs-options", "ARGS", "more arguments for mkfs", option_set_text, .offset = (at), __VA_ARGS__ }
+#define OPTION_TUNE(at) \
+	{ "tune", "MODE", "none gives the filesystem a real disk's settings", option_set_choice, at, \
+	  .choices = option_tunes }
 #define OPTION_SEED(at, ...) \
 	{ "seed", "N", "repeat the random choices of an earlier run", option_set_count, at, \
 	  .max = UINT64_MAX, __VA_ARGS__ }

@@ -51,8 +51,8 @@ static bool needs_smaller_journal(const struct fs_new *fs)
  * an inode for each 4 KiB block, only empty files can use them up. One for each 1 KiB block would
  * cost a quarter of a small disk, so that gets one for every two.
  */
-static int tune(const struct fs_new *fs, char **arguments, struct strings *warnings,
-		struct error *err)
+static int fit(const struct fs_new *fs, char **arguments, struct strings *warnings,
+	       struct error *err)
 {
 	uint64_t files = fs->files.value, size = fs->size;
 
@@ -263,7 +263,9 @@ static bool hides_first_writes(const struct fs_mounted *fs)
 const struct fs_kind fs_ext4 = {
 	.types = { "ext4", "ext3", "ext2" },
 	.inodes = FS_INODES_BY_SIZE,
-	.tune = tune,
+	.fit = fit,
+	/* e2fsck makes it again when it repairs. */
+	.own_directory = "lost+found",
 	.discard_by_default = discard_by_default,
 	.find_journal = find_journal,
 	.takes_discard = true,

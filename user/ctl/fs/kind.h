@@ -25,6 +25,7 @@ struct fs_new {
 	uint64_t size;
 	uint64_t memory; /* the most that its disk may take, or 0 if that does not matter */
 	struct optional files; /* to make room for */
+	const char *tuning; /* arguments for mkfs that make it faster, or NULL */
 	const char *mkfs_options, *mount_options; /* the user's, or NULL */
 };
 
@@ -56,9 +57,10 @@ struct fs_kind {
 
 	/* Making it. */
 	enum fs_inodes inodes;
-	/* Sets *@arguments to those for mkfs that suit a RAM disk. The user's own follow them. */
-	int (*tune)(const struct fs_new *fs, char **arguments, struct strings *warnings,
-		    struct error *err);
+	/* Sets *@arguments to those for mkfs that fit it to its disk. The user's own follow them. */
+	int (*fit)(const struct fs_new *fs, char **arguments, struct strings *warnings,
+		   struct error *err);
+	const char *own_directory; /* one that mkfs makes at the top, and that is not needed */
 	/* Makes even a plain mount(8) of the device @path discard. */
 	int (*discard_by_default)(const char *path, struct error *err);
 	/* Finds nothing if the unmounted device @path holds another kind. */

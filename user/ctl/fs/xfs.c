@@ -42,8 +42,8 @@ struct xfs_file_filter {
 #define XFS_IOC_GET_RESBLKS _IOR('X', 115, struct xfs_pool)
 
 /* Otherwise inodes may take only a quarter of it. */
-static int tune(const struct fs_new *fs, char **arguments, struct strings *warnings,
-		struct error *err)
+static int fit(const struct fs_new *fs, char **arguments, struct strings *warnings,
+	       struct error *err)
 {
 	(void)warnings, (void)err;
 	if (!fs_user_sets(fs, "i"))
@@ -182,7 +182,7 @@ static int commit(int dir)
 const struct fs_kind fs_xfs = {
 	.types = { "xfs" },
 	.inodes = FS_INODES_AS_NEEDED,
-	.tune = tune,
+	.fit = fit,
 	.find_journal = find_journal,
 	.takes_discard = true,
 	.takes_inode64 = true,

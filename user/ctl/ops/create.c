@@ -149,6 +149,8 @@ static int complete(const struct create_request *request, struct control_device 
 	const struct fs_new fs = {
 		.type = create_filesystem(request),
 		.files = request->files,
+		.tuning =
+			mount_tuning(mount, create_filesystem(request), request->cache.value).mkfs,
 		.mkfs_options = request->mkfs_options,
 		.mount_options = mount->options,
 	};
@@ -168,7 +170,7 @@ static int complete(const struct create_request *request, struct control_device 
 	    settings_write(device, "cache", settings_cache_words[request->cache.value], err))
 		return -1;
 	if (mount->dir)
-		return fs.type ? mount_as(mount, device, fs.type, NULL, warnings, err)
+		return fs.type ? mount_new(mount, device, fs.type, warnings, err)
 			       : mount_copy(mount, device, &image, warnings, err);
 	if (mount->readonly && settings_write(device, "readonly", "1", err))
 		return -1;

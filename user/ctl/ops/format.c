@@ -44,9 +44,9 @@ int format_device(const struct control_device *device, struct fs_new fs, struct 
 	fs.memory = room_of(device);
 	if (fs.files.value && kind->inodes == FS_INODES_UNKNOWN)
 		strings_add(warnings, "nr_inodes has no effect on %s", fs.type);
-	if (kind->tune && kind->tune(&fs, &arguments, warnings, err))
+	if (kind->fit && kind->fit(&fs, &arguments, warnings, err))
 		return -1;
-	string_set(&arguments, "%s %s", arguments ?: "", fs.mkfs_options ?: "");
+	string_set(&arguments, "%s %s %s", arguments ?: "", fs.tuning ?: "", fs.mkfs_options ?: "");
 	result = filesystem_make_with_environment(device->path, fs.type, arguments, err);
 	free(arguments);
 	if (result)

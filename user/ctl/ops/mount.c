@@ -2,6 +2,7 @@
 #include "ctl/ops/mount.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <libmount.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -15,6 +16,8 @@
 #include "lib/block/blockdev.h"
 #include "lib/block/filesystem.h"
 #include "lib/block/signature.h"
+
+#define MKFS_MODE 0755
 
 int mount_check_directory(const struct mount_request *request, struct error *err)
 {
@@ -79,7 +82,13 @@ int owner_apply(const struct owner *owner, const char *dir, struct error *err)
 
 static void append(char **list, const char *option)
 {
-	string_set(list, "%s%s%s", *list, **list ? "," : "", option);
+	if (option && *option)
+		string_set(list, "%s%s%s", *list, **list ? "," : "", option);
+}
+
+static bool has_cache(const struct control_device *device)
+{
+	return control_shows(device, "cache", "writeback");
 }
 
 /* The kernel is asked too, since the driver that only ext2 has knows no discards. */
@@ -97,68 +106,162 @@ static int protect(const struct control_device *device, unsigned int flags, stru
 	return control_set(device, &request, err);
 }
 
-static int complete(const struct mount_request *request, struct control_device *device,
-		    const char *dir, struct strings *warnings, struct error *err)
+struct tuning mount_tuning(const struct mount_request *request, const char *type, bool is_cached)
 {
-	struct error failure;
+	bool is_tuned = request->tune.given ? request->tune.value == TUNE_RAM : !is_cached;
 
-	if (!request->readonly && steward_start_on(device, &failure))
-		strings_add(warnings, "the free space of %s will not follow the memory: %s", dir,
-			    failure.message);
-	if (owner_apply(&request->owner, dir, err) ||
-	    (request->readonly && protect(device, MDRAM_SET_HOLDERS_READ_ONLY, err)))
-		return -1;
-	return request->keep ? control_keep(device, err) : 0;
+	return tuning_for_ram(is_tuned ? type : NULL);
 }
 
-/* The owner of a read-only mount's top directory must be set beforehand. */
-static int own_ahead(const struct mount_request *request, const struct control_device *device,
-		     const char *type, const char *dir, const char *list, struct error *err)
+/* One mount, while it is being made. */
+struct mounting {
+	const struct mount_request *request;
+	struct control_device *device;
+	const char *type;
+	const char *extra; /* one more option, or NULL */
+	bool is_new; /* the filesystem */
+	struct strings *warnings;
+
+	char dir[PATH_MAX];
+	struct stat beneath; /* the mount point */
+};
+
+/* What the top directory @top takes over. mkfs leaves it to root, unless it was told otherwise. */
+static struct owner inheritance(const struct mounting *m, const struct stat *top)
+{
+	const struct owner *given = &m->request->owner;
+	const struct stat *st = &m->beneath;
+	mode_t mode = st->st_mode & ALLPERMS;
+
+	if (!m->is_new || fs_kind_of(m->type)->takes_owner)
+		return (struct owner){ 0 };
+	return (struct owner){
+		.mode = { .value = mode,
+			  .given = !given->mode.given && mode != MKFS_MODE &&
+				   (top->st_mode & ALLPERMS) == MKFS_MODE },
+		.uid = { .value = st->st_uid,
+			 .given = !given->uid.given && st->st_uid && !top->st_uid },
+		.gid = { .value = st->st_gid,
+			 .given = !given->gid.given && st->st_gid && !top->st_gid },
+	};
+}
+
+static const char *clutter(const struct mounting *m)
+{
+	return m->is_new ? fs_kind_of(m->type)->own_directory : NULL;
+}
+
+static bool changes_top(const struct mounting *m)
+{
+	const struct owner inherited = inheritance(m, &(struct stat){ .st_mode = MKFS_MODE });
+
+	return clutter(m) || owner_is_given(&inherited) || owner_is_given(&m->request->owner);
+}
+
+/* Under a write cache, these changes must be as durable as the filesystem that they complete. */
+static int change_top(const struct mounting *m, struct error *err)
+{
+	int top = open(m->dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC), result;
+	struct owner inherited;
+	struct error failure;
+	struct stat st;
+
+	if (top < 0 || fstat(top, &st)) {
+		result = error_errno(err, "%s", m->dir);
+	} else {
+		/* It stays if mkfs was told to put files there. */
+		if (clutter(m))
+			unlinkat(top, clutter(m), AT_REMOVEDIR);
+		inherited = inheritance(m, &st);
+		if (owner_apply(&inherited, m->dir, &failure))
+			strings_add(m->warnings, "%s", failure.message);
+		result = owner_apply(&m->request->owner, m->dir, err);
+		if (!result && has_cache(m->device) && syncfs(top))
+			result = error_errno(err, "cannot sync %s", m->dir);
+	}
+	if (top >= 0)
+		close(top);
+	return result;
+}
+
+/* The top directory of a read-only mount must be changed beforehand. */
+static int change_top_ahead(const struct mounting *m, const char *list, struct error *err)
 {
 	char *writable = NULL;
 	int result;
 
-	if (!owner_is_given(&request->owner) || !filesystem_has_option(list, "ro") ||
-	    !control_shows(device, "readonly", "0"))
-		return 0;
 	string_set(&writable, "%s,rw", list);
-	result = filesystem_mount(device->path, dir, type, writable, err);
+	result = filesystem_mount(m->device->path, m->dir, m->type, writable, err);
 	free(writable);
 	if (result)
 		return -1;
-	if (!owner_apply(&request->owner, dir, err) && !filesystem_unmount(dir, err))
+	if (!change_top(m, err) && !filesystem_unmount(m->dir, err))
 		return 0;
-	filesystem_detach(dir, NULL);
+	filesystem_detach(m->dir, NULL);
 	return -1;
 }
 
-int mount_as(const struct mount_request *request, struct control_device *device, const char *type,
-	     const char *extra, struct strings *warnings, struct error *err)
+static int complete(const struct mounting *m, bool is_top_done, struct error *err)
 {
-	const char *given = request->options;
-	char dir[PATH_MAX], *list;
+	const struct mount_request *request = m->request;
+	struct error failure;
+
+	if (!request->readonly && steward_start_on(m->device, &failure))
+		strings_add(m->warnings, "the free space of %s will not follow the memory: %s",
+			    m->dir, failure.message);
+	if ((!is_top_done && change_top(m, err)) ||
+	    (request->readonly && protect(m->device, MDRAM_SET_HOLDERS_READ_ONLY, err)))
+		return -1;
+	return request->keep ? control_keep(m->device, err) : 0;
+}
+
+/* The user's options follow the tuning's, and so win. To free. */
+static char *list_options(const struct mounting *m)
+{
+	const char *given = m->request->options;
+	char *list = NULL, *kept = mount_filter(m->type, given);
+
+	string_set(&list, "%s", mount_tuning(m->request, m->type, has_cache(m->device)).mount);
+	append(&list, kept);
+	free(kept);
+	if (m->request->readonly)
+		append(&list, "ro");
+	else if (!filesystem_has_option(given, "discard") && mount_discards(m->device, given) &&
+		 takes_discard(m->type))
+		append(&list, "discard");
+	append(&list, m->extra);
+	return list;
+}
+
+static int mount_as(struct mounting *m, struct error *err)
+{
+	bool is_ahead;
+	char *list;
 	int result;
 
 	/* The name may be ".", which goes on naming the directory beneath the new mount. */
-	if (!realpath(request->dir, dir))
-		return error_errno(err, "cannot mount on %s", request->dir);
-	list = mount_filter(type, given);
-	if (request->readonly)
-		append(&list, "ro");
-	else if (!filesystem_has_option(given, "discard") && mount_discards(device, given) &&
-		 takes_discard(type))
-		append(&list, "discard");
-	if (extra)
-		append(&list, extra);
-	result = own_ahead(request, device, type, dir, list, err)
+	if (!realpath(m->request->dir, m->dir) || stat(m->dir, &m->beneath))
+		return error_errno(err, "cannot mount on %s", m->request->dir);
+	list = list_options(m);
+	is_ahead = changes_top(m) && filesystem_has_option(list, "ro") &&
+		   control_shows(m->device, "readonly", "0");
+	result = is_ahead && change_top_ahead(m, list, err)
 			 ? -1
-			 : filesystem_mount(device->path, dir, type, list, err);
+			 : filesystem_mount(m->device->path, m->dir, m->type, list, err);
 	free(list);
-	if (!result && complete(request, device, dir, warnings, err)) {
-		filesystem_detach(dir, NULL);
+	if (!result && complete(m, is_ahead || !changes_top(m), err)) {
+		filesystem_detach(m->dir, NULL);
 		return -1;
 	}
 	return result;
+}
+
+int mount_new(const struct mount_request *request, struct control_device *device, const char *type,
+	      struct strings *warnings, struct error *err)
+{
+	struct mounting m = { request, device, type, .is_new = true, .warnings = warnings };
+
+	return mount_as(&m, err);
 }
 
 int mount_copy(const struct mount_request *request, struct control_device *device,
@@ -168,7 +271,7 @@ int mount_copy(const struct mount_request *request, struct control_device *devic
 	/* An image keeps its UUID if it can, since fstab may name that. */
 	struct fs_copy copy = { device->path, origin->name, found.uuid, !origin->is_image };
 	const struct fs_kind *kind;
-	const char *type;
+	struct mounting m = { request, device, .warnings = warnings };
 
 	if (control_check_node(device, err))
 		return -1;
@@ -183,8 +286,9 @@ int mount_copy(const struct mount_request *request, struct control_device *devic
 	/* An image stays as it is. A clone of a frozen XFS has a log to replay, even to be read. */
 	if (origin->is_image && request->readonly && protect(device, 0, err))
 		return -1;
-	type = origin->type ?: found.type;
-	return mount_as(request, device, type, fs_kind_of(type)->copy_option, warnings, err);
+	m.type = origin->type ?: found.type;
+	m.extra = fs_kind_of(m.type)->copy_option;
+	return mount_as(&m, err);
 }
 
 bool mount_exists(const struct control_device *device, const char *dir)
@@ -205,13 +309,14 @@ bool mount_exists(const struct control_device *device, const char *dir)
 int mount_again(const struct mount_request *request, struct control_device *device,
 		struct strings *warnings, struct error *err)
 {
-	const struct mount_request plain = { request->dir, request->options,
+	const struct mount_request plain = { request->dir, request->options, .tune = request->tune,
 					     .readonly = request->readonly };
 	struct signature found;
+	struct mounting m = { &plain, device, found.type, .warnings = warnings };
 
 	if (mount_exists(device, request->dir))
 		return 0;
 	if (signature_read(device->path, device->path, &found, err))
 		return -1;
-	return mount_as(&plain, device, found.type, NULL, warnings, err);
+	return mount_as(&m, err);
 }

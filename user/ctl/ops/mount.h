@@ -5,6 +5,7 @@
 
 #include "lib/base/optional.h"
 #include "lib/base/strings.h"
+#include "lib/block/tuning.h"
 #include "lib/mdram/control.h"
 
 /* Of a filesystem's top directory. What is not given stays as it is. */
@@ -12,11 +13,18 @@ struct owner {
 	struct optional mode, uid, gid;
 };
 
+enum tune {
+	TUNE_RAM,
+	TUNE_NONE
+};
+
 /* How a new device is handed over. */
 struct mount_request {
 	const char *dir; /* NULL to leave it unmounted; only @readonly then counts */
 	const char *options; /* as for mount -o, or NULL */
 	struct owner owner;
+	struct optional
+		tune; /* an enum tune; by default, none only for a disk with a write cache */
 	bool readonly; /* the device too */
 	bool keep; /* without this, the mount is what holds the device */
 };
@@ -31,9 +39,12 @@ struct mount_origin {
 /* Finds a missing directory before memory and time are spent. */
 int mount_check_directory(const struct mount_request *request, struct error *err);
 
-/* These two take a scratch device that is still writable. @extra is one more option, or NULL. */
-int mount_as(const struct mount_request *request, struct control_device *device, const char *type,
-	     const char *extra, struct strings *warnings, struct error *err);
+/*
+ * These two take a scratch device that is still writable. A new filesystem is emptied, and takes the
+ * mode and the owner of its mount point unless it is given others.
+ */
+int mount_new(const struct mount_request *request, struct control_device *device, const char *type,
+	      struct strings *warnings, struct error *err);
 int mount_copy(const struct mount_request *request, struct control_device *device,
 	       const struct mount_origin *origin, struct strings *warnings, struct error *err);
 
@@ -43,6 +54,9 @@ int mount_again(const struct mount_request *request, struct control_device *devi
 
 /* Whether the whole of @device is mounted on @dir, or with NULL anywhere. */
 bool mount_exists(const struct control_device *device, const char *dir);
+
+/* The settings that @type gets, on a disk that has or will have a write cache if @is_cached. */
+struct tuning mount_tuning(const struct mount_request *request, const char *type, bool is_cached);
 
 /* Whether deleted files are to give their memory back, with the mount options @list, or NULL. */
 bool mount_discards(const struct control_device *device, const char *list);

@@ -1,0 +1,108 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# runs: guest
+# shellcheck disable=SC2030,SC2031,SC2154 # guest.bash sets variables, afresh for each test
+#
+# What a new mount is like: its tuning, and its top directory.
+
+load ../lib/guest
+load ../lib/mounts
+
+# settings_are DIRECTORY FEATURE OPTION: the feature is metadata_csum or uninit_bg.
+settings_are() {
+	local disk
+	disk=$(findmnt -no SOURCE "$1")
+	is "$(dumpe2fs -h "$disk" 2>/dev/null | grep features: | grep -owE 'metadata_csum|uninit_bg')" "$2"
+	is "$(grep dioread "/proc/fs/ext4/${disk#/dev/}/options")" "$3"
+}
+
+tuned() {
+	settings_are "$1" uninit_bg nodioread_nolock
+}
+
+plain() {
+	settings_are "$1" metadata_csum dioread_nolock
+}
+
+# top_is DIRECTORY 'MODE UID GID'
+top_is() {
+	is "$(stat -c '%a %u %g' "$1")" "$2"
+}
+
+@test "ext4 is tuned for RAM, with its journal, unless it has a cache or is told otherwise" {
+	mkdir default none cache both
+	new 16M --mount default
+	tuned default
+	contains "$(dumpe2fs -h "$dev")" 'has_journal*Inode size:*256'
+	mount -t mdram -o size=16M,tune=none mdram none
+	plain none
+	new 16M --cache writeback --mount cache
+	plain cache
+	new 16M --cache writeback --tune ram --mount both
+	tuned both
+	exits 2 "'fast'*ram*none" mdramctl create --tune fast --fs ext4
+	exits 2 '--tune needs a filesystem' mdramctl create --tune ram
+	exits 2 '--tune needs --mount' mdramctl clone default --tune ram
+}
+
+@test "the user's own options win over the tuning" {
+	mkdir mnt journal
+	new 16M --mount mnt --mkfs-options '-O metadata_csum' --mount-options dioread_nolock
+	plain mnt
+	new 16M --mount journal --mount-options data=journal
+	mount_is journal OPTIONS data=journal
+}
+
+@test "the mount of a clone or an image is tuned, and remounts keep that" {
+	mkdir mnt copy other image
+	new 16M --mount mnt
+	mdramctl clone mnt --mount copy
+	tuned copy
+	mdramctl clone mnt --mount other --tune none
+	settings_are other uninit_bg dioread_nolock
+	mdramctl save mnt saved
+	mdramctl create --from saved --mount image
+	tuned image
+	mount -t mdram -o remount,size=32M,noatime mnt
+	mdramctl resize mnt 48M
+	tuned mnt
+}
+
+@test "a new mount is empty, and takes the mode and the owner of its mount point" {
+	install -d -m 1777 -o 12 -g 34 mnt
+	for options in '--fs ext4' '--fs ext2' '--fs xfs' --readonly '--mount-options ro'; do
+		# shellcheck disable=SC2086 # a list of words
+		new 300M --mount mnt $options
+		is "$(ls -A mnt)" ''
+		top_is mnt '1777 12 34'
+		umount mnt
+	done
+	quietly mdramctl create --size 16M --fs vfat --mount mnt
+}
+
+@test "a mode or an owner that is given wins, and a copy keeps its own" {
+	module
+	install -d -m 1777 -o 12 -g 34 mnt other copy
+	mount -t mdram -o size=16M,mode=755,gid=0 mdram mnt
+	top_is mnt '755 12 0'
+	new 16M --mount other --mkfs-options '-E root_owner=5:6'
+	top_is other '1777 5 6'
+	mkdir mnt/lost+found
+	mdramctl clone mnt --mount copy
+	top_is copy '755 12 0'
+	is "$(ls -A copy)" lost+found
+}
+
+@test "no power cut undoes that, and e2fsck accepts it" {
+	install -d -m 700 mnt
+	mkdir cut
+	new 16M --cache writeback --mount mnt
+	dev=$(mdramctl crash mnt)
+	mount "$dev" cut
+	is "$(ls -A cut)" ''
+	top_is cut '700 0 0'
+	umount cut
+	clean ext4 "$dev"
+	exits 1 'lost+found' e2fsck -fy "$dev"
+	clean ext4 "$dev"
+}
