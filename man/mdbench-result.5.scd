@@ -210,7 +210,7 @@ the phases need not add up. The maximum latency is the largest in any sample.
 
 *limits*
 	The *read_bytes*, *write_bytes*, *reads* and *writes* that the cgroup's _io.max_ allows each
-	second.
+	second. *bytes* and *latency_seconds* are mdram's settings *bandwidth* and *latency*.
 
 *control*
 	The CPU time of a fixed loop: *compute_seconds* for its arithmetic, and *memory_seconds* for

@@ -45,10 +45,12 @@ static double own_seconds(const struct sample *sample)
 	return sample->usage.user_seconds + sample->usage.system_seconds;
 }
 
+static const struct disks no_disks;
+
 /* These are CPU times, so load on the machine does not change them. */
 static void threads_and_children_count_and_gaps_do_not(void **state)
 {
-	struct probe *probe = probe_open(0, 1, NULL);
+	struct probe *probe = probe_open(&no_disks, 1, NULL);
 	struct sample sample = { 0 };
 	pthread_t thread;
 
@@ -74,7 +76,7 @@ static void threads_and_children_count_and_gaps_do_not(void **state)
 
 static void another_program_is_neither_ours_nor_a_helper(void **state)
 {
-	struct probe *probe = probe_open(0, 1, NULL);
+	struct probe *probe = probe_open(&no_disks, 1, NULL);
 	struct sample sample = { 0 };
 	char name[16] = "";
 	siginfo_t info;

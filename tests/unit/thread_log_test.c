@@ -20,6 +20,7 @@ enum {
 	RUNNER,
 	CHILD,
 	FLUSHER,
+	SECOND_FLUSHER,
 	FOREIGN
 };
 
@@ -27,6 +28,7 @@ static struct {
 	struct worker_times times[3];
 	struct schedule schedule;
 	struct stacks stacks;
+	struct disk_helpers own;
 	struct totals totals;
 	struct blame *blame;
 	struct thread_log *log;
@@ -47,7 +49,7 @@ static void add(int ms, struct event event, const char *frames)
 		event.local_thread = event.thread;
 	}
 	event.stack = frames ? stack_of(&scene.stacks, frames) : NULL;
-	event.is_kernel_thread = event.thread == FLUSHER;
+	event.is_kernel_thread = event.thread == FLUSHER || event.thread == SECOND_FLUSHER;
 	thread_log_add(scene.log, &event);
 }
 
@@ -73,6 +75,11 @@ static void profile(int ms, unsigned int cpu, pid_t thread, const char *frames)
 	add(ms, (struct event){ .type = EVENT_PROFILE, .cpu = cpu, .thread = thread }, frames);
 }
 
+static void flush(int ms, pid_t thread, const char *name)
+{
+	add(ms, (struct event){ .type = EVENT_FLUSH, .thread = thread, .flusher = name }, NULL);
+}
+
 /* A runs on CPU 0, and B on CPU 1. */
 static void open_scene(bool has_quota)
 {
@@ -81,14 +88,16 @@ static void open_scene(bool has_quota)
 	scene.schedule.workers = scene.times;
 	scene.schedule.start_ns = at(0);
 	scene.schedule.end_ns = at(100);
+	strings_add(&scene.own.patterns, "flush-8:1");
 	scene.blame = blame_new(&scene.schedule, &scene.totals);
-	scene.log = thread_log_new(&scene.schedule, scene.blame, &scene.stacks,
+	scene.log = thread_log_new(&scene.schedule, scene.blame, &scene.stacks, &scene.own,
 				   (struct thread_log_cpus){ 2, 2, has_quota });
 	for (pid_t thread = A; thread <= RUNNER; thread++) {
 		scene.times[thread - A].thread = thread;
 		scene.times[thread - A].begin_ns = at(0);
 		swap(-2, 0, thread, "schedule futex_wait_queue", IDLE);
 	}
+	flush(-1, FLUSHER, "flush-8:1");
 	swap(-1, 0, IDLE, NULL, A);
 	swap(-1, 1, IDLE, NULL, B);
 }
@@ -106,6 +115,7 @@ static int tear_down(void **state)
 	trace_free(scene.trace);
 	thread_log_free(scene.log);
 	blame_free(scene.blame);
+	disk_helpers_release(&scene.own);
 	stacks_release(&scene.stacks);
 	return 0;
 }
@@ -204,7 +214,41 @@ static void the_flush_is_followed_to_the_flusher_and_on_to_the_device(void **sta
 	assert_spent(WRITEBACK, "ext4_writepages", 2 * 75);
 	assert_spent(DEVICE, NULL, 2 * 25);
 	assert_true(scene.trace->states[0].in_flush);
-	assert_string_equal(scene.trace->states[0].helper, "flusher");
+	assert_string_equal(scene.trace->states[0].helper, "flush-8:1");
+}
+
+static void a_flusher_is_named_after_the_disk_that_it_flushes_now(void **state)
+{
+	(void)state;
+	flush(-1, FLUSHER, "flush-8:16");
+	wait_for_the_flusher();
+	flush(10, FLUSHER, "flush-8:1");
+	profile(10, 1, FLUSHER, FLUSHING);
+	wake(100, FLUSHER, RUNNER);
+	assert_spent(WRITEBACK, NULL, 2 * 100);
+	assert_string_equal(scene.trace->states[0].helper, "flush-8:1");
+}
+
+/* Both workers are throttled. One flusher runs, and the one that was seen last awaits its disk. */
+static void throttle_beside(const char *second_name)
+{
+	flush(0, SECOND_FLUSHER, second_name);
+	swap(0, 0, A, "io_schedule_timeout balance_dirty_pages", FLUSHER);
+	swap(0, 1, B, "io_schedule_timeout balance_dirty_pages", SECOND_FLUSHER);
+	profile(0, 0, FLUSHER, FLUSHING);
+	swap(0, 1, SECOND_FLUSHER, DISK " " FLUSHING, IDLE);
+}
+
+static void a_throttled_writer_waits_only_for_the_flushers_of_the_target(void **state)
+{
+	throttle_beside("flush-8:16");
+	assert_spent(WRITEBACK, "balance_dirty_pages", 2 * 100);
+	assert_string_equal(scene.trace->states[0].helper, "flush-8:1");
+	tear_down(state);
+	set_up(state);
+	throttle_beside("flush-8:1");
+	assert_spent(WRITEBACK, "balance_dirty_pages", 100);
+	assert_spent(DEVICE, "balance_dirty_pages", 100);
 }
 
 static void a_thread_of_mdram_that_ends_the_wait_is_the_device(void **state)
@@ -312,6 +356,8 @@ int main(void)
 		TEST(a_lock_that_another_program_holds_stays_a_lock),
 		TEST(a_child_speaks_for_the_worker_that_waits_for_it),
 		TEST(the_flush_is_followed_to_the_flusher_and_on_to_the_device),
+		TEST(a_flusher_is_named_after_the_disk_that_it_flushes_now),
+		TEST(a_throttled_writer_waits_only_for_the_flushers_of_the_target),
 		TEST(a_thread_of_mdram_that_ends_the_wait_is_the_device),
 		TEST(a_throttled_writer_waits_for_the_device_only_while_that_has_io),
 		TEST(a_queued_flusher_lacks_a_cpu_only_if_none_is_free),

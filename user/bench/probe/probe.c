@@ -30,8 +30,9 @@ struct snapshot {
 };
 
 struct probe {
-	struct device_meter meter;
-	struct device_limits limits;
+	const struct disks *disks;
+	struct device_meter *meters; /* one for each disk */
+	struct disk_helpers helpers;
 	struct cpu_mask cpus;
 	unsigned int nr_cpus;
 	bool has_quota;
@@ -86,12 +87,14 @@ static double own_cpu_seconds(void)
 	return own.user_seconds + own.system_seconds;
 }
 
-struct probe *probe_open(dev_t device, unsigned int workers, struct watch *watch)
+struct probe *probe_open(const struct disks *disks, unsigned int workers, struct watch *watch)
 {
 	struct probe *probe = alloc_grow(NULL, 0, sizeof(*probe));
 
-	probe->meter.device = device;
-	device_limits_read(device, &probe->limits);
+	probe->disks = disks;
+	probe->meters = alloc_zeroed(disks->count + 1, sizeof(*probe->meters));
+	for (size_t i = 0; i < disks->count; i++)
+		probe->meters[i].device = disks->devices[i];
 	probe->nr_cpus = cpu_mask_get(&probe->cpus);
 	probe->has_quota = cgroup_cpu_quota(&probe->quota_group) > 0;
 	probe->runnable_marks = alloc_zeroed(workers, sizeof(*probe->runnable_marks));
@@ -100,7 +103,7 @@ struct probe *probe_open(dev_t device, unsigned int workers, struct watch *watch
 	probe->schedule.workers[workers].thread = gettid();
 	probe->watch = watch;
 	if (watch)
-		watch_begin(watch, &probe->schedule, device);
+		watch_begin(watch, &probe->schedule, disks);
 	return probe;
 }
 
@@ -109,6 +112,8 @@ struct trace *probe_close(struct probe *probe)
 	struct trace *trace = probe->watch ? watch_end(probe->watch) : NULL;
 
 	process_clocks_release(&probe->processes);
+	disk_helpers_release(&probe->helpers);
+	free(probe->meters);
 	free(probe->schedule.workers);
 	free(probe->runnable_marks);
 	free(probe);
@@ -155,7 +160,10 @@ static void read_quota(const struct probe *probe, struct snapshot *snapshot)
 void probe_start(struct probe *probe)
 {
 	probe->flush_cpu_seconds = 0;
-	device_meter_start(&probe->meter);
+	disk_helpers_find(&probe->helpers, probe->disks);
+	if (probe->watch)
+		watch_phase_begin(probe->watch);
+	device_meters_start(probe->meters, probe->disks->count);
 	read_quota(probe, &probe->start);
 	process_clocks_read(&probe->processes);
 	clear_schedule(&probe->schedule);
@@ -209,13 +217,13 @@ void probe_stop(struct probe *probe, struct usage *usage)
 
 	end.seconds = clock_read(CLOCK_MONOTONIC);
 	cpu_idle_read(&probe->cpus, &end.idle);
-	helper_seconds = helpers_add(usage, &probe->processes);
+	helper_seconds = helpers_add(usage, &probe->processes, &probe->helpers);
 	read_quota(probe, &end);
-	device_meter_stop(&probe->meter, &usage->device);
+	device_meters_stop(probe->meters, probe->disks->count, &usage->device);
 
 	add_own(usage, &start->own, &end.own);
 	add_machine(usage, probe, &end, own_seconds + helper_seconds);
-	usage->limits = probe->limits;
+	usage->limits = disks_limits(probe->disks);
 	usage->flush_cpu_seconds += probe->flush_cpu_seconds;
 	usage->runnable_seconds += (double)atomic_exchange(&probe->runnable_ns, 0) / 1e9;
 	usage->finished_seconds += finished_seconds(&probe->schedule);

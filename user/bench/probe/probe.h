@@ -20,10 +20,11 @@
 struct probe;
 
 /*
- * @device is the block device under the target (st_rdev, or a file's st_dev), or 0. With a @watch
- * the sample is a traced pass, and closing returns its trace. The workers' threads start later.
+ * @disks are those under the target, and must outlast the probe. Their counters are added up. With
+ * a @watch the sample is a traced pass, and closing returns its trace. The workers' threads start
+ * later.
  */
-struct probe *probe_open(dev_t device, unsigned int workers, struct watch *watch);
+struct probe *probe_open(const struct disks *disks, unsigned int workers, struct watch *watch);
 struct trace *probe_close(struct probe *probe);
 
 /* These take a millisecond or so. Stopping adds to @usage, so a sample may have untimed gaps. */

@@ -53,9 +53,10 @@ enum counter_source {
 	COUNTERS_MDRAM, /* the same from mdram itself, while the block layer counts nothing */
 };
 
-/* What the cgroup's io.max allows, each second. */
 struct device_limits {
-	double read_bytes, write_bytes, reads, writes;
+	double read_bytes, write_bytes, reads,
+		writes; /* that the cgroup's io.max allows, each second */
+	double bytes, latency_seconds; /* mdram's throttles */
 };
 
 struct device_usage {

@@ -113,6 +113,8 @@ static const struct field limit_fields[] = {
 	{ FIELD(MEASURED, write_bytes) },
 	{ FIELD(MEASURED, reads) },
 	{ FIELD(MEASURED, writes) },
+	{ FIELD(MEASURED, bytes) },
+	{ FIELD(MEASURED, latency_seconds) },
 	{ 0 },
 };
 #undef OWNER

@@ -329,6 +329,8 @@ int sample_take(const struct sample_order *order, struct sample *sample, struct 
 		.order = order, .job = order->job, .sample = sample, .err = err
 	};
 	struct target *target = order->target;
+	const struct disks disks = { &target->devno, 1,
+				     target->dir[0] ? target->dir : target->path };
 	bool on_volume = sample_is_on_volume(order);
 	struct trace *trace;
 	int result;
@@ -339,7 +341,7 @@ int sample_take(const struct sample_order *order, struct sample *sample, struct 
 	sampler.job.volume = on_volume ? target->path : NULL;
 	sampler.job.dir = on_volume ? NULL : target->dir;
 	sampler.job.read_only = target->read_only;
-	sampler.probe = probe_open(target->devno, sampler.job.workers, order->watch);
+	sampler.probe = probe_open(&disks, sampler.job.workers, order->watch);
 	result = run_with_workers(&sampler);
 	trace = probe_close(sampler.probe);
 	if (order->watch)

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <libmount.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 
@@ -49,10 +50,12 @@ struct libmnt_fs *mountpoint_entry(uint64_t mount_id)
 }
 
 /* The mount's id tells it from those that it covers, which a path cannot. */
-int mountpoint_find(const char *path, struct mountpoint *found)
+static int find(const char *path, struct mountpoint *found, char upper[PATH_MAX])
 {
 	struct libmnt_fs *entry;
+	size_t length = 0;
 	struct statx st;
+	char *value;
 
 	if (statx(AT_FDCWD, path, 0, STATX_MNT_ID, &st))
 		return -1;
@@ -66,6 +69,34 @@ int mountpoint_find(const char *path, struct mountpoint *found)
 	found->devno = mountpoint_device_of(entry);
 	found->is_top = st.stx_attributes & STATX_ATTR_MOUNT_ROOT;
 	found->readonly = mnt_fs_match_options(entry, "ro");
+	found->ignores_sync = mnt_fs_match_options(entry, "volatile") ||
+			      mnt_fs_match_options(entry, "fsync=volatile");
+	if (mnt_fs_get_option(entry, "upperdir", &value, &length))
+		value = NULL;
+	snprintf(upper, PATH_MAX, "%.*s", (int)length, value ?: "");
 	mnt_unref_fs(entry);
 	return 0;
+}
+
+int mountpoint_find(const char *path, struct mountpoint *found)
+{
+	char upper[PATH_MAX];
+
+	return find(path, found, upper);
+}
+
+int mountpoint_find_writer(const char *path, struct mountpoint *found)
+{
+	char upper[PATH_MAX];
+
+	if (find(path, found, upper))
+		return -1;
+	if (strcmp(found->fstype, "overlay") != 0)
+		return 0;
+	/* A relative name was relative to whoever mounted it. No overlay can be an upper layer. */
+	if (*upper == '/' && !mountpoint_find(upper, found) &&
+	    strcmp(found->fstype, "overlay") != 0)
+		return 0;
+	errno = ENOENT;
+	return -1;
 }

@@ -14,10 +14,14 @@ struct mountpoint {
 	dev_t devno; /* of its block device, or 0 if it has none */
 	bool is_top; /* the directory that was asked about is the mount point itself */
 	bool readonly; /* the filesystem, or this mount of it */
+	bool ignores_sync; /* an overlay that was mounted "volatile" */
 };
 
 /* Returns 0, or -1 with errno set. */
 int mountpoint_find(const char *path, struct mountpoint *found);
+
+/* The same, but for an overlay that of its upper layer, which fails where that is out of sight. */
+int mountpoint_find_writer(const char *path, struct mountpoint *found);
 
 /* The mount table's entry for the id that statx() gives, or NULL. Release it with mnt_unref_fs(). */
 struct libmnt_fs;

@@ -109,15 +109,17 @@ static bool is_bystander(const char *name)
 	return false;
 }
 
-static const char *helper_name(pid_t pid, struct task_status *status)
+static const char *helper_name(pid_t pid, const struct disk_helpers *own,
+			       struct task_status *status)
 {
 	if (!task_read_status(pid, pid, status) || !status->is_kernel_thread ||
-	    is_bystander(status->name))
+	    is_bystander(status->name) || !disk_helpers_name(own, helper_job(status->name)))
 		return NULL;
 	return status->name;
 }
 
-double helpers_add(struct usage *usage, const struct process_clocks *before)
+double helpers_add(struct usage *usage, const struct process_clocks *before,
+		   const struct disk_helpers *own)
 {
 	struct process_clocks after = { 0 };
 	double sum = 0, most = 0;
@@ -131,7 +133,7 @@ double helpers_add(struct usage *usage, const struct process_clocks *before)
 		const struct process_clock *then =
 			bsearch(now, before->items, before->count, sizeof(*now), by_pid);
 		double seconds = now->seconds - (then ? then->seconds : 0);
-		const char *name = seconds > 0 ? helper_name(now->pid, &status) : NULL;
+		const char *name = seconds > 0 ? helper_name(now->pid, own, &status) : NULL;
 
 		if (!name)
 			continue;

@@ -6,6 +6,7 @@
 #include <sched.h>
 #include <time.h>
 
+#include "bench/probe/counters/disks.h"
 #include "bench/result/result.h"
 
 /* Room for the most CPUs that a kernel can be built for. */
@@ -33,7 +34,11 @@ struct process_clocks {
 void process_clocks_read(struct process_clocks *clocks);
 void process_clocks_release(struct process_clocks *clocks);
 
-/* Adds to @usage what the kernel's threads have used since @before. Returns their sum. */
-double helpers_add(struct usage *usage, const struct process_clocks *before);
+/*
+ * Adds to @usage what the kernel's threads have used since @before, and returns their sum. Those
+ * that serve other disks than @own's are left out, and so count as other programs.
+ */
+double helpers_add(struct usage *usage, const struct process_clocks *before,
+		   const struct disk_helpers *own);
 
 #endif

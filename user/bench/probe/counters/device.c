@@ -164,13 +164,17 @@ static void tighten(double *limit, const char *line, const char *key)
 		*limit = value;
 }
 
-void device_limits_read(dev_t device, struct device_limits *limits)
+static void read_limits(dev_t device, struct device_limits *limits)
 {
 	struct device_paths paths = paths_of(device);
+	uint64_t bandwidth = 0, latency_ns = 0;
 	struct cgroup group;
 	char text[16384];
 
-	*limits = (struct device_limits){ 0 };
+	file_read_u64(&bandwidth, "%s/mdram/bandwidth", paths.disk);
+	file_read_u64(&latency_ns, "%s/mdram/latency", paths.disk);
+	*limits = (struct device_limits){ .bytes = (double)bandwidth,
+					  .latency_seconds = (double)latency_ns / 1e9 };
 	for (bool more = cgroup_find(NULL, &group); more; more = cgroup_ascend(&group)) {
 		const char *line;
 
@@ -183,6 +187,30 @@ void device_limits_read(dev_t device, struct device_limits *limits)
 		tighten(&limits->reads, line, "riops=");
 		tighten(&limits->writes, line, "wiops=");
 	}
+}
+
+/* A disk without a limit leaves the whole without one. */
+static void add_limit(double *sum, double limit)
+{
+	*sum = *sum > 0 && limit > 0 ? *sum + limit : 0;
+}
+
+struct device_limits disks_limits(const struct disks *disks)
+{
+	struct device_limits sum = { 0 }, own;
+
+	for (size_t i = 0; i < disks->count; i++) {
+		read_limits(disks->devices[i], i ? &own : &sum);
+		if (!i)
+			continue;
+		add_limit(&sum.read_bytes, own.read_bytes);
+		add_limit(&sum.write_bytes, own.write_bytes);
+		add_limit(&sum.reads, own.reads);
+		add_limit(&sum.writes, own.writes);
+		add_limit(&sum.bytes, own.bytes);
+		sum.latency_seconds = fmin(sum.latency_seconds, own.latency_seconds);
+	}
+	return sum;
 }
 
 static void add_growth(struct device_usage *usage, const struct device_usage *before,
@@ -210,14 +238,15 @@ static void clear_io_counters(struct device_usage *usage)
 					.handover_seconds = usage->handover_seconds };
 }
 
-void device_meter_start(struct device_meter *meter)
+void device_meters_start(struct device_meter *meters, size_t count)
 {
-	read_totals(meter, &meter->start);
+	for (size_t i = 0; i < count; i++)
+		read_totals(&meters[i], &meters[i].start);
 }
 
-void device_meter_stop(struct device_meter *meter, struct device_usage *usage)
+static void stop_meter(struct device_meter *meter)
 {
-	struct device_usage end;
+	struct device_usage end, *usage = &meter->total;
 	bool frozen;
 
 	read_totals(meter, &end);
@@ -232,7 +261,23 @@ void device_meter_stop(struct device_meter *meter, struct device_usage *usage)
 		clear_io_counters(usage);
 }
 
-bool device_has_io_in_flight(dev_t device)
+/* The busy time is the mean, so that it stays a share of the sample's. */
+void device_meters_stop(struct device_meter *meters, size_t count, struct device_usage *usage)
+{
+	bool all_count = true;
+
+	*usage = (struct device_usage){ 0 };
+	for (size_t i = 0; i < count; i++) {
+		stop_meter(&meters[i]);
+		add_growth(usage, &(struct device_usage){ 0 }, &meters[i].total);
+		all_count &= usage->source != COUNTERS_UNAVAILABLE;
+	}
+	usage->busy_seconds /= fmax((double)count, 1);
+	if (!all_count)
+		clear_io_counters(usage);
+}
+
+static bool has_io_in_flight(dev_t device)
 {
 	uint64_t counts[2] = { 0 };
 	char text[64];
@@ -241,4 +286,12 @@ bool device_has_io_in_flight(dev_t device)
 		file_read(text, sizeof(text), "/sys/dev/block/%u:%u/inflight", major(device),
 			  minor(device));
 	return device && counters_parse(text, counts, 2) && (counts[0] || counts[1]);
+}
+
+bool disks_have_io_in_flight(const struct disks *disks)
+{
+	for (size_t i = 0; i < disks->count; i++)
+		if (has_io_in_flight(disks->devices[i]))
+			return true;
+	return false;
 }

@@ -8,7 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define PERF_RING_EVENTS 5
+#define PERF_RING_EVENTS 6
 
 struct perf_ring {
 	unsigned int cpu;

@@ -23,6 +23,7 @@ struct poller {
 	const struct schedule *schedule;
 	struct blame *blame;
 	struct stacks *stacks;
+	const struct disk_helpers *own;
 	unsigned int allowed_cpus;
 	bool is_root;
 
@@ -38,13 +39,16 @@ struct poller {
 };
 
 struct poller *poller_new(const struct schedule *schedule, struct blame *blame,
-			  struct stacks *stacks, unsigned int allowed_cpus)
+			  struct stacks *stacks, const struct disk_helpers *own,
+			  unsigned int allowed_cpus)
 {
 	struct poller *poller = alloc_zeroed(1, sizeof(*poller));
 
-	*poller = (struct poller){
-		.schedule = schedule, .blame = blame, .stacks = stacks, .allowed_cpus = allowed_cpus
-	};
+	*poller = (struct poller){ .schedule = schedule,
+				   .blame = blame,
+				   .stacks = stacks,
+				   .own = own,
+				   .allowed_cpus = allowed_cpus };
 	poller->is_root = !geteuid();
 	return poller;
 }
@@ -164,7 +168,7 @@ static void find_helpers(struct poller *poller)
 	free(all.items);
 }
 
-/* Any flusher or journal that runs is taken for the one that the workers await. */
+/* Any flusher or journal of the target that runs is taken for the one that the workers await. */
 static void read_helpers(struct poller *poller, uint64_t time_ns)
 {
 	struct task_status status;
@@ -176,19 +180,22 @@ static void read_helpers(struct poller *poller, uint64_t time_ns)
 	for (size_t i = 0; i < poller->helpers.count; i++) {
 		pid_t id = poller->helpers.items[i];
 		enum time_kind kind;
+		const char *name;
 
 		if (!task_read_status(id, id, &status) || status.state != 'R')
 			continue;
+		name = disk_helpers_name(poller->own, helper_job(status.name));
+		if (!name)
+			continue;
 		poller->running++;
-		kind = helper_kind(status.name);
+		kind = helper_kind(name);
 		if (kind != TIME_UNEXPLAINED)
-			*(kind == TIME_JOURNAL ? &poller->journal
-					       : &poller->flusher) = (struct task){
-				.worker = NO_WORKER,
-				.name = stacks_function(poller->stacks, helper_job(status.name))
-						->name,
-				.state = TASK_RUNNING,
-			};
+			*(kind == TIME_JOURNAL ? &poller->journal : &poller->flusher) =
+				(struct task){
+					.worker = NO_WORKER,
+					.name = stacks_function(poller->stacks, name)->name,
+					.state = TASK_RUNNING,
+				};
 	}
 }
 

@@ -7,6 +7,7 @@
 #ifndef BENCH_PROBE_TRACE_POLLER_H
 #define BENCH_PROBE_TRACE_POLLER_H
 
+#include "bench/probe/counters/disks.h"
 #include "bench/probe/trace/blame.h"
 
 #define SHORTEST_POLL_PAUSE_NS 1300000
@@ -14,7 +15,8 @@
 struct poller;
 
 struct poller *poller_new(const struct schedule *schedule, struct blame *blame,
-			  struct stacks *stacks, unsigned int allowed_cpus);
+			  struct stacks *stacks, const struct disk_helpers *own,
+			  unsigned int allowed_cpus);
 void poller_free(struct poller *poller);
 
 /* Fills in @moment->crowded, and charges the moment. */

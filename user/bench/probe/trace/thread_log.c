@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "bench/probe/counters/tasks.h"
-#include "bench/result/facts.h"
 #include "lib/base/alloc.h"
 #include "lib/base/clock.h"
 #include "lib/base/strings.h"
@@ -32,7 +31,7 @@ struct thread {
 
 	/* As far as the changes have been played. */
 	struct task task;
-	bool fills_cpu, is_listed;
+	bool fills_cpu, is_listed, flushes_target;
 };
 
 struct change {
@@ -40,12 +39,14 @@ struct change {
 	struct thread *thread; /* NULL for the device */
 	struct task task;
 	bool is_busy; /* it fills an allowed CPU, or has I/O in flight */
+	bool flushes_target;
 };
 
 struct thread_log {
 	const struct schedule *schedule;
 	struct blame *blame;
 	struct stacks *stacks;
+	const struct disk_helpers *own;
 	struct thread_log_cpus cpus;
 	pid_t process;
 
@@ -57,7 +58,8 @@ struct thread_log {
 	uint64_t settled_ns;
 	struct thread **listed; /* the workers' threads */
 	size_t nr_listed;
-	const struct task *flusher; /* the latest to have been seen flushing */
+	struct thread **flushers; /* that are at work for the target */
+	size_t nr_flushers;
 	unsigned int filled_cpus;
 	bool io_in_flight;
 
@@ -69,13 +71,15 @@ struct thread_log {
 };
 
 struct thread_log *thread_log_new(const struct schedule *schedule, struct blame *blame,
-				  struct stacks *stacks, struct thread_log_cpus cpus)
+				  struct stacks *stacks, const struct disk_helpers *own,
+				  struct thread_log_cpus cpus)
 {
 	struct thread_log *log = alloc_zeroed(1, sizeof(*log) + cpus.count * sizeof(struct cpu));
 
 	log->schedule = schedule;
 	log->blame = blame;
 	log->stacks = stacks;
+	log->own = own;
 	log->cpus = cpus;
 	log->process = getpid();
 	return log;
@@ -86,6 +90,7 @@ void thread_log_free(struct thread_log *log)
 	tdestroy(log->threads, free);
 	free(log->changes);
 	free(log->listed);
+	free(log->flushers);
 	free(log);
 }
 
@@ -121,19 +126,26 @@ static bool is_flushing(const struct stack *stack)
 	return stack && (stack->flags & FUNCTION_FLUSHER);
 }
 
-/* Other programs' threads are left out. */
+/*
+ * Other programs' threads are left out. Those of other disks are followed, since a worker may wait
+ * for one, but they are no part of the run. Write-back that began before the trace is another disk's.
+ */
 static void change(struct thread_log *log, struct thread *thread, const struct event *event,
 		   enum task_state state, const struct stack *stack)
 {
-	const char *name = is_flushing(stack) ? thread->flusher_name ?: "flusher" : thread->name;
+	const char *name = is_flushing(stack) ? thread->flusher_name ?: "flush-?" : thread->name;
+	const char *own_name;
 
 	if (thread->worker == NO_WORKER && !thread->name)
 		return;
+	own_name = name ? disk_helpers_name(log->own, name) : NULL;
 	*ARRAY_APPEND(log->changes, log->nr_changes) = (struct change){
 		.time_ns = event->time_ns,
 		.thread = thread,
-		.task = { thread->worker, thread->is_own_thread, name, state, stack, NULL, false },
-		.is_busy = state == TASK_RUNNING && event->cpu_is_allowed,
+		.task = { thread->worker, thread->is_own_thread, own_name ?: name, state, stack,
+			  NULL, false },
+		.is_busy = state == TASK_RUNNING && event->cpu_is_allowed && (own_name || !name),
+		.flushes_target = own_name && is_flushing(stack),
 	};
 	thread->latest = log->nr_settled + log->nr_changes;
 }
@@ -147,13 +159,10 @@ static void identify(struct thread_log *log, struct thread *thread, const struct
 		thread->worker = schedule_worker_of(log->schedule, event->local_thread);
 		thread->is_own_thread = true;
 	}
-	if (!event->is_kernel_thread ||
-	    (thread->name && (thread->flusher_name || !is_flushing(event->stack))))
+	if (!event->is_kernel_thread || thread->name)
 		return;
 	if (event->local_thread > 0)
 		task_read_status(event->local_thread, event->local_thread, &status);
-	if (is_flushing(event->stack) && helper_kind(status.name) == TIME_WRITEBACK)
-		thread->flusher_name = stacks_function(log->stacks, helper_job(status.name))->name;
 	if (string_starts(status.name, "kworker/"))
 		status.name[strlen("kworker")] = '\0';
 	thread->name = stacks_function(log->stacks, status.name)->name;
@@ -252,6 +261,15 @@ static void add_fork(struct thread_log *log, const struct event *event)
 	change(log, child, event, TASK_RUNNABLE, NULL);
 }
 
+/* One kernel worker flushes now this disk, and now that. */
+static void add_flush(struct thread_log *log, const struct event *event)
+{
+	struct thread *thread = thread_of(log, event->thread);
+
+	if (thread)
+		thread->flusher_name = event->flusher;
+}
+
 /* A sample stands for the thread's time on a CPU until its next one. */
 static void add_profile(struct thread_log *log, const struct event *event)
 {
@@ -274,13 +292,31 @@ static void add_device(struct thread_log *log, const struct event *event)
 void thread_log_add(struct thread_log *log, const struct event *event)
 {
 	static void (*const handlers[])(struct thread_log *, const struct event *) = {
-		[EVENT_SWITCH] = add_switch,   [EVENT_WAKE] = add_wake,	    [EVENT_FORK] = add_fork,
-		[EVENT_PROFILE] = add_profile, [EVENT_DEVICE] = add_device,
+		[EVENT_SWITCH] = add_switch, [EVENT_WAKE] = add_wake,
+		[EVENT_FORK] = add_fork,     [EVENT_PROFILE] = add_profile,
+		[EVENT_DEVICE] = add_device, [EVENT_FLUSH] = add_flush,
 	};
 
 	handlers[event->type](log, event);
 	if (log->nr_changes >= MOST_CHANGES)
 		thread_log_settle(log, event->time_ns);
+}
+
+static void list_flusher(struct thread_log *log, struct thread *thread, bool flushes_target)
+{
+	size_t at = 0;
+
+	if (thread->flushes_target == flushes_target)
+		return;
+	thread->flushes_target = flushes_target;
+	if (flushes_target) {
+		log->flushers = alloc_grow(log->flushers, log->nr_flushers, sizeof(void *));
+		log->flushers[log->nr_flushers++] = thread;
+		return;
+	}
+	while (log->flushers[at] != thread)
+		at++;
+	log->flushers[at] = log->flushers[--log->nr_flushers];
 }
 
 static void play(struct thread_log *log, const struct change *change)
@@ -294,8 +330,7 @@ static void play(struct thread_log *log, const struct change *change)
 	log->filled_cpus += change->is_busy - thread->fills_cpu;
 	thread->fills_cpu = change->is_busy;
 	thread->task = change->task;
-	if (thread->task.name && is_flushing(thread->task.stack))
-		log->flusher = &thread->task;
+	list_flusher(log, thread, change->flushes_target);
 	if (thread->task.worker != NO_WORKER && !thread->is_listed) {
 		log->listed = alloc_grow(log->listed, log->nr_listed, sizeof(void *));
 		log->listed[log->nr_listed++] = thread;
@@ -303,13 +338,16 @@ static void play(struct thread_log *log, const struct change *change)
 	}
 }
 
-/* A throttled writer sleeps on a timer, so no waker shows that it waits for the flusher. */
+/*
+ * A throttled writer sleeps on a timer, so no waker shows which flusher it waits for. Where the
+ * target has several at work, the workers are shared out among them.
+ */
 static void show(struct thread_log *log, struct task *task)
 {
-	const struct task *flusher = log->flusher;
+	size_t count = log->nr_flushers;
 
 	if (task->state == TASK_ASLEEP && task->stack && (task->stack->flags & FUNCTION_THROTTLE))
-		task->awaited = flusher && is_flushing(flusher->stack) ? flusher : NULL;
+		task->awaited = count ? &log->flushers[task->worker % count]->task : NULL;
 	blame_show(log->blame, task);
 }
 

@@ -6,12 +6,14 @@
 #ifndef BENCH_PROBE_TRACE_THREAD_LOG_H
 #define BENCH_PROBE_TRACE_THREAD_LOG_H
 
+#include "bench/probe/counters/disks.h"
 #include "bench/probe/trace/blame.h"
 
 enum event_type {
 	EVENT_SWITCH, /* @thread leaves the CPU in @state, and @other gets it */
 	EVENT_WAKE, /* @thread wakes @other */
 	EVENT_FORK, /* @thread starts @other */
+	EVENT_FLUSH, /* @thread starts write-back, and so becomes @flusher */
 	EVENT_PROFILE, /* whichever thread has the CPU is in @stack */
 	EVENT_DEVICE, /* only @io_in_flight counts */
 };
@@ -26,6 +28,7 @@ struct event {
 	pid_t local_process, local_thread; /* @thread's numbers in this PID namespace */
 	enum task_state state;
 	const struct stack *stack; /* of a sleep, or of a profile sample */
+	const char *flusher; /* such as "flush-8:0"; lives as long as the stacks */
 	bool is_kernel_thread; /* @thread is known to be one */
 	bool io_in_flight;
 };
@@ -39,7 +42,8 @@ struct thread_log_cpus {
 struct thread_log;
 
 struct thread_log *thread_log_new(const struct schedule *schedule, struct blame *blame,
-				  struct stacks *stacks, struct thread_log_cpus cpus);
+				  struct stacks *stacks, const struct disk_helpers *own,
+				  struct thread_log_cpus cpus);
 void thread_log_free(struct thread_log *log);
 
 /* Events come in order of time. */

@@ -55,20 +55,33 @@ static bool number_after(const char *text, const char *key, uint64_t *number)
 }
 
 /* A line reads "field:unsigned int flags;", "offset:16;", "size:4;" and so on, with tabs between. */
-bool tracepoint_find_field(const struct tracepoint *tracepoint, const char *name,
-			   struct tracepoint_field *field)
+static bool find(const struct tracepoint *tracepoint, const char *name, char next,
+		 struct tracepoint_field *field)
 {
 	uint64_t offset, size;
 	const char *line;
 	char ending[64];
 
-	snprintf(ending, sizeof(ending), " %s;", name);
+	snprintf(ending, sizeof(ending), " %s%c", name, next);
 	line = strstr(tracepoint->format, ending);
 	if (!line || !number_after(line, "offset:", &offset) || !number_after(line, "size:", &size))
 		return false;
 	*field = (struct tracepoint_field){ offset, size };
-	return (size == sizeof(uint8_t) || size == sizeof(uint32_t) || size == sizeof(uint64_t)) &&
-	       offset <= TRACEPOINT_DATA_BYTES - size;
+	return size <= TRACEPOINT_DATA_BYTES && offset <= TRACEPOINT_DATA_BYTES - size;
+}
+
+bool tracepoint_find_field(const struct tracepoint *tracepoint, const char *name,
+			   struct tracepoint_field *field)
+{
+	return find(tracepoint, name, ';', field) &&
+	       (field->size == sizeof(uint8_t) || field->size == sizeof(uint32_t) ||
+		field->size == sizeof(uint64_t));
+}
+
+bool tracepoint_find_text(const struct tracepoint *tracepoint, const char *name,
+			  struct tracepoint_field *field)
+{
+	return find(tracepoint, name, '[', field);
 }
 
 uint64_t tracepoint_read_field(struct tracepoint_field field, const void *entry)

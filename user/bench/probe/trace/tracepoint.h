@@ -26,6 +26,10 @@ bool tracepoint_load(struct tracepoint *tracepoint, const char *name);
 bool tracepoint_find_field(const struct tracepoint *tracepoint, const char *name,
 			   struct tracepoint_field *field);
 
+/* False unless it has an array of characters by that @name. */
+bool tracepoint_find_text(const struct tracepoint *tracepoint, const char *name,
+			  struct tracepoint_field *field);
+
 uint64_t tracepoint_read_field(struct tracepoint_field field, const void *entry);
 
 #endif

@@ -40,6 +40,7 @@ static const struct source {
 	{ EVENT_WAKE, false, "sched/sched_waking", "pid", NULL },
 	/* sched_process_fork misses io_uring's workers. */
 	{ EVENT_FORK, false, "task/task_newtask", "pid", NULL },
+	{ EVENT_FLUSH, false, "writeback/writeback_start", "name", NULL },
 	{ EVENT_PROFILE, true, NULL, NULL, NULL },
 };
 
@@ -114,6 +115,15 @@ static void decode_state(struct event *event, uint64_t state)
 	event->is_kernel_thread |= (state & STATE_IDLE) != 0;
 }
 
+static const char *decode_flusher(struct tracer *tracer, struct tracepoint_field field,
+				  const char *entry)
+{
+	char name[sizeof("flush-") + TRACEPOINT_DATA_BYTES];
+
+	snprintf(name, sizeof(name), "flush-%.*s", (int)field.size, entry + field.offset);
+	return stacks_function(tracer->stacks, name)->name;
+}
+
 static void decode(struct tracer *tracer, const struct perf_ring *ring, const struct record *record)
 {
 	struct event *event = ARRAY_APPEND(tracer->pending, tracer->nr_pending);
@@ -135,6 +145,10 @@ static void decode(struct tracer *tracer, const struct perf_ring *ring, const st
 		return;
 	entry = (const char *)rest + sizeof(uint32_t);
 	event->thread = (pid_t)tracepoint_read_field(tracer->thread, entry);
+	if (event->type == EVENT_FLUSH) {
+		event->flusher = decode_flusher(tracer, tracer->other[source], entry);
+		return;
+	}
 	event->other = (pid_t)tracepoint_read_field(tracer->other[source], entry);
 	if (event->type == EVENT_SWITCH)
 		decode_state(event, tracepoint_read_field(tracer->state, entry));
@@ -193,10 +207,13 @@ static bool load_format(struct tracer *tracer, size_t index)
 	tracer->configs[index] = PERF_COUNT_SW_CPU_CLOCK;
 	if (!source->tracepoint)
 		return true;
-	if (!tracepoint_load(&point, source->tracepoint) ||
-	    !tracepoint_find_field(&point, source->other_field, &tracer->other[index]))
+	if (!tracepoint_load(&point, source->tracepoint))
 		return false;
 	tracer->configs[index] = point.id;
+	if (source->type == EVENT_FLUSH)
+		return tracepoint_find_text(&point, source->other_field, &tracer->other[index]);
+	if (!tracepoint_find_field(&point, source->other_field, &tracer->other[index]))
+		return false;
 	return source->type != EVENT_SWITCH ||
 	       (tracepoint_find_field(&point, "common_pid", &tracer->thread) &&
 		tracepoint_find_field(&point, "common_flags", &tracer->flags) &&

@@ -29,7 +29,8 @@ struct watch {
 
 	/* Of one sample. It has either a log or a poller. */
 	struct schedule *schedule;
-	dev_t device;
+	const struct disks *disks;
+	struct disk_helpers helpers;
 	struct trace *trace;
 	struct totals totals;
 	struct blame *blame;
@@ -65,7 +66,7 @@ static uint64_t drain(struct watch *watch)
 {
 	struct event device = { .type = EVENT_DEVICE, .time_ns = clock_ns() };
 
-	device.io_in_flight = device_has_io_in_flight(watch->device);
+	device.io_in_flight = disks_have_io_in_flight(watch->disks);
 	tracer_drain(watch->tracer, device.time_ns, watch->log, watch->trace);
 	thread_log_add(watch->log, &device);
 	if (!watch->schedule->start_ns)
@@ -85,7 +86,7 @@ static uint64_t poll_once(struct watch *watch)
 	if (schedule_reached(schedule->flush_ns, moment.time_ns))
 		since_ns = MAX(since_ns, schedule->flush_ns);
 	moment.seconds = clock_seconds(moment.time_ns - since_ns);
-	moment.io_in_flight = device_has_io_in_flight(watch->device);
+	moment.io_in_flight = disks_have_io_in_flight(watch->disks);
 	poller_look(watch->poller, &moment);
 	watch->polled_ns = moment.time_ns;
 	/* Some kernels count CPU time in whole ticks. */
@@ -111,10 +112,11 @@ static void *watch_main(void *opaque)
 	return NULL;
 }
 
-void watch_begin(struct watch *watch, struct schedule *schedule, dev_t device)
+void watch_begin(struct watch *watch, struct schedule *schedule, const struct disks *disks)
 {
 	watch->schedule = schedule;
-	watch->device = device;
+	watch->disks = disks;
+	disk_helpers_find(&watch->helpers, disks);
 	watch->has_ended = false;
 	watch->trace = alloc_zeroed(1, sizeof(*watch->trace));
 	watch->blame = blame_new(schedule, &watch->totals);
@@ -123,12 +125,21 @@ void watch_begin(struct watch *watch, struct schedule *schedule, dev_t device)
 		const struct thread_log_cpus cpus = { tracer_cpus(watch->tracer), watch->nr_cpus,
 						      cgroup_cpu_quota(&group) > 0 };
 
-		watch->log = thread_log_new(schedule, watch->blame, &watch->stacks, cpus);
+		watch->log = thread_log_new(schedule, watch->blame, &watch->stacks, &watch->helpers,
+					    cpus);
 		tracer_enable(watch->tracer, true);
 	} else {
-		watch->poller = poller_new(schedule, watch->blame, &watch->stacks, watch->nr_cpus);
+		watch->poller = poller_new(schedule, watch->blame, &watch->stacks, &watch->helpers,
+					   watch->nr_cpus);
 	}
 	watch->has_thread = !pthread_create(&watch->thread, NULL, watch_main, watch);
+}
+
+void watch_phase_begin(struct watch *watch)
+{
+	pthread_mutex_lock(&watch->lock);
+	disk_helpers_find(&watch->helpers, watch->disks);
+	pthread_mutex_unlock(&watch->lock);
 }
 
 void watch_phase_done(struct watch *watch)
@@ -179,6 +190,7 @@ struct trace *watch_end(struct watch *watch)
 	watch->log = NULL;
 	watch->poller = NULL;
 	blame_free(watch->blame);
+	disk_helpers_release(&watch->helpers);
 	totals_close(&watch->totals, trace);
 	return trace;
 }

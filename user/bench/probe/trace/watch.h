@@ -5,7 +5,8 @@
  *
  *	watch_open()
  *	  watch_begin()			before the workers' threads exist
- *	    watch_phase_done()		after each phase
+ *	    watch_phase_begin()		before each phase
+ *	    watch_phase_done()		and after it
  *	  watch_end()
  *	watch_close()
  *
@@ -14,6 +15,7 @@
 #ifndef BENCH_PROBE_TRACE_WATCH_H
 #define BENCH_PROBE_TRACE_WATCH_H
 
+#include "bench/probe/counters/disks.h"
 #include "bench/probe/trace/schedule.h"
 #include "bench/result/result.h"
 
@@ -22,8 +24,10 @@ struct watch;
 struct watch *watch_open(void);
 void watch_close(struct watch *watch);
 
-/* @schedule must last until watch_end(). */
-void watch_begin(struct watch *watch, struct schedule *schedule, dev_t device);
+/* @schedule and @disks must last until watch_end(). */
+void watch_begin(struct watch *watch, struct schedule *schedule, const struct disks *disks);
+
+void watch_phase_begin(struct watch *watch);
 
 /* Charges the phase, which has ended, and clears the schedule's start for the next. */
 void watch_phase_done(struct watch *watch);
