@@ -205,7 +205,7 @@ static void the_environment_follows_the_affinity(void **state)
 
 static void only_looks_that_stay_slow_lengthen_the_pause(void **state)
 {
-	struct poller *poller = poller_new(NULL, NULL, NULL, 1);
+	struct poller *poller = poller_new(NULL, NULL, NULL, NULL, 1);
 
 	(void)state;
 	assert_int_equal(poller_pause_ns(poller, 1e-5), SHORTEST_POLL_PAUSE_NS);
