@@ -244,6 +244,23 @@ new memory. A device that cannot be cloned, for its type or for want of memory, 
 the copy, and the save fails if anything writes to it. It cannot be saved to an overlay or a loop
 device that is made of its own files.
 
+## run -- COMMAND...
+
+Runs _COMMAND_ in a new ext4 disk, with mounts and process IDs of its own. When _COMMAND_ ends or
+*mdramctl* is killed, the disk and all the job's processes go. Signals are passed on. A program such as
+*./build.sh* is taken from the current directory, *$MDRAM_START_DIR*, if it is there. *$MDRAM_DEVICE* is
+the disk. *--size* and *--limit* are as for *create*.
+
+*--from* _DEV_|_IMAGE_
+	Use a clone, or a copy of a raw image.
+
+*--at* _DIR_
+	Mount the disk here, and keep the working directory.
+
+*--user* _USER_
+	Run as this user, who becomes the owner of every file on the disk. It is mounted with
+	*nosuid* and *nodev*.
+
 ## crash DEV
 
 Makes a device that holds what a power cut at this instant could leave of _DEV_, and prints its
@@ -601,6 +618,9 @@ namespace; beneath another mount; or on a filesystem that does not support it.
 
 0 for success, 1 for failure, 2 for wrong usage. 3 if a state of *crashtest* failed, and 4 if
 none did but the test was too weak to count as a pass.
+
+*run* ends as its command did. It gives 125 for its own failure or lost data, 126 if the command
+cannot run, and 127 if that is not found.
 
 # EXAMPLES
 

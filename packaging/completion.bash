@@ -72,7 +72,7 @@ _mdram_complete() {
 		_mdram_offer "$word" < <(_mdram_commands "$program")
 	elif [[ $(_mdram_values "$program" "$previous" "${scope[@]}") ]]; then
 		_mdram_offer "$word" < <(_mdram_values "$program" "$previous" "${scope[@]}")
-	elif [[ $program != *mdramctl || $command == create || $command == crashtest ]]; then
+	elif [[ $program != *mdramctl || $command =~ ^(create|crashtest|run)$ ]]; then
 		return
 	elif [[ $command == fault && $COMP_CWORD == 3 ]]; then
 		_mdram_offer "$word" < <(printf '%s\n' read write flush corrupt clear)

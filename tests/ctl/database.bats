@@ -56,10 +56,11 @@ nothing_is_left() {
 	nothing_is_left
 
 	exits 7 '' as_ci sudo /usr/local/sbin/with-database sh -c 'exit 7'
+	exits 0 value as_ci sudo /usr/local/sbin/with-database NAME=value printenv NAME
 	fails 'password is required' as_ci sudo -n mdramctl destroy golden
 	fails 'not allowed to set' as_ci sudo -n SUDO_UID=0 /usr/local/sbin/with-database id
 
-	for victim in '-KILL -u ci -x sleep' '-TERM -x sudo'; do
+	for victim in '-KILL -u ci -x sleep' '-TERM -x sudo' '-KILL -x sudo'; do
 		rm -f up
 		background as_ci sudo /usr/local/sbin/with-database ./with-server sh -c 'touch up && exec sleep 600'
 		eventually test -e up

@@ -17,8 +17,8 @@
 
 /* The first is the default. */
 static const struct subcommand *const subcommands[] = {
-	&cmd_list,     &cmd_create, &cmd_destroy, &cmd_resize, &cmd_set,       &cmd_clone,
-	&cmd_rollback, &cmd_save,   &cmd_crash,	  &cmd_fault,  &cmd_crashtest,
+	&cmd_list,     &cmd_create, &cmd_destroy, &cmd_resize, &cmd_set,   &cmd_clone,
+	&cmd_rollback, &cmd_save,   &cmd_run,	  &cmd_crash,  &cmd_fault, &cmd_crashtest,
 };
 
 static enum {
@@ -42,10 +42,8 @@ static const struct option_spec common_options[] = {
 };
 
 static const char examples[] = "  mdramctl create --size 2G --fs ext4 --mount /mnt\n"
-			       "  mdramctl create --size 1G --label slow\n"
-			       "  mdramctl set slow bandwidth=55M latency=100us\n"
-			       "  mdramctl clone /mnt --mount /srv/job\n"
-			       "  mdramctl fault slow read --offset 1M --length 4K\n"
+			       "  mdramctl set /mnt bandwidth=55M latency=100us\n"
+			       "  mdramctl run --from /mnt -- ./test.sh\n"
 			       "  mdramctl crashtest --check ./check.sh -- ./writer\n";
 
 static void print_options(const struct option_spec *options)
@@ -141,7 +139,7 @@ static int parse_options(const struct subcommand *subcommand, int argc, char **a
 	if (foreign)
 		error_format(err, EINVAL, "--%s does not apply to %s", foreign->name,
 			     subcommand->name);
-	if (subcommand == &cmd_crashtest && arguments->operand_count > 1)
+	if (subcommand->runs_command && arguments->operand_count > 1)
 		error_format_hint(err, "put -- before the command");
 	return -1;
 }
@@ -211,10 +209,12 @@ static int run_subcommand(int argc, char **argv)
 	if (result >= 0)
 		return result;
 	error_print(&err);
-	if (result != WRONG_USAGE)
-		return EXIT_FAILURE;
-	fprintf(stderr, "Try 'mdramctl %s%s--help'.\n", named ? named->name : "", named ? " " : "");
-	return EXIT_USAGE;
+	if (result == WRONG_USAGE)
+		fprintf(stderr, "Try 'mdramctl %s%s--help'.\n", named ? named->name : "",
+			named ? " " : "");
+	if (named && named->failure_status)
+		return named->failure_status;
+	return result == WRONG_USAGE ? EXIT_USAGE : EXIT_FAILURE;
 }
 
 /* Links to this program give it its other names. */

@@ -36,8 +36,7 @@ static const struct option_spec options[] = {
 	{ "user", "USER", "run all three as this user", option_set_text, .offset = AT(user) },
 	{ "size", "SIZE", "of the disk (1G)", option_set_size, AT(size), .letter = 's',
 	  .flags = FOR_NEW_DISK },
-	{ "from", "DEV|IMAGE", "start from a copy of this device or image", option_set_text,
-	  AT(from), .flags = FOR_TEST },
+	OPTION_FROM(AT(from), .flags = FOR_TEST),
 	{ "sector-size", "BYTES", "the least that a torn write keeps whole", option_set_sector_size,
 	  AT(sector_size), .flags = FOR_NEW_DISK, .choices = option_sector_sizes },
 	{ "fs", "TYPE", "the filesystem (ext4)", option_set_text, AT(fs), .flags = FOR_TEST },
@@ -151,4 +150,5 @@ const struct subcommand cmd_crashtest = {
 	.fields = &request,
 	.run = run,
 	.comes_first = true,
+	.runs_command = true,
 };

@@ -30,7 +30,7 @@ const struct option_spec create_options[] = {
 	{ "reserve", NULL, "allocate all the memory now", option_set_flag, .offset = AT(reserve) },
 	{ "compress", NULL, "store runs of one byte in no memory", option_set_flag,
 	  .offset = AT(compress) },
-	{ "limit", "SIZE", "use at most this much memory", option_set_bytes, .offset = AT(limit) },
+	OPTION_LIMIT(AT(limit)),
 	{ "node", "N", "take memory from this NUMA node", option_set_count, AT(node),
 	  .max = MAX_NODE },
 	{ "cache", "MODE", "a write cache, which a power cut can lose", option_set_choice,

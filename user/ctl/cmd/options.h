@@ -41,6 +41,11 @@ void option_choose_seed(struct optional *seed);
 	{ "mount", "DIR", "mount it; unmounting destroys the device", option_set_text, .offset = (at) }
 #define OPTION_MOUNT_OPTIONS(at, ...) \
 	{ "mount-options", "LIST", "as for mount -o", option_set_text, .offset = (at), __VA_ARGS__ }
+#define OPTION_LIMIT(at) \
+	{ "limit", "SIZE", "use at most this much memory", option_set_bytes, .offset = (at) }
+#define OPTION_FROM(at, ...) \
+	{ "from", "DEV|IMAGE", "start from a copy of this device or image", option_set_text, \
+	  .offset = (at), __VA_ARGS__ }
 #define OPTION_KEEP(at) \
 	{ "keep", NULL, "keep the device when it is unmounted", option_set_flag, .offset = (at) }
 #define OPTION_MKFS_OPTIONS(at, ...) \

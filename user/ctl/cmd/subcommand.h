@@ -30,6 +30,8 @@ struct subcommand {
 	/* Whether this call may wait for a disk, and so runs in a worker. NULL for never. */
 	bool (*waits)(const struct invocation *call);
 	bool comes_first; /* none of its options may stand before its name */
+	bool runs_command; /* its operands are one */
+	int failure_status; /* for -1 and WRONG_USAGE alike, or 0 for the usual two */
 };
 
 static inline bool always_waits(const struct invocation *call)
@@ -39,7 +41,7 @@ static inline bool always_waits(const struct invocation *call)
 }
 
 extern const struct subcommand cmd_list, cmd_create, cmd_destroy, cmd_resize, cmd_set, cmd_clone,
-	cmd_rollback, cmd_save, cmd_crash, cmd_fault, cmd_crashtest;
+	cmd_rollback, cmd_save, cmd_crash, cmd_fault, cmd_crashtest, cmd_run;
 
 /* The program under its other names. Each returns an exit status, and prints its own error. */
 int helper_main(int argc, char **argv);

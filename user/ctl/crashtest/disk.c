@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "ctl/fs/table.h"
+#include "ctl/ops/clone.h"
 #include "ctl/ops/create.h"
 #include "lib/base/file.h"
 #include "lib/base/strings.h"
@@ -18,9 +19,6 @@
 #include "lib/block/filesystem.h"
 #include "lib/block/signature.h"
 #include "lib/mdram/settings.h"
-
-#define GONE_TRIES 10000
-#define GONE_PAUSE_US 1000
 
 int disk_sync(const char *dir, struct error *err)
 {
@@ -60,18 +58,16 @@ static int detect_type(const struct control_device *disk, const char *name, char
 	return 0;
 }
 
-/* A device's name comes before a file's, as it comes before a directory's. */
 static int make_from(const char *name, struct control_device *disk, char **type, struct error *err)
 {
 	struct control_device source;
-	struct stat st;
 
-	if (!control_find(name, &source, err)) {
+	if (clone_find_source(name, &source, err))
+		return -1;
+	if (source.id) {
 		name = source.path;
 		if (sync_source(&source, err) || disk_copy(&source, disk, err))
 			return -1;
-	} else if (stat(name, &st) || !S_ISREG(st.st_mode)) {
-		return error_hint(err, "--from takes an mdram device or an image");
 	} else if (create_scratch(&(struct create_request){ .image = name }, disk, err)) {
 		return -1;
 	}
@@ -181,12 +177,8 @@ int disk_check_memory(const struct control_device *disk, struct error *err)
 		"the disk and its recording have met the limit on memory, so the test proves nothing; write less, or raise the module's max_memory");
 }
 
-/* The kernel may release the last files on it a moment after their processes have gone. */
 void disk_destroy(struct control_device *disk)
 {
-	control_release(disk);
-	for (int tries = 0; disk->id && !control_check_present(disk, NULL) && tries < GONE_TRIES;
-	     tries++)
-		usleep(GONE_PAUSE_US);
+	control_dismiss(disk);
 	*disk = DISK_NONE;
 }

@@ -7,7 +7,7 @@
 #include "ctl/process/sandbox.h"
 #include "lib/mdram/control.h"
 
-#define DISK_DIR SANDBOX_DIR "/disk"
+#define DISK_DIR NAMESPACE_DIR "/disk"
 #define DISK_ALIGNMENT 4096 /* suits direct I/O with any sector size */
 #define DISK_NONE ((struct control_device){ .scratch_fd = -1 })
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "ctl/crashtest/program.h"
 
-#include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,29 +15,11 @@
 
 int program_set_environment(const struct account *user, struct error *err)
 {
-	char dir[PATH_MAX];
-
-	if (!getcwd(dir, sizeof(dir)))
-		return error_errno(err, "cannot find the working directory");
-	if (setenv(PROGRAM_START_DIR, dir, true) || setenv("PWD", DISK_DIR, true) ||
-	    unsetenv("MDRAM_OUTPUT"))
+	if (start_dir_note(err))
+		return -1;
+	if (setenv("PWD", DISK_DIR, true) || unsetenv("MDRAM_OUTPUT"))
 		return error_errno(err, "cannot set the environment");
 	return user ? account_set_environment(user, err) : 0;
-}
-
-/* With no slash, it is looked for in PATH. */
-static bool is_in_start_dir(const char *name)
-{
-	return *name != '/' && strchr(name, '/') && !access(name, F_OK);
-}
-
-char *program_path(const char *name)
-{
-	char *path = alloc_check(strdup(name));
-
-	if (is_in_start_dir(name))
-		string_set(&path, "%s/%s", getenv(PROGRAM_START_DIR), name);
-	return path;
 }
 
 char *program_line(const char *line)
@@ -46,8 +27,7 @@ char *program_line(const char *line)
 	const char *start = line + strspn(line, BLANKS);
 	char *word = alloc_check(strndup(start, strcspn(start, WORD_ENDS))), *text = NULL;
 
-	string_set(&text, "%s%s", is_in_start_dir(word) ? "\"$" PROGRAM_START_DIR "\"/" : "",
-		   start);
+	string_set(&text, "%s%s", start_dir_has(word) ? "\"$" START_DIR_VARIABLE "\"/" : "", start);
 	free(word);
 	return text;
 }

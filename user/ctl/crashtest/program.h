@@ -7,16 +7,14 @@
 #define CTL_CRASHTEST_PROGRAM_H
 
 #include "ctl/crashtest/context.h"
+#include "ctl/process/start_dir.h"
 #include "lib/base/command.h"
 #include "lib/base/strings.h"
-
-#define PROGRAM_START_DIR "MDRAM_START_DIR"
 
 /* Sets the variables that all of them get. Call it first. @user may be NULL. */
 int program_set_environment(const struct account *user, struct error *err);
 
-/* What to run for the user's @name of a program, and for a @line of shell. For the caller to free. */
-char *program_path(const char *name);
+/* As start_dir_resolve(), for a @line of shell. */
 char *program_line(const char *line);
 
 /* A copy of @line with each path below the directory @from below @to instead. For the caller to free. */

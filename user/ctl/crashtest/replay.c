@@ -14,7 +14,7 @@
 #include "lib/base/text.h"
 
 /* Stands in for the directory where the test started. Its name needs no quotes in a line of shell. */
-#define START_COPY SANDBOX_DIR "/start"
+#define START_COPY NAMESPACE_DIR "/start"
 
 struct replay {
 	struct context context;
@@ -50,7 +50,7 @@ static int prepare_check(struct replay *replay, struct error *err)
 	replay->line = given ? program_line(given)
 			     : program_move_line(facts->check, facts->start_dir, START_COPY);
 	if (setenv("MDRAM_CHECK", replay->line, true) ||
-	    (!given && setenv(PROGRAM_START_DIR, START_COPY, true)))
+	    (!given && setenv(START_DIR_VARIABLE, START_COPY, true)))
 		return error_errno(err, "cannot set the environment");
 	return given ? 0 : bundle_load_files(&replay->bundle, facts->start_dir, START_COPY, err);
 }

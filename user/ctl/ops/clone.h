@@ -14,6 +14,13 @@ struct clone_request {
 int clone_device(const struct control_device *source, const struct clone_request *request,
 		 struct control_device *clone, struct strings *warnings, struct error *err);
 
+/* The first step of that alone: a scratch device, which needs control_release() in either case. */
+int clone_scratch(const struct control_device *source, const struct clone_request *request,
+		  struct control_device *clone, struct strings *warnings, struct error *err);
+
+/* For the @name that --from gives. If that is an image, @source gets the id 0. */
+int clone_find_source(const char *name, struct control_device *source, struct error *err);
+
 int clone_rollback(const struct control_device *device, const struct control_device *source,
 		   bool force, struct strings *warnings, struct error *err);
 

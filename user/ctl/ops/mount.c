@@ -277,9 +277,12 @@ int mount_copy(const struct mount_request *request, struct control_device *devic
 		return -1;
 	if (signature_read(device->path, origin->name, &found, err) &&
 	    (found.has_partitions || !origin->type))
-		return error_hint(err, "leave out --mount, and %s",
-				  found.has_partitions ? "mount a partition of the new device"
-						       : "look at the new device");
+		return origin->must_mount
+			       ? -1
+			       : error_hint(err, "leave out --mount, and %s",
+					    found.has_partitions
+						    ? "mount a partition of the new device"
+						    : "look at the new device");
 	kind = fs_kind_of(found.type);
 	if (kind->prepare_copy && kind->prepare_copy(&copy, err))
 		return -1;

@@ -34,6 +34,7 @@ struct mount_origin {
 	const char *name; /* for messages */
 	const char *type; /* NULL to find it out */
 	bool is_image; /* and not a device */
+	bool must_mount; /* the user has no way to get the copy unmounted */
 };
 
 /* Finds a missing directory before memory and time are spent. */

@@ -7,25 +7,16 @@
 
 #include <assert.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <poll.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <sys/mount.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "ctl/process/worker.h"
 #include "lib/base/clock.h"
 #include "lib/base/command.h"
-#include "lib/mdram/control.h"
 
 #define SWEEP_PAUSE_US 1000
-#define SIGNALLED_STATUS 128
-
-/* timeout(1) signals its child and then its whole group, which is one request and not two. */
-#define ECHO_NS (NS_PER_S / 2)
 
 static atomic_bool interrupted;
 static bool is_inside;
@@ -50,17 +41,6 @@ static int exit_status_of(int status)
 	return WIFEXITED(status) ? WEXITSTATUS(status) : SIGNALLED_STATUS + WTERMSIG(status);
 }
 
-__attribute__((noreturn)) static void die_of(int number)
-{
-	sigset_t none;
-
-	signal(number, SIG_DFL);
-	sigemptyset(&none);
-	sigprocmask(SIG_SETMASK, &none, NULL);
-	raise(number);
-	_exit(SIGNALLED_STATUS + number);
-}
-
 __attribute__((noreturn)) static void wait_outside(pid_t keeper, const sigset_t *signals)
 {
 	int status, stopped_by = 0;
@@ -71,8 +51,8 @@ __attribute__((noreturn)) static void wait_outside(pid_t keeper, const sigset_t 
 
 		if (number < 0 || number == SIGCHLD)
 			continue;
-		if (stopped_by && clock_ns() - stopped_at > ECHO_NS)
-			die_of(number);
+		if (stopped_by && clock_ns() - stopped_at > WORKER_ECHO_NS)
+			worker_die_of(number);
 		if (stopped_by)
 			continue;
 		stopped_by = number;
@@ -80,7 +60,7 @@ __attribute__((noreturn)) static void wait_outside(pid_t keeper, const sigset_t 
 		kill(keeper, SIGTERM);
 	}
 	if (stopped_by)
-		die_of(stopped_by);
+		worker_die_of(stopped_by);
 	_exit(exit_status_of(status));
 }
 
@@ -96,19 +76,6 @@ __attribute__((noreturn)) static void keep(pid_t worker, const sigset_t *signals
 				_exit(exit_status_of(status));
 		}
 	}
-}
-
-/* As a slave, it still sees the machine's unmounts, and so keeps no other disk busy. */
-static int make_mounts(struct error *err)
-{
-	if (unshare(CLONE_NEWNS) || mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL) ||
-	    mount("proc", "/proc", "proc", MS_NOSUID | MS_NODEV | MS_NOEXEC, NULL))
-		return error_errno(err, "cannot make a mount namespace for the test");
-	if (!mount("tmpfs", SANDBOX_DIR, "tmpfs", MS_NOSUID | MS_NODEV, "mode=755"))
-		return 0;
-	if (errno == ENOENT)
-		return error_set(err, ENOENT, CONTROL_OLD_MODULE);
-	return error_errno(err, "cannot mount on " SANDBOX_DIR);
 }
 
 static void on_signal(int number)
@@ -130,16 +97,12 @@ static void start_working(const sigset_t *signals)
 	is_inside = true;
 }
 
-/* @lifeline hangs up if the process outside died before the keeper asked to die with it. */
-static int start_keeping(int lifeline, const sigset_t *signals, struct error *err)
+static int start_keeping(const sigset_t *signals, struct error *err)
 {
-	struct pollfd outside = { .fd = lifeline };
 	pid_t worker;
 
-	if (prctl(PR_SET_PDEATHSIG, SIGKILL) || poll(&outside, 1, 0))
-		_exit(EXIT_FAILURE);
-	close(lifeline);
-	if (make_mounts(err))
+	if (namespace_own_mounts(err) || namespace_mount_proc(err) ||
+	    namespace_mount_dir(NULL, err))
 		return -1;
 	worker = fork();
 	if (worker < 0)
@@ -153,20 +116,14 @@ static int start_keeping(int lifeline, const sigset_t *signals, struct error *er
 int sandbox_enter(struct error *err)
 {
 	sigset_t signals = awaited_signals();
-	int lifeline[2];
 	pid_t keeper;
 
 	signal(SIGCHLD, SIG_DFL);
-	if (unshare(CLONE_NEWPID))
-		return error_errno(err, "cannot make a PID namespace for the test");
 	sigprocmask(SIG_BLOCK, &signals, NULL);
-	keeper = pipe2(lifeline, O_CLOEXEC) ? -1 : fork();
-	if (keeper < 0)
-		return error_errno(err, "cannot start a process");
-	if (keeper)
+	keeper = namespace_fork(err);
+	if (keeper > 0)
 		wait_outside(keeper, &signals);
-	close(lifeline[1]);
-	return start_keeping(lifeline[0], &signals, err);
+	return keeper ?: start_keeping(&signals, err);
 }
 
 int sandbox_check(struct error *err)

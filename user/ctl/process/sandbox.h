@@ -8,16 +8,12 @@
 
 #include <stdbool.h>
 
-#include "lib/base/error.h"
-#include "uapi/mdram.h"
-
-/* An empty tmpfs, inside the sandbox. */
-#define SANDBOX_DIR "/sys/fs/" MDRAM_MOUNT_POINT_NAME
+#include "ctl/process/namespace.h"
 
 /*
  * Returns in a new process, inside. The caller's own waits for that, and ends as it does. A first
  * Ctrl-C, SIGTERM or SIGHUP makes sandbox_check() fail, and a later one ends everything at once.
- * A child of that process can enter a sandbox of its own.
+ * NAMESPACE_DIR is a new tmpfs there. A child of that process can enter a sandbox of its own.
  */
 int sandbox_enter(struct error *err);
 

@@ -32,6 +32,15 @@ static void pass_on(int fd, FILE *stream)
 		fwrite(buffer, 1, got, stream);
 }
 
+void worker_die_of(int number)
+{
+	/* A core of this process would replace that of the one that crashed. */
+	prctl(PR_SET_DUMPABLE, 0);
+	allow_signal(number);
+	raise(number);
+	_exit(SIGNALLED_STATUS + number);
+}
+
 __attribute__((noreturn)) static void end_as(pid_t worker, int output, int messages)
 {
 	int status;
@@ -40,32 +49,42 @@ __attribute__((noreturn)) static void end_as(pid_t worker, int output, int messa
 		exit(EXIT_FAILURE);
 	pass_on(messages, stderr);
 	pass_on(output, stdout);
-	if (WIFSIGNALED(status)) {
-		allow_signal(WTERMSIG(status));
-		raise(WTERMSIG(status));
-	}
+	if (WIFSIGNALED(status))
+		worker_die_of(WTERMSIG(status));
 	exit(WEXITSTATUS(status));
+}
+
+pid_t worker_fork(struct error *err)
+{
+	pid_t parent = getpid(), worker;
+
+	allow_signal(SIGCHLD);
+	worker = pipe2(lifeline, O_CLOEXEC) ? -1 : fork();
+	if (worker)
+		return worker < 0 ? error_errno(err, "cannot start a process") : worker;
+
+	close(lifeline[1]);
+	allow_signal(WORKER_SIGNAL);
+	/* The parent may have died before the request was made. */
+	if (prctl(PR_SET_PDEATHSIG, WORKER_SIGNAL) || getppid() != parent)
+		_exit(EXIT_FAILURE);
+	return 0;
 }
 
 int worker_enter(struct error *err)
 {
 	int output = memfd_create("stdout", MFD_CLOEXEC);
 	int messages = memfd_create("stderr", MFD_CLOEXEC);
-	pid_t parent = getpid(), worker = -1;
+	pid_t worker;
 
-	allow_signal(SIGCHLD);
-	if (output >= 0 && messages >= 0 && !pipe2(lifeline, O_CLOEXEC))
-		worker = fork();
-	if (worker < 0)
+	if (output < 0 || messages < 0)
 		return error_errno(err, "cannot start a process");
+	worker = worker_fork(err);
+	if (worker < 0)
+		return -1;
 	if (worker)
 		end_as(worker, output, messages);
-
-	close(lifeline[1]);
-	allow_signal(WORKER_SIGNAL);
-	/* The parent may have died before the request was made. */
-	if (prctl(PR_SET_PDEATHSIG, WORKER_SIGNAL) || getppid() != parent ||
-	    dup2(output, STDOUT_FILENO) < 0 || dup2(messages, STDERR_FILENO) < 0)
+	if (dup2(output, STDOUT_FILENO) < 0 || dup2(messages, STDERR_FILENO) < 0)
 		_exit(EXIT_FAILURE);
 	close(output);
 	close(messages);

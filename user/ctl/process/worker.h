@@ -10,6 +10,7 @@
 #include <limits.h>
 #include <signal.h>
 
+#include "lib/base/clock.h"
 #include "lib/base/error.h"
 
 /*
@@ -18,11 +19,22 @@
  */
 #define WORKER_SIGNAL SIGUSR1
 
+/* timeout(1) signals its child and then its whole group, which is one request and not two. */
+#define WORKER_ECHO_NS (NS_PER_S / 2)
+
+#define SIGNALLED_STATUS 128
+
 /*
  * For main.c alone, since it returns in the worker. The parent prints what the worker has printed, and ends as that did. So
  * the worker holds no pipe of the user's, and never writes its messages to a frozen filesystem.
  */
 int worker_enter(struct error *err);
+
+/* As fork(), for a worker that needs the user's own streams. */
+pid_t worker_fork(struct error *err);
+
+/* For a process that ends as its child did, or as it was asked to. */
+__attribute__((noreturn)) void worker_die_of(int number);
 
 /* In the worker: @path, or in @buffer the parent's own stream if @path is one like /dev/stdout. */
 const char *worker_outer_path(const char *path, char buffer[PATH_MAX]);

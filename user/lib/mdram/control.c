@@ -26,6 +26,8 @@
 #define NEEDS_ROOT "only root may change mdram devices; use sudo"
 #define BUSY_TRIES 40
 #define BUSY_PAUSE_US 25000
+#define GONE_TRIES 10000
+#define GONE_PAUSE_US 1000
 
 static int read_id(unsigned int number, uint64_t *id)
 {
@@ -200,6 +202,15 @@ void control_release(struct control_device *device)
 	if (device->scratch_fd >= 0)
 		close(device->scratch_fd);
 	device->scratch_fd = -1;
+}
+
+/* The kernel may release the last files on it a moment after their processes have gone. */
+void control_dismiss(struct control_device *device)
+{
+	control_release(device);
+	for (int tries = 0;
+	     device->id && !control_check_present(device, NULL) && tries < GONE_TRIES; tries++)
+		usleep(GONE_PAUSE_US);
 }
 
 int control_keep(struct control_device *device, struct error *err)

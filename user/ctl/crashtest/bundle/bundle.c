@@ -190,9 +190,9 @@ static int keep_file(struct bundle *bundle, struct json_object *files, const cha
 /* This process has never left the start directory. */
 static int keep_files(struct bundle *bundle, const char *line, struct error *err)
 {
-	static const char lead[] = "$" PROGRAM_START_DIR "/";
+	static const char lead[] = "$" START_DIR_VARIABLE "/";
 	struct json_object *files = alloc_check(json_object_new_array());
-	char *moved = program_move_line(line, getenv(PROGRAM_START_DIR), "$" PROGRAM_START_DIR);
+	char *moved = program_move_line(line, getenv(START_DIR_VARIABLE), "$" START_DIR_VARIABLE);
 	struct strings words = { 0 };
 	int result = 0;
 
@@ -222,7 +222,7 @@ int bundle_finish(struct bundle *bundle, const struct context *context, const ch
 	if (!bundle->index)
 		return 0;
 	set_text(bundle->index, "check", line);
-	set_text(bundle->index, "start_dir", getenv(PROGRAM_START_DIR));
+	set_text(bundle->index, "start_dir", getenv(START_DIR_VARIABLE));
 	set_text(bundle->index, "user", context->request->user);
 	set_text(bundle->index, "fs", context->mounting.type);
 	set_text(bundle->index, "mount_options", context->mounting.options);

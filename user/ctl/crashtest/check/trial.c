@@ -16,7 +16,7 @@
 #include "lib/base/file.h"
 #include "lib/block/filesystem.h"
 
-#define OUTPUT_PATH SANDBOX_DIR "/output"
+#define OUTPUT_PATH NAMESPACE_DIR "/output"
 
 int checker_mount(struct checker *checker, const struct control_device *disk, struct error *err)
 {

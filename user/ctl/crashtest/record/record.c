@@ -160,7 +160,7 @@ static int run_command(struct session *session, char **argv, struct error *err)
 	char *typed = argv[0];
 	int result;
 
-	argv[0] = program_path(typed);
+	argv[0] = start_dir_resolve(typed);
 	result = program_run(session->context, &program, err);
 	if (result > 0)
 		explain_failure(session, argv, err);

@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "ctl/job/disk.h"
+
+#include <errno.h>
+#include <fts.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "ctl/ops/clone.h"
+#include "ctl/ops/create.h"
+#include "ctl/ops/format.h"
+#include "lib/base/units.h"
+
+int job_disk_plan(struct job_disk *disk, struct error *err)
+{
+	disk->device.scratch_fd = -1;
+	return disk->request->from ? clone_find_source(disk->request->from, &disk->source, err) : 0;
+}
+
+bool job_disk_waits(const struct job_disk *disk)
+{
+	return disk->request->from;
+}
+
+static int make_clone(struct job_disk *disk, struct strings *warnings, struct error *err)
+{
+	const struct optional *limit = &disk->request->limit;
+	struct mdram_set set = { .setting = MDRAM_SETTING_LIMIT, .value = limit->value };
+
+	if (clone_scratch(&disk->source, &(struct clone_request){ .force = true }, &disk->device,
+			  warnings, err))
+		return -1;
+	if (!control_shows(&disk->device, "lost", "0"))
+		return error_set(err, EIO, "%s has lost data; repair it, and then set lost=0",
+				 disk->source.path);
+	return limit->given ? control_set(&disk->device, &set, err) : 0;
+}
+
+/* The journal gets no memory ahead, which few jobs would use. The steward keeps room for it. */
+int job_disk_make(struct job_disk *disk, struct strings *warnings, struct error *err)
+{
+	const struct job_request *request = disk->request;
+	const struct create_request create = {
+		.size = request->size,
+		.limit = request->limit,
+		.image = request->from,
+		.fs = CREATE_DEFAULT_FS,
+	};
+	const struct fs_new fs = { create.fs,
+				   .tuning = mount_tuning(&create.mount, create.fs, false).mkfs };
+
+	if (disk->source.id)
+		return make_clone(disk, warnings, err);
+	if (create_scratch(&create, &disk->device, err))
+		return -1;
+	if (request->from)
+		return 0;
+	return format_device(&disk->device, fs, warnings, err);
+}
+
+static int give_file(const FTSENT *file, const struct account *user)
+{
+	errno = file->fts_errno;
+	if (errno)
+		return -1;
+	if (file->fts_info == FTS_DP || file->fts_statp->st_uid == user->uid)
+		return 0;
+	return lchown(file->fts_accpath, user->uid, user->gid);
+}
+
+/*
+ * An idmapped mount would take no time, but can show only one owner as the user. It could not give
+ * the user both root's files and those that the user has already.
+ */
+static int give_files(const char *dir, const struct account *user, struct error *err)
+{
+	FTS *walk = fts_open((char *[]){ (char *)dir, NULL }, FTS_PHYSICAL | FTS_XDEV, NULL);
+	const FTSENT *file = NULL;
+	int result = 0;
+
+	while (walk && (file = fts_read(walk)) && !give_file(file, user))
+		;
+	if (errno)
+		result = error_errno(err, "cannot give %s to %s", file ? file->fts_path : dir,
+				     user->name);
+	if (walk)
+		fts_close(walk);
+	return result;
+}
+
+int job_disk_mount(struct job_disk *disk, const char *dir, const struct account *user,
+		   struct strings *warnings, struct error *err)
+{
+	const struct mount_request mount = { dir, .options = user ? "nosuid,nodev" : NULL };
+	const struct mount_origin origin = {
+		.name = disk->source.id ? disk->source.path : disk->request->from,
+		.is_image = !disk->source.id,
+		.must_mount = true,
+	};
+
+	if (origin.name ? mount_copy(&mount, &disk->device, &origin, warnings, err)
+			: mount_new(&mount, &disk->device, CREATE_DEFAULT_FS, warnings, err))
+		return -1;
+	return user && user->uid ? give_files(dir, user, err) : 0;
+}
+
+int job_disk_check(const struct job_disk *disk, struct error *err)
+{
+	uint64_t lost;
+
+	if (control_read_u64(&disk->device, "lost", &lost))
+		return control_read_failed(&disk->device, "whether it has lost data", err);
+	if (!lost)
+		return 0;
+	return error_set(
+		err, EIO,
+		"the job's disk has lost %s of written data for want of memory; raise --limit or the module's max_memory, or free memory",
+		size_format(lost).text);
+}

@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "ctl/job/relay.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "ctl/process/worker.h"
+#include "lib/base/array.h"
+#include "lib/base/clock.h"
+
+/* How long a signal waits for its echo, which makes sending it needless. */
+#define GRACE_NS (50 * NS_PER_MS)
+
+/* Those that mdramctl sets for itself. To ask for all of them would cost a system call each. */
+static const int own_signals[] = { SIGCHLD, WORKER_SIGNAL };
+
+/* The user's process stops and goes on with its group, so that the shell sees the job do so. */
+static sigset_t relayed_signals(void)
+{
+	sigset_t set;
+
+	sigfillset(&set);
+	sigdelset(&set, SIGTSTP);
+	sigdelset(&set, SIGTTIN);
+	sigdelset(&set, SIGTTOU);
+	sigdelset(&set, SIGCONT);
+	return set;
+}
+
+static sigset_t only(int number)
+{
+	sigset_t set;
+
+	sigemptyset(&set);
+	sigaddset(&set, number);
+	return set;
+}
+
+int relay_open(struct relay *relay, struct error *err)
+{
+	sigprocmask(SIG_BLOCK, NULL, &relay->blocked);
+	sigemptyset(&relay->ignored);
+	for (size_t i = 0; i < ARRAY_SIZE(own_signals); i++) {
+		if (signal(own_signals[i], SIG_DFL) == SIG_IGN)
+			sigaddset(&relay->ignored, own_signals[i]);
+	}
+	relay->had_terminal = tcgetpgrp(STDIN_FILENO) == getpgrp();
+	relay->shared = mmap(NULL, sizeof(*relay->shared), PROT_READ | PROT_WRITE,
+			     MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	if (relay->shared == MAP_FAILED || pipe2(relay->reports, O_CLOEXEC | O_NONBLOCK))
+		return error_errno(err, "cannot start a process");
+	relay->shared->status = -1;
+	return 0;
+}
+
+void relay_block(void)
+{
+	const sigset_t set = relayed_signals();
+
+	sigprocmask(SIG_BLOCK, &set, NULL);
+}
+
+static void act_on(int number)
+{
+	const sigset_t set = only(number);
+
+	raise(number);
+	sigprocmask(SIG_UNBLOCK, &set, NULL);
+	sigprocmask(SIG_BLOCK, &set, NULL);
+}
+
+/* A shell in the namespace cannot name the group from which it took the terminal. */
+static void take_terminal_back(void)
+{
+	const sigset_t set = only(SIGTTOU);
+	pid_t group = tcgetpgrp(STDIN_FILENO);
+
+	if (group > 0 && kill(-group, 0) && errno == ESRCH) {
+		sigprocmask(SIG_BLOCK, &set, NULL);
+		tcsetpgrp(STDIN_FILENO, getpgrp());
+	}
+}
+
+int relay_report(const struct relay *relay, pid_t child)
+{
+	const sigset_t set = relayed_signals();
+	int status;
+
+	relay_block();
+	while (waitpid(child, &status, WNOHANG) != child) {
+		int number = sigwaitinfo(&set, NULL);
+
+		if (number < 0 || number == SIGCHLD)
+			continue;
+		if (!atomic_load(&relay->shared->has_begun))
+			act_on(number);
+		else if (write(relay->reports[1], &(unsigned char){ number }, 1) < 0)
+			continue; /* The keeper has thousands to send already. */
+	}
+	if (relay->had_terminal)
+		take_terminal_back();
+	return status;
+}
+
+void relay_restore(const struct relay *relay)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(own_signals); i++) {
+		if (sigismember(&relay->ignored, own_signals[i]))
+			signal(own_signals[i], SIG_IGN);
+	}
+	sigprocmask(SIG_SETMASK, &relay->blocked, NULL);
+}
+
+static bool has_ended(const struct relay *relay, pid_t command)
+{
+	int status;
+
+	for (pid_t ended; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
+		if (ended == command) {
+			relay->shared->status = status;
+			return true;
+		}
+	}
+	return false;
+}
+
+/* @heard_at is when the keeper itself last got the signal, or 0. */
+static void deliver(pid_t command, int number, uint64_t *heard_at)
+{
+	const sigset_t set = only(number);
+
+	if (sigtimedwait(&set, NULL, &(struct timespec){ .tv_nsec = GRACE_NS }) == number)
+		*heard_at = clock_ns();
+	if (!*heard_at || clock_ns() - *heard_at > WORKER_ECHO_NS || getpgid(command) != getpgrp())
+		kill(command, number);
+}
+
+int relay_deliver(const struct relay *relay, pid_t command, struct error *err)
+{
+	const sigset_t set = relayed_signals();
+	struct pollfd inputs[] = { { signalfd(-1, &set, SFD_NONBLOCK | SFD_CLOEXEC), POLLIN, 0 },
+				   { relay->reports[0], POLLIN, 0 } };
+	uint64_t heard_at[NSIG] = { 0 };
+	struct signalfd_siginfo heard;
+	unsigned char number;
+
+	if (inputs[0].fd < 0)
+		return error_errno(err, "cannot wait for signals");
+	/* These may have come before there was a command. */
+	while (read(inputs[0].fd, &heard, sizeof(heard)) > 0)
+		;
+	while (!has_ended(relay, command)) {
+		poll(inputs, ARRAY_SIZE(inputs), -1);
+		while (read(inputs[0].fd, &heard, sizeof(heard)) > 0)
+			heard_at[heard.ssi_signo] = clock_ns();
+		if (inputs[1].revents && read(inputs[1].fd, &number, 1) > 0)
+			deliver(command, number, &heard_at[number]);
+	}
+	return 0;
+}

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Makes the user's process stand for a command that runs in a PID namespace.
+ *
+ * The command stays in the user's process group, so the terminal and the shell's job control reach
+ * it directly. The user's process reports each signal that it gets to the keeper, which is process 1.
+ * The keeper is in that group too. So it knows which signals the command has had, and sends the rest.
+ */
+#ifndef CTL_JOB_RELAY_H
+#define CTL_JOB_RELAY_H
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+
+#include "lib/base/error.h"
+
+struct relay {
+	int reports[2]; /* a pipe, with a byte for each signal */
+	struct {
+		atomic_bool has_begun; /* until then, a signal acts on the user's process */
+		int status; /* the command's, as from wait(), or -1 */
+	} * shared;
+	/* As the user's process found them. */
+	sigset_t blocked, ignored;
+	bool had_terminal;
+};
+
+/* In the user's process, before it forks. */
+int relay_open(struct relay *relay, struct error *err);
+
+/* In each process of mdramctl's, before it forks one that is to outlast the signals. */
+void relay_block(void);
+
+/* In the user's process: reports signals until @child has ended, and returns its status. */
+int relay_report(const struct relay *relay, pid_t child);
+
+/* In the command, before its exec. Safe after vfork(). */
+void relay_restore(const struct relay *relay);
+
+/* In the keeper: sends signals on and reaps orphans, until @command has ended. */
+int relay_deliver(const struct relay *relay, pid_t command, struct error *err);
+
+#endif

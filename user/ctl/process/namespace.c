@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "ctl/process/namespace.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mount.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "lib/base/file.h"
+#include "lib/base/strings.h"
+#include "lib/mdram/control.h"
+
+pid_t namespace_fork(struct error *err)
+{
+	int lifeline[2];
+	pid_t child;
+
+	if (unshare(CLONE_NEWPID))
+		return error_errno(err, "cannot make a PID namespace");
+	child = pipe2(lifeline, O_CLOEXEC) ? -1 : fork();
+	if (child < 0)
+		return error_errno(err, "cannot start a process");
+	if (!child) {
+		struct pollfd parent = { .fd = lifeline[0] };
+
+		/* The pipe hangs up if the parent died before the request was made. */
+		if (close(lifeline[1]) || prctl(PR_SET_PDEATHSIG, SIGKILL) || poll(&parent, 1, 0))
+			_exit(EXIT_FAILURE);
+	}
+	close(lifeline[0]);
+	return child;
+}
+
+/* As a slave, it still sees the machine's unmounts, and so keeps no other disk busy. */
+int namespace_own_mounts(struct error *err)
+{
+	if (unshare(CLONE_NEWNS) || mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL))
+		return error_errno(err, "cannot make a mount namespace");
+	return 0;
+}
+
+int namespace_mount_proc(struct error *err)
+{
+	if (mount("proc", "/proc", "proc", MS_NOSUID | MS_NODEV | MS_NOEXEC, NULL))
+		return error_errno(err, "cannot mount on /proc");
+	return 0;
+}
+
+/* @covered is the directory that NAMESPACE_DIR was. @dir ends as the first path that it lacks. */
+static int carry_jobs(int covered, char **dir)
+{
+	char *old = NULL;
+	int result = 0;
+
+	for (int depth = 1; !result; depth++) {
+		string_set(dir, NAMESPACE_DIR "/job%d", depth);
+		if (faccessat(covered, basename(*dir), F_OK, 0))
+			break;
+		string_set(&old, "/proc/self/fd/%d/%s", covered, basename(*dir));
+		result = mkdir(*dir, 0) ?: mount(old, *dir, NULL, MS_BIND | MS_REC, NULL);
+	}
+	free(old);
+	return result;
+}
+
+int namespace_mount_dir(char **job_dir, struct error *err)
+{
+	int covered = open(NAMESPACE_DIR, O_PATH | O_CLOEXEC), result = 0;
+	char *next = NULL;
+
+	if (covered < 0 && errno == ENOENT)
+		return error_set(err, ENOENT, CONTROL_OLD_MODULE);
+	if (covered < 0 || file_close_after(covered, mount("tmpfs", NAMESPACE_DIR, "tmpfs",
+							   MS_NOSUID | MS_NODEV, "mode=755") ||
+							     carry_jobs(covered, job_dir ?: &next)))
+		result = error_errno(err, "cannot mount on " NAMESPACE_DIR);
+	free(next);
+	return result;
+}

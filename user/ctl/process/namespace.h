@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Processes and mounts that end together. When process 1 of a PID namespace ends, the kernel kills
+ * the rest, and the last of them takes the mounts along. Only then can process 1 be reaped.
+ */
+#ifndef CTL_PROCESS_NAMESPACE_H
+#define CTL_PROCESS_NAMESPACE_H
+
+#include <sys/types.h>
+
+#include "lib/base/error.h"
+#include "uapi/mdram.h"
+
+#define NAMESPACE_DIR "/sys/fs/" MDRAM_MOUNT_POINT_NAME
+
+/* As fork(), but the child is such a process 1, and dies with the caller. That can fork no more. */
+pid_t namespace_fork(struct error *err);
+
+/* The rest is for that child. After this call, no mount that it makes shows outside. */
+int namespace_own_mounts(struct error *err);
+
+/* Makes /proc show its own processes. */
+int namespace_mount_proc(struct error *err);
+
+/*
+ * Mounts a new tmpfs on NAMESPACE_DIR. That holds only the disks of the jobs that the caller runs
+ * in, at their old paths. @job_dir takes the path for one more, for the caller to free, or is NULL.
+ */
+int namespace_mount_dir(char **job_dir, struct error *err);
+
+#endif
