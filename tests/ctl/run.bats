@@ -46,6 +46,27 @@ golden() {
 	nothing_is_left
 }
 
+# features DEVICE
+features() {
+	dumpe2fs -h "$1" 2>/dev/null | sed -n 's/ resize_inode\| needs_recovery//g; /^Filesystem features\|options:/p'
+}
+
+@test "a job's new disk is a sound and empty ext4 like any other, with no mkfs, and can grow" {
+	mounted 512M ext4
+	ln -s /bin/false mkfs.ext4
+	for size in 32M 100M 1G 100G; do
+		quietly env PATH="$PWD:$PATH" mdramctl run --size "$size" --at mnt -- \
+			sh -ec 'ls -A mnt; mkdir mnt/lost+found; mdramctl clone mnt --label copy'
+		is "$output" /dev/mdram2
+		clean ext4 /dev/mdram2
+		is "$(features /dev/mdram2)" "$(features "$dev")"
+		mdramctl destroy copy
+	done
+	exits 0 '' "${RUN[@]}" -- sh -ec 'mdramctl resize . 20G; fallocate -l 300M file'
+	exits 0 '' mdramctl run --size 1M -- touch file
+	exits 125 'cannot make ext4 on a disk of 4 KiB' mdramctl run --size 4K -- true
+}
+
 @test "run's own failures give 125, and name the cause" {
 	new 1M
 	exits 125 'run needs -- COMMAND' mdramctl run

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "ctl/fs/ext4_quick.h"
 #include "ctl/fs/mounted.h"
 #include "lib/base/command.h"
 #include "lib/base/file.h"
@@ -46,6 +47,11 @@ static bool needs_smaller_journal(const struct fs_new *fs)
 	       fs->size >= SMALL_JOURNAL_BELOW && fs->memory < fs->size;
 }
 
+static uint64_t smaller_journal_mib(const struct fs_new *fs)
+{
+	return MIN(MAX(fs->memory / 32 / MIB, 4), 64);
+}
+
 /*
  * ext has a fixed table of inodes. It takes no memory until it is used, but it does take space. With
  * an inode for each 4 KiB block, only empty files can use them up. One for each 1 KiB block would
@@ -76,9 +82,14 @@ static int fit(const struct fs_new *fs, char **arguments, struct strings *warnin
 	if (asks_for_quota(fs->mount_options))
 		string_set(arguments, "%s -O quota", *arguments);
 	if (needs_smaller_journal(fs))
-		string_set(arguments, "%s -J size=%" PRIu64, *arguments,
-			   MIN(MAX(fs->memory / 32 / MIB, 4), 64));
+		string_set(arguments, "%s -J size=%" PRIu64, *arguments, smaller_journal_mib(fs));
 	return 0;
+}
+
+static bool make_quickly(const char *path, const struct fs_new *fs)
+{
+	return ext4_make_quickly(
+		path, fs->size, fs->memory < fs->size ? smaller_journal_mib(fs) * MIB : UINT64_MAX);
 }
 
 static int discard_by_default(const char *path, struct error *err)
@@ -264,6 +275,7 @@ const struct fs_kind fs_ext4 = {
 	.types = { "ext4", "ext3", "ext2" },
 	.inodes = FS_INODES_BY_SIZE,
 	.fit = fit,
+	.make_quickly = make_quickly,
 	/* e2fsck makes it again when it repairs. */
 	.own_directory = "lost+found",
 	.discard_by_default = discard_by_default,

@@ -26,6 +26,7 @@ struct fs_new {
 	uint64_t memory; /* the most that its disk may take, or 0 if that does not matter */
 	struct optional files; /* to make room for */
 	const char *tuning; /* arguments for mkfs that make it faster, or NULL */
+	bool is_urgent; /* it needs nothing but the defaults, and may do without mkfs */
 	const char *mkfs_options, *mount_options; /* the user's, or NULL */
 };
 
@@ -61,6 +62,8 @@ struct fs_kind {
 	int (*fit)(const struct fs_new *fs, char **arguments, struct strings *warnings,
 		   struct error *err);
 	const char *own_directory; /* one that mkfs makes at the top, and that is not needed */
+	/* Makes its first type without mkfs, tuned and empty, on zeros. Returns whether it did. */
+	bool (*make_quickly)(const char *path, const struct fs_new *fs);
 	/* Makes even a plain mount(8) of the device @path discard. */
 	int (*discard_by_default)(const char *path, struct error *err);
 	/* Finds nothing if the unmounted device @path holds another kind. */

@@ -14,21 +14,27 @@
 int job_disk_plan(struct job_disk *disk, struct error *err)
 {
 	disk->device.scratch_fd = -1;
-	return disk->request->from ? clone_find_source(disk->request->from, &disk->source, err) : 0;
+	if (disk->request->from && clone_find_source(disk->request->from, &disk->source, err))
+		return -1;
+	disk->is_source_still = disk->source.id && control_shows(&disk->source, "readonly", "1");
+	return 0;
 }
 
 bool job_disk_waits(const struct job_disk *disk)
 {
-	return disk->request->from;
+	return disk->source.id ? !disk->is_source_still : !!disk->request->from;
 }
 
 static int make_clone(struct job_disk *disk, struct strings *warnings, struct error *err)
 {
 	const struct optional *limit = &disk->request->limit;
 	struct mdram_set set = { .setting = MDRAM_SETTING_LIMIT, .value = limit->value };
+	struct mdram_clone call = { .flags = MDRAM_CREATE_SCRATCH };
 
-	if (clone_scratch(&disk->source, &(struct clone_request){ .force = true }, &disk->device,
-			  warnings, err))
+	if (disk->is_source_still
+		    ? control_clone(&disk->source, &call, &disk->device, err)
+		    : clone_scratch(&disk->source, &(struct clone_request){ .force = true },
+				    &disk->device, warnings, err))
 		return -1;
 	if (!control_shows(&disk->device, "lost", "0"))
 		return error_set(err, EIO, "%s has lost data; repair it, and then set lost=0",
@@ -46,8 +52,11 @@ int job_disk_make(struct job_disk *disk, struct strings *warnings, struct error 
 		.image = request->from,
 		.fs = CREATE_DEFAULT_FS,
 	};
-	const struct fs_new fs = { create.fs,
-				   .tuning = mount_tuning(&create.mount, create.fs, false).mkfs };
+	const struct fs_new fs = {
+		create.fs,
+		.tuning = mount_tuning(&create.mount, create.fs, false).mkfs,
+		.is_urgent = true,
+	};
 
 	if (disk->source.id)
 		return make_clone(disk, warnings, err);

@@ -10,6 +10,7 @@
 struct job_disk {
 	const struct job_request *request;
 	struct control_device source; /* with the id 0 unless the disk is a clone */
+	bool is_source_still; /* read-only, so that it has nothing to flush or to freeze */
 	struct control_device device;
 };
 

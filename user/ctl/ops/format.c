@@ -42,6 +42,8 @@ int format_device(const struct control_device *device, struct fs_new fs, struct 
 	if (control_read_u64(device, "size_bytes", &fs.size))
 		return control_read_failed(device, "its size", err);
 	fs.memory = room_of(device);
+	if (fs.is_urgent && kind->make_quickly && kind->make_quickly(device->path, &fs))
+		return 0;
 	if (fs.files.value && kind->inodes == FS_INODES_UNKNOWN)
 		strings_add(warnings, "nr_inodes has no effect on %s", fs.type);
 	if (kind->fit && kind->fit(&fs, &arguments, warnings, err))

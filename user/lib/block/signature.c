@@ -16,6 +16,20 @@ static const char *value_of(blkid_probe probe, const char *name)
 	return value;
 }
 
+/* The search for ZFS alone reads 1 MiB, so it is made only if nothing else is there. */
+static int search(blkid_probe probe)
+{
+	int status;
+
+	blkid_probe_filter_superblocks_type(probe, BLKID_FLTR_NOTIN,
+					    (char *[]){ "zfs_member", NULL });
+	status = blkid_do_safeprobe(probe);
+	if (status < 0 || *value_of(probe, "TYPE"))
+		return status;
+	blkid_probe_reset_superblocks_filter(probe);
+	return blkid_do_safeprobe(probe);
+}
+
 static int examine(blkid_probe probe, const char *name, struct signature *found, struct error *err)
 {
 	const char *type;
@@ -23,7 +37,7 @@ static int examine(blkid_probe probe, const char *name, struct signature *found,
 
 	blkid_probe_enable_partitions(probe, true);
 	blkid_probe_set_superblocks_flags(probe, BLKID_SUBLKS_DEFAULT | BLKID_SUBLKS_USAGE);
-	status = blkid_do_safeprobe(probe);
+	status = search(probe);
 	if (status == AMBIGUOUS)
 		return error_set(err, EINVAL, "%s holds the signatures of several filesystems",
 				 name);
