@@ -31,6 +31,27 @@ static void a_sleep_gets_its_kind_and_its_site(void **state)
 		{ "schedule jbd2_log_wait_commit jbd2_journal_stop ext4_create path_openat",
 		  "journal", "jbd2_log_wait_commit" },
 		{ "schedule do_nanosleep hrtimer_nanosleep", "sleep", "do_nanosleep" },
+		{ "schedule reserve_bytes btrfs_reserve_metadata_bytes start_transaction "
+		  "btrfs_create_common",
+		  "writeback", "reserve_bytes" },
+		{ "schedule_timeout wait_for_common __flush_work evict filename_unlinkat",
+		  "writeback", "evict" },
+		{ "schedule_timeout __flush_work xfs_flush_inodes xfs_trans_alloc_icreate",
+		  "writeback", "xfs_flush_inodes" },
+		{ "schedule_timeout __flush_work __lru_add_drain_all", "unexplained",
+		  "__lru_add_drain_all" },
+		{ "schedule fuse_wait_on_page_writeback fuse_perform_write", "device",
+		  "fuse_wait_on_page_writeback" },
+		{ "schedule nfs_wait_bit_killable __wait_on_bit __nfs_lookup_revalidate", "device",
+		  "nfs_wait_bit_killable" },
+		{ "schedule rwsem_down_write_slowpath down_write fuse_file_write_iter", "lock",
+		  "fuse_file_write_iter" },
+		/* Another tracer is on the same tracepoint, and on the function that sleeps. */
+		{ "perf_trace_sched_switch __traceiter_sched_switch __schedule schedule "
+		  "bpf_trampoline_6442 do_wait",
+		  "unexplained", "do_wait" },
+		{ "__traceiter_sched_switch __schedule schedule return_to_handler __iomap_dio_rw",
+		  "device", "__iomap_dio_rw" },
 		/* The caller of a lock counts only where /proc has hidden the lock's own frames. */
 		{ "path_openat", "lock", "path_openat" },
 		{ "schedule_timeout reclaim_throttle ext4_create path_openat", "unexplained",

@@ -56,6 +56,15 @@ static const struct {
 	  "btrfs_wait_ordered_*|wait_reserve_ticket",
 	  WAITS(WRITEBACK) },
 
+	/* Space that is promised to dirty data comes free only when that is written. */
+	{ "btrfs_reserve_*_bytes|reserve_bytes|__reserve_bytes|handle_reserve_ticket|"
+	  "xfs_flush_inodes|xfs_blockgc_*",
+	  WAITS(WRITEBACK) },
+	/* XFS leaves deleted inodes to a kernel thread, and waits if that falls behind. */
+	{ "evict|destroy_inode|xfs_fs_destroy_inode|xfs_inode_mark_reclaimable|xfs_inodegc_*|"
+	  "xfs_trans_alloc*|xfs_fs_sync_fs|xfs_fs_statfs|__flush_work|__flush_workqueue",
+	  WAITS(WRITEBACK), FUNCTION_IF_SITE },
+
 	/* Programs' own locks, and their own waits. */
 	{ "*_lock_inode_wait|do_lock_file_wait|fcntl_setlk*|*_sys_flock|*do_semtimedop",
 	  WAITS(LOCK) },
@@ -76,12 +85,22 @@ static const struct {
 	  "*start_dirop|lookup_slow|walk_component|*lock_rename|lock_two_*|vfs_unlink|iterate_dir|"
 	  "chmod_common|chown_common|vfs_utimes|do_truncate|ext4_buffered_write_iter|"
 	  "shmem_file_write_iter|xfs_ilock*|btrfs_inode_lock|*fdget_pos|vm_mmap_pgoff|__vm_munmap|"
-	  "lock_mm_and_find_vma|ext4_orphan_*",
+	  "lock_mm_and_find_vma|ext4_orphan_*|nfs_start_io_*|netfs_start_io_*|fuse_lock_inode|"
+	  "fuse_*_write_iter",
 	  WAITS(LOCK), FUNCTION_IF_SITE },
+
+	/* Kernels rename and inline these. So any other sleep within them goes by its part. */
+	{ "jbd2_*|__jbd2_*|xlog_*|xfs_log_*|xfs_ail_*|btrfs_sync_log|btrfs_*_transaction*|"
+	  "start_transaction",
+	  WAITS(JOURNAL), FUNCTION_IF_SITE },
+	{ "fuse_*|__fuse_*|virtio_fs_*|nfs_*|nfs[34]*|_nfs4*|__nfs_*|rpc_*|p9_*|v9fs_*|netfs_*|"
+	  "cifs_*|smb2_*|ceph_*",
+	  WAITS(DEVICE), FUNCTION_IF_SITE },
 
 	{ "__schedule*|schedule|schedule_*|preempt_schedule*|*cond_resched*|io_schedule*|"
 	  "bit_wait*|__wait_on_bit*|out_of_line_wait_on_bit*|folio_wait_bit*|wait_woken|"
-	  "wait_for_completion*|*wait_for_common*|kvm_wait",
+	  "wait_for_completion*|*wait_for_common*|kvm_wait|__switch_to|__flush_work|"
+	  "__flush_workqueue|flush_work|flush_delayed_work",
 	  .flags = FUNCTION_GENERIC },
 	{ "entry_SYSCALL*|do_syscall_*|x64_sys_call|el0*_svc*|el0t_*|do_el0_svc|invoke_syscall|"
 	  "ret_from_fork*|kthread|worker_thread|process_one_work|process_scheduled_works|"
@@ -90,11 +109,16 @@ static const struct {
 	{ "kthread", .flags = FUNCTION_KERNEL_THREAD },
 	{ "wb_workfn", .flags = FUNCTION_FLUSHER | FUNCTION_HELPER_JOB },
 	{ "ext4_writepages|xfs_vm_writepages|btrfs_writepages|blkdev_writepages|f2fs_write_*_pages|"
-	  "jbd2_journal_commit_transaction|xlog_cil_push_work|transaction_kthread",
+	  "jbd2_journal_commit_transaction|xlog_cil_push_work|transaction_kthread|"
+	  "xfs_inodegc_worker|btrfs_async_reclaim_*_space",
 	  .flags = FUNCTION_HELPER_JOB },
 	{ "loop_process_work|loop_*workfn|mdram_helper_work|mdram_io_work",
 	  .flags = FUNCTION_DEVICE },
-	{ "perf_trace_*|do_perf_trace_*|perf_tp_event|__traceiter_*", .flags = FUNCTION_TRACING },
+	{ "perf_trace_*|do_perf_trace_*|perf_tp_event|__traceiter_*|__do_trace_*|trace_sched_*",
+	  .flags = FUNCTION_TRACING | FUNCTION_GENERIC | FUNCTION_ENTRY },
+	/* Another tracer puts these between a function and its caller. */
+	{ "bpf_trampoline_*|ftrace_*|return_to_handler|*rethook_trampoline|*kretprobe_trampoline",
+	  .flags = FUNCTION_GENERIC | FUNCTION_ENTRY },
 };
 
 static bool matches(const char *patterns, const char *name)
