@@ -83,16 +83,24 @@ static void choose_most_copies(struct plan *plan)
 					       AMPLE_BYTES / (double)need.bytes));
 }
 
+/* Of the workers' inputs, with their copies, as many as the memory can hold. */
+static double fitting_inputs(const struct plan *plan)
+{
+	double copies = (double)plan->most_copies / plan_least_copies(plan);
+
+	return MIN(plan_top_level(plan) * copies,
+		   (double)backing_budget(0) / (double)MAX(plan_worker_need(plan).bytes, 1));
+}
+
 /* It is sparse, so being generous costs only the filesystem's tables. */
 static uint64_t scratch_size(const struct plan *plan)
 {
 	struct room need = plan_worker_need(plan);
 	struct dd_task dd = dd_task(plan_input_params(plan));
-	double budget = (double)backing_budget(0), workers = plan_top_level(plan);
-	double copies = (double)plan->most_copies / plan_least_copies(plan);
-	double fitting = MIN(workers * copies, budget / (double)MAX(need.bytes, 1));
-	double size = fitting * MAX(SCRATCH_SLACK * (double)need.bytes,
-				    (double)(need.inodes + 1) * SCRATCH_BYTES_PER_INODE);
+	double budget = (double)backing_budget(0);
+	double size =
+		fitting_inputs(plan) * MAX(SCRATCH_SLACK * (double)need.bytes,
+					   (double)(need.inodes + 1) * SCRATCH_BYTES_PER_INODE);
 
 	if (plan->workload->compares_dd)
 		size = MAX(size, SCRATCH_SLACK * MIN((double)(dd.block_size * dd.count), budget));
@@ -115,11 +123,13 @@ static void request_targets(struct plan *plan)
 {
 	uint64_t asked = plan->request->target.scratch_bytes;
 	uint64_t size = asked ? roundup(asked, 4 * KIB) : scratch_size(plan);
+	double files = asked ? 0 : fitting_inputs(plan) * (double)plan_worker_need(plan).inodes;
 
 	for (size_t i = 0; i < plan->variants.count; i++) {
 		struct variant *variant = &plan->variants.items[i];
 
 		variant->target.scratch_bytes = size;
+		variant->target.scratch_files = (uint64_t)files;
 		variant->target.needs_filesystem = plan_fs(plan, variant);
 		variant->target.only_reads = only_reads(plan);
 		variant->target.changes_settings = overrides_first_mdram(&variant->overrides);

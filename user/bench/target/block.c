@@ -13,6 +13,7 @@
 
 #include "bench/target/hurry.h"
 #include "bench/target/workdir.h"
+#include "lib/base/array.h"
 #include "lib/base/file.h"
 #include "lib/base/units.h"
 #include "lib/block/filesystem.h"
@@ -20,6 +21,7 @@
 #define CLAIM_TRIES 100
 #define CLAIM_PAUSE_US 20000
 #define MAX_DISCARDS 256
+#define LARGEST_GROWN_BYTES (8192 * GIB) /* within what mdram and a 32-bit page cache can hold */
 #define SECTOR_BYTES 512
 #define CAP_SYS_ADMIN_BIT (1ULL << 21)
 
@@ -41,7 +43,8 @@ static int check_privilege(struct error *err)
 int block_begin_scratch(struct target *target, const struct target_request *request,
 			struct error *err)
 {
-	target->size = request->scratch_bytes;
+	target->size = target->least_size = request->scratch_bytes;
+	target->files = request->scratch_files;
 	target->sector_size = SECTOR_BYTES;
 	target->backing = BACKING_MEMORY;
 	return check_privilege(err);
@@ -118,6 +121,43 @@ static int empty(struct target *target, struct error *err)
 	return 0;
 }
 
+/*
+ * Until a new file is written back, these hold space for the most metadata that it could need. When
+ * that runs out, writers wait for a flush that a real disk would not need. XFS holds some blocks.
+ * btrfs holds about 1 MiB, and lets all such promises take a sixteenth of the free device.
+ */
+static const struct {
+	const char *type;
+	uint64_t bytes;
+} room_for_a_file[] = {
+	{ "xfs", 64 * KIB },
+	{ "btrfs", 16 * MIB },
+};
+
+uint64_t block_size_under(const struct target *target, const struct fs_spec *fs)
+{
+	uint64_t wanted = 0;
+
+	if (!target->scratch || !target->kind->resize)
+		return target->size;
+	for (size_t i = 0; fs && i < ARRAY_SIZE(room_for_a_file); i++)
+		if (string_equal(fs->type, room_for_a_file[i].type))
+			wanted =
+				MIN(target->files, LARGEST_GROWN_BYTES / room_for_a_file[i].bytes) *
+				room_for_a_file[i].bytes;
+	return MAX(target->least_size, roundup(wanted, GIB));
+}
+
+static int suit_size(struct target *target, const struct fs_spec *fs, struct error *err)
+{
+	uint64_t size = block_size_under(target, fs);
+
+	if (size != target->size && target->kind->resize(target, size, err))
+		return -1;
+	target->size = size;
+	return 0;
+}
+
 static int mount_filesystem(struct target *target, struct error *err)
 {
 	if (filesystem_mount(target->path, target->dir, target->fs.type, target->fs.mount_options,
@@ -131,7 +171,8 @@ static int mount_filesystem(struct target *target, struct error *err)
 
 int block_reset(struct target *target, const struct fs_spec *fs, struct error *err)
 {
-	if (workdir_unmount(target, err) || claim(target, err) || empty(target, err))
+	if (workdir_unmount(target, err) || claim(target, err) || empty(target, err) ||
+	    suit_size(target, fs, err))
 		return -1;
 	if (!fs)
 		return 0;

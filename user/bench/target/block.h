@@ -15,6 +15,9 @@ int block_attach(struct target *target, struct error *err);
 /* The rest of opening, once the kind is settled. */
 int block_prepare(struct target *target, const struct target_request *request, struct error *err);
 
+/* The size that @target has under @fs, which may be NULL. Only a scratch device changes with that. */
+uint64_t block_size_under(const struct target *target, const struct fs_spec *fs);
+
 /* Leaves the device free for others to mount, if it was claimed. */
 void block_let_go(struct target *target);
 

@@ -25,6 +25,7 @@ struct target_request {
 	const struct target_kind *kind;
 	const char *path;
 	uint64_t scratch_bytes;
+	uint64_t scratch_files; /* that it may grow for, under a filesystem that needs it to */
 	bool needs_filesystem;
 	bool only_reads; /* leave a device or file that the user named as it is */
 	bool changes_settings; /* of an mdram device */
@@ -44,6 +45,7 @@ struct target {
 	bool cannot_empty; /* it has no discard; known after the first target_reset() */
 	dev_t devno;
 	uint64_t size, sector_size; /* of a device or a file; the second is 0 if unknown */
+	uint64_t least_size, files; /* of a scratch device, as they were asked for */
 	char contents[256]; /* what writing will destroy */
 	struct error fallback; /* why a scratch target is not of a better kind */
 
@@ -55,6 +57,7 @@ struct target {
 
 	int fd; /* the device or file */
 	int claim_fd; /* keeps others from mounting the device while we do not */
+	int memory_fd; /* behind a scratch loop device */
 	int undo;
 	bool mounted;
 	struct fs_spec fs;
@@ -91,6 +94,9 @@ struct target_kind {
 	int (*flush)(const struct target *target, struct error *err);
 	/* *@room starts as the target's size, with no limit on inodes. */
 	int (*room)(const struct target *target, struct room *room, struct error *err);
+
+	/* Of a scratch device, while it is empty and unmounted. */
+	int (*resize)(struct target *target, uint64_t size, struct error *err);
 
 	/* Optional. Follows a flush. */
 	int (*drop_caches)(struct target *target, struct error *err);

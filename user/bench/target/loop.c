@@ -54,10 +54,16 @@ static int loop_open(struct target *target, const struct target_request *request
 	if (memory < 0 || ftruncate(memory, (off_t)target->size) ||
 	    (!request->dry_run && configure_loop(target, control, memory)))
 		result = error_errno(err, "cannot set up a loop device");
-	if (memory >= 0)
-		close(memory);
+	target->memory_fd = memory;
 	close(control);
 	return result;
+}
+
+static int loop_resize(struct target *target, uint64_t size, struct error *err)
+{
+	if (ftruncate(target->memory_fd, (off_t)size) || ioctl(target->fd, LOOP_SET_CAPACITY))
+		return error_errno(err, "cannot resize %s", target->path);
+	return 0;
 }
 
 const struct target_kind loop_kind = {
@@ -65,5 +71,6 @@ const struct target_kind loop_kind = {
 	.unmade_name = "the scratch loop device",
 	.stand_in_name = "a loop device over memory",
 	.open = loop_open,
+	.resize = loop_resize,
 	BLOCK_OPERATIONS,
 };

@@ -28,9 +28,15 @@ static int mdram_open(struct target *target, const struct target_request *reques
 	return 0;
 }
 
+static int mdram_resize(struct target *target, uint64_t size, struct error *err)
+{
+	return control_resize(&target->mdram, size, true, err);
+}
+
 const struct target_kind mdram_kind = {
 	.name = "mdram",
 	.unmade_name = "the scratch mdram device",
 	.open = mdram_open,
+	.resize = mdram_resize,
 	BLOCK_OPERATIONS,
 };

@@ -41,7 +41,9 @@ int target_set_open(struct target_set *set, const struct target_request *request
 {
 	struct target *target = set->items[set->count++] = alloc_zeroed(1, sizeof(*target));
 
-	*target = (struct target){ .fd = -1, .claim_fd = -1, .mdram.scratch_fd = -1 };
+	*target = (struct target){
+		.fd = -1, .claim_fd = -1, .memory_fd = -1, .mdram.scratch_fd = -1
+	};
 	if (request->kind ? open_as(target, request->kind, request, err)
 			  : open_scratch(target, request, err))
 		return -1;
@@ -58,6 +60,8 @@ static int target_close(struct target *target, struct error *err)
 	block_let_go(target);
 	if (target->fd >= 0)
 		close(target->fd);
+	if (target->memory_fd >= 0)
+		close(target->memory_fd);
 	if (hurry_end(target, result ? NULL : err))
 		result = -1;
 	control_release(&target->mdram);
@@ -195,7 +199,7 @@ void target_describe(const struct target *target, const struct fs_spec *fs, bool
 
 	string_set(&info->kind, "%s", kind->name);
 	string_set(&info->path, "%s", target->path);
-	info->size_bytes = target->size;
+	info->size_bytes = block_size_under(target, fs);
 	info->scratch = target->scratch;
 	if (!kind->is_device && !kind->is_filesystem) {
 		if (!mountpoint_find(target->dir[0] ? target->dir : target->path, &mount))
