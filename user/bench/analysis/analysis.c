@@ -4,6 +4,7 @@
 #include "bench/analysis/budget/flames.h"
 #include "bench/analysis/compare/compare.h"
 #include "bench/analysis/stats/io_summary.h"
+#include "bench/analysis/stats/noise.h"
 #include "bench/analysis/stats/stats.h"
 #include "bench/analysis/stats/summary.h"
 #include "bench/analysis/verdict/cautions.h"
@@ -14,7 +15,6 @@
 /* A busy sibling thread costs less than this. Two virtual CPUs on one core cost more. */
 #define SLOWED 1.8
 #define COLD 1.5
-#define UNCERTAIN 0.1 /* the spread, over the root of the number of samples */
 
 void analysis_run(struct result *result)
 {
@@ -57,18 +57,8 @@ bool analysis_trace_was_cold(const struct level *level)
 	return level_trace_slowdown(level) > COLD;
 }
 
-static bool is_uncertain(const struct level *level)
-{
-	return level->derived.spread > UNCERTAIN * sqrt((double)level->nr_samples);
-}
-
 bool analysis_wants_samples(const struct run *run)
 {
-	const struct level *one = run_one_worker(run), *top;
-
-	if (!one)
-		return false;
-	top = &run->levels[run->nr_levels - 1];
-	return top != one && top->derived.seconds >= SHORTEST_SAMPLE_SECONDS &&
-	       (is_uncertain(one) || is_uncertain(top));
+	return noise_of(run).factor > 1 &&
+	       run->levels[run->nr_levels - 1].derived.seconds >= SHORTEST_SAMPLE_SECONDS;
 }

@@ -11,6 +11,27 @@
 
 #define MOST_SITES 5
 
+/*
+ * At a limit that was set, a worker that got a CPU sooner would only wait for the device. The
+ * throttle's own timers can even fill a CPU, so that no worker is ever seen to sleep.
+ */
+static void blame_set_limit(struct time_split *split)
+{
+	for (struct stage_split *s = split->stages; s < split->stages + NR_STAGES; s++) {
+		stage_move(s, TIME_CPU_WAIT, TIME_DEVICE, s->seconds[TIME_CPU_WAIT]);
+		stage_move(s, TIME_INFLATION, TIME_DEVICE, s->seconds[TIME_INFLATION]);
+		s->crowded[TIME_DEVICE] = 0;
+	}
+}
+
+static void complete_split(const struct level_splits *splits, struct time_split *split)
+{
+	if (splits->alone)
+		split_find_inflation(split, &splits->alone->typical);
+	if (splits->is_at_set_limit)
+		blame_set_limit(split);
+}
+
 void level_splits_init(struct level_splits *splits, struct level_in_run at,
 		       const struct level_splits *alone)
 {
@@ -19,13 +40,14 @@ void level_splits_init(struct level_splits *splits, struct level_in_run at,
 					 .alone = alone };
 	splits->typical = split_of_level(at.level, splits->samples);
 	splits->traced = split_of_trace(at.level);
+	splits->is_at_set_limit = device_load(at.run, at.level).is_at_set_limit;
+	complete_split(splits, &splits->typical);
+	for (size_t i = 0; i < at.level->nr_samples; i++)
+		complete_split(splits, &splits->samples[i]);
 	if (!alone)
 		return;
 	splits->growth = calibration_growth(at.level, alone->at.level);
 	splits->noise = cpu_time_noise(alone->at.level);
-	split_find_inflation(&splits->typical, &alone->typical);
-	for (size_t i = 0; i < at.level->nr_samples; i++)
-		split_find_inflation(&splits->samples[i], &alone->typical);
 }
 
 void level_splits_release(struct level_splits *splits)

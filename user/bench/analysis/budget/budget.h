@@ -19,6 +19,7 @@ struct level_splits {
 	struct time_split *samples;
 	struct time_split typical, traced;
 	const struct level_splits *alone; /* those of one worker, which may be these; or NULL */
+	bool is_at_set_limit; /* as in struct device_load */
 	double growth; /* calibration_growth() over one worker */
 	double noise; /* cpu_time_noise() of one worker */
 };

@@ -24,6 +24,7 @@ METRIC(write_ios, s->usage.device.writes, s->seconds)
 METRIC(read_ios, s->usage.device.reads, s->seconds)
 METRIC(write_rate, sample_written_bytes(s), s->seconds)
 METRIC(read_rate, sample_read_bytes(s), s->seconds)
+METRIC(latency_share, s->usage.limits.latency_seconds, s->latency.mean)
 
 double sample_work_cpu_seconds(const struct sample *sample)
 {
@@ -42,12 +43,21 @@ static double share_of_io_max(const struct level *level)
 			 quotient(level_median(level, read_ios), limits->reads)));
 }
 
+/* A call that returns sooner than the set latency was served by a cache. */
+static double share_of_throttle(const struct level *level, double bytes_per_s)
+{
+	double latency = level_median(level, latency_share);
+
+	return fmax(quotient(bytes_per_s, level->samples[0].usage.limits.bytes),
+		    latency <= 1 ? latency : NAN);
+}
+
 /* A short raw test gets a burst past io.max, so the limit itself is the better measure. */
 struct device_load device_load(const struct run *run, const struct level *level)
 {
 	const struct level_summary *summary = &level->derived;
 	double bytes = level_median(level, write_rate) + level_median(level, read_rate);
-	double io_max = share_of_io_max(level);
+	double io_max = share_of_io_max(level), throttle = share_of_throttle(level, bytes);
 	struct device_load load = {
 		.share = fmax(summary->share_of_raw_bandwidth, summary->share_of_raw_ios),
 		.is_used = level->samples[0].usage.device.source == COUNTERS_UNAVAILABLE
@@ -62,7 +72,13 @@ struct device_load device_load(const struct run *run, const struct level *level)
 		load.share = io_max;
 		load.capacity = CAPACITY_IO_MAX;
 	}
+	if (throttle >= SATURATED && !(io_max > throttle)) {
+		load.share = throttle;
+		load.capacity = CAPACITY_THROTTLE;
+	}
 	load.is_saturated = load.is_used && load.share >= SATURATED;
+	load.is_at_set_limit = load.is_saturated && (load.capacity == CAPACITY_IO_MAX ||
+						     load.capacity == CAPACITY_THROTTLE);
 	return load;
 }
 

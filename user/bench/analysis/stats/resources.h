@@ -14,9 +14,11 @@ struct device_load {
 		CAPACITY_BANDWIDTH,
 		CAPACITY_IO_RATE,
 		CAPACITY_IO_MAX,
+		CAPACITY_THROTTLE, /* of mdram */
 	} capacity;
 	bool is_used; /* I/O was done, or cannot be ruled out */
 	bool is_saturated;
+	bool is_at_set_limit; /* saturated, at a capacity that no CPU could raise */
 };
 
 /* Needs the level's summary. */

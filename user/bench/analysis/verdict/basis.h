@@ -11,6 +11,7 @@ enum reason {
 	REASON_SCALES,
 	REASON_DEVICE_SETS_PACE, /* of a run that scales */
 	REASON_TOO_SHORT,
+	REASON_NOISY, /* too much so to tell whether it scales */
 	REASON_SAMPLES_DIFFER,
 	REASON_CONFIRMED, /* an experiment chose it */
 	REASON_REFUTED, /* the experiments cleared the first of the ranking */

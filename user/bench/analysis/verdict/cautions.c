@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "bench/analysis/stats/noise.h"
 #include "bench/analysis/stats/resources.h"
 #include "bench/analysis/stats/summary.h"
 #include "bench/result/facts.h"
@@ -132,6 +133,22 @@ static void warn_of_samples(struct run *run)
 			    SHORTEST_SAMPLE_SECONDS * 1e3);
 }
 
+static void warn_of_noise(struct run *run)
+{
+	struct noise noise = noise_of(run);
+
+	if (noise.too_fast)
+		strings_add(
+			&run->derived.cautions,
+			"The speed-ups cannot be trusted: %u workers seem to do the work of %.1f, so something slowed the one that ran alone.",
+			noise.too_fast->concurrency, noise.too_fast->derived.effective_concurrency);
+	else if (noise.scattered)
+		strings_add(
+			&run->derived.cautions,
+			"The speed-ups cannot be trusted: the samples at N=%u vary by %.0f%%. Take more with --repeat.",
+			noise.scattered->concurrency, 100 * noise.scattered->derived.spread);
+}
+
 static void warn_of_cached_direct_io(const struct result *result, struct run *run)
 {
 	for (size_t i = 0; result_is_direct(result) && i < run->nr_levels; i++) {
@@ -203,6 +220,7 @@ void cautions_fill(const struct result *result, struct run *run)
 	if (result->environment.emulated)
 		strings_add(&run->derived.cautions,
 			    "The CPU is emulated: these timings say nothing of real hardware.");
+	warn_of_noise(run);
 	warn_of_busy_machine(result, run);
 	warn_of_scaling_traps(result, run);
 	warn_of_cached_direct_io(result, run);

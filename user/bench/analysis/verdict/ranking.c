@@ -73,6 +73,10 @@ static void divide_inflation(const struct level_splits *splits, const struct tim
 static void divide_kind(const struct level_splits *splits, const struct time_split *split,
 			const struct time_split *amounts, enum time_kind kind, double *shares)
 {
+	if (kind == TIME_WORK && splits->is_at_set_limit) {
+		shares[BOTTLENECK_DEVICE] = 1;
+		return;
+	}
 	if (kinds[kind].yields_to_cpu)
 		shares[BOTTLENECK_CPU] =
 			share_of(split_crowded(amounts, kind), split_seconds(amounts, kind));

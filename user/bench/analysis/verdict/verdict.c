@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "bench/analysis/verdict/verdict.h"
 
+#include "bench/analysis/stats/noise.h"
 #include "bench/analysis/stats/summary.h"
 #include "bench/analysis/verdict/experiments.h"
 #include "bench/analysis/verdict/wording.h"
@@ -29,6 +30,15 @@ static bool device_sets_pace(const struct verdict_basis *basis)
 	       (basis->load.is_saturated && basis->ranking.shares[BOTTLENECK_DEVICE] > SMALL_LOSS);
 }
 
+static bool noise_could_turn_it(const struct verdict_basis *basis)
+{
+	const struct level *level = basis->level;
+	double to_enough =
+		level->derived.effective_concurrency / ((1 - SMALL_LOSS) * level->concurrency);
+
+	return basis->has_scaling && fmax(to_enough, 1 / to_enough) < noise_of(basis->run).factor;
+}
+
 static void decide(struct verdict_basis *basis, enum bottleneck bottleneck, enum reason reason)
 {
 	basis->bottleneck = bottleneck;
@@ -41,6 +51,8 @@ static void apply_rules(struct verdict_basis *basis)
 
 	if (basis->level->derived.seconds < SHORTEST_SAMPLE_SECONDS)
 		decide(basis, BOTTLENECK_INCONCLUSIVE, REASON_TOO_SHORT);
+	else if (!basis->load.is_at_set_limit && noise_could_turn_it(basis))
+		decide(basis, BOTTLENECK_INCONCLUSIVE, REASON_NOISY);
 	else if (scales && device_sets_pace(basis))
 		decide(basis, BOTTLENECK_DEVICE, REASON_DEVICE_SETS_PACE);
 	else if (scales)

@@ -78,6 +78,8 @@ static void describe_summary(const struct verdict_basis *basis, struct verdict *
 
 	if (basis->reason == REASON_TOO_SHORT)
 		string_set(summary, "The samples are too short to judge.");
+	else if (basis->reason == REASON_NOISY)
+		string_set(summary, "The samples are too noisy: the speed-up cannot be trusted.");
 	else if (basis->reason == REASON_SCALES)
 		string_set(summary, "Nothing limits the scaling yet.");
 	else if (basis->reason == REASON_DEVICE_SETS_PACE)
@@ -259,11 +261,12 @@ static void describe_device(const struct verdict_basis *basis, struct verdict *v
 		[CAPACITY_BANDWIDTH] = "its top bandwidth",
 		[CAPACITY_IO_RATE] = "its top I/O rate",
 		[CAPACITY_IO_MAX] = "the cgroup's io.max",
+		[CAPACITY_THROTTLE] = "what its throttle allows",
 	};
 
 	if (!basis->load.is_used)
 		return;
-	if (basis->load.share <= LARGEST_SHARE_OF_RAW || basis->load.capacity == CAPACITY_IO_MAX)
+	if (basis->load.share <= LARGEST_SHARE_OF_RAW || basis->load.is_at_set_limit)
 		strings_add(&verdict->remarks, "The device ran at %.0f%% of %s.",
 			    100 * basis->load.share, capacities[basis->load.capacity]);
 	if (basis->level->samples[0].usage.device.source == COUNTERS_UNAVAILABLE)
