@@ -163,8 +163,9 @@ the phases need not add up. The maximum latency is the largest in any sample.
 	are outliers only if there is one at that end, or they are at most a fifth of all. The
 	spread, comparisons and the gate leave outliers out.
 
-*too_short*, *interrupted*
-	True if it took under 50 ms, or if a signal cut it short.
+*too_short*, *interrupted*, *unflushed*
+	True if it took under 50 ms, if a signal cut it short, or if its flush may not have reached
+	the storage.
 
 *latency*, *sync_latency*
 	The *mean_seconds*, *p50_seconds*, *p90_seconds*, *p99_seconds*, *p999_seconds* and

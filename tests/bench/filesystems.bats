@@ -74,3 +74,40 @@ load host
 	shows '[.runs[].target.path]' "[\"$work/a\",\"$work/b b\"]"
 	nothing_left
 }
+
+# mount_fuse: an ext4 behind a daemon, on $work/fuse.
+mount_fuse() {
+	[[ -w /dev/fuse ]] || skip 'needs FUSE'
+	mkdir "$work/fuse"
+	mkfs.ext4 -q -O ^has_journal "$work/fuse.image" 32M
+	fuse2fs "$work/fuse.image" "$work/fuse" 3>&-
+	mounts+=("$work/fuse")
+}
+
+@test "a flush that may stop short of the storage is noted, and not compared with a real one" {
+	local overlay
+	new_loop 32M
+	mkfs.ext4 -q "$dev"
+	mount_new "$dev"
+	mount_fuse
+	for overlay in rw volatile; do
+		mkdir "$work/$overlay" "$mnt/$overlay"{,-lower,-work}
+		mount -t overlay overlay "$work/$overlay" \
+			-o "$overlay,lowerdir=$mnt/$overlay-lower,upperdir=$mnt/$overlay,workdir=$mnt/$overlay-work"
+		mounts=("$work/$overlay" "${mounts[@]}")
+	done
+	local all=(--count 9 --concurrency 1 --vary "dir=$mnt,$work/fuse,$work/rw,$work/volatile")
+	local pairs='[.comparisons[] | [.baseline, .candidate] | map(split("/")[-1]) | join(" ")] | unique'
+
+	measure files "${all[@]}"
+	shows '[.runs[] | any(.cautions[]; test("may not reach the storage"))]' '[false,true,false,true]'
+	shows "$pairs" '["fuse volatile","mnt rw"]'
+	jq '.runs |= .[:1]' result.json >flushed.json
+	jq '.runs |= .[1:2]' result.json >fuse.json
+	run mdbench compare flushed.json fuse.json
+	is "$status" 1
+	contains "$output" 'in fuse.json the flush may not have reached'
+	# msync does reach a daemon.
+	measure msync "${all[@]}"
+	shows "$pairs" '["mnt fuse","mnt rw"]'
+}

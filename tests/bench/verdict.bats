@@ -97,3 +97,47 @@ names_file_lock() {
 	measure read --sharing private --concurrency 1,2 --repeat 3 --count 3000 --dir "$work"
 	mdbench report result.json --json | cmp - result.json
 }
+
+# traced_share CONDITION: of the time in the first run's traced pass, as a filter for jq.
+traced_share() {
+	echo "(.runs[0].levels[0].trace.states | (map(select($1).seconds) | add // 0) / (map(.seconds) | add))"
+}
+
+@test "btrfs and XFS get a device on which they do not run short, and a short one's wait is named" {
+	local files=(files --concurrency 1 --repeat 2) short='.site // "" | test("reserve|xfs_flush_inodes")'
+	needs_root
+	grep -qw btrfs /proc/filesystems && grep -qw xfs /proc/filesystems || skip 'needs btrfs and XFS'
+	measure "${files[@]}" --count 100 --fs btrfs --device-size 200M
+	needs_trace
+	shows '.runs[0].target.size_bytes / 1048576' 200
+	jq -e "$(traced_share '.kind == "unexplained"') < 0.05 and
+		any(.runs[0].levels[0].trace.stacks[]; .frames | test(\"btrfs_reserve_metadata\"))" result.json
+	measure "${files[@]}" --count 500 --vary fs=btrfs,ext4
+	shows '[.runs[].target.size_bytes / 1073741824]' '[8,1]'
+	jq -e "$(traced_share "$short") < 0.1" result.json
+	measure files --dry-run --concurrency 1 --count 30000 --fs xfs
+	shows '.runs[0].target.size_bytes / 1073741824' 2
+}
+
+@test "another disk's flusher and journal are never named, traced or sampled" {
+	local own user
+	new_loop 64M
+	mkfs.ext4 -q "$dev"
+	mount_new "$dev"
+	chmod 777 "$mnt"
+	own="[\"flush-$(<"/sys/block/${dev#/dev/}/dev")\", \"jbd2/${dev#/dev/}-8\", \"${dev#/dev/}\"]"
+	new_loop 64M
+	start raw --device "$dev" --force --buffered --pattern randwrite --size 8M --concurrency 1 --repeat 1000 --duration 0.02
+	mkdir results
+	cd results
+	for user in root nobody; do
+		[[ $user == root ]] || unprivileged
+		measure exec --dir "$mnt" --concurrency 1 --repeat 3 -- \
+			sh -c 'sleep 0.2; head -c 4M /dev/zero | split -b 8k'
+		shows "[.. | objects | (.helper, .busiest_helper) | strings |
+			scan(\"flush-[0-9:]+|jbd2/.*|loop[0-9]+\")] | unique - $own" '[]'
+		[[ $user != root ]] || jq -e --argjson own "$own" '.runs[0].levels[0].trace |
+			.source != "trace" or any(.states[]; .helper == $own[0])' result.json
+	done
+	ends_with TERM 143
+}

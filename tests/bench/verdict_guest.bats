@@ -47,3 +47,22 @@ confined() {
 	jq -e '.runs[0].levels[0].trace | .source == "trace" and
 		any(.states[]; .kind == "device" and (.site // "" | test("lock_inode|flock")) and .seconds > 0.2)' result.json
 }
+
+@test "beside another tracer of the scheduler, a sleep has its true site" {
+	[[ $MDRAM_KERNEL != uml* ]] || skip 'User-Mode Linux cannot be traced'
+	mkdir tracing
+	mount -t tracefs tracefs tracing
+	echo 1 >tracing/events/sched/sched_switch/enable
+	mdbench exec --dir . --concurrency 1 --repeat 2 --output result.json -- sleep 0.2
+	echo 0 >tracing/events/sched/sched_switch/enable
+	jq -e '.runs[0].levels[0].trace | any(.states[]; .kind == "sleep" and .site == "do_nanosleep") and
+		all(.stacks[]; .frames | test("traceiter") | not)' result.json
+}
+
+@test "a throttle that is reached is the limit, and is saved with the sample" {
+	new 16M
+	mdbench raw --device "$dev" --quick --pattern read --size 1M --block-size 64k --concurrency 1 \
+		--repeat 1 --duration 1 --vary mdram.bandwidth=2M --output result.json
+	jq -e '.runs[0] | .levels[0].samples[0].limits.bytes == 2097152 and .verdict.bottleneck == "device" and
+		any(.verdict.evidence[]; test("its throttle"))' result.json
+}

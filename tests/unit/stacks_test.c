@@ -44,6 +44,7 @@ static void a_sleep_gets_its_kind_and_its_site(void **state)
 		  "fuse_wait_on_page_writeback" },
 		{ "schedule nfs_wait_bit_killable __wait_on_bit __nfs_lookup_revalidate", "device",
 		  "nfs_wait_bit_killable" },
+		{ "schedule wait_on_commit __nfs_commit_inode", "device", "wait_on_commit" },
 		{ "schedule rwsem_down_write_slowpath down_write fuse_file_write_iter", "lock",
 		  "fuse_file_write_iter" },
 		/* Another tracer is on the same tracepoint, and on the function that sleeps. */

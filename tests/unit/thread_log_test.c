@@ -98,6 +98,7 @@ static void open_scene(bool has_quota)
 		swap(-2, 0, thread, "schedule futex_wait_queue", IDLE);
 	}
 	flush(-1, FLUSHER, "flush-8:1");
+	swap(-1, 0, FLUSHER, "schedule worker_thread kthread", IDLE);
 	swap(-1, 0, IDLE, NULL, A);
 	swap(-1, 1, IDLE, NULL, B);
 }
@@ -223,7 +224,6 @@ static void a_flusher_is_named_after_the_disk_that_it_flushes_now(void **state)
 	flush(-1, FLUSHER, "flush-8:16");
 	wait_for_the_flusher();
 	flush(10, FLUSHER, "flush-8:1");
-	profile(10, 1, FLUSHER, FLUSHING);
 	wake(100, FLUSHER, RUNNER);
 	assert_spent(WRITEBACK, NULL, 2 * 100);
 	assert_string_equal(scene.trace->states[0].helper, "flush-8:1");

@@ -398,6 +398,80 @@ static void a_pass_that_ran_apart_or_lost_events_is_noted(void **state)
 	result_free(result);
 }
 
+/* Every sample of one worker takes @slower times as long as it should, times its own of @scatter. */
+static struct result *with_one_slowed(struct result *result, double slower, double scatter)
+{
+	for (int i = 0; i < SAMPLES; i++)
+		result->runs->levels->samples[i].seconds *= slower * (1 + scatter * (i - 1));
+	analysis_run(result);
+	return result;
+}
+
+static bool is_distrusted(const struct result *result)
+{
+	const struct strings *cautions = &result->runs->derived.cautions;
+
+	for (size_t i = 0; i < cautions->count; i++)
+		if (strstr(cautions->items[i], "cannot be trusted"))
+			return true;
+	return false;
+}
+
+static void noise_is_told_and_leaves_open_what_it_could_turn(void **state)
+{
+	static const struct {
+		double lock, slower, scatter;
+		bool is_distrusted;
+		const char *verdict;
+	} cases[] = {
+		{ 0, 1.05, 0.05, false, "none" },     { 0, 1.15, 0, true, "none" },
+		{ 0, 1.85, 0, true, "inconclusive" }, { 0.2, 1, 0.4, true, "inconclusive" },
+		{ 4, 1, 0.4, true, "locks" },
+	};
+
+	(void)state;
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		struct result *result = with_one_slowed(PLANT({ [TIME_LOCK] = cases[i].lock }),
+							cases[i].slower, cases[i].scatter);
+
+		assert_int_equal(is_distrusted(result), cases[i].is_distrusted);
+		assert_int_equal(analysis_wants_samples(result->runs), cases[i].is_distrusted);
+		assert_string_equal(bottleneck_names[verdict_of(result)->bottleneck],
+				    cases[i].verdict);
+		result_free(result);
+	}
+}
+
+/* The top level reads 100 MB a second, in calls of 1 ms. */
+static struct result *throttled(struct result *result, struct device_limits limits)
+{
+	for (int i = 0; i < SAMPLES; i++) {
+		struct sample *sample = &result->runs->levels[1].samples[i];
+
+		sample->usage.device =
+			(struct device_usage){ .source = COUNTERS_DEVICE,
+					       .read_bytes = (uint64_t)(1e8 * sample->seconds) };
+		sample->usage.limits = limits;
+		sample->latency.mean = 1e-3;
+	}
+	return result;
+}
+
+#define THROTTLED(plant, ...) throttled(plant, (struct device_limits){ __VA_ARGS__ })
+
+static void a_set_limit_that_is_reached_decides_though_the_cpus_are_full(void **state)
+{
+	(void)state;
+	expect(THROTTLED(PLANT({ [TIME_CPU_WAIT] = 3 }), .bytes = 1.04e8), "device", "",
+	       "device (100%");
+	expect(THROTTLED(PLANT({ [TIME_INFLATION] = 3 }), .read_bytes = 1e8), "device", "",
+	       "device (100%");
+	expect(THROTTLED(PLANT({ 0 }), .latency_seconds = 0.9e-3), "device", "in_work",
+	       "sets its pace");
+	expect(THROTTLED(PLANT({ [TIME_CPU_WAIT] = 3 }), .bytes = 2e8, .latency_seconds = 5e-3),
+	       "cpu", "run queue", "CPUs (100%");
+}
+
 static void a_failed_run_has_no_verdict(void **state)
 {
 	struct result *result = PLANT({ [TIME_LOCK] = 1 });
@@ -423,6 +497,8 @@ int main(void)
 		cmocka_unit_test(one_level_shows_where_the_time_went),
 		cmocka_unit_test(advice_is_possible_and_new),
 		cmocka_unit_test(a_pass_that_ran_apart_or_lost_events_is_noted),
+		cmocka_unit_test(noise_is_told_and_leaves_open_what_it_could_turn),
+		cmocka_unit_test(a_set_limit_that_is_reached_decides_though_the_cpus_are_full),
 		cmocka_unit_test(a_failed_run_has_no_verdict),
 	};
 

@@ -70,9 +70,20 @@ bool result_is_direct(const struct result *result)
 	return string_equal(pairs_get(&result->settings, "direct"), "true");
 }
 
+bool run_is_unflushed(const struct run *run)
+{
+	return run->nr_levels && run->levels->nr_samples && run->levels->samples->unflushed;
+}
+
+bool runs_differ_in_flush(const struct run *a, const struct run *b)
+{
+	return run_is_unflushed(a) != run_is_unflushed(b) && !run_is_in_memory(a) &&
+	       !run_is_in_memory(b);
+}
+
 bool runs_do_same_work(const struct run *a, const struct run *b)
 {
-	return agree_on(&a->variant, &b->variant, "pattern") &&
+	return !runs_differ_in_flush(a, b) && agree_on(&a->variant, &b->variant, "pattern") &&
 	       agree_on(&a->variant, &b->variant, KEY_BLOCK_SIZE) &&
 	       agree_on(&a->variant, &b->variant, KEY_DEPTH);
 }

@@ -30,6 +30,11 @@ bool result_is_direct(const struct result *result);
 /* The two differ in nothing that changes the work itself, so their times can be compared. */
 bool runs_do_same_work(const struct run *a, const struct run *b);
 
+bool run_is_unflushed(const struct run *run);
+
+/* Only one of them paid for its flush. A filesystem in memory has none to pay for. */
+bool runs_differ_in_flush(const struct run *a, const struct run *b);
+
 /* Of two results: each was given a depth, as a variant or as an option, and not the same. */
 bool runs_differ_in_depth(const struct result *a, const struct run *run_a, const struct result *b,
 			  const struct run *run_b);

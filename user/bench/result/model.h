@@ -108,6 +108,7 @@ struct sample {
 	uint64_t path_components; /* looked up, by workloads that count them */
 	double decode_seconds; /* the CPU time of all workers that went on decompressing */
 	bool interrupted; /* it ends at a signal, without its flush */
+	bool unflushed; /* it asked for a flush that may not have reached the storage */
 	struct latency latency;
 	struct direction read, write;
 	uint64_t syncs;

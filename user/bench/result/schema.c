@@ -160,6 +160,7 @@ const struct field sample_fields[] = {
 	{ FIELD(OBJECT, sync_latency), .fields = latency_fields, IF_SET(syncs) },
 	{ FIELD(MEASURED, decode_seconds) },
 	{ FIELD(BOOL, interrupted) },
+	{ FIELD(BOOL, unflushed) },
 	{ ARRAY(timeline, point_fields, MAX_TIMELINE_POINTS) },
 	{ ARRAY(phases, phase_fields, MOST_PHASES) },
 	{ USAGE(NUMBER, user_seconds) },

@@ -201,6 +201,15 @@ static void add_counts(const struct sampler *sampler, struct phase *phase)
 	sample->payload_bytes += phase->payload_bytes;
 }
 
+static bool loses_flush(const struct sampler *sampler, const struct phase_spec *spec)
+{
+	const struct target *target = sampler->order->target;
+
+	if (spec->flush == FLUSH_ITSELF)
+		return target->loses_fsync;
+	return target->loses_flush && ends_with_flush(spec, sampler->job.params);
+}
+
 static int run_phase(struct sampler *sampler, const struct phase_spec *spec)
 {
 	struct sample *sample = sampler->sample;
@@ -220,6 +229,7 @@ static int run_phase(struct sampler *sampler, const struct phase_spec *spec)
 	pool_run(sampler->pool, step_leave, sampler, NULL);
 	probe_stop(sampler->probe, &sample->usage);
 	add_counts(sampler, &phase);
+	sample->unflushed |= loses_flush(sampler, spec);
 	/* A lone phase is the sample itself. */
 	if (sampler->job.workload->phases[1].name) {
 		string_set(&phase.name, "%s", spec->name);

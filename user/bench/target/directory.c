@@ -23,6 +23,7 @@ static int directory_open(struct target *target, const struct target_request *re
 	if (workdir_is_among_devices(target->path, &st))
 		return error_set(err, EINVAL, "%s: this is where devices are; see --device", path);
 	workdir_examine(target, target->path, &st);
+	target->loses_flush |= traits_loses_syncfs(target->path);
 	if (!request->dry_run)
 		return workdir_make(target, target->path, false, err);
 	if (access(target->path, W_OK | X_OK))

@@ -42,6 +42,7 @@ struct target {
 	enum backing backing;
 	bool scratch, read_only;
 	bool hides_free_space; /* its filesystem reports no size, as ramfs does */
+	bool loses_flush, loses_fsync; /* its flush(), or any fsync, may not reach the storage */
 	bool cannot_empty; /* it has no discard; known after the first target_reset() */
 	dev_t devno;
 	uint64_t size, sector_size; /* of a device or a file; the second is 0 if unknown */

@@ -14,7 +14,10 @@
 #include "bench/system/walk.h"
 #include "lib/base/array.h"
 #include "lib/base/file.h"
+#include "lib/base/strings.h"
 #include "lib/base/units.h"
+#include "lib/block/filesystem.h"
+#include "lib/block/mountpoint.h"
 
 #define TRIAL_DIR "trial"
 #define TRIAL_FILE "file"
@@ -118,4 +121,30 @@ void traits_of_file(const char *path, struct fs_traits *traits)
 {
 	if (lacks_direct_io(AT_FDCWD, path))
 		traits->lacks |= LACKS_DIRECT_IO;
+}
+
+bool traits_loses_fsync(const char *path)
+{
+	struct mountpoint mount;
+
+	return !mountpoint_find(path, &mount) && mount.ignores_sync;
+}
+
+/*
+ * No trial can show this. Without a block device, syncfs() only hands the data to a server, a daemon
+ * or a lower filesystem, unless the filesystem does more. FUSE, 9p, SMB and eCryptfs do not.
+ */
+bool traits_loses_syncfs(const char *path)
+{
+	static const char *const thorough[] = { "nfs",	 "nfs4",  "ceph", "virtiofs", "bcachefs",
+						"btrfs", "ubifs", "zfs",  "jffs2" };
+	struct mountpoint mount;
+
+	/* An upper layer that is out of sight is taken to be on a disk, and overlayfs flushes it. */
+	if (mountpoint_find_writer(path, &mount) || filesystem_is_memory(mount.fstype))
+		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(thorough); i++)
+		if (!strcmp(mount.fstype, thorough[i]))
+			return false;
+	return !mount.devno || string_starts(mount.fstype, "fuse");
 }

@@ -33,4 +33,8 @@ int traits_of_directory(const char *dir, bool for_tree, struct fs_traits *traits
 			struct error *err);
 void traits_of_file(const char *path, struct fs_traits *traits);
 
+/* Whether that call may return with the data of the filesystem at @path not yet on its storage. */
+bool traits_loses_fsync(const char *path);
+bool traits_loses_syncfs(const char *path);
+
 #endif

@@ -107,6 +107,7 @@ void workdir_examine(struct target *target, const char *path, const struct stat 
 	target->sector_size = backing_sector_size(st->st_dev);
 	target->backing = backing_of_path(path);
 	target->hides_free_space = !statfs(path, &fs) && !fs.f_blocks;
+	target->loses_flush = target->loses_fsync = traits_loses_fsync(path);
 }
 
 int workdir_flush(const struct target *target, struct error *err)

@@ -167,6 +167,25 @@ static bool are_paired(const struct result *a, size_t i, const struct result *b,
 	       rank_among_equals(a, i) == rank_among_equals(b, j);
 }
 
+static int check_flushes(const struct result_set *baseline, const struct result_set *candidate,
+			 struct error *err)
+{
+	const struct result *a = baseline->result, *b = candidate->result;
+
+	for (size_t i = 0; i < a->nr_runs; i++)
+		for (size_t j = 0; j < b->nr_runs; j++)
+			if (are_paired(a, i, b, j) &&
+			    runs_differ_in_flush(&a->runs[i], &b->runs[j]))
+				return error_set(
+					err, EINVAL,
+					"different work: in %s the flush may not have reached the storage, and in %s it did",
+					(run_is_unflushed(&a->runs[i]) ? baseline : candidate)
+						->name,
+					(run_is_unflushed(&a->runs[i]) ? candidate : baseline)
+						->name);
+	return 0;
+}
+
 static void add_difference(struct result_diff *diff, const char *candidate_name, const char *key,
 			   const char *baseline, const char *candidate)
 {
@@ -232,7 +251,8 @@ int compare_results(struct result_diff *diff, const struct result_set *baseline,
 	size_t before = diff->comparisons.count, first_row = diff->gate ? diff->gate->nr_rows : 0;
 	bool was_busy;
 
-	if (result_sets_check_comparable(baseline, candidate, err))
+	if (result_sets_check_comparable(baseline, candidate, err) ||
+	    check_flushes(baseline, candidate, err))
 		return -1;
 	diff->workload = a->workload;
 	for (size_t i = 0; i < a->nr_runs; i++)

@@ -45,7 +45,7 @@ static bool have_same_rows(const struct result *a, const struct result *b)
 		const struct run *left = &a->runs[i], *right = &b->runs[i];
 
 		same = variants_equal(&left->variant, &right->variant) &&
-		       left->nr_levels == right->nr_levels;
+		       !runs_differ_in_flush(left, right) && left->nr_levels == right->nr_levels;
 		for (size_t j = 0; same && j < left->nr_levels; j++)
 			same = left->levels[j].concurrency == right->levels[j].concurrency;
 	}
@@ -78,9 +78,10 @@ static int pool(struct result_set *set, const struct result_set *other, struct e
 	if (result_sets_check_comparable(set, other, err))
 		return -1;
 	if (!have_same_rows(set->result, other->result))
-		return error_set(err, EINVAL,
-				 "%s has other variants or levels than the runs before it in %s",
-				 other->name, set->name);
+		return error_set(
+			err, EINVAL,
+			"%s has other variants or levels, or another flush, than the runs before it in %s",
+			other->name, set->name);
 	if (set->nr_runs == MAX_SAMPLES)
 		return error_set(err, E2BIG, "%s has more than the limit of %d runs", set->name,
 				 MAX_SAMPLES);

@@ -220,6 +220,11 @@ void cautions_fill(const struct result *result, struct run *run)
 	if (result->environment.emulated)
 		strings_add(&run->derived.cautions,
 			    "The CPU is emulated: these timings say nothing of real hardware.");
+	if (run_is_unflushed(run))
+		strings_add(
+			&run->derived.cautions,
+			"On %s the flush may not reach the storage, so these times are not compared with flushed work.",
+			run->target.fs ?: "this filesystem");
 	warn_of_noise(run);
 	warn_of_busy_machine(result, run);
 	warn_of_scaling_traps(result, run);

@@ -30,12 +30,16 @@ static bool device_sets_pace(const struct verdict_basis *basis)
 	       (basis->load.is_saturated && basis->ranking.shares[BOTTLENECK_DEVICE] > SMALL_LOSS);
 }
 
+/* A set limit decides whatever the speed-up is, and a loss that names no limit says more. */
 static bool noise_could_turn_it(const struct verdict_basis *basis)
 {
 	const struct level *level = basis->level;
 	double to_enough =
 		level->derived.effective_concurrency / ((1 - SMALL_LOSS) * level->concurrency);
 
+	if (basis->load.is_at_set_limit ||
+	    (basis->has_loss && basis->ranking.order[0] == BOTTLENECK_INCONCLUSIVE))
+		return false;
 	return basis->has_scaling && fmax(to_enough, 1 / to_enough) < noise_of(basis->run).factor;
 }
 
@@ -51,7 +55,7 @@ static void apply_rules(struct verdict_basis *basis)
 
 	if (basis->level->derived.seconds < SHORTEST_SAMPLE_SECONDS)
 		decide(basis, BOTTLENECK_INCONCLUSIVE, REASON_TOO_SHORT);
-	else if (!basis->load.is_at_set_limit && noise_could_turn_it(basis))
+	else if (noise_could_turn_it(basis))
 		decide(basis, BOTTLENECK_INCONCLUSIVE, REASON_NOISY);
 	else if (scales && device_sets_pace(basis))
 		decide(basis, BOTTLENECK_DEVICE, REASON_DEVICE_SETS_PACE);

@@ -67,7 +67,9 @@ static void add_block_device(struct strings *patterns, dev_t device)
 		add_flusher(patterns, link);
 	}
 	strings_add(patterns, "flush-%u:%u-fuseblk", major(device), minor(device));
-	strings_add(patterns, "xfs-cil/%s", name);
+	strings_add(patterns, "xfs-*/%s", name);
+	if (string_starts(name, "loop"))
+		strings_add(patterns, "loop%lu", strtoul(name + strlen("loop"), NULL, 10));
 	/* The journal may be on another device, and is named after that. */
 	if (!file_read_u64(&id, "/sys/fs/ext4/%s/journal_task", name) &&
 	    task_read_status((pid_t)id, (pid_t)id, &journal))
@@ -117,9 +119,15 @@ static const char *shared_name(const char *job)
 	return string_starts(job, "xfs-cil/") ? "xfs-cil/*" : job;
 }
 
+static bool serves_one_disk(const char *job)
+{
+	return helper_kind(job) != TIME_UNEXPLAINED || !fnmatch("xfs-*/*", job, 0) ||
+	       !fnmatch("loop[0-9]*", job, 0);
+}
+
 const char *disk_helpers_name(const struct disk_helpers *helpers, const char *job)
 {
-	if (helper_kind(job) == TIME_UNEXPLAINED)
+	if (!serves_one_disk(job))
 		return job;
 	for (size_t i = 0; i < helpers->patterns.count; i++)
 		if (!fnmatch(helpers->patterns.items[i], job, 0))

@@ -25,8 +25,8 @@ void disk_helpers_find(struct disk_helpers *helpers, const struct disks *disks);
 void disk_helpers_release(struct disk_helpers *helpers);
 
 /*
- * What to call a kernel thread that does @job, as helper_job() gives it. That is NULL if it flushes
- * or commits for another disk. The threads of several disks share a name. Any other name is @job.
+ * What to call a kernel thread that does @job, as helper_job() gives it. That is NULL if it works
+ * for another disk. The threads of several disks share a name. Any other name is @job.
  */
 const char *disk_helpers_name(const struct disk_helpers *helpers, const char *job);
 

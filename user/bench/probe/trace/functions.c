@@ -40,7 +40,7 @@ static const struct {
 	  WAITS(DEVICE) },
 	/* A file server, or FUSE's daemon, is the device of its filesystem. */
 	{ "__rpc_execute|rpc_wait_*|nfs_wait_on_request|wait_for_response|p9_client_*rpc|"
-	  "request_wait_answer",
+	  "wait_on_commit|request_wait_answer",
 	  WAITS(DEVICE) },
 	{ "__iomap_dio_rw|__blkdev_direct_IO*|ext4_read_bh|__ext4_get_inode_loc|"
 	  "do_get_write_access",

@@ -261,13 +261,19 @@ static void add_fork(struct thread_log *log, const struct event *event)
 	change(log, child, event, TASK_RUNNABLE, NULL);
 }
 
-/* One kernel worker flushes now this disk, and now that. */
+/* One kernel worker flushes now this disk, and now that. It may be done before any profile sample. */
 static void add_flush(struct thread_log *log, const struct event *event)
 {
 	struct thread *thread = thread_of(log, event->thread);
+	const struct function *frame = stacks_function(log->stacks, "wb_workfn");
 
-	if (thread)
-		thread->flusher_name = event->flusher;
+	if (!thread)
+		return;
+	identify(log, thread, event);
+	thread->flusher_name = event->flusher;
+	if (!is_flushing(thread->running_in))
+		thread->running_in = stacks_add(log->stacks, &frame, 1);
+	change(log, thread, event, TASK_RUNNING, thread->running_in);
 }
 
 /* A sample stands for the thread's time on a CPU until its next one. */

@@ -146,6 +146,7 @@ static void decode(struct tracer *tracer, const struct perf_ring *ring, const st
 	entry = (const char *)rest + sizeof(uint32_t);
 	event->thread = (pid_t)tracepoint_read_field(tracer->thread, entry);
 	if (event->type == EVENT_FLUSH) {
+		event->is_kernel_thread = true;
 		event->flusher = decode_flusher(tracer, tracer->other[source], entry);
 		return;
 	}
