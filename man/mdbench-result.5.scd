@@ -89,7 +89,8 @@ refused.
 	Each has its *command*, *destination* (device or file), *mode* (buffered, flushed or
 	direct), *bytes*, *seconds* and *bytes_per_s*, or the reason in *unavailable*.
 	*includes_start* is true if dd was timed from outside. *own_bytes_per_s* is mdbench's rate
-	on the same job. *foreign_share* is the share of the CPUs that other programs took.
+	on the same job. These are medians of *samples[]*, each with *seconds* and *own_seconds*.
+	*spread* and *own_spread* are their noise, as for a level. *foreign_share* is the share of the CPUs that other programs took.
 
 *experiments[]*
 	Each changed a *resource* (bandwidth, latency or cpus) from *before* to *after*, at one
@@ -105,11 +106,12 @@ refused.
 
 # LEVELS
 
-These are the keys of *levels[]*, with the report's columns in brackets. Times and rates come from
+These are the keys of *levels[]*, with the report's columns in brackets. The report leaves out a
+column that says nothing about the run. Times and rates come from
 the median sample, or from the middle two. Each CPU figure, phase and latency is a median of its own, so
 the phases need not add up. The maximum latency is the largest in any sample.
 
-*concurrency* (N)
+*concurrency* (workers)
 	The number of workers. The report marks it with \* for an *outlier*, and with ! for a sample
 	that is *too_short*.
 
@@ -123,23 +125,23 @@ the phases need not add up. The maximum latency is the largest in any sample.
 *device_bytes_per_s*, *device_ios_per_s*
 	The rates that reached the device.
 
-*share_of_raw* (of raw)
+*share_of_raw* (device use)
 	Those rates, divided by the raw test's for the same kind of I/O and the same level. Reads
 	and writes add up, and the larger of the shares of bytes and of I/Os counts. Outside the
 	*raw* workload, the share of I/Os is that of the writes in *ios_per_s*. A share above 125%
 	is left out, since the raw test then found no limit.
 
-*busy_cpus* (CPUs), *cpu_seconds_per_op*
+*busy_cpus* (busy CPUs), *cpu_seconds_per_op*
 	The CPU time for each second and for each operation, with that of kernel threads.
 
-*spread*
+*spread* (noise)
 	Half the range of the samples, divided by their median.
 
-*effective_concurrency* (effective), *work_effective_concurrency* (no flush)
+*effective_concurrency* (speed-up), *work_effective_concurrency*
 	The rate of N workers divided by the rate of one, with and without the flush. The bar draws the
 	first, and its dots continue to N.
 
-*slowdown_per_worker* (slowdown)
+*slowdown_per_worker* (each is slower by)
 	N divided by the effective concurrency.
 
 *ideal_concurrency*

@@ -49,9 +49,9 @@ after its commas.
 	access alone, where the user may ask for that.
 
 *dd*
-	Runs *dd*(1) with *bs=1024k count=500* to the device and to a file on it: buffered, flushed
+	Runs *dd*(1) with *bs=1024k count=100* to the device and to a file on it: buffered, flushed
 	and direct. *--block-size* and *--size* change that. Without *--size*, it writes at most
-	65,536 blocks.
+	16,384 blocks.
 
 *stat*
 	Each worker calls *stat*(2) 100,000 times on its own file. By default it runs at all three
@@ -86,7 +86,7 @@ after its commas.
 	Runs _N_ alone.
 
 *--repeat* _N_
-	The samples of each level: 5, or 3 for *extract*, *raw* and with *--quick*. With 1, there is no
+	The samples of each level or row of dd: 5, or 3 for *extract*, *raw* and with *--quick*. With 1, there is no
 	traced pass.
 
 *--quick*

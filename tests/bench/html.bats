@@ -20,7 +20,7 @@ height() {
 
 	for file in "$SAVED" "$PLANTED"/*.json; do
 		said=$(mdbench report "$file" --html page.html | sed -nE 's/^No number of CPUs .* than ([0-9.]+) .*/\1/p')
-		is "$(sed -nE 's/.*>at most ([0-9.]+) on any number of CPUs<.*/\1/p' page.html)" "$said"
+		is "$(sed -nE 's/.* on any number of CPUs: ([0-9.]+)<.*/\1/p' page.html)" "$said"
 		cpus=$(height ideal) ceiling=$(height ceiling)
 		best=$(sed -nE '/<g class=effective>/s/.*points="([^"]*)".*/\1/p' page.html |
 			grep -oE ',[0-9.]+' | tr -d , | sort -n | sed -n 1p)

@@ -57,6 +57,30 @@ dd_rows() {
 	dd_rows buffered .includes_start false
 }
 
+# timed_dd SCRIPT: a dd that logs its flag in $PWD/calls, and claims $time. $call counts that flag's calls.
+timed_dd() {
+	impostor dd '[[ $1 != --version ]] || exec echo "dd (coreutils)"
+		echo "${5-buffered}" >>'"$PWD"'/calls
+		call=$(grep -cx -- "${5-buffered}" '"$PWD"'/calls) time=1
+		'"$1"'
+		"$real" "$@" 2>&1 | sed "s/copied, [^ ]*/copied, $time/"'
+}
+
+@test "dd's rows take turns for --repeat rounds, and each figure is a median" {
+	needs_root
+	timed_dd 'time=$((call * call))'
+	measure dd --size 64k --repeat 3
+	is "$(xargs <calls)" "$(printf 'buffered conv=fsync oflag=direct %.0s' {1..6} | xargs)"
+	shows '.runs[0].dd[3] | [.samples[].seconds, .seconds | floor]' '[4,16,36,16]'
+	shows '.runs[0].dd | all(.own_bytes_per_s * (.samples | map(.own_seconds) | sort[1]) | round == 65536)' true
+}
+
+@test "without --repeat, a row of dd whose samples differ gets more" {
+	timed_dd '[[ ${5-} != conv=fsync ]] || time=$((call * call))'
+	"${launcher[@]}" mdbench dd --dir "$work" --size 64k --quick --json >result.json
+	dd_rows flushed '.samples | length > 3' true
+}
+
 @test "a tar that is not GNU's is refused by name" {
 	impostor tar 'exec bsdtar "$@"'
 	measure_fails "$PWD/bin/tar is not GNU tar" --dir "$work" --engine tar "${SMALL[@]}"

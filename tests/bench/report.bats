@@ -50,10 +50,10 @@ headings() {
 	LC_ALL=C.UTF-8 TERM=xterm mdbench report "$SAVED" >text
 	cat text
 	[ "$(wc -L <text)" -le 80 ]
-	[ "$(wc -l <text)" -le 31 ]
+	[ "$(wc -l <text)" -le 30 ]
 	grep -q '#\.\.' text
 	contains "$(sed -n 2p text)" 'Verdict A close call: one kernel thread'
-	[ "$(grep -c '^dd ' text)" -eq 6 ]
+	[ "$(grep -c '^of=' text)" -eq 6 ]
 	run -1 env LC_ALL=C grep '[^ -~]' text
 }
 
@@ -167,14 +167,23 @@ headings() {
 		extract,,file,flushed,a,6,2,3, extract,,device,direct,b,,,,)
 }
 
+@test "dd's figures are medians with their noise, and an old result's single samples explain nothing" {
+	mdbench report "$SAVED" | tee text
+	grep -xE 'dd if=/dev/zero bs=1024k count=500 +dd MB/s +mdbench MB/s' text
+	grep -xE 'of=file conv=fsync +972 +1,275' text
+	run -1 grep faster text
+	edited new.json '.runs[0].dd[] |= (.bytes = 6e8 | .samples = [[5, 1], [7, 3], [6, 2] | {seconds: .[0], own_seconds: .[1]}])'
+	mdbench report new.json | grep -xE 'of=/dev/loop0 oflag=direct +100 +17% +300 +50%'
+}
+
 @test "a table stays aligned, and a long command in it stays whole" {
 	local long
 	long="dd of=/$(printf 'x%.0s' {1..90})"
 	edited long.json ".runs[0].dd |= (.[0].command = \"$long\" | .[1].command = \"dd of=/ééé\")"
-	mdbench report long.json | sed -n '/^Command/,/^$/{s/é/e/g;p}' >table
+	mdbench report long.json | sed -n '/dd MB.s/,/^$/{s/é/e/g;p}' >table
 	cat table
 	grep -xF "$long" table
-	[ "$(grep -E '^(Command|dd | )' table | grep -vF "$long" | awk '{ print length }' | uniq -c | xargs)" = '7 80' ]
+	[ "$(grep -E '^(dd |of=| )' table | grep -vF "$long" | awk '{ print length }' | uniq -c | xargs)" = '7 80' ]
 }
 
 @test "users' text stays text" {

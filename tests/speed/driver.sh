@@ -22,6 +22,7 @@ declare -A guests=(
 	[crash:7.3]='--kernel uml --cpus 2 --memory 3G'
 	[crash:emulated]='--kernel 6.12 --cpus 2 --memory 3G'
 	[crashtime]='--kernel uml --cpus 1 --memory 3G'
+	[dd]='--kernel uml --cpus 1 --memory 2G'
 	[discard]='--kernel uml --cpus 1 --memory 3G'
 	[discard:counted]='--kernel 6.12 --cpus 1 --icount'
 	[throttle]='--kernel uml --cpus 1 --memory 1G'

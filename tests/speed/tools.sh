@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Usage: tests/speed/tools.sh [random|sequential|jobs|extraction|memory|growth|counters]...
+# Usage: tests/speed/tools.sh [random|sequential|jobs|extraction|memory|growth|counters|dd]...
 # mdbench against tuned fio, dd and GNU tar, on a loop device over tmpfs. Needs root.
 set -euo pipefail
 
@@ -9,6 +9,8 @@ set -euo pipefail
 source "$(dirname "$0")/lib.sh"
 # shellcheck source=tests/speed/fio_jobs.sh
 source "$(dirname "$0")/fio_jobs.sh"
+# shellcheck source=tests/speed/dd_table.sh
+source "$(dirname "$0")/dd_table.sh"
 
 SETUP='host, loop over tmpfs'
 STREAMS=10
@@ -242,7 +244,11 @@ part_counters() {
 		"$(result '.[0].samples[0].device.write_bytes')"
 }
 
-(($#)) || set -- random sequential jobs extraction memory growth counters
+part_dd() {
+	dd_table_rows "$SETUP" --device "$dev" --force
+}
+
+(($#)) || set -- random sequential jobs extraction memory growth counters dd
 for part; do
 	"part_$part"
 done

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "synthetic.h"
 
+#include "bench/analysis/stats/dd_summary.h"
 #include "bench/analysis/stats/summary.h"
 
 static int set_up(void **state)
@@ -184,6 +185,16 @@ static void direct_io_that_misses_the_device_is_noted(void **state)
 	assert_true(has_note(state, "only 10% of the \"direct\" I/O"));
 }
 
+static struct dd_row *set_dd_times(struct dd_row *row, double first, double second, double third)
+{
+	const double times[] = { first, second, third };
+
+	row->nr_samples = 0;
+	for (size_t i = 0; i < 3; i++)
+		*ARRAY_APPEND(row->samples, row->nr_samples) = (struct dd_sample){ times[i], 1 };
+	return row;
+}
+
 static void a_file_that_seems_faster_is_explained(void **state)
 {
 	struct run *run = run_of(state);
@@ -191,10 +202,29 @@ static void a_file_that_seems_faster_is_explained(void **state)
 	*ARRAY_APPEND(run->dd, run->nr_dd) = (struct dd_row){ DD_DEVICE, .bytes = 6, .seconds = 6 };
 	*ARRAY_APPEND(run->dd, run->nr_dd) = (struct dd_row){ DD_FILE, .bytes = 6, .seconds = 1 };
 	analysis_run(*state);
+	assert_null(run->derived.dd_explanation);
+	set_dd_times(&run->dd[0], 6, 5.5, 7);
+	set_dd_times(&run->dd[1], 1.1, 1, 0.9);
+	analysis_run(*state);
 	assert_mentions(run->derived.dd_explanation, "seems 6.0x faster");
-	run->dd[1].seconds = 7;
+	set_dd_times(&run->dd[1], 1, 3, 7);
 	analysis_run(*state);
 	assert_null(run->derived.dd_explanation);
+	set_dd_times(&run->dd[1], 7, 7, 7);
+	analysis_run(*state);
+	assert_null(run->derived.dd_explanation);
+}
+
+static void a_dd_row_settles_once_its_middle_samples_agree(void **state)
+{
+	struct run *run = run_of(state);
+	struct dd_row *row = ARRAY_APPEND(run->dd, run->nr_dd);
+
+	assert_true(dd_row_is_settled(set_dd_times(row, 1, 1.05, 0.95)));
+	assert_false(dd_row_is_settled(set_dd_times(row, 1, 3, 3)));
+	assert_false(dd_row_is_settled(set_dd_times(row, 1, 1, 3)));
+	*ARRAY_APPEND(row->samples, row->nr_samples) = (struct dd_sample){ 1, 1 };
+	assert_true(dd_row_is_settled(row));
 }
 
 static void only_the_calibration_picks_a_sample_to_take_again(void **state)
@@ -263,6 +293,7 @@ int main(void)
 		TEST(a_parallel_single_stream_is_noted),
 		TEST(direct_io_that_misses_the_device_is_noted),
 		TEST(a_file_that_seems_faster_is_explained),
+		TEST(a_dd_row_settles_once_its_middle_samples_agree),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

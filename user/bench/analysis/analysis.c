@@ -3,6 +3,7 @@
 
 #include "bench/analysis/budget/flames.h"
 #include "bench/analysis/compare/compare.h"
+#include "bench/analysis/stats/dd_summary.h"
 #include "bench/analysis/stats/io_summary.h"
 #include "bench/analysis/stats/noise.h"
 #include "bench/analysis/stats/stats.h"
@@ -24,6 +25,7 @@ void analysis_run(struct result *result)
 
 		pairs_join(&run->derived.label, &run->variant);
 		summary_fill(&result->environment, run);
+		dd_summary_fill(run);
 		decoding_fill(result, run);
 		io_summary_fill(result, run);
 		experiments_fill(run);

@@ -16,7 +16,7 @@
 /* The plot's edges within the chart's 440 by 290 units. */
 #define PLOT_LEFT 58.0
 #define PLOT_RIGHT 425.0
-#define PLOT_TOP 30.0
+#define PLOT_TOP 42.0
 #define PLOT_BOTTOM 248.0
 #define HEADROOM 1.1
 #define MOST_TICKS 9 /* of a sweep */
@@ -169,7 +169,7 @@ static void draw_bound_of_cpus(FILE *out, const struct plot *plot, double most)
 {
 	fprintf(out,
 		"<path class=ideal d=\"M%g %gL%.1f %.1fH%g\"/>"
-		"<text x=%g y=14 text-anchor=end>- - the most on these CPUs</text>\n",
+		"<text x=%g y=14 text-anchor=end>- - top speed-up on these CPUs</text>\n",
 		PLOT_LEFT, PLOT_BOTTOM, plot_x(plot, fmin(most, plot->x_max)), plot_y(plot, most),
 		PLOT_RIGHT, PLOT_RIGHT);
 }
@@ -177,12 +177,10 @@ static void draw_bound_of_cpus(FILE *out, const struct plot *plot, double most)
 /* It holds for the highest level alone, so the line is short. */
 static void draw_ceiling(FILE *out, const struct plot *plot, double ceiling)
 {
-	double y = plot_y(plot, ceiling);
-
 	fprintf(out,
 		"<path class=ceiling d=\"M%g %.1fh-40\"/>"
-		"<text x=%g y=%.1f text-anchor=end>at most %s on any number of CPUs</text>\n",
-		PLOT_RIGHT, y, PLOT_RIGHT, y - 8, figure_tenths(ceiling).text);
+		"<text x=%g y=32 text-anchor=end>&#9473; top speed-up on any number of CPUs: %s</text>\n",
+		PLOT_RIGHT, plot_y(plot, ceiling), PLOT_RIGHT, figure_tenths(ceiling).text);
 }
 
 void chart_scaling(FILE *out, const struct run *run)
@@ -196,7 +194,7 @@ void chart_scaling(FILE *out, const struct run *run)
 		return;
 	bound = bound_of_cpus(run);
 	plot_extend(&plot, 0, bound);
-	plot_extend(&plot, 0, HEADROOM * ceiling); /* and its label */
+	plot_extend(&plot, 0, ceiling);
 	fputs("<section class=card>\n<h3>Scaling</h3>\n", out);
 	plot_begin(out, &plot, "The speed-up over one worker, and the busy CPUs", "workers");
 	plot_ticks(out, &plot, 1);
@@ -204,7 +202,7 @@ void chart_scaling(FILE *out, const struct run *run)
 		draw_bound_of_cpus(out, &plot, bound);
 	if (isfinite(ceiling))
 		draw_ceiling(out, &plot, ceiling);
-	fputs("<g class=busy><text x=110 y=14>&#9679; busy CPUs</text>", out);
+	fputs("<g class=busy><text x=90 y=14>&#9679; busy CPUs</text>", out);
 	draw_curve(out, &plot, &busy);
 	fputs("</g>\n<g class=effective><text x=0 y=14>&#9679; speed-up</text>", out);
 	draw_curve(out, &plot, &effective);

@@ -42,7 +42,7 @@ static const char style_sheet[] =
 	"svg{display:block}.scaling{width:100%;max-width:560px;margin:auto}\n"
 	"svg text{fill:var(--soft);font-size:13px}svg .grid{stroke:var(--line)}\n"
 	"svg .ideal{fill:none;stroke:var(--soft);stroke-dasharray:5 4}\n"
-	"svg .ceiling{stroke:var(--ink);stroke-width:2}\n"
+	"svg .ceiling{stroke:var(--soft);stroke-width:2}\n"
 	"svg .effective{color:var(--fs)}svg .busy{color:var(--dd)}\n"
 	"svg g text{fill:currentColor}circle{fill:currentColor}\n"
 	"polyline{fill:none;stroke:currentColor;stroke-width:2.5}\n"

@@ -195,16 +195,20 @@ struct table table_of_dd(const struct run *run)
 {
 	struct table table = { .is_text[0] = true };
 
-	ADD_ROW(&table, "Command", "MB/s", "mdbench");
+	ADD_ROW(&table, "dd", "dd MB/s", "noise", "mdbench MB/s", "noise");
 	for (size_t i = 0; i < run->nr_dd; i++) {
 		const struct dd_row *row = &run->dd[i];
 		double own = row->own_bytes_per_s > 0 ? row->own_bytes_per_s : NAN;
+		struct table_row *added;
 
-		if (row->command)
-			ADD_ROW(&table, row->command,
-				row->unavailable ? "n/a"
-						 : figure_megabytes(row->derived.bytes_per_s).text,
-				figure_megabytes(own).text);
+		if (!row->command)
+			continue;
+		added = ADD_ROW(
+			&table, "",
+			row->unavailable ? "n/a" : figure_megabytes(row->derived.bytes_per_s).text,
+			figure_percent(row->derived.spread).text, figure_megabytes(own).text,
+			figure_percent(row->derived.own_spread).text);
+		dd_split_command(row, table.rows[0].cells, added->cells);
 	}
 	return table;
 }

@@ -162,3 +162,18 @@ bool note_has_command(const char *note)
 {
 	return !*note || note[strlen(note) - 1] != '.';
 }
+
+void dd_split_command(const struct dd_row *row, char **shared, char **own)
+{
+	const char *command = row->command, *output = strstr(command, " of=");
+	const char *size = output ? strstr(output, " bs=") : NULL;
+	const char *count = size ? strstr(size, " count=") : NULL, *flag;
+
+	if (!count) {
+		string_set(own, "%s", command);
+		return;
+	}
+	flag = strchrnul(count + 1, ' ');
+	string_set(shared, "%.*s%.*s", (int)(output - command), command, (int)(flag - size), size);
+	string_set(own, "%.*s%s", (int)(size - output - 1), output + 1, flag);
+}

@@ -63,6 +63,12 @@ const char *helper_job(const char *name);
 /* TIME_WRITEBACK for a flusher, TIME_JOURNAL for a journal's thread, else TIME_UNEXPLAINED. */
 enum time_kind helper_kind(const char *name);
 
+/*
+ * Divides a row's command into its output with any flag, and the rest, which all rows share. The
+ * caller frees both. A command of another form is all @own.
+ */
+void dd_split_command(const struct dd_row *row, char **shared, char **own);
+
 /* The note ends in a command that the user may copy. */
 bool note_has_command(const char *note);
 

@@ -316,18 +316,26 @@ enum dd_mode {
 	DD_DIRECT,
 };
 
+/* One round of a row. */
+struct dd_sample {
+	double seconds, own_seconds; /* of the dd program, and of mdbench */
+};
+
 struct dd_row {
 	enum dd_destination destination;
 	enum dd_mode mode;
 	char *command;
 	char *unavailable; /* why it did not run, or failed */
 	uint64_t bytes;
+	struct dd_sample *samples;
+	size_t nr_samples;
+	/* The analysis sets these two to the samples' medians. Older results have only them. */
 	double seconds;
-	bool includes_start; /* of the program, as it printed no time to go by */
 	double own_bytes_per_s; /* mdbench writing as much, to the same place, in the same mode */
+	bool includes_start; /* of the program, as it printed no time to go by */
 	double foreign_share; /* of the CPUs, that other programs took meanwhile */
 	struct {
-		double bytes_per_s;
+		double bytes_per_s, spread, own_spread;
 	} derived;
 };
 

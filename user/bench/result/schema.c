@@ -358,6 +358,14 @@ static const struct field raw_fields[] = {
 };
 #undef OWNER
 
+#define OWNER struct dd_sample
+static const struct field dd_sample_fields[] = {
+	{ FIELD(MEASURED, seconds) },
+	{ FIELD(MEASURED, own_seconds) },
+	{ 0 },
+};
+#undef OWNER
+
 #define OWNER struct dd_row
 const struct field dd_fields[] = {
 	{ FIELD(ENUM, destination), .names = dd_destination_names, .required = true },
@@ -370,6 +378,9 @@ const struct field dd_fields[] = {
 	{ FIELD(BOOL, includes_start) },
 	{ FIELD(MEASURED, own_bytes_per_s) },
 	{ FIELD(MEASURED, foreign_share) },
+	{ DERIVED(NUMBER, spread) },
+	{ DERIVED(NUMBER, own_spread) },
+	{ ARRAY(samples, dd_sample_fields, MAX_SAMPLES) },
 	{ 0 },
 };
 #undef OWNER

@@ -4,16 +4,21 @@
 
 #include <sys/param.h>
 
+#include "bench/analysis/stats/dd_summary.h"
 #include "bench/analysis/stats/stats.h"
 #include "bench/run/progress.h"
 #include "bench/system/stop.h"
 #include "bench/workload/dd.h"
+#include "lib/base/clock.h"
 #include "lib/base/units.h"
 
 #define MODES (DD_DIRECT + 1)
 #define ROWS (2 * MODES)
-/* The longest that a row of the default size should take on a slow device. */
-#define DD_SECONDS 3
+/* The longest that a sample of the default size should take on a slow device. */
+#define DD_SECONDS 0.6
+/* For rows whose samples differ. */
+#define MOST_ROUNDS 15
+#define EXTRA_TIME 0.5 /* of what the planned rounds took */
 
 /* Beside other work, one variant is enough. */
 static bool wants_dd(const struct plan *plan, const struct variant *variant)
@@ -24,7 +29,7 @@ static bool wants_dd(const struct plan *plan, const struct variant *variant)
 
 unsigned int dd_rows_steps(const struct plan *plan, const struct variant *variant)
 {
-	return wants_dd(plan, variant) ? ROWS : 0;
+	return wants_dd(plan, variant) ? ROWS * plan->repeat : 0;
 }
 
 /* Lowers the count to what fits, and one that the user did not give to what is quick enough. */
@@ -76,30 +81,32 @@ static int time_writer(struct sample_order *order, const struct workload *writer
 	return result;
 }
 
-/*
- * The first to fill the page cache also pays for memory that has lain unused, so mdbench's buffered
- * write is made twice, and the second counts.
- */
+/* The two writers take turns to go first. */
 static int time_writers(struct sample_order *order, struct dd_row *row, struct error *err)
 {
-	double seconds, own_foreign = 0, foreign;
+	struct dd_sample sample = { 0 };
+	double foreign = 0;
 
-	for (int left = row->mode == DD_BUFFERED ? 2 : 1; left; left--) {
-		if (time_writer(order, &dd_own_workload, &seconds, &own_foreign, err))
+	for (size_t turn = row->nr_samples; turn < row->nr_samples + 2; turn++) {
+		bool is_own = turn % 2 == 0;
+		double share;
+
+		if (!is_own && row->unavailable)
+			continue;
+		if (time_writer(order, is_own ? &dd_own_workload : &dd_workload,
+				is_own ? &sample.own_seconds : &sample.seconds, &share, err))
 			return -1;
-		row->own_bytes_per_s = (double)row->bytes / seconds;
+		foreign += share / 2;
 	}
-	if (time_writer(order, &dd_workload, &seconds, &foreign, err))
-		return -1;
 	if (row->unavailable)
-		return 0;
-	row->seconds = seconds;
-	row->foreign_share = (own_foreign + foreign) / 2;
+		sample.seconds = 0;
+	*ARRAY_APPEND(row->samples, row->nr_samples) = sample;
+	row->foreign_share += (foreign - row->foreign_share) / (double)row->nr_samples;
 	return 0;
 }
 
-static int measure_row(const struct runner *runner, const struct variant *variant,
-		       struct dd_task *task, struct error *err)
+static int sample_row(const struct runner *runner, const struct variant *variant,
+		      struct dd_task *task, struct error *err)
 {
 	const struct params params = { .engine = variant->params.engine };
 	struct sample_order order = runner_order(runner, variant, 1);
@@ -109,41 +116,106 @@ static int measure_row(const struct runner *runner, const struct variant *varian
 	order.job.context = task;
 	order.fs = row->destination == DD_FILE ? &variant->fs : NULL;
 	dd_describe(task, order.fs ? NULL : order.target->path);
+	/* A device has a page cache too. */
+	order.memory_bytes = row->bytes * ((row->mode != DD_DIRECT) +
+					   (order.target->backing != BACKING_STORAGE));
 	if (!time_writers(&order, row, err))
 		return 0;
-	string_set(&row->unavailable, "%s", err->message);
+	if (!row->nr_samples || !stop_check(NULL))
+		string_set(&row->unavailable, "%s", err->message);
 	/* That is how direct I/O is refused: for its alignment, or by the filesystem. */
 	return row->mode == DD_DIRECT && err->code == EINVAL ? 0 : -1;
 }
 
-int dd_rows_measure(struct runner *runner, const struct variant *variant, struct error *err)
+/* Beside other work, dd is only a comparison, and its failure ends nothing. */
+static bool is_main_job(const struct runner *runner)
 {
-	const struct target *target = runner_target(runner, variant);
-	struct dd_task task = dd_task(&variant->params);
-	struct run *run = runner_run_of(runner, variant);
-	/* Beside other work, dd is only a comparison, and its failure ends nothing. */
-	bool is_main_job = runner->plan->workload->skips_levels;
+	return runner->plan->workload->skips_levels;
+}
 
+/* Leaves the count of @task at 0 if @variant gets no rows. */
+static int choose_task(struct runner *runner, const struct variant *variant, struct dd_task *task,
+		       struct error *err)
+{
 	if (!wants_dd(runner->plan, variant))
 		return 0;
-	if (runner_hold(runner, variant, err) || limit_count(runner, variant, &task, err))
+	*task = dd_task(&variant->params);
+	if (runner_hold(runner, variant, err) || limit_count(runner, variant, task, err))
 		return -1;
-	if (!task.count && is_main_job)
+	if (!task->count && is_main_job(runner))
 		return error_set(err, ENOSPC, "%s: not enough space for one block of %s for dd",
-				 target->path, size_format(task.block_size).text);
-	if (!task.count)
-		strings_add(&run->notes, "dd was left out, as one block of %s does not fit.",
-			    size_format(task.block_size).text);
-	for (int i = 0; i < ROWS && task.count; i++) {
-		const struct dd_row row = { .destination = i / MODES, .mode = i % MODES };
+				 runner_target(runner, variant)->path,
+				 size_format(task->block_size).text);
+	if (!task->count)
+		strings_add(&runner_run_of(runner, variant)->notes,
+			    "dd was left out, as one block of %s does not fit.",
+			    size_format(task->block_size).text);
+	return 0;
+}
 
-		progress_step("dd");
-		if (row.destination == DD_DEVICE && !target->kind->is_device)
+/* The first round adds the rows. A row that missed a round has failed or settled, and is left alone. */
+static int sample_rows(struct runner *runner, const struct variant *variant, struct dd_task *task,
+		       unsigned int round, struct error *err)
+{
+	int first = runner_target(runner, variant)->kind->is_device ? 0 : MODES;
+	struct run *run = runner_run_of(runner, variant);
+	bool is_planned = round < runner->plan->repeat;
+
+	if (runner_hold(runner, variant, err))
+		return -1;
+	for (int i = 0; i < ROWS; i++) {
+		if (is_planned)
+			progress_step("dd, round %u of %u", round + 1, runner->plan->repeat);
+		if (i < first)
 			continue;
-		task.row = ARRAY_APPEND(run->dd, run->nr_dd);
-		*task.row = row;
-		if (measure_row(runner, variant, &task, err) && (is_main_job || stop_check(NULL)))
+		if (!round)
+			*ARRAY_APPEND(run->dd, run->nr_dd) =
+				(struct dd_row){ .destination = i / MODES, .mode = i % MODES };
+		task->row = &run->dd[i - first];
+		if (task->row->nr_samples < round || (!is_planned && dd_row_is_settled(task->row)))
+			continue;
+		if (sample_row(runner, variant, task, err) &&
+		    (is_main_job(runner) || stop_check(NULL)))
 			return -1;
 	}
+	return 0;
+}
+
+/* The variants take turns to go first. */
+static int run_round(struct runner *runner, struct dd_task *tasks, unsigned int round,
+		     struct error *err)
+{
+	const struct variants *variants = &runner->plan->variants;
+
+	for (size_t turn = 0; turn < variants->count; turn++) {
+		size_t i = (round + turn) % variants->count;
+
+		if (tasks[i].count &&
+		    sample_rows(runner, &variants->items[i], &tasks[i], round, err))
+			return -1;
+	}
+	return 0;
+}
+
+int dd_rows_measure(struct runner *runner, struct error *err)
+{
+	const struct plan *plan = runner->plan;
+	struct dd_task tasks[MAX_VARIANTS] = { 0 };
+	unsigned int round = 0;
+	uint64_t start, deadline;
+
+	for (size_t i = 0; i < plan->variants.count; i++)
+		if (choose_task(runner, &plan->variants.items[i], &tasks[i], err))
+			return -1;
+	start = clock_ns();
+	while (round < plan->repeat)
+		if (run_round(runner, tasks, round++, err))
+			return -1;
+	if (plan->request->repeat || runner->result->environment.emulated)
+		return 0;
+	deadline = clock_ns() + (uint64_t)(EXTRA_TIME * (double)(clock_ns() - start));
+	while (round < MOST_ROUNDS && clock_ns() < deadline)
+		if (run_round(runner, tasks, round++, err))
+			return -1;
 	return 0;
 }

@@ -52,8 +52,7 @@ int measure_all(struct runner *runner, struct error *err)
 	int result = 0;
 
 	progress_begin(count_steps(runner));
-	if (runner_each(runner, raw_figures_measure, err) ||
-	    runner_each(runner, dd_rows_measure, err) ||
+	if (runner_each(runner, raw_figures_measure, err) || dd_rows_measure(runner, err) ||
 	    (!plan->workload->skips_levels && measure_levels(runner, err)))
 		result = -1;
 	progress_end();

@@ -14,8 +14,8 @@ int raw_figures_measure(struct runner *runner, const struct variant *variant, st
 /* The progress steps that the function below will take. */
 unsigned int dd_rows_steps(const struct plan *plan, const struct variant *variant);
 
-/* Fills the run's dd rows, if it is to have any. Follows its raw figures. */
-int dd_rows_measure(struct runner *runner, const struct variant *variant, struct error *err);
+/* Fills the dd rows of each run that is to have any. Follows the raw figures. */
+int dd_rows_measure(struct runner *runner, struct error *err);
 
 /* Sets @runner->copies, and records it. All variants and levels then do the same work. */
 int copies_choose(struct runner *runner, struct error *err);

@@ -264,12 +264,15 @@ static void fetch_memory_back(const struct sampler *sampler)
 {
 	const struct job *job = &sampler->job;
 	uint64_t places = !job->volume + (sampler->order->target->backing != BACKING_STORAGE);
+	uint64_t bytes = sampler->order->memory_bytes;
 	struct fetch fetch;
 
-	if (job->read_only || !job->workload->need || !balloon_takes_free_pages(BALLOON_DRIVER_DIR))
+	if (job->workload->need)
+		bytes = places * job->workers * MAX(job->copies, 1) *
+			job->workload->need(job->input).bytes;
+	if (job->read_only || !bytes || !balloon_takes_free_pages(BALLOON_DRIVER_DIR))
 		return;
-	fetch = balloon_fetch_begin(places * job->workers * MAX(job->copies, 1) *
-				    job->workload->need(job->input).bytes);
+	fetch = balloon_fetch_begin(bytes);
 	pool_run(sampler->pool, step_fetch, &fetch, NULL);
 	balloon_fetch_end(&fetch);
 }

@@ -13,6 +13,7 @@ struct sample_order {
 	struct target *target;
 	const struct fs_spec *fs; /* NULL for none */
 	const struct overrides *overrides;
+	uint64_t memory_bytes; /* that the sample fills, if its workload has no need() */
 	struct strings *notes;
 	/* For a traced pass: what watches it, and where its trace goes, even after a failure. */
 	struct watch *watch;

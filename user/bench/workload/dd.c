@@ -19,10 +19,11 @@
 #include "lib/base/clock.h"
 
 #define OWN_DEPTH 4
-#define FULL_BYTES (500 * MIB)
+/* Small, so that few samples meet a virtual machine's periodic return of memory to its host. */
+#define FULL_BYTES (100 * MIB)
 #define QUICK_BYTES (16 * MIB)
 /* With small blocks, the default size would take minutes. */
-#define FULL_MAX_COUNT 65536
+#define FULL_MAX_COUNT 16384
 #define QUICK_MAX_COUNT 2048
 #define OUTPUT_SIZE 1024
 /* How much of the end of a direct write is looked for in the page cache. */

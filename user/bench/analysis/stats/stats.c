@@ -83,6 +83,15 @@ struct range series_ordinary(const struct series *series)
 			       values[count - 1 - (above <= MOST_OUTLIERS(count) ? above : 0)] };
 }
 
+double series_spread(const struct series *series)
+{
+	struct range ordinary = series_ordinary(series);
+
+	if (series->count < 2)
+		return NAN;
+	return quotient(ordinary.high - ordinary.low, 2 * series_median(series));
+}
+
 /*
  * With t = sqrt(degrees) / tan(angle), the density is in proportion to sin(angle)^(degrees - 1). So
  * this adds that up from the far end of the tail, where the angle is 0.

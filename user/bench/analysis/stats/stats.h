@@ -28,6 +28,9 @@ struct range {
 
 struct range series_ordinary(const struct series *series);
 
+/* Half that range, over the median. It needs two values. */
+double series_spread(const struct series *series);
+
 /* The chance that the truth lies beyond one end of a 95% interval. */
 #define INTERVAL_TAIL 0.025
 

@@ -274,7 +274,8 @@ static struct totals middle_totals(const struct level *level)
 
 static void mark_samples(struct level *level)
 {
-	struct range ordinary = level_range(level, sample_pace);
+	struct series paces = level_series(level, sample_pace);
+	struct range ordinary = series_ordinary(&paces);
 
 	level->derived.has_outlier = level->derived.has_too_short = false;
 	for (size_t i = 0; i < level->nr_samples; i++) {
@@ -291,10 +292,8 @@ static void mark_samples(struct level *level)
 		sample->derived.payload_bytes_per_s =
 			quotient((double)sample->payload_bytes, sample->seconds);
 	}
-	level->derived.spread = NAN;
-	if (level->nr_samples > 1)
-		level->derived.spread = quotient(ordinary.high - ordinary.low,
-						 2 * level_median(level, sample_pace));
+	level->derived.spread = series_spread(&paces);
+	series_release(&paces);
 }
 
 /* Reads are set against reads, and writes against writes. The lesser kind may lack a figure. */
@@ -443,10 +442,4 @@ void summary_fill(const struct environment *environment, struct run *run)
 		summarise_level(run, &run->levels[i], &one);
 	set_ideal(environment, run);
 	run->derived.work = classify_work(run);
-	for (size_t i = 0; i < run->nr_dd; i++) {
-		struct dd_row *row = &run->dd[i];
-
-		row->derived.bytes_per_s =
-			row->unavailable ? NAN : quotient((double)row->bytes, row->seconds);
-	}
 }

@@ -187,34 +187,6 @@ static void warn_of_other_dd(struct run *run)
 				"This dd is not GNU's, so its times include starting the program.");
 }
 
-static double dd_rate(const struct run *run, enum dd_destination destination, enum dd_mode mode)
-{
-	for (size_t i = 0; i < run->nr_dd; i++)
-		if (run->dd[i].destination == destination && run->dd[i].mode == mode)
-			return run->dd[i].derived.bytes_per_s;
-	return NAN;
-}
-
-static void explain_dd(struct run *run)
-{
-	double buffered =
-		quotient(dd_rate(run, DD_FILE, DD_BUFFERED), dd_rate(run, DD_DEVICE, DD_BUFFERED));
-	double flushed =
-		quotient(dd_rate(run, DD_FILE, DD_FLUSHED), dd_rate(run, DD_DEVICE, DD_FLUSHED));
-	char **text = &run->derived.dd_explanation;
-
-	if (buffered > 1.1)
-		string_set(
-			text,
-			"The file only seems %.1fx faster: close() flushes a device, but not a file.",
-			buffered);
-	else if (flushed > 1.1)
-		string_set(
-			text,
-			"The flushed file is %.1fx faster: a device's own page cache works a block at a time, and a filesystem's in extents.",
-			flushed);
-}
-
 void cautions_fill(const struct result *result, struct run *run)
 {
 	if (result->environment.emulated)
@@ -234,5 +206,4 @@ void cautions_fill(const struct result *result, struct run *run)
 	if (!result_swept_key(result))
 		warn_of_outrun_raw_test(run);
 	warn_of_other_dd(run);
-	explain_dd(run);
 }

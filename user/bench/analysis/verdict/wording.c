@@ -232,7 +232,8 @@ static void describe_flush(const struct verdict_basis *basis, struct verdict *ve
 
 	if (basis->has_loss &&
 	    level->work_effective_concurrency > FLUSH_MATTERS * level->effective_concurrency)
-		strings_add(&verdict->remarks, "Until the final flush, they do the work of %.1f.",
+		strings_add(&verdict->remarks,
+			    "Without the final flush, they would do the work of %.1f.",
 			    level->work_effective_concurrency);
 }
 
