@@ -76,10 +76,10 @@ headings() {
 
 @test "variants are ranked, their verdicts come before any figures, and what they share is said once" {
 	edited two.json '.runs = [.runs[0] | .variant = {mount: ("async", "sync")}] |
-		.runs[0].notes = ["Only here.", "In both."] | .runs[1].notes = ["In both."]'
+		.runs[0].notes = ["Single.", "Shared."] | .runs[1].notes = ["Shared."]'
 	mdbench report two.json | tee text
-	is "$(grep -oE '^(variant|Verdict|Target|Device|workers +seconds)|Only here|In both' text | xargs)" \
-		'variant Verdict Verdict Target Device workers seconds Only here workers seconds In both'
+	is "$(grep -oE '^(variant|Verdict|Target|Device|workers +seconds)|Single|Shared' text | xargs)" \
+		'variant Verdict Verdict Target Device workers seconds Single workers seconds Shared'
 }
 
 @test "a terminal gets bars and colour, unless NO_COLOR is set" {
