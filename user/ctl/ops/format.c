@@ -48,6 +48,8 @@ int format_device(const struct control_device *device, struct fs_new fs, struct 
 		strings_add(warnings, "nr_inodes has no effect on %s", fs.type);
 	if (kind->fit && kind->fit(&fs, &arguments, warnings, err))
 		return -1;
+	if (tuning_clashes(fs.type, fs.mkfs_options))
+		fs.tuning = NULL;
 	string_set(&arguments, "%s %s %s", arguments ?: "", fs.tuning ?: "", fs.mkfs_options ?: "");
 	result = filesystem_make_with_environment(device->path, fs.type, arguments, err);
 	free(arguments);
