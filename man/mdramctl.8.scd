@@ -115,9 +115,10 @@ use.
 	An ext filesystem keeps no blocks for root, and has *discard* among its default mount options.
 
 *--tune* *ram*|*none*
-	With *ram*, ext4 is made without *metadata_csum* and mounted with *dioread_lock*. Your own
-	options win. Other filesystems stay as they are. The default is *ram*, or *none* with a write
-	cache. Use *none* for faults too, since only checksums find all corrupt metadata.
+	With *ram*, ext4 is made without *metadata_csum* and mounted with *dioread_lock*, and XFS
+	is made without *rmapbt*. Your own options win. The default is *ram*, or *none* with a write
+	cache. A cache or a write fault that comes later brings a remount with *dioread_nolock*, but no
+	checksums.
 
 *--mkfs-options* _ARGS_
 	More arguments for mkfs. Quotes group words, and nothing is expanded.

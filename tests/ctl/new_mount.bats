@@ -51,6 +51,8 @@ top_is() {
 	plain mnt
 	new 16M --mount journal --mount-options data=journal
 	mount_is journal OPTIONS data=journal
+	new 300M --fs xfs --mkfs-options '-m rmapbt=1'
+	contains "$(xfs_info "$dev")" rmapbt=1
 }
 
 @test "the mount of a clone or an image is tuned, and remounts keep that" {
@@ -105,4 +107,31 @@ top_is() {
 	clean ext4 "$dev"
 	exits 1 'lost+found' e2fsck -fy "$dev"
 	clean ext4 "$dev"
+}
+
+@test "a cache that comes later ends the mount's tuning, unless the disk is stalled" {
+	mkdir mnt stalled
+	new 16M --mount mnt
+	exits 0 'remounted with dioread_nolock' mdramctl set mnt cache=writeback
+	settings_are mnt uninit_bg dioread_nolock
+	new 16M --mount stalled
+	mdramctl set "$dev" stall=yes
+	exits 0 'needs a remount with dioread_nolock: it is stalled' mdramctl fault "$dev" write --count 1
+	mdramctl fault "$dev" clear
+	mdramctl set "$dev" stall=no
+}
+
+@test "a write fault on a tuned disk does not uncover a deleted file" {
+	mkdir mnt
+	new 16M --reserve --mount mnt
+	tr '\0' S </dev/zero >mnt/secret || true
+	sync -f mnt
+	rm mnt/secret
+	sync -f mnt
+	io mnt/file buffered 'write 0 64K a'
+	mdramctl fault mnt write --count 1
+	fails 'Input/output error' sync mnt/file
+	sync -f mnt || true
+	echo 3 >/proc/sys/vm/drop_caches
+	io mnt/file buffered 'check 0 64K zeros'
 }

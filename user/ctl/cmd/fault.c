@@ -89,6 +89,13 @@ static int check_options(int kind, struct error *err)
 	return 0;
 }
 
+/* A write fault may bring a remount. */
+static bool waits(const struct invocation *call)
+{
+	return call->operands[1] &&
+	       choice_parse(call->operands[1], kind_names, ALL_CHOICES, NULL) == MDRAM_FAULT_WRITE;
+}
+
 static int run(struct invocation *call, struct error *err)
 {
 	const char *name = call->operands[1];
@@ -118,5 +125,6 @@ const struct subcommand cmd_fault = {
 	.options = options,
 	.fields = &given,
 	.run = run,
+	.waits = waits,
 	.comes_first = true,
 };

@@ -22,14 +22,15 @@ static int read_changes(const struct invocation *call, struct change_request *re
 	return 0;
 }
 
-/* Only to make a disk read-only does this open it. */
+/* This opens a disk only to make it read-only, and remounts it only for a cache. */
 static bool waits(const struct invocation *call)
 {
 	struct change_request request = { 0 };
 	struct error ignored;
 
 	return !read_changes(call, &request, &ignored) &&
-	       request.changes[MDRAM_SETTING_READONLY].request.value;
+	       (request.changes[MDRAM_SETTING_READONLY].request.value ||
+		request.changes[MDRAM_SETTING_CACHE].request.value);
 }
 
 static int run(struct invocation *call, struct error *err)

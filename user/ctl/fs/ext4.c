@@ -262,13 +262,27 @@ static bool can_fail_safely(const struct fs_mounted *fs, uint64_t number)
 	return is_safe;
 }
 
-/* Without both of these options, an extent counts as written before its data is sent. */
-static bool hides_first_writes(const struct fs_mounted *fs)
+/* Unlike the mount table, this list has the defaults too. @line has a newline at each end. */
+static bool has_option(const struct fs_mounted *fs, const char *line)
 {
 	char options[4096];
 
-	return file_read(options, sizeof(options), "/proc/fs/ext4/%s/options", basename(fs->dir)) ||
-	       !strstr(options, "\ndioread_nolock\n") || !strstr(options, "\ndelalloc\n");
+	file_read(options, sizeof(options), "/proc/fs/ext4/%s/options", basename(fs->dir));
+	return strstr(options, line);
+}
+
+/* Without both of these options, an extent counts as written before its data is sent. */
+static bool hides_first_writes(const struct fs_mounted *fs)
+{
+	return !has_option(fs, "\ndioread_nolock\n") || !has_option(fs, "\ndelalloc\n");
+}
+
+/* data=journal implies dioread_lock. */
+static const char *untuning_option(const struct fs_mounted *fs)
+{
+	return has_option(fs, "\nnodioread_nolock\n") && !has_option(fs, "\ndata=journal\n")
+		       ? "dioread_nolock"
+		       : NULL;
 }
 
 const struct fs_kind fs_ext4 = {
@@ -281,6 +295,7 @@ const struct fs_kind fs_ext4 = {
 	.discard_by_default = discard_by_default,
 	.find_journal = find_journal,
 	.takes_discard = true,
+	.untuning_option = untuning_option,
 	.grower = "resize2fs",
 	.grow = grow,
 	.dirs = "/sys/fs/ext4",

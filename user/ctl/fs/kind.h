@@ -73,6 +73,8 @@ struct fs_kind {
 	bool takes_discard, lacks_nodiscard, takes_inode64;
 	bool takes_owner; /* it keeps no owners, and has uid= and gid= as options of its own */
 	const char *copy_option; /* lets a copy be mounted beside its original */
+	/* The option that would end its tuning for RAM, or NULL if it is not mounted with any. */
+	const char *(*untuning_option)(const struct fs_mounted *fs);
 	int (*prepare_copy)(const struct fs_copy *copy, struct error *err);
 
 	/* Growing it while it is mounted, to the size of its device. */

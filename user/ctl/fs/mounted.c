@@ -164,6 +164,14 @@ static int remount(int mount, const char *flag, const char *other_flag)
 	return file_close_after(context, failed);
 }
 
+int fs_remount(const struct fs_mounted *fs, const char *flag)
+{
+	struct statvfs st;
+	int mount = open_mount(fs, &st);
+
+	return mount < 0 ? -1 : file_close_after(mount, remount(mount, flag, NULL));
+}
+
 bool fs_is_synchronous(const struct fs_mounted *fs)
 {
 	struct statvfs st;

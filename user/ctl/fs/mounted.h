@@ -68,6 +68,9 @@ bool fs_hides_first_writes(const struct fs_mounted *fs);
 int fs_sync(const struct fs_mounted *fs);
 int fs_trim(const struct fs_mounted *fs);
 
+/* As a remount with the option @flag. */
+int fs_remount(const struct fs_mounted *fs, const char *flag);
+
 /* As a remount with sync or async. Returns 1 if it was so already. */
 int fs_set_synchronous(const struct fs_mounted *fs, bool on);
 bool fs_is_synchronous(const struct fs_mounted *fs);

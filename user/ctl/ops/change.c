@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "ctl/ops/change.h"
 
+#include <errno.h>
 #include <string.h>
 
+#include "ctl/fs/table.h"
 #include "ctl/ops/module.h"
 #include "ctl/steward/watcher.h"
 #include "lib/base/file.h"
@@ -114,6 +116,35 @@ static void warn_of_mapper(const struct control_device *device, struct strings *
 	blockdev_release(&disk);
 }
 
+/* A remount would wait for the stall to end. */
+static void untune_mounted(struct fs_mounted *fs, void *warnings)
+{
+	const char *option = fs->kind->untuning_option ? fs->kind->untuning_option(fs) : NULL;
+	bool is_stalled = control_shows(&fs->device, "stall", "1");
+
+	if (!option)
+		return;
+	if (is_stalled || fs_remount(fs, option))
+		strings_add(
+			warnings, "%s: to fail as a real disk does, it needs a remount with %s: %s",
+			fs->device.path, option, is_stalled ? "it is stalled" : strerror(errno));
+	else
+		strings_add(
+			warnings,
+			"%s: remounted with %s, to fail as a real disk does; --tune none does that from the start",
+			fs->device.path, option);
+}
+
+/*
+ * Comes before a change that lets writes fail or be lost, since tuning alters what those leave. A
+ * disk that has a cache was tuned only if the user asked for that.
+ */
+static void untune(const struct control_device *device, struct strings *warnings)
+{
+	if (control_shows(device, "cache", "none"))
+		fs_for_each_mounted(basename(device->path), untune_mounted, warnings);
+}
+
 int change_settings(const struct control_device *device, struct change_request *request,
 		    struct strings *warnings, struct error *err)
 {
@@ -124,6 +155,8 @@ int change_settings(const struct control_device *device, struct change_request *
 	if (changes[MDRAM_SETTING_CACHE].request.value ||
 	    changes[MDRAM_SETTING_FLUSH_LATENCY].request.value)
 		warn_of_mapper(device, warnings);
+	if (changes[MDRAM_SETTING_CACHE].request.value)
+		untune(device, warnings);
 	if (apply_changes(device, changes, warnings, err))
 		return -1;
 	if (changes[MDRAM_SETTING_LIMIT].request.value)
@@ -137,5 +170,7 @@ int change_faults(const struct control_device *device, struct mdram_fault *reque
 {
 	if (request->kind == MDRAM_FAULT_FLUSH)
 		warn_of_mapper(device, warnings);
+	if (request->kind == MDRAM_FAULT_WRITE)
+		untune(device, warnings);
 	return control_fault(device, request, err);
 }
