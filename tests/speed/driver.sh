@@ -13,6 +13,7 @@ cd "$(dirname "$0")/../.."
 
 readonly RELEASE_COMMIT=4cf799aeef988fa313849d290ecfd544d677f8bf
 
+resident=$(printf -- '--resident %s ' cp git mdramctl mkdir mkfs.ext4 mount rm sh sqlite3 sync tar umount)
 declare -A guests=(
 	[speed]='--kernel uml --cpus 1 --memory 4G'
 	[speed:7.3]='--kernel uml --cpus 2 --memory 4G'
@@ -29,6 +30,9 @@ declare -A guests=(
 	[fio]='--kernel uml --cpus 1 --memory 2G'
 	[fio:counted]='--kernel 6.12 --cpus 1 --icount'
 	[extract]='--kernel uml --cpus 1 --memory 5G'
+	[programs]="$resident --kernel uml --cpus 1 --memory 3G"
+	[programs:counted]="$resident --kernel 6.12 --cpus 1 --icount"
+	[tars]="$resident --kernel 6.12 --steady"
 	[scaling]='--kernel uml --cpus 2 --memory 3G'
 	[handover]='--kernel uml --cpus 2 --memory 4G'
 	[flush]='--kernel uml --cpus 2 --memory 8G'
@@ -56,6 +60,17 @@ build_release() {
 	make -s -j"$(nproc)" -C "$RELEASE_DIR" mdramctl >&2
 }
 
+# The directory kernel/ of Linux 6.12 has about 600 files and 14 MB.
+make_tree_archive() (
+	[[ ! -e $TREE_ARCHIVE ]] || exit 0
+	# shellcheck source=tests/vm/lib/all.sh
+	. tests/vm/lib/all.sh
+	need_source bookworm 6.12
+	mkdir -p "${TREE_ARCHIVE%/*}"
+	tar -C "$source_dir" --sort=name --owner=0 --group=0 -cf "$TREE_ARCHIVE.new" kernel
+	mv "$TREE_ARCHIVE.new" "$TREE_ARCHIVE"
+)
+
 # label GROUP: a script that runs in two guests declares each row twice, so the second gets a suffix.
 label() {
 	awk -v suffix="${1#"${1%:*}"}" 'BEGIN { FS = OFS = "\t" } $1 != "check" { $2 = $2 suffix } 1'
@@ -67,6 +82,7 @@ for group; do
 	bench_progress "driver: $group"
 	read -ra guest <<<"${guests[$group]:?there is no such group}"
 	[[ $group != crashtime ]] || build_release
+	[[ $group != tars && $group != programs* ]] || make_tree_archive >&2
 	if runs_here "$group"; then
 		MDRAM_KO=$PWD/mdram.ko "tests/speed/driver/${group%:*}.sh"
 	else

@@ -10,6 +10,10 @@ ROUNDS=${ROUNDS:-9}
 # shellcheck disable=SC2034 # the callers read it
 RELEASE_DIR=build/release-1.1.0
 
+# Where it puts an archive of real source.
+# shellcheck disable=SC2034 # the callers read it
+TREE_ARCHIVE=build/bench/tree.tar
+
 bench_record() {
 	local IFS=$'\t'
 	printf '%s\n' "$*"
