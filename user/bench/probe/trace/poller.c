@@ -17,6 +17,7 @@
 #define RING_WORKER "iou-wrk-" /* and the number of the thread that it works for */
 #define MOST_GENERATIONS 64
 #define HELPERS_LAST_NS (NS_PER_S / 4) /* the kernel starts workers as it needs them */
+#define REMEMBERED_SLEEPS 1024
 #define PAUSE_FACTOR 20 /* of a look's CPU time, so that looking takes little of a CPU */
 
 struct poller {
@@ -30,6 +31,10 @@ struct poller {
 	struct task_ids helpers; /* kernel threads that may flush or commit */
 	uint64_t helpers_found_ns;
 	double costs[2]; /* of the two looks before the latest, in CPU seconds */
+	struct last_sleep {
+		pid_t thread;
+		const struct stack *stack;
+	} last_sleeps[REMEMBERED_SLEEPS];
 
 	/* Of one look. */
 	struct task *tasks;
@@ -80,9 +85,13 @@ static size_t read_stack(struct poller *poller, pid_t process, pid_t thread,
 	return depth;
 }
 
-/* wchan holds 0 for a thread that has just woken, or that belongs to another user. */
+/*
+ * wchan holds 0 for another user's thread. It also does while a thread is still on a run queue, or
+ * is there again, which is much of a short sleep. The thread's last sleep then stands in.
+ */
 static const struct stack *read_sleep(struct poller *poller, pid_t process, pid_t thread)
 {
+	struct last_sleep *last = &poller->last_sleeps[thread % REMEMBERED_SLEEPS];
 	const struct function *frames[MAX_FRAMES];
 	size_t depth = poller->is_root ? read_stack(poller, process, thread, frames) : 0;
 	char name[256];
@@ -90,7 +99,9 @@ static const struct stack *read_sleep(struct poller *poller, pid_t process, pid_
 	if (!depth && !file_read(name, sizeof(name), "/proc/%d/task/%d/wchan", process, thread) &&
 	    *name && *name != '0')
 		frames[depth++] = function_named(poller, name);
-	return depth ? stacks_add(poller->stacks, frames, depth) : NULL;
+	if (depth)
+		*last = (struct last_sleep){ thread, stacks_add(poller->stacks, frames, depth) };
+	return last->thread == thread ? last->stack : NULL;
 }
 
 static void add_task(struct poller *poller, pid_t process, pid_t thread, char state,
