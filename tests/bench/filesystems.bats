@@ -80,7 +80,7 @@ mount_fuse() {
 	[[ -w /dev/fuse ]] || skip 'needs FUSE'
 	mkdir "$work/fuse"
 	mkfs.ext4 -q -O ^has_journal "$work/fuse.image" 32M
-	fuse2fs "$work/fuse.image" "$work/fuse" 3>&-
+	fuse2fs -o allow_other,fakeroot "$work/fuse.image" "$work/fuse" 3>&-
 	mounts+=("$work/fuse")
 }
 
@@ -110,4 +110,16 @@ mount_fuse() {
 	# msync does reach a daemon.
 	measure msync "${all[@]}"
 	shows "$pairs" '["mnt fuse","mnt rw"]'
+}
+
+@test "the waits for a FUSE daemon are explained, with root and without" {
+	needs_root
+	mount_fuse
+	chmod 777 "$work/fuse"
+	for user in root nobody; do
+		[[ $user == root ]] || unprivileged
+		measure files --dir "$work/fuse" --count 200 --concurrency 4 --no-sweep --repeat 2
+		jq -e '.runs[0].levels[0].trace.states | any(.kind == "device") and
+			(map(select(.kind == "unexplained").seconds) | add // 0) / (map(.seconds) | add) < 0.05' result.json
+	done
 }

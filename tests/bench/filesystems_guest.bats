@@ -41,3 +41,9 @@ load ../lib/measure
 	new 64M --limit 1M
 	measure files --dry-run --size 64k
 }
+
+@test "a scratch device grows for btrfs, and shrinks again for the raw test" {
+	module
+	measure files --count 100 --concurrency 1 --fs btrfs
+	shows '.runs[0] | [.target.kind, .target.size_bytes / 1073741824, .raw != null]' '["mdram",2,true]'
+}

@@ -117,6 +117,8 @@ traced_share() {
 	jq -e "$(traced_share "$short") < 0.1" result.json
 	measure files --dry-run --concurrency 1 --count 30000 --fs xfs
 	shows '.runs[0].target.size_bytes / 1073741824' 2
+	measure msync --dry-run --concurrency 1 --count 1000 --fs btrfs
+	shows '.runs[0].target.size_bytes / 1073741824' 16
 }
 
 @test "another disk's flusher and journal are never named, traced or sampled" {

@@ -17,6 +17,8 @@
  */
 struct input {
 	uint64_t count, size;
+	uint64_t
+		lone_pages; /* that may be dirtied with no neighbour, and so become an extent each */
 	bool shrunk;
 	unsigned int most_workers;
 	size_t most_points; /* in the timeline of one sample; 0 for none */

@@ -123,7 +123,8 @@ static void request_targets(struct plan *plan)
 {
 	uint64_t asked = plan->request->target.scratch_bytes;
 	uint64_t size = asked ? roundup(asked, 4 * KIB) : scratch_size(plan);
-	double files = asked ? 0 : fitting_inputs(plan) * (double)plan_worker_need(plan).inodes;
+	uint64_t own_files = plan_worker_need(plan).inodes + plan->input.lone_pages;
+	double files = asked ? 0 : fitting_inputs(plan) * (double)own_files;
 
 	for (size_t i = 0; i < plan->variants.count; i++) {
 		struct variant *variant = &plan->variants.items[i];

@@ -122,8 +122,8 @@ static int empty(struct target *target, struct error *err)
 }
 
 /*
- * Until a new file is written back, these hold space for the most metadata that it could need. When
- * that runs out, writers wait for a flush that a real disk would not need. XFS holds some blocks.
+ * Until a new file or a lone page is written back, these hold space for the most metadata that it
+ * could need. When that runs out, writers wait for a flush that a real disk would not need. XFS holds some blocks.
  * btrfs holds about 1 MiB, and lets all such promises take a sixteenth of the free device.
  */
 static const struct {
@@ -152,10 +152,14 @@ static int suit_size(struct target *target, const struct fs_spec *fs, struct err
 {
 	uint64_t size = block_size_under(target, fs);
 
-	if (size != target->size && target->kind->resize(target, size, err))
+	if (size == target->size)
+		return 0;
+	/* A claim would keep it from shrinking. */
+	block_let_go(target);
+	if (target->kind->resize(target, size, err))
 		return -1;
 	target->size = size;
-	return 0;
+	return claim(target, err);
 }
 
 static int mount_filesystem(struct target *target, struct error *err)

@@ -41,7 +41,7 @@ static void leave_fault(int number)
 
 static void set_pages(struct input *input, uint64_t pages)
 {
-	input->count = pages;
+	input->count = input->lone_pages = pages;
 	input->size = pages * page_bytes();
 }
 
