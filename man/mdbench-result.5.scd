@@ -98,6 +98,13 @@ refused.
 	shares of the resource and of the rate that were left. *is_limit* says whether they fell
 	about in proportion. *unavailable* says why the experiment did not run.
 
+*remedies[]*
+	Best first, if *tried_remedies* is true. Each has its *name*, the line of shell to *apply* it,
+	its *cost*, and the *options* with which mdbench runs it. *speedup*, from *low* to *high* at
+	95%, compares the *ops_per_s* and the *baseline_ops_per_s* of its *rounds[]*. *is_gain* is true
+	if *low* is above 1 and *speedup* at least 1.05. *remedies_left_out* gives the reason for each
+	other remedy.
+
 *verdict*
 	*bottleneck* is the verdict at the level *concurrency*. *limits[]* ranks each *bottleneck*
 	by its *share* of the loss, with its main *site*. There, "inconclusive" is the time that

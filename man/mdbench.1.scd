@@ -93,11 +93,25 @@ after its commas.
 	Makes the default amounts 8 to 32 times smaller.
 
 *--vary* _KEY_=_A_,_B_,...
-	Repeats the workload with each value, interleaved. Several give every combination. The keys
-	are *fs*, *mount*, *engine*, *device*, *dir*, *sharing*, *pattern*, *block-size*, *depth*,
-	*sysctl.*_NAME_, and *mdram.*_NAME_ for *bandwidth*, *latency*, *locking*, *limit*, *cache*
-	and *flush-latency*. A *+* joins mount options: *mount=noatime+sync,async*. Settings are
-	restored afterwards. Two runs cannot vary one setting at once.
+	Repeats the workload with each value, interleaved. Several give every combination. Settings
+	are restored afterwards, and two runs cannot vary one setting at once. The keys are:
+
+	- *fs*, *engine*, *device*, *dir*, *sharing*, *pattern*, *block-size* and *depth*, as their
+	  options.
+	- *mount* and *mkfs*, which add options. A *+* stands for a comma, as in
+	  *mount=noatime+sync,async*. *mkfs=none* adds nothing.
+	- *tune*=none,ram: the settings of *mdramctl create --tune*.
+	- *disks*=one,each: up to 256 workers get a scratch disk each, and flush it themselves.
+	- *cgroups*=one,each: each worker's programs get a cgroup, and so a flusher. For *exec* and
+	  *--engine=tar*.
+	- *writeback*=kernel,worker: *extract* starts each file's write-back, with *sync_file_range*(2).
+	- *sysctl.*_NAME_.
+	- *mdram.*_NAME_, for *bandwidth*, *latency*, *locking*, *limit*, *cache* and *flush-latency*.
+
+*--remedies*
+	Tries other set-ups at the top level, and reports those that are faster, with the commands
+	that apply them. The run takes up to three times as long, unless it is very short. As root,
+	some samples change the machine's dirty limits. Not for *dd*, or with *--keep*.
 
 *--verify*
 	Checks every byte that *extract*, *read*, *files* or *msync* wrote, off the clock and
@@ -302,7 +316,7 @@ unclear. After a signal, mdbench cleans up and then dies of that signal.
 # EXAMPLES
 
 ```
-mdbench --concurrency=10
+mdbench --concurrency=10 --remedies
 mdbench files --sharing=shared --vary fs=ext4,xfs --html report.html
 ```
 

@@ -58,6 +58,7 @@ json           *                     *               +                   -
 csv            *                     *               -                   +
 output         *                     *               result.json         result.json
 html           *                     *               -                   result.html
+remedies       !dd                   *               -                   -
 dry-run        *                     *               -                   -
 device         *                     device          -                   -
 dir            *                     dir             -                   -

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 
-# PARTS= picks among driver, tools, gate and verdict; ROUNDS= sets the rounds.
+# PARTS= picks among driver, tools, gate, verdict and remedies; ROUNDS= sets the rounds.
 .PHONY: bench
 bench:
 	scripts/install-deps bench

@@ -358,26 +358,61 @@ static void one_level_shows_where_the_time_went(void **state)
 	expect(result, "serial", "in_journal", "(75% of the time)");
 }
 
-static void advice_is_possible_and_new(void **state)
+static void advice_guesses_nothing(void **state)
 {
 	struct result *result = PLANT({ [TIME_WRITEBACK] = 3 });
-	struct run *other;
 
 	(void)state;
-	assert_mentions(verdict_of(result)->advice, "--vary fs=");
-	string_set(&result->runs->target.kind, "directory");
-	assert_null(strstr(verdict_of(result)->advice, "--vary"));
-	string_set(&result->runs->target.kind, "mdram");
-	other = ARRAY_APPEND(result->runs, result->nr_runs);
-	pairs_set(&other->variant, "fs", "xfs");
-	pairs_set(&result->runs->variant, "fs", "ext4");
-	assert_null(strstr(verdict_of(result)->advice, "--vary"));
+	assert_string_equal(verdict_of(result)->advice,
+			    "Add --remedies to measure what lifts the limit.");
+	result->runs->tried_remedies = true;
+	assert_string_equal(verdict_of(result)->advice, "");
 	result_free(result);
 
 	result = PLANT({ [TIME_WRITEBACK] = 3 }, 1);
 	assert_int_equal(verdict_of(result)->bottleneck, BOTTLENECK_CPU);
 	assert_null(strstr(verdict_of(result)->advice, "more CPUs"));
 	result_free(result);
+
+	result = PLANT({ [TIME_CPU_WAIT] = 3 });
+	assert_mentions(verdict_of(result)->advice, "more CPUs");
+	result_free(result);
+}
+
+static void advice_follows_the_experiments(void **state)
+{
+	struct result *result = tested(PLANT({ [TIME_DEVICE] = 3 }), 0.5, 1, 1);
+
+	(void)state;
+	assert_int_equal(verdict_of(result)->bottleneck, BOTTLENECK_DEVICE);
+	assert_mentions(verdict_of(result)->advice, "more bandwidth");
+	assert_null(strstr(verdict_of(result)->advice, "latency"));
+	result_free(result);
+
+	result = tested(PLANT({ [TIME_DEVICE] = 3 }), 1, 0.5, 1);
+	assert_mentions(verdict_of(result)->advice, "lower latency");
+	result_free(result);
+
+	result = PLANT({ [TIME_DEVICE] = 3 });
+	assert_null(strstr(verdict_of(result)->advice, "latency"));
+	result_free(result);
+}
+
+static void one_worker_is_told_nothing_of_workers(void **state)
+{
+	(void)state;
+	for (enum time_kind kind = 0; kind < NR_TIME_KINDS; kind++) {
+		struct result *result = result_new("files");
+		struct plant plant = { 0 };
+
+		plant.extra[kind] = 3;
+		pairs_set(&result->settings, "sharing", "shared");
+		add_level(ARRAY_APPEND(result->runs, result->nr_runs), 1, &plant);
+		assert_null(strstr(verdict_of(result)->advice, "workers"));
+		assert_null(strstr(verdict_of(result)->advice, "sharing"));
+		assert_null(strstr(verdict_of(result)->advice, "more CPUs"));
+		result_free(result);
+	}
 }
 
 static void a_pass_that_ran_apart_or_lost_events_is_noted(void **state)
@@ -495,7 +530,9 @@ int main(void)
 		cmocka_unit_test(the_ceiling_keeps_what_more_cpus_would_not_cure),
 		cmocka_unit_test(experiments_appear_and_can_decide),
 		cmocka_unit_test(one_level_shows_where_the_time_went),
-		cmocka_unit_test(advice_is_possible_and_new),
+		cmocka_unit_test(advice_guesses_nothing),
+		cmocka_unit_test(advice_follows_the_experiments),
+		cmocka_unit_test(one_worker_is_told_nothing_of_workers),
 		cmocka_unit_test(a_pass_that_ran_apart_or_lost_events_is_noted),
 		cmocka_unit_test(noise_is_told_and_leaves_open_what_it_could_turn),
 		cmocka_unit_test(a_set_limit_that_is_reached_decides_though_the_cpus_are_full),

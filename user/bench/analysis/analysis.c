@@ -11,6 +11,7 @@
 #include "bench/analysis/verdict/cautions.h"
 #include "bench/analysis/verdict/decoding.h"
 #include "bench/analysis/verdict/experiments.h"
+#include "bench/analysis/verdict/remedies.h"
 #include "bench/analysis/verdict/verdict.h"
 
 /* A busy sibling thread costs less than this. Two virtual CPUs on one core cost more. */
@@ -29,6 +30,7 @@ void analysis_run(struct result *result)
 		decoding_fill(result, run);
 		io_summary_fill(result, run);
 		experiments_fill(run);
+		remedies_fill(run);
 		cautions_fill(result, run);
 		verdict_fill(result, run);
 		if (run->nr_levels && run->levels[run->nr_levels - 1].trace)

@@ -30,7 +30,7 @@ void cli_print_help(FILE *stream)
 		option_print(stream, &shown, "--", ' ', HELP_COLUMN);
 	}
 	fputs("\nExamples:\n"
-	      "  mdbench --concurrency=10\n"
+	      "  mdbench --concurrency=10 --remedies\n"
 	      "  mdbench raw --pattern=randread --depth=128 --json\n"
 	      "  mdbench files --sharing=shared --vary fs=ext4,xfs --html report.html\n"
 	      "\nK, M, G and KiB... are binary; KB, MB... are decimal. See mdbench(1).\n",

@@ -238,6 +238,8 @@ static const struct option_spec specs[] = {
 	  ASKED(params.verify), .save = save_flag },
 	{ "test-verdict", NULL, "rerun with a slower device, and with half the CPUs",
 	  option_set_flag, ASKED(test_verdict) },
+	{ "remedies", NULL, "measure what lifts the limit, and say how to apply it",
+	  option_set_flag, ASKED(remedies) },
 	{ "dry-run", NULL, "show the plan and write nothing", option_set_flag,
 	  ASKED(target.dry_run) },
 

@@ -152,9 +152,13 @@ static int complete_request(struct options *options, struct error *err)
 	if (!params->tarball && (params->decompress || params->copies))
 		return error_set(err, EINVAL, "--%s needs a --tarball",
 				 params->decompress ? "decompress" : "copies");
-	if (request->test_verdict && request->workload->skips_levels)
-		return error_set(err, EINVAL, "--test-verdict does not apply to %s",
+	if ((request->test_verdict || request->remedies) && request->workload->skips_levels)
+		return error_set(err, EINVAL, "--%s does not apply to %s",
+				 request->remedies ? "remedies" : "test-verdict",
 				 request->workload->name);
+	if (request->remedies && request->target.keep)
+		return error_set(err, EINVAL,
+				 "give only one of --keep and --remedies, whose samples come last");
 	if (request->no_sweep && request->levels.count > 1)
 		return error_set(err, EINVAL, "--no-sweep takes one --concurrency, not a list");
 	return add_implied_axes(options, err) ? -1 : check_target(options, err);

@@ -152,12 +152,15 @@ int tar_pack(const struct tree *tree, struct error *err)
 	return check_program(err) ? -1 : pack(tree, err);
 }
 
-int tar_unpack(int archive_fd, const char *dir, unsigned int slot, struct error *err)
+int tar_unpack(int archive_fd, const char *dir, const char *cgroup, unsigned int slot,
+	       struct error *err)
 {
 	char archive[32];
 	const char *const argv[] = { "tar",  "--no-same-owner", "--warning=no-unknown-keyword",
 				     "-xpf", archive,		NULL };
-	struct command command = { .argv = argv, .dir = dir, .clean_environment = true };
+	struct command command = {
+		.argv = argv, .dir = dir, .cgroup = cgroup, .clean_environment = true
+	};
 
 	/* Opening it anew gives each process its own offset. */
 	snprintf(archive, sizeof(archive), "/proc/self/fd/%d", archive_fd);

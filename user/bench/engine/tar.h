@@ -12,7 +12,8 @@
 /* Returns a file in memory that children inherit, or -1. Fails if tar is not GNU's. */
 int tar_pack(const struct tree *tree, struct error *err);
 
-/* @slot is as for child_run(). */
-int tar_unpack(int archive_fd, const char *dir, unsigned int slot, struct error *err);
+/* @slot is as for child_run(), and @cgroup as in struct command. */
+int tar_unpack(int archive_fd, const char *dir, const char *cgroup, unsigned int slot,
+	       struct error *err);
 
 #endif

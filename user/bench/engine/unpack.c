@@ -15,8 +15,6 @@
 #include "lib/base/file.h"
 
 #define CREATE_FLAGS (O_WRONLY | O_CREAT | O_EXCL)
-/* Two requests each at most, and one to close. */
-#define BATCH_ENTRIES (ENGINE_UNPACK_ENTRIES / 2 - 1)
 #define FILE_SLOT 0
 
 struct unpack {
@@ -27,6 +25,7 @@ struct unpack {
 	struct error *err;
 	unpack_feed *feed;
 	void *context;
+	bool starts_writeback;
 };
 
 struct unpack *unpack_open(enum engine engine, struct error *err)
@@ -53,6 +52,11 @@ void unpack_set_feed(struct unpack *unpack, unpack_feed *feed, void *context)
 {
 	unpack->feed = feed;
 	unpack->context = context;
+}
+
+void unpack_start_writeback(struct unpack *unpack)
+{
+	unpack->starts_writeback = true;
 }
 
 static int fail(const struct unpack *unpack, const struct tree_entry *entry)
@@ -95,6 +99,8 @@ static int create_file(const struct unpack *unpack, const struct tree_entry *ent
 	if (fd < 0)
 		return -1;
 	return file_close_after(fd, write_contents(fd, entry->inode) ||
+					    (unpack->starts_writeback &&
+					     sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE)) ||
 					    (has_time(entry) && futimens(fd, times)));
 }
 
@@ -124,6 +130,11 @@ static void queue_file(struct unpack *unpack, size_t index)
 		return;
 	sqe = io_uring_get_sqe(&unpack->ring);
 	io_uring_prep_write(sqe, FILE_SLOT, entry->inode->data, entry->inode->size, 0);
+	link_request(sqe, index, IOSQE_FIXED_FILE);
+	if (!unpack->starts_writeback)
+		return;
+	sqe = io_uring_get_sqe(&unpack->ring);
+	io_uring_prep_sync_file_range(sqe, FILE_SLOT, 0, 0, SYNC_FILE_RANGE_WRITE);
 	link_request(sqe, index, IOSQE_FIXED_FILE);
 }
 
@@ -222,9 +233,12 @@ static int finish_directories(const struct unpack *unpack)
 }
 
 /* A chain cannot be stopped, so a batch is bounded in bytes as well. */
-static size_t batch_end(const struct tree *tree, size_t first)
+static size_t batch_end(const struct unpack *unpack, size_t first)
 {
-	size_t end = first, last = MIN(first + BATCH_ENTRIES, tree->count);
+	const struct tree *tree = unpack->tree;
+	/* The ring must hold the requests of each entry, and one to close. */
+	size_t most = ENGINE_UNPACK_ENTRIES / (2 + unpack->starts_writeback) - 1;
+	size_t end = first, last = MIN(first + most, tree->count);
 
 	for (uint64_t bytes = 0; end < last && bytes < IO_CHUNK_BYTES; end++)
 		bytes += tree->entries[end].inode->size;
@@ -237,7 +251,7 @@ int unpack_run(struct unpack *unpack, const struct tree *tree, int dir_fd, struc
 	unpack->dir_fd = dir_fd;
 	unpack->err = err;
 	for (size_t first = 0, end; first < tree->count; first = end) {
-		end = batch_end(tree, first);
+		end = batch_end(unpack, first);
 		if (stop_check(err) ||
 		    (unpack->feed && unpack->feed(unpack->context, end - first)) ||
 		    unpack_batch(unpack, first, end))

@@ -16,6 +16,9 @@ void unpack_close(struct unpack *unpack);
 typedef int unpack_feed(void *context, size_t entries);
 void unpack_set_feed(struct unpack *unpack, unpack_feed *feed, void *context);
 
+/* Makes unpack_run() start the write-back of each file, and not wait for it. */
+void unpack_start_writeback(struct unpack *unpack);
+
 /* @dir_fd is an empty directory. The umask must take nothing from the tree's modes. */
 int unpack_run(struct unpack *unpack, const struct tree *tree, int dir_fd, struct error *err);
 

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "bench/engine/direct.h"
+#include "bench/system/own_cgroups.h"
 #include "lib/block/filesystem.h"
 
 #define SECTOR_BYTES 512
@@ -74,16 +75,31 @@ void plan_note_block_sizes(struct plan *plan)
 	}
 }
 
+static int check_disks(const struct plan *plan, const struct target *target, struct error *err)
+{
+	if (!target->kind->is_device && !target->kind->is_filesystem)
+		return error_set(err, EPERM, "disks=each: no disk can be made: %s",
+				 target->fallback.message);
+	if (plan_top_level(plan) > MAX_DISKS)
+		return error_set(err, E2BIG, "disks=each is limited to %d workers", MAX_DISKS);
+	return 0;
+}
+
 int plan_check(const struct plan *plan, const struct variant *variant, const struct target *target,
 	       struct error *err)
 {
 	const char *setting = overrides_first_mdram(&variant->overrides);
+	char path[PATH_MAX];
 
 	if (!plan->workload->without_filesystem && check_filesystem(plan, variant, target, err))
 		return error_prefix(err, "%s", target_name(target));
 	if (check_alignment(plan, variant, target, err) ||
 	    (variant->params.poll && target_check_polling(target, err)))
 		return -1;
+	if (variant->own_disks && check_disks(plan, target, err))
+		return -1;
+	if (variant->own_cgroups && own_cgroups_choose(path, err))
+		return error_prefix(err, "cgroups=each");
 	if (setting && !target->is_mdram)
 		return error_set(err, ENODEV, "%s: %s is not an mdram device%s", setting,
 				 target_name(target), target->scratch ? "; load the module" : "");

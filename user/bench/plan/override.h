@@ -7,8 +7,8 @@
 
 #include "bench/plan/lists.h"
 
-/* An experiment adds one to those of --vary. */
-#define MAX_OVERRIDES (MAX_AXES + 1)
+/* An experiment or the remedies add a few to those of --vary. */
+#define MAX_OVERRIDES (MAX_AXES + 4)
 
 struct override {
 	const char *key, *value; /* "sysctl.vm.dirty_ratio", "mdram.locking" */

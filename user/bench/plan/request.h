@@ -17,7 +17,7 @@ struct request {
 	struct axes axes;
 	uint64_t repeat;
 	const char *engine;
-	bool no_sweep, test_verdict;
+	bool no_sweep, test_verdict, remedies;
 };
 
 #endif

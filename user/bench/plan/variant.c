@@ -9,6 +9,7 @@
 #include "bench/workload/table.h"
 #include "lib/base/array.h"
 #include "lib/block/filesystem.h"
+#include "lib/block/tuning.h"
 
 #define DEFAULT_FILESYSTEM "ext4"
 /* At the end of a key's name, it stands for any text. */
@@ -17,6 +18,7 @@
 enum {
 	KEY_HAS_OPTION = 1 << 0, /* an option of its name takes the list, so lists leave it out */
 	KEY_ALONE_IS_INPUT = 1 << 1, /* a single value describes the input, and labels no variant */
+	KEY_SHAPES_FILESYSTEM = 1 << 2,
 };
 
 /* One value of one key, on its way into a variant. */
@@ -46,24 +48,86 @@ static int choose(struct assignment *to, const char *const *names, unsigned int 
 	return choice;
 }
 
+/* A string that lasts as long as @variant: the two, with @separator if both have any text. */
+static char *join(struct variant *variant, const char *first, const char *separator,
+		  const char *second)
+{
+	char **text = ARRAY_APPEND(variant->texts.items, variant->texts.count);
+
+	string_set(text, "%s%s%s", first ?: "",
+		   first && *first && second && *second ? separator : "", second ?: "");
+	return *text;
+}
+
+/* Commas part the values of --vary, so a plus stands for one within a value. */
+static const char *with_commas(struct assignment *to)
+{
+	char *text = join(to->variant, to->value, "", "");
+
+	for (char *plus = text; (plus = strchr(plus, '+'));)
+		*plus = ',';
+	return text;
+}
+
 static int set_fs(struct assignment *to)
 {
-	string_set(&to->variant->fs_type, "%s", to->value);
-	to->value = to->variant->fs.type = string_lower(to->variant->fs_type);
+	to->value = to->variant->untuned_fs.type =
+		string_lower(join(to->variant, to->value, "", ""));
 	return 0;
 }
 
-/* They follow those of --mount-options, and so win. */
+/* These follow what --mount-options and --mkfs-options give, and so win. */
 static int set_mount(struct assignment *to)
 {
-	struct variant *variant = to->variant;
-	const char *common = variant->fs.mount_options ? variant->fs.mount_options : "";
+	struct fs_spec *fs = &to->variant->untuned_fs;
 
-	string_set(&variant->mount_options, "%s%s%s", common, *common ? "," : "", to->value);
-	for (char *plus = variant->mount_options + strlen(common); (plus = strchr(plus, '+'));)
-		*plus = ',';
-	variant->fs.mount_options = variant->mount_options;
+	fs->mount_options = join(to->variant, fs->mount_options, ",", with_commas(to));
 	return 0;
+}
+
+static int set_mkfs(struct assignment *to)
+{
+	struct fs_spec *fs = &to->variant->untuned_fs;
+
+	if (!strcasecmp(to->value, "none") || !strcasecmp(to->value, "defaults"))
+		return 0;
+	if (*to->value != '-')
+		return error_set(
+			to->err, EINVAL,
+			"'%s' is not an option of mkfs; write none for no options, and + for a comma within a value",
+			to->value);
+	fs->mkfs_options = join(to->variant, fs->mkfs_options, " ", with_commas(to));
+	return 0;
+}
+
+static int choose_switch(struct assignment *to, const char *off, const char *on, bool *is_on)
+{
+	int choice = choose(to, (const char *const[]){ off, on, NULL }, ALL_CHOICES);
+
+	*is_on = choice > 0;
+	return choice < 0 ? -1 : 0;
+}
+
+static int set_tune(struct assignment *to)
+{
+	return choose_switch(to, "none", "ram", &to->variant->is_tuned);
+}
+
+static int set_disks(struct assignment *to)
+{
+	return choose_switch(to, "one", "each", &to->variant->own_disks);
+}
+
+static int set_cgroups(struct assignment *to)
+{
+	return choose_switch(to, "one", "each", &to->variant->own_cgroups);
+}
+
+static int set_writeback(struct assignment *to)
+{
+	if (!to->workload->can_start_writeback)
+		return error_set(to->err, EINVAL, "it does not apply to %s", to->workload->name);
+	return choose_switch(to, "kernel", "worker", &to->variant->params.starts_writeback);
 }
 
 static int set_engine(struct assignment *to)
@@ -132,8 +196,13 @@ static int set_override(struct assignment *to)
 }
 
 static const struct key keys[] = {
-	{ "fs", .set = set_fs },
-	{ "mount", .set = set_mount },
+	{ "fs", set_fs, .flags = KEY_SHAPES_FILESYSTEM },
+	{ "mkfs", set_mkfs, .flags = KEY_SHAPES_FILESYSTEM },
+	{ "mount", set_mount, .flags = KEY_SHAPES_FILESYSTEM },
+	{ "tune", set_tune, .flags = KEY_SHAPES_FILESYSTEM },
+	{ "disks", .set = set_disks },
+	{ "cgroups", .set = set_cgroups },
+	{ "writeback", .set = set_writeback },
 	{ "engine", .set = set_engine },
 	{ "device", set_target, .kind = &device_kind },
 	{ "dir", set_target, .kind = &directory_kind },
@@ -188,8 +257,10 @@ bool request_shapes_filesystem(const struct request *request)
 {
 	const struct fs_spec *fs = &request->fs;
 
-	return fs->type || fs->mkfs_options || fs->mount_options ||
-	       axes_find(&request->axes, "fs") || axes_find(&request->axes, "mount");
+	for (const struct key *key = keys; key < keys + ARRAY_SIZE(keys); key++)
+		if ((key->flags & KEY_SHAPES_FILESYSTEM) && axes_find(&request->axes, key->name))
+			return true;
+	return fs->type || fs->mkfs_options || fs->mount_options;
 }
 
 static int refuse_key(const char *name, struct error *err)
@@ -223,6 +294,60 @@ static int assign(struct assignment *to)
 	return 0;
 }
 
+bool variant_runs_programs(const struct variant *variant)
+{
+	return variant->params.argv || variant->params.engine == ENGINE_TAR;
+}
+
+/* Follows the last assignment, since the keys may come in any order. */
+static int complete(struct variant *variant, struct error *err)
+{
+	const struct fs_spec *own = &variant->untuned_fs;
+	struct tuning tuning = tuning_for_ram(variant->is_tuned ? own->type : NULL);
+
+	variant->fs = *own;
+	if (*tuning.mkfs)
+		variant->fs.mkfs_options = join(variant, tuning.mkfs, " ", own->mkfs_options);
+	if (*tuning.mount)
+		variant->fs.mount_options = join(variant, tuning.mount, ",", own->mount_options);
+	if (filesystem_is_memory(own->type)) {
+		variant->target.kind = &memory_kind;
+		variant->target.path = NULL;
+	}
+	if (variant->own_disks && variant->target.path)
+		return error_set(err, EINVAL,
+				 "disks=each makes its own scratch disks, so it cannot use %s",
+				 variant->target.path);
+	if (variant->own_disks && variant->params.sharing == SHARING_SHARED)
+		return error_set(
+			err, EINVAL,
+			"with disks=each, the workers cannot share files; add --sharing=private");
+	if (variant->own_cgroups && !variant_runs_programs(variant))
+		return error_set(err, EINVAL,
+				 "cgroups=each needs processes; use exec, or extract --engine=tar");
+	if (variant->params.starts_writeback && variant_runs_programs(variant))
+		return error_set(err, EINVAL,
+				 "tar cannot do writeback=worker; use another --engine");
+	return 0;
+}
+
+int variant_derive(const struct variant *base, const struct workload *workload,
+		   const struct key_value *changes, size_t count, struct variant *variant,
+		   struct error *err)
+{
+	*variant = *base;
+	variant->labels = (struct pairs){ 0 };
+	variant->texts = (struct strings){ 0 };
+	for (size_t i = 0; i < count; i++) {
+		const struct axis axis = { .key = changes[i].key, .count = 1 };
+		struct assignment to = { variant, workload, &axis, changes[i].value, NULL, err };
+
+		if (assign(&to))
+			return -1;
+	}
+	return complete(variant, err);
+}
+
 /* The last axis changes fastest. */
 static int make_variant(const struct request *request, size_t number, size_t total,
 			struct variant *variant, struct error *err)
@@ -230,10 +355,10 @@ static int make_variant(const struct request *request, size_t number, size_t tot
 	struct assignment to = { variant, request->workload, NULL, request->engine, NULL, err };
 
 	*variant = (struct variant){ .params = request->params,
-				     .fs = request->fs,
+				     .untuned_fs = request->fs,
 				     .target = request->target };
-	if (!variant->fs.type)
-		variant->fs.type = DEFAULT_FILESYSTEM;
+	if (!request->fs.type)
+		variant->untuned_fs.type = DEFAULT_FILESYSTEM;
 	variant->params.engine = to.workload->engines ? ENGINE_URING : ENGINE_SYNC;
 	if (request->engine && set_engine(&to))
 		return error_prefix(err, "--engine, for %s", to.workload->name);
@@ -244,11 +369,7 @@ static int make_variant(const struct request *request, size_t number, size_t tot
 		if (assign(&to))
 			return error_prefix(err, "%s", to.axis->key);
 	}
-	if (filesystem_is_memory(variant->fs.type)) {
-		variant->target.kind = &memory_kind;
-		variant->target.path = NULL;
-	}
-	return 0;
+	return complete(variant, err);
 }
 
 static int check_variants(const struct request *request, struct variants *variants,
@@ -256,18 +377,21 @@ static int check_variants(const struct request *request, struct variants *varian
 {
 	const struct workload *workload = request->workload;
 	unsigned int patterns = 0;
-	bool needs_device = false;
+	bool needs_device = false, has_mkfs = false;
 
 	for (size_t i = 0; i < variants->count; i++) {
 		const struct target_kind *kind = variants->items[i].target.kind;
 
 		patterns |= CHOICE(variants->items[i].params.pattern);
 		needs_device |= !kind || !kind->is_filesystem;
+		has_mkfs |= variants->items[i].fs.mkfs_options != NULL;
 	}
-	if (!needs_device && (request_target_kind(request) || request->fs.mkfs_options))
+	if (!needs_device && (request_target_kind(request) || has_mkfs))
 		return error_set(err, EINVAL, "%s has no device and no mkfs; leave out %s",
 				 variants->items->fs.type,
-				 request->fs.mkfs_options ? "--mkfs-options" : "the device");
+				 !has_mkfs		    ? "the device"
+				 : request->fs.mkfs_options ? "--mkfs-options"
+							    : "--vary mkfs");
 	for (size_t i = 0; i < variants->count; i++) {
 		variants->items[i].params.patterns = patterns;
 		if (workload->check && workload->check(&variants->items[i].params, err))
@@ -310,11 +434,14 @@ int variants_expand(const struct request *request, struct variants *variants, st
 	return check_variants(request, variants, err);
 }
 
+void variant_release(struct variant *variant)
+{
+	pairs_release(&variant->labels);
+	strings_release(&variant->texts);
+}
+
 void variants_release(struct variants *variants)
 {
-	for (size_t i = 0; i < variants->count; i++) {
-		pairs_release(&variants->items[i].labels);
-		free(variants->items[i].fs_type);
-		free(variants->items[i].mount_options);
-	}
+	for (size_t i = 0; i < variants->count; i++)
+		variant_release(&variants->items[i]);
 }

@@ -9,10 +9,11 @@
 struct variant {
 	struct pairs labels; /* as typed, but with names in their usual form */
 	struct params params;
-	struct fs_spec fs;
+	struct fs_spec fs, untuned_fs;
 	struct target_request target;
 	struct overrides overrides;
-	char *fs_type, *mount_options; /* what @fs points to, if they vary */
+	bool is_tuned, own_disks, own_cgroups;
+	struct strings texts; /* that the members above point to */
 	size_t target_index; /* variants with one target share it; numbered in order of first use */
 };
 
@@ -32,6 +33,22 @@ const struct target_kind *request_target_kind(const struct request *request);
 
 /* Whether an option or a --vary key says what the filesystem is to be like. */
 bool request_shapes_filesystem(const struct request *request);
+
+/*
+ * A copy of a variant of a complete plan, with @count more values of keys, which follow its own.
+ * Its labels are those alone. The strings must outlive it. variant_release() follows even a failure.
+ */
+struct key_value {
+	const char *key, *value;
+};
+
+int variant_derive(const struct variant *base, const struct workload *workload,
+		   const struct key_value *changes, size_t count, struct variant *variant,
+		   struct error *err);
+void variant_release(struct variant *variant);
+
+/* Whether its work is done by processes, and not by threads of ours. */
+bool variant_runs_programs(const struct variant *variant);
 
 /* Any failure is wrong usage. variants_release() follows even that. */
 int variants_expand(const struct request *request, struct variants *variants, struct error *err);

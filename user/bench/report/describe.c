@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "bench/report/describe.h"
 
+#include <stdlib.h>
 #include <math.h>
 
 #include "bench/report/figure.h"
@@ -124,4 +125,67 @@ void describe_notes(const struct run *run, struct strings *notes)
 				    run->experiments[i].unavailable);
 	for (size_t i = 0; i < run->notes.count; i++)
 		strings_add(notes, "%s", run->notes.items[i]);
+}
+
+static char *describe_speedup(const struct remedy *remedy)
+{
+	char *text = NULL;
+
+	string_set(&text, "%s as fast (%s to %s)", figure_factor(remedy->derived.speedup).text,
+		   figure_ratio(remedy->derived.low).text, figure_ratio(remedy->derived.high).text);
+	return text;
+}
+
+char *describe_remedy(const struct remedy *remedy)
+{
+	char *text = describe_speedup(remedy);
+
+	string_append(&text, ": ", "%s", remedy->name);
+	return text;
+}
+
+/* Those that were left out for one reason share a sentence. */
+static void describe_left_out(const struct pairs *left_out, struct strings *sentences)
+{
+	for (size_t i = 0; i < left_out->count; i++) {
+		const char *reason = left_out->items[i].value;
+		char *names = NULL;
+
+		for (size_t j = 0; j < left_out->count; j++)
+			if (string_equal(reason, left_out->items[j].value))
+				string_append(&names, ", ", "%s", left_out->items[j].key);
+		if (string_equal(reason, REMEDY_NO_GAIN))
+			strings_add(sentences, "No faster in a trial: %s.", names);
+		else if (string_equal(reason, REMEDY_NO_TIME))
+			strings_add(sentences, "Less promising, and not measured again: %s.",
+				    names);
+		else
+			strings_add(sentences, "Not tried: %s (%s).", names, reason);
+		free(names);
+	}
+}
+
+void describe_other_remedies(const struct run *run, struct strings *sentences)
+{
+	char *unclear = NULL;
+	size_t gains = 0;
+
+	for (const struct remedy *remedy = run->remedies; remedy < run->remedies + run->nr_remedies;
+	     remedy++) {
+		char *speedup = describe_speedup(remedy);
+
+		gains += remedy->derived.is_gain;
+		if (!remedy->derived.is_gain)
+			string_append(&unclear, "; ", "%s, %s", remedy->name, speedup);
+		free(speedup);
+	}
+	if (!gains)
+		strings_add(sentences, "%s",
+			    run->nr_remedies || run->remedies_left_out.count
+				    ? "No remedy gave a clear gain."
+				    : "No remedy that mdbench knows applies to this run.");
+	if (unclear)
+		strings_add(sentences, "Too small or too noisy to call a gain: %s.", unclear);
+	describe_left_out(&run->remedies_left_out, sentences);
+	free(unclear);
 }

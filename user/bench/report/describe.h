@@ -15,6 +15,12 @@ char *describe_raw(const struct run *run);
 char *describe_list(const struct strings *list, const char *before, const char *separator,
 		    const char *after);
 
+/* For the caller to free: "2.5x as fast (2.3 to 2.7): its name". */
+char *describe_remedy(const struct remedy *remedy);
+
+/* Adds sentences on each remedy that is not shown to be a gain. */
+void describe_other_remedies(const struct run *run, struct strings *sentences);
+
 /* Adds the run's notes, and the reasons for what it could not measure. */
 void describe_notes(const struct run *run, struct strings *notes);
 

@@ -86,6 +86,28 @@ static void write_notes(FILE *out, const struct strings *notes)
 	fputs("</ul>\n</section>\n", out);
 }
 
+static void write_remedies(FILE *out, const struct run *run)
+{
+	struct strings others = { 0 };
+
+	fputs("<section class=card>\n<h3>Remedies</h3>\n", out);
+	for (const struct remedy *remedy = run->remedies; remedy < run->remedies + run->nr_remedies;
+	     remedy++) {
+		if (!remedy->derived.is_gain)
+			continue;
+		owned_element(out, "p class=lead", describe_remedy(remedy));
+		fputs("<dl>\n<dt>apply</dt><dd>", out);
+		markup_element(out, "code", remedy->apply);
+		fputs("</dd>\n<dt>cost</dt>", out);
+		markup_element(out, "dd", remedy->cost);
+		fputs("</dl>\n", out);
+	}
+	describe_other_remedies(run, &others);
+	owned_element(out, "p class=soft", describe_list(&others, "", " ", ""));
+	fputs("</section>\n", out);
+	strings_release(&others);
+}
+
 static void write_verdict(FILE *out, const struct run *run)
 {
 	const struct verdict *verdict = &run->verdict;
@@ -108,6 +130,8 @@ static void write_verdict(FILE *out, const struct run *run)
 		      describe_list(&verdict->unseen, "Not seen: ", ", ", "."));
 	markup_element(out, "p", verdict->advice);
 	fputs("</section>\n", out);
+	if (run->tried_remedies)
+		write_remedies(out, run);
 }
 
 /* The lowest and the highest level stand for the rest, which the table has. */

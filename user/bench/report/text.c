@@ -118,6 +118,34 @@ static void write_verdict(struct terminal *terminal, const struct verdict *verdi
 	free(unseen);
 }
 
+static void write_remedies(struct terminal *terminal, const struct run *run)
+{
+	struct strings others = { 0 };
+
+	terminal_end(terminal);
+	for (const struct remedy *remedy = run->remedies; remedy < run->remedies + run->nr_remedies;
+	     remedy++) {
+		char *headline;
+
+		if (!remedy->derived.is_gain)
+			continue;
+		headline = describe_remedy(remedy);
+		terminal_begin(terminal, STYLE_STRONG, "Remedy");
+		terminal_words(terminal, STYLE_GOOD, headline);
+		terminal_end(terminal);
+		terminal_begin(terminal, STYLE_FAINT, " apply");
+		terminal_verbatim(terminal, remedy->apply ?: "");
+		terminal_end(terminal);
+		terminal_begin(terminal, STYLE_FAINT, "  cost");
+		terminal_words(terminal, STYLE_PLAIN, remedy->cost);
+		terminal_end(terminal);
+		free(headline);
+	}
+	describe_other_remedies(run, &others);
+	owned_paragraph(terminal, NULL, describe_list(&others, "", " ", ""));
+	strings_release(&others);
+}
+
 static void write_verdicts(struct terminal *terminal, const struct result *result)
 {
 	section(terminal, NULL, table_of_variants(result));
@@ -126,6 +154,8 @@ static void write_verdicts(struct terminal *terminal, const struct result *resul
 			continue;
 		write_variant(terminal, run);
 		write_verdict(terminal, &run->verdict);
+		if (run->tried_remedies)
+			write_remedies(terminal, run);
 	}
 }
 

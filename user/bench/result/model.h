@@ -358,6 +358,29 @@ struct experiment {
 	} derived;
 };
 
+/* The rates of one round of --remedies, without the remedy and with it. */
+struct remedy_round {
+	double baseline_ops_per_s, ops_per_s;
+};
+
+/* A change of set-up, or several together, that did well enough in trials to be measured afresh. */
+struct remedy {
+	char *name;
+	char *apply; /* a line of shell */
+	char *cost; /* in safety */
+	char *options; /* with which mdbench runs it */
+	struct remedy_round *rounds;
+	size_t nr_rounds;
+	struct {
+		double speedup, low, high; /* with a 95% interval */
+		bool is_gain;
+	} derived;
+};
+
+/* Why a remedy was left out, unless it could not be tried. */
+#define REMEDY_NO_GAIN "no faster in a trial"
+#define REMEDY_NO_TIME "faster in a trial, but less so than those that were measured"
+
 enum bottleneck {
 	BOTTLENECK_INCONCLUSIVE,
 	BOTTLENECK_NONE,
@@ -431,6 +454,10 @@ struct run {
 	size_t nr_levels;
 	struct experiment *experiments;
 	size_t nr_experiments;
+	bool tried_remedies;
+	struct remedy *remedies; /* the analysis puts the best first */
+	size_t nr_remedies;
+	struct pairs remedies_left_out; /* each name, with the reason */
 	struct strings notes;
 	struct verdict verdict;
 	struct {

@@ -400,6 +400,29 @@ static const struct field experiment_fields[] = {
 };
 #undef OWNER
 
+#define OWNER struct remedy_round
+static const struct field remedy_round_fields[] = {
+	{ FIELD(MEASURED, baseline_ops_per_s) },
+	{ FIELD(MEASURED, ops_per_s) },
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct remedy
+static const struct field remedy_fields[] = {
+	{ FIELD(STRING, name), .required = true },
+	{ DERIVED(NUMBER, speedup) },
+	{ DERIVED(NUMBER, low) },
+	{ DERIVED(NUMBER, high) },
+	{ DERIVED(BOOL, is_gain) },
+	{ FIELD(STRING, apply) },
+	{ FIELD(STRING, cost) },
+	{ FIELD(STRING, options) },
+	{ ARRAY(rounds, remedy_round_fields, MOST_ITEMS) },
+	{ 0 },
+};
+#undef OWNER
+
 #define OWNER struct limit
 static const struct field verdict_limit_fields[] = {
 	{ FIELD(ENUM, bottleneck), .names = bottleneck_names },
@@ -465,6 +488,9 @@ const struct field run_fields[] = {
 	{ UNSAVED(ARRAY, short_timeline),
 	  ELEMENTS(derived.short_timeline, derived.nr_short_timeline, point_fields) },
 	{ ARRAY(experiments, experiment_fields, MOST_ITEMS) },
+	{ FIELD(BOOL, tried_remedies) },
+	{ ARRAY(remedies, remedy_fields, MOST_ITEMS) },
+	{ FIELD(PAIRS, remedies_left_out) },
 	{ ARRAY(levels, level_fields, MAX_LEVELS), .required = true },
 	{ 0 },
 };

@@ -2,6 +2,7 @@
 #include "bench/run/apply.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "bench/system/undo.h"
@@ -24,7 +25,7 @@ static int keep_handle(struct override_undo *undo, int handle)
 {
 	if (handle < 0)
 		return -1;
-	undo->handles[undo->count++] = handle;
+	*ARRAY_APPEND(undo->handles, undo->count) = handle;
 	return 0;
 }
 
@@ -75,7 +76,7 @@ static int apply_sysctl(const struct override *override, struct override_undo *u
 	return -1;
 }
 
-static int apply_mdram(const struct override *override, const struct target *target,
+static int apply_mdram(const struct override *override, struct target *target,
 		       struct override_undo *undo, struct error *err)
 {
 	const char *name = override_name(override);
@@ -83,12 +84,17 @@ static int apply_mdram(const struct override *override, const struct target *tar
 	if (!target->is_mdram)
 		return error_set(err, ENODEV, "%s: %s is not an mdram device; load the module",
 				 override->key, target->path);
-	if (keep_handle(undo, undo_add_setting(&target->mdram, name, err)))
-		return -1;
-	return settings_write(&target->mdram, name, override->value, err);
+	for (unsigned int i = 0; i < target->disks; i++) {
+		const struct control_device *device = &target_disk(target, i)->mdram;
+
+		if (keep_handle(undo, undo_add_setting(device, name, err)) ||
+		    settings_write(device, name, override->value, err))
+			return -1;
+	}
+	return 0;
 }
 
-int overrides_apply(const struct overrides *overrides, const struct target *target,
+int overrides_apply(const struct overrides *overrides, struct target *target,
 		    struct override_undo *undo, struct error *err)
 {
 	for (const struct override *override = overrides->items;
@@ -106,5 +112,7 @@ int overrides_restore(struct override_undo *undo, struct error *err)
 	while (undo->count)
 		if (undo_now(&undo->handles[--undo->count], err))
 			result = -1;
+	free(undo->handles);
+	undo->handles = NULL;
 	return result;
 }

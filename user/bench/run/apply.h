@@ -4,10 +4,10 @@
 #define BENCH_RUN_APPLY_H
 
 #include "bench/plan/override.h"
-#include "bench/target/kind.h"
+#include "bench/target/target.h"
 
 struct override_undo {
-	int handles[2 * MAX_OVERRIDES];
+	int *handles;
 	size_t count;
 };
 
@@ -15,7 +15,7 @@ struct override_undo {
  * overrides_restore() follows even a failure. @undo starts out zeroed. From its first use until this
  * run ends, a setting is refused to other runs.
  */
-int overrides_apply(const struct overrides *overrides, const struct target *target,
+int overrides_apply(const struct overrides *overrides, struct target *target,
 		    struct override_undo *undo, struct error *err);
 int overrides_restore(struct override_undo *undo, struct error *err);
 

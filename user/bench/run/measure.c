@@ -3,6 +3,10 @@
 
 #include "bench/run/measurements.h"
 #include "bench/run/progress.h"
+#include "lib/base/clock.h"
+
+/* Of the time that the run itself took, so that it all ends within three times that. */
+#define REMEDY_TIME 1.75
 
 static int measure_levels(struct runner *runner, struct error *err)
 {
@@ -28,7 +32,8 @@ static void keep_last(struct runner *runner)
 
 	worker_dir_path(order.target->dir, order.job.params, 0, path);
 	string_set(&result->kept, "%s", sample_is_on_volume(&order) ? order.target->path : path);
-	target_keep(order.target, &result->notes);
+	for (unsigned int i = 0; i < order.target->disks; i++)
+		target_keep(target_disk(order.target, i), &result->notes);
 }
 
 static unsigned int count_steps(const struct runner *runner)
@@ -43,18 +48,23 @@ static unsigned int count_steps(const struct runner *runner)
 		steps += plan->input.may_repeat + rounds_steps(plan);
 	if (plan->request->test_verdict)
 		steps += EXPERIMENT_COUNT * plan->variants.count;
+	if (plan->request->remedies)
+		steps += REMEDY_STEPS * plan->variants.count;
 	return steps;
 }
 
 int measure_all(struct runner *runner, struct error *err)
 {
 	const struct plan *plan = runner->plan;
+	uint64_t start_ns = clock_ns();
 	int result = 0;
 
 	progress_begin(count_steps(runner));
 	if (runner_each(runner, raw_figures_measure, err) || dd_rows_measure(runner, err) ||
 	    (!plan->workload->skips_levels && measure_levels(runner, err)))
 		result = -1;
+	if (!result && plan->request->remedies)
+		result = remedies_run(runner, REMEDY_TIME * clock_since(start_ns), err);
 	progress_end();
 	if (!result && plan->request->target.keep)
 		keep_last(runner);

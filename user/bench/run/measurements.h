@@ -31,4 +31,10 @@ int rounds_run(struct runner *runner, struct error *err);
 /* Appends EXPERIMENT_COUNT experiments to the run. Follows its raw figures. */
 int experiments_run(struct runner *runner, const struct variant *variant, struct error *err);
 
+/* A guess, for the progress bar. */
+#define REMEDY_STEPS 40
+
+/* Follows all else. It aims to take @seconds, for all the variants together. */
+int remedies_run(struct runner *runner, double seconds, struct error *err);
+
 #endif

@@ -28,7 +28,8 @@ static const char *why_no_raw(const struct target *target)
 static const struct variant *find_twin(const struct runner *runner, const struct variant *variant)
 {
 	for (const struct variant *other = runner->plan->variants.items; other < variant; other++) {
-		bool same = other->target_index == variant->target_index;
+		bool same = other->target_index == variant->target_index &&
+			    other->own_disks == variant->own_disks;
 
 		for (size_t i = 0; i < variant->overrides.count; i++)
 			if (variant->overrides.items[i].is_mdram &&

@@ -46,20 +46,28 @@ int runner_hold(struct runner *runner, const struct variant *variant, struct err
 	return target_set_hold(&runner->targets, runner_target(runner, variant), err);
 }
 
+void runner_order_as(const struct runner *runner, const struct variant *variant,
+		     struct sample_order *order)
+{
+	order->job.params = &variant->params;
+	order->fs = plan_fs(runner->plan, variant);
+	order->overrides = &variant->overrides;
+	order->own_disks = variant->own_disks;
+	order->own_cgroups = variant->own_cgroups;
+}
+
 struct sample_order runner_order(const struct runner *runner, const struct variant *variant,
 				 unsigned int workers)
 {
-	const struct plan *plan = runner->plan;
-
-	return (struct sample_order){
-		.job = { .workload = plan->workload,
-			 .params = &variant->params,
-			 .input = &plan->input,
+	struct sample_order order = {
+		.job = { .workload = runner->plan->workload,
+			 .input = &runner->plan->input,
 			 .workers = workers,
 			 .copies = runner->copies },
 		.target = runner_target(runner, variant),
-		.fs = plan_fs(plan, variant),
-		.overrides = &variant->overrides,
 		.notes = &runner_run_of(runner, variant)->notes,
 	};
+
+	runner_order_as(runner, variant, &order);
+	return order;
 }

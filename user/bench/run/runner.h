@@ -38,6 +38,10 @@ int runner_hold(struct runner *runner, const struct variant *variant, struct err
 struct sample_order runner_order(const struct runner *runner, const struct variant *variant,
 				 unsigned int workers);
 
+/* Gives @order the settings of @variant, which need not be one of the plan's. */
+void runner_order_as(const struct runner *runner, const struct variant *variant,
+		     struct sample_order *order);
+
 typedef int variant_pass(struct runner *runner, const struct variant *variant, struct error *err);
 
 /* In order, up to the first failure. */

@@ -11,7 +11,9 @@
 #include "bench/run/io_figures.h"
 #include "bench/run/pool.h"
 #include "bench/system/balloon.h"
+#include "bench/system/own_cgroups.h"
 #include "bench/system/stop.h"
+#include "bench/system/undo.h"
 #include "lib/base/clock.h"
 
 #define LEAST_KEPT_NS (50 * NS_PER_MS)
@@ -23,7 +25,12 @@ struct sampler {
 	struct probe *probe;
 	struct worker *workers;
 	struct pool *pool;
+	int cgroups_undo;
 	worker_fn *hook; /* for the step that is running */
+	/* With a disk each, the workers flush. The last to end its work says when that was. */
+	bool workers_flush;
+	atomic_uint working;
+	uint64_t worked_ns;
 	struct error *err;
 };
 
@@ -82,13 +89,31 @@ static int step_enter(struct worker *worker, void *opaque)
 	return open_dir(worker);
 }
 
+/* As separate jobs would, each flushes as soon as its own work is done. */
+static int flush_own_disk(struct sampler *sampler, struct worker *worker)
+{
+	if (atomic_fetch_sub(&sampler->working, 1) == 1) {
+		sampler->worked_ns = clock_ns();
+		probe_flush_begin(sampler->probe, true);
+	}
+	return target_flush_disk(target_disk(sampler->order->target, worker->index), &worker->err);
+}
+
+static int do_nothing(struct worker *worker)
+{
+	(void)worker;
+	return 0;
+}
+
 static int step_work(struct worker *worker, void *opaque)
 {
-	const struct sampler *sampler = opaque;
+	struct sampler *sampler = opaque;
 	int result;
 
 	probe_worker_begin(sampler->probe, worker->index);
 	result = sampler->hook(worker);
+	if (!result && sampler->workers_flush)
+		result = stop_check(&worker->err) ? -1 : flush_own_disk(sampler, worker);
 	probe_worker_end(sampler->probe, worker->index);
 	return result;
 }
@@ -142,22 +167,31 @@ static bool is_kept(const struct sampler *sampler)
 static int time_phase(struct sampler *sampler, const struct phase_spec *spec, struct phase *phase)
 {
 	struct sample *sample = sampler->sample;
+	bool flushes = ends_with_flush(spec, sampler->job.params);
 	uint64_t start, worked, end, work_ns;
 	double user, system;
 	int result;
 
+	sampler->workers_flush = flushes && sampler->order->target->disks > 1;
+	sampler->working = sampler->job.workers;
+	sampler->worked_ns = 0;
 	probe_cpu_time(&user, &system);
 	start = sampler->job.start_ns = clock_ns();
 	if (spec->flush == FLUSH_ITSELF)
 		probe_flush_begin(sampler->probe, true);
-	result = run_hook(sampler, step_work, spec->run);
+	result = run_hook(sampler, step_work,
+			  spec->run
+				  ?: sampler->workers_flush ? do_nothing
+							    : NULL);
 	if (spec->flush == FLUSH_ITSELF)
 		probe_flush_end(sampler->probe);
+	if (sampler->worked_ns)
+		probe_flush_end(sampler->probe);
 	end = clock_ns();
-	worked = only_flushes(spec) ? start : end;
+	worked = only_flushes(spec) ? start : sampler->worked_ns ?: end;
 	if (!result)
 		result = stop_check(sampler->err);
-	if (!result && ends_with_flush(spec, sampler->job.params)) {
+	if (!result && flushes && !sampler->workers_flush) {
 		probe_flush_begin(sampler->probe, false);
 		result = target_flush(sampler->order->target, sampler->err);
 		probe_flush_end(sampler->probe);
@@ -297,6 +331,20 @@ static int run_steps(struct sampler *sampler)
 	return run_hook(sampler, step_untimed, workload->verify);
 }
 
+static int give_cgroups(struct sampler *sampler)
+{
+	char top[PATH_MAX];
+
+	if (own_cgroups_choose(top, sampler->err))
+		return -1;
+	sampler->cgroups_undo = undo_add(UNDO_CGROUPS, top, NULL, sampler->err);
+	if (sampler->cgroups_undo < 0 || own_cgroups_make(top, sampler->job.workers, sampler->err))
+		return -1;
+	for (unsigned int i = 0; i < sampler->job.workers; i++)
+		string_set(&sampler->workers[i].cgroup, "%s/%u/cgroup.procs", top, i);
+	return 0;
+}
+
 static int make_workers(struct sampler *sampler)
 {
 	const struct job *job = &sampler->job;
@@ -305,16 +353,19 @@ static int make_workers(struct sampler *sampler)
 	if (!sampler->workers)
 		return error_errno(sampler->err, "cannot start %u workers", job->workers);
 	for (unsigned int i = 0; i < job->workers; i++) {
+		const struct target *disk = target_disk(sampler->order->target, i);
 		struct worker *worker = &sampler->workers[i];
 
 		*worker = (struct worker){ .job = job, .index = i, .dir_fd = -1 };
-		if (!job->dir)
+		if (!job->dir) {
+			worker->volume = disk->path;
 			continue;
-		worker_dir_path(job->dir, job->params, i, worker->dir);
+		}
+		worker_dir_path(disk->dir, job->params, i, worker->dir);
 		if (mkdir(worker->dir, 0755) && errno != EEXIST)
 			return error_errno(sampler->err, "cannot create %s", worker->dir);
 	}
-	return 0;
+	return sampler->order->own_cgroups ? give_cgroups(sampler) : 0;
 }
 
 static int run_with_workers(struct sampler *sampler)
@@ -331,6 +382,10 @@ static int run_with_workers(struct sampler *sampler)
 		result = run_steps(sampler);
 		pool_stop(sampler->pool);
 	}
+	if (undo_now(&sampler->cgroups_undo, result ? NULL : sampler->err))
+		result = -1;
+	for (unsigned int i = 0; sampler->workers && i < sampler->job.workers; i++)
+		free(sampler->workers[i].cgroup);
 	free(sampler->workers);
 	umask(mask);
 	return result;
@@ -342,21 +397,27 @@ int sample_take(const struct sample_order *order, struct sample *sample, struct 
 		.order = order, .job = order->job, .sample = sample, .err = err
 	};
 	struct target *target = order->target;
-	const struct disks disks = { &target->devno, 1,
-				     target->dir[0] ? target->dir : target->path };
+	dev_t devices[MAX_DISKS];
+	struct disks disks = { devices, 0, target->dir[0] ? target->dir : target->path };
 	bool on_volume = sample_is_on_volume(order);
 	struct trace *trace;
 	int result;
 
 	*sample = (struct sample){ 0 };
-	if (stop_check(err) || target_reset(target, order->fs, err))
+	if (stop_check(err) ||
+	    target_reset_disks(target, order->own_disks ? order->job.workers : 1, order->fs, err))
 		return -1;
 	sampler.job.volume = on_volume ? target->path : NULL;
 	sampler.job.dir = on_volume ? NULL : target->dir;
 	sampler.job.read_only = target->read_only;
+	for (; disks.count < target->disks; disks.count++)
+		devices[disks.count] = target_disk(target, disks.count)->devno;
 	sampler.probe = probe_open(&disks, sampler.job.workers, order->watch);
 	result = run_with_workers(&sampler);
 	trace = probe_close(sampler.probe);
+	/* This process's own cgroup saw none of the workers' I/O. */
+	if (order->own_cgroups && sample->usage.device.source == COUNTERS_CGROUP)
+		sample->usage.device = (struct device_usage){ 0 };
 	if (order->watch)
 		*order->trace = trace;
 	return result;

@@ -14,6 +14,7 @@ struct sample_order {
 	const struct fs_spec *fs; /* NULL for none */
 	const struct overrides *overrides;
 	uint64_t memory_bytes; /* that the sample fills, if its workload has no need() */
+	bool own_disks, own_cgroups; /* each worker gets one */
 	struct strings *notes;
 	/* For a traced pass: what watches it, and where its trace goes, even after a failure. */
 	struct watch *watch;

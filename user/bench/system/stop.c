@@ -136,6 +136,15 @@ int stop_signal(void)
 	return atomic_load(&caught);
 }
 
+/* A signal is noted before it makes the request, so none is missed between the two steps. */
+bool stop_withdraw(void)
+{
+	atomic_store(&stop_requested, false);
+	if (stop_signal())
+		atomic_store(&stop_requested, true);
+	return !stop_check(NULL);
+}
+
 uint64_t stop_signal_ns(void)
 {
 	return atomic_load(&caught_ns);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The one request to stop, made by a signal or by the first failure. It is never withdrawn. Long
- * loops look at it and return an error, so that everything unwinds by the ordinary path.
+ * The one request to stop, made by a signal or by the first failure. Long loops look at it and return
+ * an error, so that everything unwinds by the ordinary path.
  */
 #ifndef BENCH_SYSTEM_STOP_H
 #define BENCH_SYSTEM_STOP_H
@@ -34,6 +34,9 @@ void stop_remove_helper(struct stop_helper *helper);
 
 /* The signal that was caught, or 0. */
 int stop_signal(void);
+
+/* To go on after a failure, once no worker is left. False if a signal has made the request too. */
+bool stop_withdraw(void);
 
 /* When that was, by clock_ns(). Whoever did not yet see the request was no later than about then. */
 uint64_t stop_signal_ns(void);

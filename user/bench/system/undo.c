@@ -17,12 +17,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "bench/system/own_cgroups.h"
 #include "bench/system/walk.h"
 #include "lib/base/file.h"
 #include "lib/mdram/settings.h"
 
-#define MAX_CHANGES 128
-#define MAX_LOCKS 256
+#define MAX_CHANGES 1024
+#define MAX_LOCKS 768
 #define WATCHER_TRIES 20
 #define WATCHER_PAUSE_US 100000
 
@@ -36,6 +37,7 @@ struct change {
 
 static struct undo_list {
 	_Atomic(pid_t) groups[UNDO_MAX_GROUPS];
+	atomic_size_t used; /* the later changes are empty, and their pages untouched */
 	struct change changes[MAX_CHANGES];
 } * list;
 
@@ -102,6 +104,8 @@ static int carry_out(struct change *change, struct error *err)
 		if (rmdir(path) && errno != ENOENT)
 			return error_errno(err, "cannot remove %s", path);
 		break;
+	case UNDO_CGROUPS:
+		return own_cgroups_remove(path, err);
 	case UNDO_NOTHING:
 		break;
 	}
@@ -114,7 +118,7 @@ static void clean_up_after_owner(void)
 	for (size_t i = 0; i < UNDO_MAX_GROUPS; i++)
 		if (list->groups[i] > 0)
 			kill(-list->groups[i], SIGKILL);
-	for (size_t i = MAX_CHANGES; i-- > 0;)
+	for (size_t i = list->used; i-- > 0;)
 		for (int tries = 0; tries < WATCHER_TRIES && carry_out(&list->changes[i], NULL);
 		     tries++)
 			usleep(WATCHER_PAUSE_US);
@@ -175,7 +179,7 @@ void undo_finish(void)
 static int add(enum undo_kind kind, const struct control_device *device, const char *path,
 	       const char *text, struct error *err)
 {
-	size_t next = MAX_CHANGES;
+	size_t next = list->used;
 	struct change *change;
 
 	/* After the last one in use, so that the list stays in the order of the changes. */
@@ -190,6 +194,7 @@ static int add(enum undo_kind kind, const struct control_device *device, const c
 	snprintf(change->text, sizeof(change->text), "%s", text ? text : "");
 	if (device)
 		change->device = *device;
+	list->used = next + 1;
 	change->kind = kind;
 	return (int)next + 1;
 }

@@ -23,6 +23,7 @@ enum undo_kind {
 	UNDO_UNLINK,
 	UNDO_REMOVE_TREE,
 	UNDO_MOUNT_POINT, /* unmount if need be, and remove the empty directory */
+	UNDO_CGROUPS, /* what own_cgroups_make() made */
 };
 
 /* Call before any thread exists or any device is open: the watcher must hold nothing. */

@@ -63,6 +63,12 @@ struct target {
 	bool mounted;
 	struct fs_spec fs;
 
+	/* A scratch target makes more like itself, for workers that get a disk each. */
+	struct target_request request;
+	struct target **others;
+	size_t nr_others;
+	unsigned int disks; /* in use since the last reset, with this one */
+
 	/* Between hurry_begin() and hurry_end(), only the helper's thread touches this. */
 	struct {
 		struct stop_helper helper;

@@ -13,7 +13,6 @@
 static int memory_open(struct target *target, const struct target_request *request,
 		       struct error *err)
 {
-	target->scratch = true;
 	target->size = request->scratch_bytes;
 	target->backing = BACKING_MEMORY;
 	error_format(&target->fallback, ENODEV, "a filesystem in memory has no device");

@@ -30,24 +30,34 @@ static int open_as(struct target *target, const struct target_kind *kind,
 static int open_scratch(struct target *target, const struct target_request *request,
 			struct error *err)
 {
-	target->scratch = true;
 	if (!open_as(target, &mdram_kind, request, &target->fallback) ||
 	    !open_as(target, &loop_kind, request, &target->fallback))
 		return 0;
 	return open_as(target, &directory_kind, request, err);
 }
 
-int target_set_open(struct target_set *set, const struct target_request *request, struct error *err)
+/* Closing follows even a failure. */
+static int target_open(struct target **place, const struct target_request *request,
+		       struct error *err)
 {
-	struct target *target = set->items[set->count++] = alloc_zeroed(1, sizeof(*target));
+	struct target *target = *place = alloc_zeroed(1, sizeof(*target));
 
-	*target = (struct target){
-		.fd = -1, .claim_fd = -1, .memory_fd = -1, .mdram.scratch_fd = -1
-	};
+	*target = (struct target){ .scratch = !request->path,
+				   .fd = -1,
+				   .claim_fd = -1,
+				   .memory_fd = -1,
+				   .mdram.scratch_fd = -1,
+				   .request = *request,
+				   .disks = 1 };
 	if (request->kind ? open_as(target, request->kind, request, err)
 			  : open_scratch(target, request, err))
 		return -1;
 	return target->kind->is_device ? block_prepare(target, request, err) : 0;
+}
+
+int target_set_open(struct target_set *set, const struct target_request *request, struct error *err)
+{
+	return target_open(&set->items[set->count++], request, err);
 }
 
 /* A kind leaves in the target whatever it holds, so one way of closing serves them all. */
@@ -65,6 +75,8 @@ static int target_close(struct target *target, struct error *err)
 	if (hurry_end(target, result ? NULL : err))
 		result = -1;
 	control_release(&target->mdram);
+	free(target->others);
+	free(target);
 	return result;
 }
 
@@ -76,16 +88,54 @@ int target_set_close(struct target_set *set, struct error *err)
 	while (set->count) {
 		struct target *target = set->items[--set->count];
 
-		if (target_close(target, err))
-			result = -1;
-		free(target);
+		for (size_t i = 0; i < target->nr_others; i++)
+			result |= target_close(target->others[i], err);
+		result |= target_close(target, err);
 	}
 	return result;
 }
 
+struct target *target_disk(struct target *target, unsigned int worker)
+{
+	return worker && worker < target->disks ? target->others[worker - 1] : target;
+}
+
+static int open_others(struct target *target, unsigned int disks, struct error *err)
+{
+	struct target_request request = target->request;
+
+	request.kind = target->kind;
+	while (target->nr_others + 1 < disks) {
+		struct target *other;
+
+		if (target_open(&other, &request, err)) {
+			target_close(other, NULL);
+			return error_prefix(err, "disk %zu of %u", target->nr_others + 2, disks);
+		}
+		*ARRAY_APPEND(target->others, target->nr_others) = other;
+	}
+	return 0;
+}
+
+/* A disk that goes out of use is emptied, so that it holds no memory. */
+int target_reset_disks(struct target *target, unsigned int disks, const struct fs_spec *fs,
+		       struct error *err)
+{
+	if (target->read_only)
+		return 0;
+	if (open_others(target, disks, err))
+		return -1;
+	target->disks = MAX(target->disks, disks);
+	for (unsigned int i = target->disks; i-- > 0;)
+		if (target->kind->reset(target_disk(target, i), i < disks ? fs : NULL, err))
+			return -1;
+	target->disks = disks;
+	return 0;
+}
+
 int target_reset(struct target *target, const struct fs_spec *fs, struct error *err)
 {
-	return target->read_only ? 0 : target->kind->reset(target, fs, err);
+	return target_reset_disks(target, 1, fs, err);
 }
 
 int target_set_hold(struct target_set *set, struct target *target, struct error *err)
@@ -101,16 +151,27 @@ int target_set_hold(struct target_set *set, struct target *target, struct error 
 	return result;
 }
 
-int target_flush(const struct target *target, struct error *err)
+int target_flush(struct target *target, struct error *err)
 {
-	return target->read_only ? 0 : target->kind->flush(target, err);
+	for (unsigned int i = 0; i < target->disks; i++)
+		if (target_flush_disk(target_disk(target, i), err))
+			return -1;
+	return 0;
+}
+
+int target_flush_disk(const struct target *disk, struct error *err)
+{
+	return disk->read_only ? 0 : disk->kind->flush(disk, err);
 }
 
 int target_drop_caches(struct target *target, struct error *err)
 {
 	if (target_flush(target, err))
 		return -1;
-	return target->kind->drop_caches ? target->kind->drop_caches(target, err) : 0;
+	for (unsigned int i = 0; i < target->disks && target->kind->drop_caches; i++)
+		if (target->kind->drop_caches(target_disk(target, i), err))
+			return -1;
+	return 0;
 }
 
 int target_room(const struct target *target, uint64_t promised, struct room *room,

@@ -8,6 +8,8 @@
 
 #include "bench/target/kind.h"
 
+#define MAX_DISKS 256
+
 /* For messages. It is the path, unless that is of a scratch device that a dry run has not made. */
 const char *target_name(const struct target *target);
 
@@ -32,10 +34,20 @@ int target_set_hold(struct target_set *set, struct target *target, struct error 
 /* Empties it. A device then gets a fresh filesystem, mounted on @target->dir, unless @fs is NULL. */
 int target_reset(struct target *target, const struct fs_spec *fs, struct error *err);
 
-int target_flush(const struct target *target, struct error *err);
+/* The same for a scratch target and @disks - 1 more like it. The next two then act on all. */
+int target_reset_disks(struct target *target, unsigned int disks, const struct fs_spec *fs,
+		       struct error *err);
+
+int target_flush(struct target *target, struct error *err);
 
 /* Flushes, then drops what is cached of it. On a filesystem of ours, that is an unmount. */
 int target_drop_caches(struct target *target, struct error *err);
+
+/* Where @worker works: @target itself, unless each has a disk. */
+struct target *target_disk(struct target *target, unsigned int worker);
+
+/* Flushes that one alone. Any thread may call it. */
+int target_flush_disk(const struct target *disk, struct error *err);
 
 /* What it can take as it is now, memory allowing. @promised is memory that is about to be taken. */
 int target_room(const struct target *target, uint64_t promised, struct room *room,

@@ -27,7 +27,7 @@ static void exec_describe(const struct input *input, const struct params *params
 
 static int run_in_directory(struct worker *worker, const char *const *argv)
 {
-	struct command command = { .argv = argv, .dir = worker->dir };
+	struct command command = { .argv = argv, .dir = worker->dir, .cgroup = worker->cgroup };
 
 	return child_run(&command, worker->index, &worker->err);
 }

@@ -164,6 +164,8 @@ static int extract_setup(struct worker *worker)
 	if (engine == ENGINE_TAR)
 		return 0;
 	own->unpack = unpack_open(engine, &worker->err);
+	if (own->unpack && worker->job->params->starts_writeback)
+		unpack_start_writeback(own->unpack);
 	if (own->unpack && decodes(worker->job))
 		unpack_set_feed(own->unpack, decode, worker);
 	return own->unpack ? 0 : -1;
@@ -177,7 +179,8 @@ static int extract_copy(struct worker *worker, const char *dir, int dir_fd)
 	worker->ops += input->tree.count;
 	worker->bytes += input->tree.bytes;
 	if (own->unpack ? unpack_run(own->unpack, &input->tree, dir_fd, &worker->err)
-			: tar_unpack(input->archive_fd, dir, worker->index, &worker->err))
+			: tar_unpack(input->archive_fd, dir, worker->cgroup, worker->index,
+				     &worker->err))
 		return -1;
 	return decodes(worker->job) ? decode(worker, SIZE_MAX) : 0;
 }
@@ -220,6 +223,7 @@ const struct workload extract_workload = {
 	.op_unit = "files",
 	.options = OPTIONS("count", "size", "block-size", "tarball", "decompress", "copies"),
 	.engines = CHOICE(ENGINE_URING) | CHOICE(ENGINE_SYNC) | CHOICE(ENGINE_TAR),
+	.can_start_writeback = true,
 	.compares_dd = true,
 	.long_samples = true,
 	.load = extract_load,

@@ -34,7 +34,7 @@ void worker_dir_path(const char *parent, const struct params *params, unsigned i
 
 struct worker_file worker_file(const struct worker *worker)
 {
-	const char *volume = worker->job->volume;
+	const char *volume = worker->volume;
 	struct worker_file file;
 
 	snprintf(file.path, sizeof(file.path), volume ? "%s" : "%s/" WORKER_FILE,

@@ -43,6 +43,7 @@ struct params {
 	unsigned int read_percent;
 	bool has_read_percent;
 	bool quick, buffered, cold, verify, poll, decompress;
+	bool starts_writeback; /* of each file that it has written */
 	const char *block_size_text; /* as typed */
 	/* Of all the variants together. */
 	unsigned int patterns; /* a set of CHOICE() */
@@ -72,6 +73,8 @@ struct worker {
 	/* Its directory: the same for all with SHARING_SHARED. Open during each call below. */
 	char dir[PATH_MAX];
 	int dir_fd;
+	const char *volume; /* its device or file, if the job has those */
+	char *cgroup; /* for its commands, as in struct command */
 	void *state;
 
 	/* What it did, for the runner to add up. */
@@ -131,6 +134,7 @@ struct workload {
 	bool without_filesystem; /* it works on a device or a file as it is */
 	bool unknown_need; /* it may take far more room than need() says */
 	bool keeps_umask; /* otherwise files get exactly the modes that it asks for */
+	bool can_start_writeback; /* it heeds @params->starts_writeback, unless tar does the work */
 	bool compares_dd;
 	bool skips_levels; /* the dd comparison is all of its work */
 	bool long_samples; /* so it takes fewer by default */

@@ -109,12 +109,21 @@ static int connect_streams(const int *streams, int output)
 	return 0;
 }
 
+static int join_cgroup(const char *procs)
+{
+	int fd = open(procs, O_WRONLY | O_CLOEXEC);
+
+	return fd < 0 || write(fd, "0", 1) < 0 ? -1 : 0;
+}
+
 /* Runs in the child with every signal blocked, and returns only on failure. */
 static void execute(const struct command *command, const char *path, char **environment, int output,
 		    pid_t parent)
 {
 	sigset_t none;
 
+	if (command->cgroup && join_cgroup(command->cgroup))
+		return;
 	if (command->user && account_become(command->user))
 		return;
 	/* A change of user would cancel this. The parent may have died before the request was made. */

@@ -28,6 +28,7 @@ struct command_capture {
 struct command {
 	const char *const *argv; /* ends with NULL; must live until command_wait() returns */
 	const char *dir; /* working directory */
+	const char *cgroup; /* the cgroup.procs of a group for it to join, or NULL */
 	bool c_locale; /* LC_ALL=C, for output that is to be parsed */
 	/* As c_locale, and it inherits no variable but those that find programs and libraries. */
 	bool clean_environment;

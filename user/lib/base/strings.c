@@ -27,6 +27,18 @@ void string_set(char **field, const char *format, ...)
 	free(old);
 }
 
+void string_append(char **field, const char *separator, const char *format, ...)
+{
+	va_list args;
+	char *text;
+
+	va_start(args, format);
+	text = string_vformat(format, args);
+	va_end(args);
+	string_set(field, "%s%s%s", *field ?: "", *field && **field ? separator : "", text);
+	free(text);
+}
+
 bool string_equal(const char *a, const char *b)
 {
 	return a && b ? !strcmp(a, b) : a == b;

@@ -18,6 +18,10 @@ __attribute__((format(printf, 1, 0))) char *string_vformat(const char *format, v
 /* Replaces the string in *@field, which may be NULL, and may be among the arguments. */
 __attribute__((format(printf, 2, 3))) void string_set(char **field, const char *format, ...);
 
+/* Adds to the string in *@field, after @separator if it has any text yet. */
+__attribute__((format(printf, 3, 4))) void string_append(char **field, const char *separator,
+							 const char *format, ...);
+
 /* Either may be NULL, which equals only NULL. */
 bool string_equal(const char *a, const char *b);
 

@@ -34,6 +34,9 @@ double series_spread(const struct series *series);
 /* The chance that the truth lies beyond one end of a 95% interval. */
 #define INTERVAL_TAIL 0.025
 
+/* A smaller speed-up is not worth a change of set-up. */
+#define LEAST_GAIN 1.05
+
 struct ratio_estimate {
 	double ratio, low, high; /* the interval needs two samples of each */
 	double error, degrees; /* Welch's, of the ratio's logarithm, and its degrees of freedom */

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+/* It names only what the run itself shows to be in the way. Anything else is for --remedies to try. */
 #include "bench/analysis/verdict/advice.h"
 
 #include <string.h>
 
+#include "bench/analysis/verdict/experiments.h"
 #include "bench/result/facts.h"
 
 /* Of the part that gives the verdict the most. */
@@ -16,33 +18,20 @@ static bool is_at(const struct verdict_basis *basis, const char *part_of_name)
 	return strstr(basis_site(basis, basis->bottleneck) ?: "", part_of_name);
 }
 
-static bool was_varied(const struct verdict_basis *basis, const char *start_of_key)
+/* Whether the run has measured it, so that advice would be idle or wrong. */
+static bool was_tried(const struct verdict_basis *basis, const char *key)
 {
-	for (size_t i = 0; i < basis->run->variant.count; i++) {
-		const struct pair *own = &basis->run->variant.items[i];
+	const char *own = pairs_get(&basis->run->variant, key);
 
-		if (!string_starts(own->key, start_of_key))
-			continue;
-		for (size_t r = 0; r < basis->result->nr_runs; r++)
-			if (!string_equal(own->value,
-					  pairs_get(&basis->result->runs[r].variant, own->key)))
-				return true;
-	}
-	return false;
-}
-
-static const char *on_filesystem(const struct verdict_basis *basis)
-{
-	if (!run_made_filesystem(basis->run) || was_varied(basis, "fs"))
-		return NULL;
-	if (string_equal(basis->run->target.fs, "xfs"))
-		return "Try --vary fs=xfs,ext4.";
-	return "Try --vary fs=ext4,xfs.";
+	for (size_t i = 0; i < basis->result->nr_runs; i++)
+		if (!string_equal(own, pairs_get(&basis->result->runs[i].variant, key)))
+			return true;
+	return basis->run->tried_remedies;
 }
 
 static const char *on_sync_mount(const struct verdict_basis *basis)
 {
-	if (!run_mounted_sync(basis->run) || was_varied(basis, "mount"))
+	if (!run_mounted_sync(basis->run) || was_tried(basis, "mount"))
 		return NULL;
 	return "Try it without the sync mount option, which commits every change.";
 }
@@ -65,61 +54,46 @@ static const char *on_cpus(const struct verdict_basis *basis)
 		return "Try again when nothing else competes for the CPUs.";
 	if (is_at(basis, SITE_QUOTA))
 		return "Try a higher CPU quota for the cgroup.";
-	if (main_kind(basis) == TIME_WORK)
+	if (main_kind(basis) == TIME_INFLATION || !basis->cpus_would_help ||
+	    experiments_clear_resource(basis->run, RESOURCE_CPUS))
 		return NULL;
-	if (main_kind(basis) == TIME_INFLATION)
-		return "Try fewer workers: even lock-free work slows down on these CPUs.";
-	if (basis->has_loss && !basis->cpus_would_help)
-		return on_filesystem(basis);
 	if (environment->allowed_cpus < environment->online_cpus)
 		return "Try it with all of the machine's CPUs allowed.";
-	return "Try fewer workers, or more CPUs.";
+	return "Try more CPUs.";
 }
 
 static const char *on_locks(const struct verdict_basis *basis)
 {
 	if (string_equal(basis_site(basis, basis->bottleneck), SITE_DRIVER))
-		return was_varied(basis, "mdram.locking")
+		return was_tried(basis, "mdram.locking")
 			       ? NULL
 			       : "Try mdramctl set DEV locking=queue, and a queue for each CPU.";
-	if (run_shares_files(basis->result, basis->run))
-		return was_varied(basis, "sharing") ? on_filesystem(basis)
-						    : "Try --sharing=private.";
-	if (level_counts_commands(basis->level) && main_kind(basis) == TIME_LOCK)
-		return "Try to have the commands share less, or hold that lock for less time.";
-	return on_privilege(basis) ?: basis->load.is_used ? on_filesystem(basis) : NULL;
+	if (run_shares_files(basis->result, basis->run) && basis->level->concurrency > 1)
+		return was_tried(basis, "sharing") ? NULL : "Try --sharing=private.";
+	return on_privilege(basis);
 }
 
 static const char *on_serial(const struct verdict_basis *basis)
 {
-	const char *advice = main_kind(basis) == TIME_JOURNAL ? on_sync_mount(basis) : NULL;
-
-	if (is_at(basis, "balance_dirty_pages") && !was_varied(basis, "sysctl.vm.dirty"))
-		return basis->result->environment.root
-			       ? "Try a higher dirty limit: --vary sysctl.vm.dirty_ratio=20,40."
-			       : "Try writing less at once, to stay below the dirty limit.";
-	advice = advice ?: on_filesystem(basis);
-	if (advice)
-		return advice;
-	return main_kind(basis) == TIME_JOURNAL
-		       ? "Several filesystems would have a journal each."
-		       : "Filesystems on several devices would have a flusher each.";
+	return main_kind(basis) == TIME_JOURNAL ? on_sync_mount(basis) : NULL;
 }
 
 static const char *on_device(const struct verdict_basis *basis)
 {
-	const char *advice = on_sync_mount(basis);
+	const struct device_load *load = &basis->load;
 
-	if (basis->load.is_saturated && basis->load.capacity == CAPACITY_IO_MAX)
+	if (load->is_saturated && load->capacity == CAPACITY_IO_MAX)
 		return "Try a higher io.max for the cgroup.";
-	if (advice)
-		return advice;
-	if (run_is_on_stand_in(basis->run))
-		return "Try it with the mdram module loaded, in place of this loop device.";
-	if (was_varied(basis, "device") || was_varied(basis, "mdram."))
-		return NULL;
-	return basis->load.is_saturated ? "Try a faster device."
-					: "Try a device with a lower latency.";
+	if (on_sync_mount(basis))
+		return on_sync_mount(basis);
+	if (experiments_confirm_resource(basis->run, RESOURCE_LATENCY))
+		return "Try a device with a lower latency.";
+	if (experiments_confirm_resource(basis->run, RESOURCE_BANDWIDTH))
+		return "Try a device with more bandwidth.";
+	if (load->is_saturated && !experiments_clear_resource(basis->run, RESOURCE_BANDWIDTH) &&
+	    !experiments_clear_resource(basis->run, RESOURCE_LATENCY))
+		return "Try a faster device.";
+	return NULL;
 }
 
 static const char *on_doubt(const struct verdict_basis *basis)
@@ -137,7 +111,14 @@ static const char *on_doubt(const struct verdict_basis *basis)
 	return on_privilege(basis);
 }
 
-const char *advice_for(const struct verdict_basis *basis)
+/* One worker on a bare device leaves no remedy to try. */
+static bool has_untried_remedies(const struct verdict_basis *basis)
+{
+	return basis->bottleneck != BOTTLENECK_INCONCLUSIVE && !basis->run->tried_remedies &&
+	       (basis->level->concurrency > 1 || run_made_filesystem(basis->run));
+}
+
+void advice_write(const struct verdict_basis *basis, char **advice)
 {
 	static const char *(*const topics[NR_BOTTLENECKS])(const struct verdict_basis *) = {
 		[BOTTLENECK_INCONCLUSIVE] = on_doubt, [BOTTLENECK_DEVICE] = on_device,
@@ -145,7 +126,11 @@ const char *advice_for(const struct verdict_basis *basis)
 		[BOTTLENECK_SERIAL] = on_serial,
 	};
 
-	if (basis->bottleneck == BOTTLENECK_NONE)
-		return "Try a higher --concurrency.";
-	return topics[basis->bottleneck](basis);
+	if (basis->bottleneck == BOTTLENECK_NONE) {
+		string_set(advice, "Try a higher --concurrency.");
+		return;
+	}
+	string_set(advice, "%s", topics[basis->bottleneck](basis) ?: "");
+	if (has_untried_remedies(basis))
+		string_append(advice, " ", "Add --remedies to measure what lifts the limit.");
 }

@@ -5,7 +5,7 @@
 
 #include "bench/analysis/verdict/basis.h"
 
-/* NULL if there is nothing to suggest. */
-const char *advice_for(const struct verdict_basis *basis);
+/* Sets *@advice, which may be empty. */
+void advice_write(const struct verdict_basis *basis, char **advice);
 
 #endif

@@ -35,11 +35,32 @@ void experiments_fill(struct run *run)
 		fill_experiment(run, &run->experiments[i]);
 }
 
-bool experiments_confirm(const struct run *run, enum bottleneck bottleneck)
+bool experiments_confirm_resource(const struct run *run, enum resource resource)
 {
 	for (size_t i = 0; i < run->nr_experiments; i++)
-		if (tested[run->experiments[i].resource] == bottleneck &&
+		if (run->experiments[i].resource == resource &&
 		    run->experiments[i].derived.is_limit)
+			return true;
+	return false;
+}
+
+bool experiments_clear_resource(const struct run *run, enum resource resource)
+{
+	for (size_t i = 0; i < run->nr_experiments; i++) {
+		const struct experiment *experiment = &run->experiments[i];
+
+		if (experiment->resource == resource &&
+		    experiment->derived.throughput_ratio >
+			    pow(experiment->derived.capacity_ratio, 1 - PROPORTIONAL))
+			return true;
+	}
+	return false;
+}
+
+bool experiments_confirm(const struct run *run, enum bottleneck bottleneck)
+{
+	for (enum resource resource = 0; resource < ARRAY_SIZE(tested); resource++)
+		if (tested[resource] == bottleneck && experiments_confirm_resource(run, resource))
 			return true;
 	return false;
 }
@@ -47,16 +68,14 @@ bool experiments_confirm(const struct run *run, enum bottleneck bottleneck)
 bool experiments_clear(const struct result *result, const struct run *run,
 		       enum bottleneck bottleneck)
 {
-	size_t needed = 0, cleared = 0;
+	bool was_tested = false;
 
-	for (size_t i = 0; i < ARRAY_SIZE(tested); i++)
-		needed += tested[i] == bottleneck;
-	for (size_t i = 0; i < run->nr_experiments; i++) {
-		const struct experiment *experiment = &run->experiments[i];
-
-		cleared += tested[experiment->resource] == bottleneck &&
-			   experiment->derived.throughput_ratio >
-				   pow(experiment->derived.capacity_ratio, 1 - PROPORTIONAL);
+	for (enum resource resource = 0; resource < ARRAY_SIZE(tested); resource++) {
+		if (tested[resource] != bottleneck)
+			continue;
+		if (!experiments_clear_resource(run, resource))
+			return false;
+		was_tested = true;
 	}
-	return needed && cleared >= needed && !(run_foreign_cpus(result, run) > 0);
+	return was_tested && !(run_foreign_cpus(result, run) > 0);
 }

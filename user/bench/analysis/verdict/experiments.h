@@ -15,4 +15,8 @@ bool experiments_confirm(const struct run *run, enum bottleneck bottleneck);
 bool experiments_clear(const struct result *result, const struct run *run,
 		       enum bottleneck bottleneck);
 
+/* The same for one resource, whatever else the machine was doing. */
+bool experiments_confirm_resource(const struct run *run, enum resource resource);
+bool experiments_clear_resource(const struct run *run, enum resource resource);
+
 #endif

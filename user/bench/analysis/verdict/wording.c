@@ -333,5 +333,5 @@ void verdict_describe(const struct verdict_basis *basis, struct verdict *verdict
 	describe_experiments(basis->run, verdict);
 	describe_unseen(basis, verdict);
 	gather_evidence(verdict);
-	string_set(&verdict->advice, "%s", advice_for(basis) ?: "");
+	advice_write(basis, &verdict->advice);
 }

@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "bench/plan/recipe.h"
+
+#include <stdlib.h>
+
+#include "bench/system/quote.h"
+#include "lib/base/units.h"
+#include "lib/block/filesystem.h"
+
+/* A line of shell: some steps, then perhaps the job inside its wrappers, then a comment. */
+struct recipe {
+	char *steps, *wrappers, *comment;
+};
+
+/* Nothing, if @value is NULL. */
+static void add_argument(char **line, const char *option, const char *value)
+{
+	char *word = value ? quote_word(value) : NULL;
+
+	if (word)
+		string_append(line, " ", "%s%s%s", option, *option ? " " : "", word);
+	free(word);
+}
+
+static const char *device_of(const struct target *target)
+{
+	return target->scratch ? "DEV" : target->path;
+}
+
+static void use_mdramctl(const struct variant *variant, struct recipe *recipe)
+{
+	const struct fs_spec *fs = &variant->untuned_fs;
+	char **line = variant->own_disks ? &recipe->wrappers : &recipe->steps;
+
+	string_append(line, " ", "mdramctl %s", variant->own_disks ? "run" : "create --mount DIR");
+	add_argument(line, "--size", size_format_exact(variant->target.scratch_bytes).text);
+	add_argument(line, "--fs", string_equal(fs->type, "ext4") ? NULL : fs->type);
+	add_argument(line, "--tune", variant->is_tuned ? NULL : "none");
+	add_argument(line, "--mkfs-options", fs->mkfs_options);
+	add_argument(line, "--mount-options", fs->mount_options);
+	if (variant->own_disks)
+		string_append(line, " ", "--");
+}
+
+static void use_mount(const struct remedy_base *base, const struct variant *variant,
+		      struct recipe *recipe)
+{
+	const struct fs_spec *fs = &variant->fs, *before = &base->variant->fs;
+	bool in_memory = filesystem_is_memory(fs->type);
+	const char *device = in_memory ? fs->type : device_of(base->target);
+
+	if (!in_memory && (variant->own_disks || !string_equal(fs->type, before->type) ||
+			   !string_equal(fs->mkfs_options, before->mkfs_options))) {
+		string_append(&recipe->steps, " ", "mkfs.%s", fs->type);
+		if (fs->mkfs_options)
+			string_append(&recipe->steps, " ", "%s", fs->mkfs_options);
+		add_argument(&recipe->steps, "", device);
+	}
+	string_append(&recipe->steps, " && ", "mount");
+	add_argument(&recipe->steps, "-t", in_memory ? fs->type : NULL);
+	add_argument(&recipe->steps, "-o", fs->mount_options);
+	add_argument(&recipe->steps, "", device);
+	add_argument(&recipe->steps, "", "DIR");
+	if (variant->own_disks)
+		string_append(&recipe->comment, "; ", "for each worker");
+}
+
+static void add_filesystem(const struct remedy_base *base, const struct variant *variant,
+			   struct recipe *recipe)
+{
+	const struct fs_spec *fs = &variant->fs, *before = &base->variant->fs;
+
+	if (variant->own_disks == base->variant->own_disks &&
+	    string_equal(fs->type, before->type) &&
+	    string_equal(fs->mkfs_options, before->mkfs_options) &&
+	    string_equal(fs->mount_options, before->mount_options))
+		return;
+	if (base->plan->workload->without_filesystem)
+		string_append(&recipe->comment, "; ", "give each worker a device of its own");
+	else if (base->target->is_mdram && base->target->scratch && !filesystem_is_memory(fs->type))
+		use_mdramctl(variant, recipe);
+	else
+		use_mount(base, variant, recipe);
+}
+
+static void add_settings(const struct remedy_base *base, const struct variant *variant,
+			 struct recipe *recipe)
+{
+	for (size_t i = 0; i < variant->overrides.count; i++) {
+		const struct override *setting = &variant->overrides.items[i];
+
+		if (!string_equal(pairs_get(&variant->labels, setting->key), setting->value))
+			continue;
+		string_append(&recipe->steps, " && ",
+			      setting->is_mdram ? "mdramctl set" : "sysctl");
+		add_argument(&recipe->steps, "",
+			     setting->is_mdram ? device_of(base->target) : NULL);
+		string_append(&recipe->steps, " ", "%s=%s", override_name(setting), setting->value);
+	}
+}
+
+static void write_apply(const struct remedy_base *base, const struct remedied *remedied,
+			char **line)
+{
+	const struct variant *variant = &remedied->variant, *before = base->variant;
+	struct recipe recipe = { 0 };
+	char *command = variant->params.argv ? quote_words(variant->params.argv) : NULL;
+
+	if (remedied->workers < plan_top_level(base->plan))
+		string_set(&recipe.wrappers, "seq %u | xargs -P %u -I JOB",
+			   plan_top_level(base->plan), remedied->workers);
+	if (variant->own_cgroups != before->own_cgroups)
+		string_append(&recipe.wrappers, " ", "systemd-run --scope -p MemoryAccounting=yes");
+	add_filesystem(base, variant, &recipe);
+	if (variant->params.sharing != before->params.sharing)
+		string_append(&recipe.wrappers, " ",
+			      "sh -c 'cd \"$(mktemp -d -p DIR)\" && exec \"$@\"' -");
+	add_settings(base, variant, &recipe);
+	if (variant->params.starts_writeback != before->params.starts_writeback)
+		string_append(
+			&recipe.comment, "; ",
+			"call sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE) before close(fd)");
+	*line = recipe.steps;
+	if (recipe.wrappers)
+		string_append(line, " && ", "%s %s", recipe.wrappers, command ?: "COMMAND");
+	if (recipe.comment)
+		string_append(line, " ", "# %s", recipe.comment);
+	free(recipe.wrappers);
+	free(recipe.comment);
+	free(command);
+}
+
+static void write_options(const struct remedy_base *base, const struct remedied *remedied,
+			  char **line)
+{
+	const struct pairs *labels = &remedied->variant.labels;
+	char *value = NULL;
+
+	for (size_t i = 0; i < labels->count; i++) {
+		string_set(&value, "%s=%s", labels->items[i].key, labels->items[i].value);
+		add_argument(line, "--vary", value);
+	}
+	if (remedied->workers < plan_top_level(base->plan))
+		string_append(line, " ", "--concurrency=%u", remedied->workers);
+	free(value);
+}
+
+void recipe_write(const struct remedy_base *base, const struct remedied *remedied,
+		  struct remedy *remedy)
+{
+	write_apply(base, remedied, &remedy->apply);
+	write_options(base, remedied, &remedy->options);
+}

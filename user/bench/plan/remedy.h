@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What --remedies can try. A remedy is a few values of --vary keys, or a number of workers, so a
+ * user can run any of them again. Remedies are named in sets, by their bits in one table.
+ */
+#ifndef BENCH_PLAN_REMEDY_H
+#define BENCH_PLAN_REMEDY_H
+
+#include "bench/plan/plan.h"
+
+typedef uint32_t remedy_set;
+
+/* What remedies are chosen for, and set against. */
+struct remedy_base {
+	const struct plan *plan;
+	const struct variant *variant;
+	const struct target *target;
+	const struct run *run; /* with its verdict */
+};
+
+/* Those that could lift a limit which the run has met. */
+remedy_set remedies_choose(const struct remedy_base *base);
+
+/* Whether the remedies of @a and of @b can all apply at once. */
+bool remedies_combine(remedy_set a, remedy_set b);
+
+/* The base with a set of remedies. */
+struct remedied {
+	struct variant variant;
+	unsigned int workers;
+};
+
+/* Fails if they cannot apply. variant_release() follows even that. */
+int remedies_apply(const struct remedy_base *base, remedy_set set, struct remedied *remedied,
+		   struct error *err);
+
+/* Sets the @name and the @cost of @remedy. */
+void remedies_describe(const struct remedy_base *base, remedy_set set, struct remedy *remedy);
+
+#endif
