@@ -250,7 +250,8 @@ device that is made of its own files.
 Runs _COMMAND_ in a new ext4 disk, with mounts and process IDs of its own. When _COMMAND_ ends or
 *mdramctl* is killed, the disk and all the job's processes go. Signals are passed on. A program such as
 *./build.sh* is taken from the current directory, *$MDRAM_START_DIR*, if it is there. *$MDRAM_DEVICE* is
-the disk. *--size* and *--limit* are as for *create*.
+the disk. *--size*, *--limit*, *--fs*, *--mkfs-options*, *--mount-options* and *--tune* are as for
+*create*.
 
 *--from* _DEV_|_IMAGE_
 	Use a clone, or a copy of a raw image.

@@ -222,3 +222,19 @@ type_in() {
 	exits 3 'has lost * of written data' "${RUN[@]}" --limit 16M --at mnt -- sh -c "$line" 3
 	nothing_is_left mdram0
 }
+
+@test "the filesystem can be chosen and set up as for create, but stays nosuid for a user" {
+	local show='findmnt -no fstype,options .; dumpe2fs -h "$MDRAM_DEVICE" 2>/dev/null | grep features:'
+
+	module
+	quietly mdramctl run --size 1G --tune none -- sh -c "$show"
+	contains "$output" 'ext4*metadata_csum'
+	[[ $output != *nodioread_nolock* ]]
+	quietly mdramctl run --size 1G --mkfs-options '-O ^has_journal' --mount-options noatime -- sh -c "$show"
+	contains "$output" 'noatime*nodioread_nolock'
+	[[ $output != *has_journal* ]]
+	quietly mdramctl run --size 400M --fs xfs --user nobody --mount-options suid,dev -- findmnt -no fstype,options .
+	contains "$output" 'xfs*nosuid,nodev'
+	exits 125 '--fs is for a new disk' mdramctl run --from x --fs xfs -- true
+	nothing_is_left
+}

@@ -15,6 +15,10 @@ static const struct option_spec options[] = {
 	{ "size", "SIZE", "of a new disk; half of RAM by default", option_set_size, AT(size),
 	  .letter = 's' },
 	OPTION_LIMIT(AT(limit)),
+	{ "fs", "TYPE", "of a new disk; ext4 by default", option_set_text, .offset = AT(fs) },
+	OPTION_MKFS_OPTIONS(AT(mkfs_options)),
+	OPTION_MOUNT_OPTIONS(AT(mount_options)),
+	OPTION_TUNE(AT(tune)),
 	{ "at", "DIR", "mount it here, and keep the working directory", option_set_text,
 	  .offset = AT(at) },
 	{ "user", "USER", "run as this user, who gets all of the disk", option_set_text,
@@ -24,8 +28,11 @@ static const struct option_spec options[] = {
 
 static int run(struct invocation *call, struct error *err)
 {
-	if (request.from && request.size.given) {
-		error_format(err, EINVAL, "--size is for a new disk, and does not go with --from");
+	if (request.from && (request.size.given || request.fs || request.mkfs_options)) {
+		error_format(err, EINVAL, "--%s is for a new disk, and does not go with --from",
+			     request.size.given ? "size"
+			     : request.fs	? "fs"
+						: "mkfs-options");
 		return WRONG_USAGE;
 	}
 	request.command = call->operands;

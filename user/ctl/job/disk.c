@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fts.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -50,12 +51,17 @@ int job_disk_make(struct job_disk *disk, struct strings *warnings, struct error 
 		.size = request->size,
 		.limit = request->limit,
 		.image = request->from,
-		.fs = CREATE_DEFAULT_FS,
+		.fs = request->fs ?: CREATE_DEFAULT_FS,
+		.mount.tune = request->tune,
 	};
 	const struct fs_new fs = {
 		create.fs,
 		.tuning = mount_tuning(&create.mount, create.fs, false).mkfs,
-		.is_urgent = true,
+		.mkfs_options = request->mkfs_options,
+		.mount_options = request->mount_options,
+		/* The quick way knows only the default settings. */
+		.is_urgent = !request->fs && !request->mkfs_options && !request->mount_options &&
+			     request->tune.value == TUNE_RAM,
 	};
 
 	if (disk->source.id)
@@ -100,15 +106,26 @@ static int give_files(const char *dir, const struct account *user, struct error 
 int job_disk_mount(struct job_disk *disk, const char *dir, const struct account *user,
 		   struct strings *warnings, struct error *err)
 {
-	const struct mount_request mount = { dir, .options = user ? "nosuid,nodev" : NULL };
+	struct mount_request mount = { dir, .tune = disk->request->tune };
 	const struct mount_origin origin = {
 		.name = disk->source.id ? disk->source.path : disk->request->from,
 		.is_image = !disk->source.id,
 		.must_mount = true,
 	};
+	char *options = NULL;
+	int failed;
 
-	if (origin.name ? mount_copy(&mount, &disk->device, &origin, warnings, err)
-			: mount_new(&mount, &disk->device, CREATE_DEFAULT_FS, warnings, err))
+	if (disk->request->mount_options)
+		string_set(&options, "%s", disk->request->mount_options);
+	/* Last, so that no option can undo them. */
+	if (user)
+		string_append(&options, ",", "nosuid,nodev");
+	mount.options = options;
+	failed = origin.name ? mount_copy(&mount, &disk->device, &origin, warnings, err)
+			     : mount_new(&mount, &disk->device,
+					 disk->request->fs ?: CREATE_DEFAULT_FS, warnings, err);
+	free(options);
+	if (failed)
 		return -1;
 	return user && user->uid ? give_files(dir, user, err) : 0;
 }

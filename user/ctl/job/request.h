@@ -13,7 +13,8 @@
 /* Any of the strings may be NULL. */
 struct job_request {
 	const char *from; /* a device or an image */
-	struct optional size, limit;
+	struct optional size, limit, tune;
+	const char *fs, *mkfs_options, *mount_options;
 	const char *at;
 	const char *user;
 	char **command; /* the last of main()'s arguments */
