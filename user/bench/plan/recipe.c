@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "bench/system/quote.h"
+#include "bench/target/block.h"
 #include "lib/base/units.h"
 #include "lib/block/filesystem.h"
 
@@ -27,13 +28,14 @@ static const char *device_of(const struct target *target)
 	return target->scratch ? "DEV" : target->path;
 }
 
-static void use_mdramctl(const struct variant *variant, struct recipe *recipe)
+static void use_mdramctl(const struct target *target, const struct variant *variant,
+			 struct recipe *recipe)
 {
 	const struct fs_spec *fs = &variant->untuned_fs;
 	char **line = variant->own_disks ? &recipe->wrappers : &recipe->steps;
 
 	string_append(line, " ", "mdramctl %s", variant->own_disks ? "run" : "create --mount DIR");
-	add_argument(line, "--size", size_format_exact(variant->target.scratch_bytes).text);
+	add_argument(line, "--size", size_format_exact(block_size_under(target, fs)).text);
 	add_argument(line, "--fs", string_equal(fs->type, "ext4") ? NULL : fs->type);
 	add_argument(line, "--tune", variant->is_tuned ? NULL : "none");
 	add_argument(line, "--mkfs-options", fs->mkfs_options);
@@ -78,7 +80,7 @@ static void add_filesystem(const struct remedy_base *base, const struct variant 
 	if (base->plan->workload->without_filesystem)
 		string_append(&recipe->comment, "; ", "give each worker a device of its own");
 	else if (base->target->is_mdram && base->target->scratch && !filesystem_is_memory(fs->type))
-		use_mdramctl(variant, recipe);
+		use_mdramctl(base->target, variant, recipe);
 	else
 		use_mount(base, variant, recipe);
 }

@@ -306,7 +306,7 @@ static int complete(struct variant *variant, struct error *err)
 	struct tuning tuning = tuning_for_ram(variant->is_tuned ? own->type : NULL);
 
 	variant->fs = *own;
-	if (*tuning.mkfs)
+	if (*tuning.mkfs && !tuning_clashes(own->type, own->mkfs_options))
 		variant->fs.mkfs_options = join(variant, tuning.mkfs, " ", own->mkfs_options);
 	if (*tuning.mount)
 		variant->fs.mount_options = join(variant, tuning.mount, ",", own->mount_options);
