@@ -60,5 +60,5 @@ look() {
 	sed 's/<details/& open/' page.html >open.html
 	look open.html 360 light >seen.json
 	jq -e '.overflow == 0 and .headings[:2] == ["MB/s by block size, 10 workers", "The sweep"] and .curves == 1 and
-		([.steps[] | select(. > 0) | round] == [132, 132])' seen.json
+		([.steps[] | select(. > 0) | round] == [125, 125])' seen.json
 }

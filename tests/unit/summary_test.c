@@ -206,7 +206,7 @@ static void a_file_that_seems_faster_is_explained(void **state)
 	set_dd_times(&run->dd[0], 6, 5.5, 7);
 	set_dd_times(&run->dd[1], 1.1, 1, 0.9);
 	analysis_run(*state);
-	assert_mentions(run->derived.dd_explanation, "seems 6.0x faster");
+	assert_mentions(run->derived.dd_explanation ?: "", "seems 6.0x faster");
 	set_dd_times(&run->dd[1], 1, 3, 7);
 	analysis_run(*state);
 	assert_null(run->derived.dd_explanation);
