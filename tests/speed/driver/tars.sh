@@ -2,7 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Eight GNU tars of a source tree at once: on one disk, and on a disk each. The latter's time
-# includes making and removing the disks, with `mdramctl run` or with mkfs and mount on brd.
+# includes making the disks, with `mdramctl run` or with mkfs and mount on brd. Each time ends with
+# the last flush, but for one row that counts the unmounts too.
 # shellcheck source=tests/speed/driver/setups.sh
 . tests/speed/driver/setups.sh
 
@@ -29,7 +30,7 @@ on_one_disk() {
 }
 
 # shellcheck disable=SC2016 # the job's own shell expands it
-readonly job='tar --numeric-owner -xf "$0" && sync -f .'
+readonly job='tar --numeric-owner -xf "$0" && sync -f . && echo'
 
 with_run() {
 	mdramctl run --size "${DISK_MIB}M" -- sh -c "$job" "$PWD/tree.tar"
@@ -47,12 +48,26 @@ empty_brd() {
 	blkdiscard --force "/dev/ram$1" 2>/dev/null
 }
 
+# disk_each SUBJECT COMMAND: each job prints a line when it has flushed.
+disk_each() {
+	local start=${EPOCHREALTIME/./} i
+
+	{
+		for ((i = 0; i < TARS; i++)); do
+			read -r
+		done
+		microseconds[tars $1]=$((${EPOCHREALTIME/./} - start))
+		wait $!
+	} < <(at_once "$2")
+	microseconds[whole $1]=$((${EPOCHREALTIME/./} - start))
+}
+
 measure() {
 	case $1 in
-	run) timed tars "$1" at_once with_run ;;
+	run) disk_each "$1" with_run ;;
 	brd-each)
 		at_once empty_brd
-		timed tars "$1" at_once with_own_brd
+		disk_each "$1" with_own_brd
 		at_once empty_brd
 		;;
 	*) share_disk "$1" ;;
@@ -79,6 +94,7 @@ for ((round = 0; round < ROUNDS; round++)); do
 	compare_with_peers tars 'Eight tars on one disk' 1.7
 	compare_speeds tars 'With run for each' run brd 2.5
 	compare_speeds tars 'With run for each' run brd-each -
+	compare_speeds whole 'That with the unmounts' run brd-each -
 	for subject in run tmpfs; do
 		bench_sample tars-run-time "$subject" "${microseconds[tars $subject]}e-6"
 	done
