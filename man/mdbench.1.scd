@@ -141,7 +141,7 @@ after its commas.
 	refused while a loop device uses it. Nothing is created under _/dev_, except in _/dev/shm_.
 
 *--device-size* _SIZE_
-	The size of the scratch device. By default it suits the work.
+	The size of the scratch device. By default it suits the work and the filesystem.
 
 *--fs* _TYPE_,...
 	The filesystem to make on a device. The default is ext4. This and the next two do not apply
