@@ -75,6 +75,19 @@ timed_dd() {
 	shows '.runs[0].dd | all(.own_bytes_per_s * (.samples | map(.own_seconds) | sort[1]) | round == 65536)' true
 }
 
+@test "under free page reporting, each writer of dd's table gets its memory back first" {
+	local balloon=/sys/bus/virtio/drivers/virtio_balloon/virtio0 reports
+
+	needs_root
+	[[ ! ${MDRAM_SANITIZER-} ]] || skip 'sanitizers do not run under strace'
+	for reports in 0 1; do
+		launcher=(unshare --mount sh -ec "mount -t tmpfs planted /sys/bus; mkdir -p $balloon
+			echo 00000$reports >$balloon/features"'; exec "$@"' - strace -f -qq -o calls -e trace=madvise)
+		measure dd --dir "$work" --size 64k
+		is "$(grep -c MADV_POPULATE_WRITE calls || true)" $((6 * reports))
+	done
+}
+
 @test "without --repeat, a row of dd whose samples differ gets more" {
 	timed_dd '[[ ${5-} != conv=fsync ]] || time=$((call * call))'
 	"${launcher[@]}" mdbench dd --dir "$work" --size 64k --quick --json >result.json
