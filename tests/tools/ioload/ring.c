@@ -173,6 +173,17 @@ static void take_turn(struct load *load, unsigned int index, uint64_t batches)
 	load->worker->seconds[index] += now() - start;
 }
 
+/* A subject finds the caches as the one before it left them, so none may always follow the same. */
+static void draw_order(unsigned int *order, unsigned int count, uint64_t *state)
+{
+	for (unsigned int i = 0; i < count; i++) {
+		unsigned int other = (unsigned int)(next_random(state) % (i + 1));
+
+		order[i] = order[other];
+		order[other] = i;
+	}
+}
+
 void load_ring(struct worker *worker)
 {
 	struct load load = { .worker = worker, .random = (uint64_t)getpid() + worker->index };
@@ -184,8 +195,12 @@ void load_ring(struct worker *worker)
 	prepare(&load, names);
 	worker_start(worker);
 	for (unsigned int turn = 0; turn < TURNS; turn++) {
+		uint64_t share = batches * (turn + 1) / TURNS - batches * turn / TURNS;
+		unsigned int order[MAX_SUBJECTS] = { 0 };
+
+		draw_order(order, worker->subjects, &load.random);
 		for (unsigned int i = 0; i < worker->subjects; i++)
-			take_turn(&load, i, batches * (turn + 1) / TURNS - batches * turn / TURNS);
+			take_turn(&load, order[i], share);
 	}
 	worker->end = now();
 
