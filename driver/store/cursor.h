@@ -32,19 +32,27 @@ static __always_inline size_t mdram_cursor_left(const struct mdram_cursor *curso
 	return cursor->vec->bv_len - cursor->skip;
 }
 
-/* Returns the address of the next bytes, cuts @len to those that are contiguous, and moves on. */
+/*
+ * Returns the address of the next bytes, cuts @len to those that are contiguous, and moves on. A
+ * buffer that io_uring has registered has a segment for each page, even where those lie in a row.
+ */
 static __always_inline void *mdram_cursor_take(struct mdram_cursor *cursor, size_t *len)
 {
 	void *data = mdram_cursor_address(cursor);
-	size_t left = mdram_cursor_left(cursor);
+	size_t taken = 0;
 
-	if (*len < left) {
-		cursor->skip += *len;
-	} else {
-		*len = left;
+	do {
+		size_t left = mdram_cursor_left(cursor);
+
+		if (*len - taken < left) {
+			cursor->skip += *len - taken;
+			return data;
+		}
+		taken += left;
 		cursor->vec++;
 		cursor->skip = 0;
-	}
+	} while (taken < *len && mdram_cursor_address(cursor) == data + taken);
+	*len = taken;
 	return data;
 }
 
