@@ -43,6 +43,18 @@ static struct {
 /* Dirty pages that will be written as MDRAM_OWED. No other write may take their memory. */
 static long owed_pages;
 
+/**
+ * struct allowance - what one CPU may still take on the strength of its last census
+ * @pages: far above the floor, one census admits a chunk's pages, singly just as in one block
+ * @tick: the only jiffy in which that holds
+ */
+struct allowance {
+	long pages;
+	unsigned long tick;
+};
+
+static DEFINE_PER_CPU(struct allowance, allowance);
+
 static void review_work_fn(struct work_struct *work);
 static DECLARE_DELAYED_WORK(review_work, review_work_fn);
 
@@ -309,12 +321,35 @@ static void note_nearness(const struct census *census)
 		WRITE_ONCE(is_near_floor, is_near);
 }
 
+/* A task that moves to another CPU meanwhile only gives that one the allowance. */
+static void renew_allowance(const struct census *census, long taken)
+{
+	long margin = floor_pages(census) + nr_cpu_ids * MDRAM_CHUNK_PAGES;
+	bool is_ample = census->spare - census->dirty > margin;
+
+	this_cpu_write(allowance.pages, is_ample ? (long)MDRAM_CHUNK_PAGES - taken : 0);
+	this_cpu_write(allowance.tick, jiffies);
+}
+
+/* These all have the same census. */
+static bool is_usual(const struct mdram_allocation *alloc)
+{
+	return alloc->node == NUMA_NO_NODE && alloc->gfp == MDRAM_GFP_ATOMIC;
+}
+
 /* Whether the machine can spare so many @pages. */
 bool mdram_machine_admit(const struct mdram_allocation *alloc, unsigned int pages)
 {
-	struct census census = take_census_for(alloc);
+	struct census census;
 
+	if (is_usual(alloc) && this_cpu_read(allowance.tick) == jiffies &&
+	    this_cpu_sub_return(allowance.pages, pages) >= 0)
+		return true;
+
+	census = take_census_for(alloc);
 	note_nearness(&census);
+	if (is_usual(alloc))
+		renew_allowance(&census, pages);
 	return has_room(&census) || (alloc->urgency && draw(&census, alloc->urgency, pages));
 }
 
