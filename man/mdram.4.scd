@@ -109,9 +109,9 @@ changed later, in _/sys/module/mdram/parameters_.
 
 *copy_choice*
 	Read-only: the routines in force, as in _read=movsb,prefetch write=stream,stream_
-	_cached\_write=memcpy,movsb_. The first of each pair is for I/O below 64 KiB. _cached\_write_ is
-	used where the data is better kept in the CPU's cache: the kernel has just zeroed its memory, or
-	recent writes were read back at once.
+	_cached\_write=memcpy,burst fresh\_write=movsb,movsb_. The first of each pair is for I/O below
+	64 KiB. _cached\_write_ is used when recent writes were read back at once, and _fresh\_write_ for
+	memory that the kernel has just zeroed.
 
 *handover*
 	*Y*, the default, lets idle CPUs carry out a part of write-back, and of large direct writes

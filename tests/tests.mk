@@ -33,6 +33,10 @@ $(PRODUCT_ARCHIVE): $(filter-out %/main.o,$(LIB_OBJS) $(CTL_OBJS) $(BENCH_OBJS))
 $(UNIT_TESTS): $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(UNIT_HELPERS) $(PRODUCT_ARCHIVE)
 	$(LINK_TEST) -lcmocka
 
+# It compiles a file of the driver.
+$(BUILD)/obj/tests/unit/copy_choice_test.o $(BUILD)/tidy/tests/unit/copy_choice_test.ok: \
+	USER_CPPFLAGS += -Itests/unit/kernel
+
 $(FUZZERS): $(BUILD)/fuzz/%: $(BUILD)/obj/tests/fuzz/%.o $(PRODUCT_ARCHIVE)
 	$(LINK_TEST) -fsanitize=fuzzer
 

@@ -11,7 +11,7 @@ load ../lib/guest
 	for routine in memcpy movsb burst prefetch stream; do
 		module copy=$routine
 		reads "$PARAMETERS/copy" $routine
-		contains "$(<"$PARAMETERS/copy_choice")" " write=$routine,$routine cached_write=$routine,$routine"
+		contains "$(<"$PARAMETERS/copy_choice")" " write=$routine,$routine cached_write=$routine,$routine fresh_write=$routine,$routine"
 		new 4M
 		# New memory, overwrites within and across chunks, single pages, and a clone's pages.
 		io "$dev" 'write 0 1M a' 'write 512 130K b' 'block 4608' 'write 200K 45K c' 'write 2M 45K d' \
@@ -28,11 +28,13 @@ load ../lib/guest
 	module
 	reads "$PARAMETERS/copy" auto
 	measured=$(<"$PARAMETERS/copy_choice")
-	grep -Ex "read=$routine,$routine write=$routine,$routine cached_write=$routine,$routine" <<<"$measured"
+	grep -Ex "read=$routine,$routine write=$routine,$routine cached_write=$routine,$routine fresh_write=$routine,$routine" \
+		<<<"$measured"
 	echo movsb >"$PARAMETERS/copy"
-	reads "$PARAMETERS/copy_choice" 'read=movsb,movsb write=movsb,movsb cached_write=movsb,movsb'
+	reads "$PARAMETERS/copy_choice" 'read=movsb,movsb write=movsb,movsb cached_write=movsb,movsb fresh_write=movsb,movsb'
 	echo stream >"$PARAMETERS/copy"
-	reads "$PARAMETERS/copy_choice" "${measured%% *} write=stream,stream cached_write=stream,stream"
+	reads "$PARAMETERS/copy_choice" \
+		"${measured%% *} write=stream,stream cached_write=stream,stream fresh_write=stream,stream"
 	fails 'Invalid argument' tee "$PARAMETERS/copy" <<<fastest
 	reads "$PARAMETERS/copy" stream
 	echo auto >"$PARAMETERS/copy"

@@ -69,6 +69,7 @@ int mdram_copy_show_choice(char *page)
 		[MDRAM_USE_READ] = "read",
 		[MDRAM_USE_WRITE] = "write",
 		[MDRAM_USE_CACHED_WRITE] = "cached_write",
+		[MDRAM_USE_FRESH_WRITE] = "fresh_write",
 	};
 	int use, len = 0;
 

@@ -52,18 +52,29 @@ static void copy_pages(enum mdram_routine routine, void *to, const void *from, s
 	mdram_copy_fence(routine);
 }
 
+/* As the allocator does. Which cache that leaves the block in depends on the CPU. */
+static void zero_block(void *block)
+{
+	size_t at;
+
+	for (at = 0; at < MDRAM_LARGE_COPY_BYTES; at += PAGE_SIZE)
+		clear_page(block + at);
+}
+
 static u64 time_copies(struct trials *trials, enum mdram_copy_use use, enum mdram_copy_size size,
 		       enum mdram_routine routine)
 {
 	size_t len = size == MDRAM_SIZE_SMALL ? MDRAM_SMALL_COPY_BYTES : MDRAM_LARGE_COPY_BYTES;
+	bool fresh = use == MDRAM_USE_FRESH_WRITE;
+	size_t at, stride = size == MDRAM_SIZE_SMALL && !fresh ? SCATTER : 1;
 	u64 start = ktime_get_ns();
-	size_t at;
 
 	for (at = 0; at < DISK_BYTES; at += len) {
-		void *disk =
-			trials->disk + (size == MDRAM_SIZE_SMALL ? at * SCATTER : at) % DISK_BYTES;
+		void *disk = trials->disk + at * stride % DISK_BYTES;
 		void *buffer = trials->buffer + at % BUFFER_BYTES;
 
+		if (fresh && at % MDRAM_LARGE_COPY_BYTES == 0)
+			zero_block(disk);
 		if (use == MDRAM_USE_READ)
 			copy_pages(routine, buffer, disk, len);
 		else
@@ -79,12 +90,12 @@ static u64 time_copies(struct trials *trials, enum mdram_copy_use use, enum mdra
 static void try_routines(struct trials *trials, enum mdram_copy_use use, enum mdram_copy_size size)
 {
 	const enum mdram_routine stream = MDRAM_NR_ROUTINES - 1;
+	/* Data that is read is about to be used, so it belongs in the cache. */
+	bool is_read = use == MDRAM_USE_READ || use == MDRAM_USE_CACHED_WRITE;
 	u64 *ns = trials->ns[use][size];
 	enum mdram_routine routine;
 
-	/* Data that is read is about to be used, so it belongs in the cache. */
-	for (routine = 0; routine < (use == MDRAM_USE_WRITE ? MDRAM_NR_ROUTINES : stream);
-	     routine++) {
+	for (routine = 0; routine < (is_read ? stream : MDRAM_NR_ROUTINES); routine++) {
 		u64 time;
 
 		evict(trials, stream);

@@ -8,8 +8,10 @@
 enum mdram_copy_use {
 	MDRAM_USE_READ,
 	MDRAM_USE_WRITE,
-	/* A write whose data is soon read, or whose memory is in the CPU's cache already. */
+	/* A write whose data is soon read. */
 	MDRAM_USE_CACHED_WRITE,
+	/* A write to memory that the allocator has just zeroed. */
+	MDRAM_USE_FRESH_WRITE,
 	MDRAM_NR_USES,
 };
 
