@@ -17,6 +17,11 @@
 
 #include "mdram-features.h"
 
+/* Spares a large variable the zeroing that most kernels give the stack. */
+#ifndef __uninitialized
+#define __uninitialized
+#endif
+
 struct gendisk *mdram_compat_alloc_disk(struct blk_mq_tag_set *tags, struct queue_limits *limits,
 					bool poll);
 void mdram_compat_offer_atomic_writes(struct queue_limits *limits, unsigned int max);

@@ -1,6 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 
+#include <linux/sizes.h>
+
 #include "store/bytes.h"
+
+/* Enough for the CPU's own prefetcher to take over. A whole page is no faster. */
+#define PREFETCH_BYTES SZ_2K
 
 /* What the chunk holds where it has no memory. */
 static u8 background(unsigned long entry)
@@ -8,6 +13,16 @@ static u8 background(unsigned long entry)
 	return mdram_chunk_is_fill(entry) ? entry : 0;
 }
 
+/* Starts to load the first bytes of a range, unless those are shared. */
+void mdram_bytes_prefetch(unsigned long entry, size_t offset, size_t len)
+{
+	const void *data = mdram_chunk_find(entry, offset, 1);
+
+	if (data)
+		mdram_copy_prefetch(data, min_t(size_t, len, PREFETCH_BYTES));
+}
+
+/* The CPU cannot foresee a paged chunk's next page, so that loads while this one is copied. */
 struct mdram_cursor mdram_bytes_read(unsigned long entry, size_t offset, size_t len,
 				     struct mdram_cursor cursor, enum mdram_routine routine)
 {
@@ -16,6 +31,8 @@ struct mdram_cursor mdram_bytes_read(unsigned long entry, size_t offset, size_t 
 	for (; len; offset += run, len -= run) {
 		const void *data = mdram_chunk_locate(entry, offset, len, &run);
 
+		if (run < len)
+			mdram_bytes_prefetch(entry, offset + run, len - run);
 		if (data)
 			cursor = mdram_cursor_put(cursor, data, run, routine);
 		else

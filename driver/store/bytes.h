@@ -8,6 +8,7 @@
 
 #include "store/chunk.h"
 
+void mdram_bytes_prefetch(unsigned long entry, size_t offset, size_t len);
 struct mdram_cursor mdram_bytes_read(unsigned long entry, size_t offset, size_t len,
 				     struct mdram_cursor cursor, enum mdram_routine routine);
 struct mdram_cursor mdram_bytes_write(unsigned long entry, size_t offset, size_t len,

@@ -1,18 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 
 #include <linux/sched/signal.h>
-#include <linux/sizes.h>
 
+#include "compat/compat.h"
 #include "store/bytes.h"
 #include "store/limit.h"
 #include "store/machine.h"
 #include "store/memory.h"
 #include "store/store.h"
 #include "store/update.h"
-
-/* Enough for the CPU's own prefetcher to take over. A whole page is no faster. */
-#define PREFETCH_BYTES SZ_2K
-#define CACHE_LINE_BYTES 64
 
 int mdram_store_init(struct mdram_store *store, const struct mdram_policy *policy)
 {
@@ -108,7 +104,7 @@ static void begin(struct mdram_store *store, struct mdram_span *span,
  */
 int mdram_store_try(struct mdram_store *store, struct mdram_span *span)
 {
-	struct mdram_prealloc prealloc;
+	struct mdram_prealloc prealloc __uninitialized;
 	int err = 0;
 
 	mdram_table_assert_rcu();
@@ -235,14 +231,8 @@ u64 mdram_store_needed_bytes(struct mdram_store *store, u64 pos, u64 end)
 void mdram_store_prefetch(struct mdram_store *store, u64 pos, size_t len)
 {
 	struct mdram_slot *slot = mdram_table_find(&store->table, pos >> MDRAM_CHUNK_SHIFT);
-	void *chunk =
-		slot ? mdram_chunk_find(READ_ONCE(slot->entry), pos % MDRAM_CHUNK_SIZE, 1) : NULL;
-	size_t i;
 
 	mdram_table_assert_rcu();
-	if (!chunk)
-		return;
-	len = min_t(size_t, len, PREFETCH_BYTES);
-	for (i = 0; i < len; i += CACHE_LINE_BYTES)
-		__builtin_prefetch(chunk + i);
+	if (slot)
+		mdram_bytes_prefetch(READ_ONCE(slot->entry), pos % MDRAM_CHUNK_SIZE, len);
 }

@@ -39,11 +39,16 @@ static __always_inline enum mdram_routine mdram_routine_for(enum mdram_copy_use 
 	return READ_ONCE(mdram_routines.of[use][len >= MDRAM_LARGE_COPY_BYTES]);
 }
 
+static __always_inline u64 mdram_copy_place(const void *device, u64 pos)
+{
+	return (unsigned long)device * MDRAM_RECENT_BYTES + pos;
+}
+
 /* Call it once for an I/O of @len bytes, at @pos of the device that @device stands for. */
 static __always_inline enum mdram_routine mdram_copy_choose(const void *device, bool write, u64 pos,
 							    size_t len)
 {
-	u64 place = (unsigned long)device * MDRAM_RECENT_BYTES + pos;
+	u64 place = mdram_copy_place(device, pos);
 	struct mdram_recent *recent;
 
 	if (len < MDRAM_SMALL_COPY_BYTES)
@@ -60,6 +65,22 @@ static __always_inline enum mdram_routine mdram_copy_choose(const void *device, 
 		return mdram_routine_for(MDRAM_USE_WRITE, len);
 	recent->credit -= len;
 	return mdram_routine_for(MDRAM_USE_CACHED_WRITE, len);
+}
+
+/*
+ * Chooses and copies, for a write that is one run of bytes. After small writes in order, the next
+ * one's memory most likely follows @to, and can load while that write is on its way to the driver.
+ */
+static __always_inline void mdram_copy_write(const void *device, u64 pos, void *to,
+					     const void *from, size_t len)
+{
+	bool in_order = len == MDRAM_SMALL_COPY_BYTES &&
+			raw_cpu_read(mdram_recent.written) + len == mdram_copy_place(device, pos);
+	enum mdram_routine routine = mdram_copy_choose(device, true, pos, len);
+
+	mdram_copy_fenced(routine, to, from, len);
+	if (in_order && !mdram_routine_streams(routine))
+		mdram_copy_prefetch(to + len, len);
 }
 
 #endif

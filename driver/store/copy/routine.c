@@ -15,13 +15,11 @@ const char *const mdram_routine_names[MDRAM_NR_ROUTINES] = {
 
 #ifdef CONFIG_X86_64
 
-#define LINE_BYTES 64
-
 /* The CPU's own prefetcher stops at the end of each page. */
 #define AHEAD_BYTES SZ_2K
 
 struct line {
-	u64 word[LINE_BYTES / sizeof(u64)];
+	u64 word[MDRAM_LINE_BYTES / sizeof(u64)];
 };
 
 static __always_inline void move_word(struct line *to, const struct line *from, int i, bool stream)
@@ -46,7 +44,7 @@ static __always_inline void move_line(struct line *to, const struct line *from, 
 
 static __always_inline void copy_lines(void *to, const void *from, size_t len, bool stream)
 {
-	for (; len; len -= LINE_BYTES, to += LINE_BYTES, from += LINE_BYTES) {
+	for (; len; len -= MDRAM_LINE_BYTES, to += MDRAM_LINE_BYTES, from += MDRAM_LINE_BYTES) {
 		if (len > AHEAD_BYTES) {
 			__builtin_prefetch(from + AHEAD_BYTES, 0, 2);
 			if (!stream)
@@ -64,12 +62,11 @@ static __always_inline void move_string(void *to, const void *from, size_t len)
 /* Asks for all the lines of a page at once, where the CPU's own prefetcher is slow to start. */
 static void copy_bursts(void *to, const void *from, size_t len)
 {
-	size_t burst, at;
+	size_t burst;
 
 	for (; len; len -= burst, to += burst, from += burst) {
 		burst = min_t(size_t, len, SZ_4K);
-		for (at = 0; at < burst; at += LINE_BYTES)
-			__builtin_prefetch(from + at);
+		mdram_copy_prefetch(from, burst);
 		move_string(to, from, burst);
 	}
 }
@@ -80,7 +77,7 @@ void mdram_copy_x86(enum mdram_routine routine, void *to, const void *from, size
 		move_string(to, from, len);
 	else if (routine == MDRAM_COPY_BURST)
 		copy_bursts(to, from, len);
-	else if (!IS_ALIGNED((unsigned long)to | len, LINE_BYTES))
+	else if (!IS_ALIGNED((unsigned long)to | len, MDRAM_LINE_BYTES))
 		memcpy(to, from, len);
 	else if (routine == MDRAM_COPY_STREAM)
 		copy_lines(to, from, len, true);

@@ -5,6 +5,8 @@
 
 #include <linux/string.h>
 
+#define MDRAM_LINE_BYTES 64
+
 enum mdram_routine {
 	MDRAM_COPY_MEMCPY,
 #ifdef CONFIG_X86_64
@@ -65,6 +67,15 @@ static inline void mdram_copy(enum mdram_routine routine, void *to, const void *
 }
 
 #endif
+
+/* Starts to load a range. It is a hint, so the addresses need not be valid. */
+static __always_inline void mdram_copy_prefetch(const void *start, size_t len)
+{
+	size_t at;
+
+	for (at = 0; at < len; at += MDRAM_LINE_BYTES)
+		__builtin_prefetch(start + at);
+}
 
 static __always_inline void mdram_copy_fenced(enum mdram_routine routine, void *to,
 					      const void *from, size_t len)
