@@ -33,13 +33,6 @@ void mdram_medium_destroy(struct mdram_medium *medium)
 	}
 }
 
-static enum mdram_purpose purpose_of(const struct bio *bio)
-{
-	if (bio->bi_opf & REQ_SWAP)
-		return MDRAM_FOR_SWAP;
-	return bio->bi_opf & REQ_META ? MDRAM_FOR_METADATA : MDRAM_FOR_DATA;
-}
-
 /*
  * The caller has passed the gate. The block layer only warns of a write to a read-only disk, and
  * lets it through. It has checked the range, but a shrink may have come since. An empty write is a
@@ -51,7 +44,7 @@ static int span_of(const struct mdram_medium *medium, const struct bio *bio,
 	span->pos = bio->bi_iter.bi_sector << SECTOR_SHIFT;
 	span->end = span->pos + bio->bi_iter.bi_size;
 	span->cursor = mdram_medium_cursor(bio);
-	span->purpose = purpose_of(bio);
+	span->purpose = mdram_medium_purpose(bio);
 	span->urgency = MDRAM_ORDINARY;
 
 	if (bio_op(bio) == REQ_OP_READ)
@@ -231,14 +224,14 @@ u64 mdram_medium_needed_bytes(struct mdram_medium *medium, u64 pos, u64 end)
 /* Whether the device's own limit is why @bio has just failed with -ENOSPC. */
 bool mdram_medium_is_at_limit(const struct mdram_medium *medium, const struct bio *bio)
 {
-	return !mdram_store_has_room(&medium->store, purpose_of(bio), MDRAM_STEP_BYTES);
+	return !mdram_store_has_room(&medium->store, mdram_medium_purpose(bio), MDRAM_STEP_BYTES);
 }
 
 /* Says in a phrase why @bio has just failed with -ENOSPC. */
 const char *mdram_medium_shortage(const struct mdram_medium *medium, const struct bio *bio)
 {
 	if (medium->type == MDRAM_TYPE_RAM)
-		return mdram_store_shortage(&medium->store, purpose_of(bio));
+		return mdram_store_shortage(&medium->store, mdram_medium_purpose(bio));
 	return "the machine's memory and swap space are nearly full";
 }
 

@@ -109,6 +109,13 @@ static inline bool mdram_medium_is_plain(const struct mdram_medium *medium)
 	return !READ_ONCE(medium->flags);
 }
 
+static __always_inline enum mdram_purpose mdram_medium_purpose(const struct bio *bio)
+{
+	if (bio->bi_opf & REQ_SWAP)
+		return MDRAM_FOR_SWAP;
+	return bio->bi_opf & REQ_META ? MDRAM_FOR_METADATA : MDRAM_FOR_DATA;
+}
+
 static __always_inline struct mdram_cursor mdram_medium_cursor(const struct bio *bio)
 {
 	return (struct mdram_cursor){ bio->bi_io_vec + bio->bi_iter.bi_idx,
@@ -128,7 +135,8 @@ static __always_inline bool mdram_medium_try_fast(struct mdram_medium *medium,
 	/* Pairs with resume() in change.c. */
 	if (unlikely(smp_load_acquire(&medium->flags) || pos + len > medium->size))
 		return false;
-	return mdram_store_try_fast(&medium->store, write, pos, len, mdram_medium_cursor(bio));
+	return mdram_store_try_fast(&medium->store, write, mdram_medium_purpose(bio), pos, len,
+				    mdram_medium_cursor(bio));
 }
 
 #endif

@@ -210,8 +210,8 @@ static gfp_t gfp_for(const struct mdram_allocation *alloc)
 	       (alloc->node == NUMA_NO_NODE ? 0 : __GFP_THISNODE);
 }
 
-/* Returns a block that holds anything, or NULL. Sets @cached if the CPU has just zeroed it. */
-void *mdram_memory_alloc_block(const struct mdram_allocation *alloc, bool *cached)
+/* Returns a block that holds anything, or NULL. Sets @fresh if the CPU has just zeroed it. */
+void *mdram_memory_alloc_block(const struct mdram_allocation *alloc, bool *fresh)
 {
 	/* Single pages will do, so contiguous ones are not worth much reclaim or compaction. */
 	gfp_t gfp = (gfp_for(alloc) & ~__GFP_RETRY_MAYFAIL) | __GFP_NORETRY;
@@ -220,7 +220,7 @@ void *mdram_memory_alloc_block(const struct mdram_allocation *alloc, bool *cache
 	if (!admit(alloc, MDRAM_CHUNK_PAGES))
 		return NULL;
 	block = mdram_pool_take_block(node_for(alloc));
-	*cached = !block && want_init_on_alloc(gfp);
+	*fresh = !block && want_init_on_alloc(gfp);
 	if (block)
 		return block;
 	displace_pool();
@@ -231,7 +231,7 @@ void *mdram_memory_alloc_block(const struct mdram_allocation *alloc, bool *cache
 }
 
 /* Only if that costs nothing: most of the block will be the pool's. */
-static void *carve_new_block(int node, unsigned int place, bool *cached)
+static void *carve_new_block(int node, unsigned int place, bool *fresh)
 {
 	const gfp_t gfp =
 		(MDRAM_GFP_ATOMIC & ~__GFP_RECLAIM) | __GFP_THISNODE | mdram_machine_placement();
@@ -243,40 +243,54 @@ static void *carve_new_block(int node, unsigned int place, bool *cached)
 	block = mdram_block_alloc(node, gfp);
 	if (!block)
 		return NULL;
-	*cached = want_init_on_alloc(gfp);
-	return mdram_pool_carve(block, place, *cached);
+	*fresh = want_init_on_alloc(gfp);
+	return mdram_pool_carve(block, place, *fresh);
 }
 
-static void *get_page_for(const struct mdram_allocation *alloc, unsigned int place, bool *cached)
+static void *get_page_for(const struct mdram_allocation *alloc, unsigned int place, bool *fresh)
 {
 	int node = node_for(alloc);
-	void *data = mdram_pool_take_page(node, place, cached);
+	void *data = mdram_pool_take_page(node, place, fresh);
 
 	if (data)
 		return data;
 	data = mdram_pool_take_block(node);
 	if (data)
 		return mdram_pool_carve(data, place, false);
-	data = carve_new_block(node, place, cached) ?: mdram_pool_take_loose_page(node);
+	data = carve_new_block(node, place, fresh) ?: mdram_pool_take_loose_page(node, fresh);
 	if (data)
 		return data;
 	displace_pool();
-	*cached = want_init_on_alloc(alloc->gfp);
+	*fresh = want_init_on_alloc(alloc->gfp);
 	return mdram_page_alloc(alloc->node, gfp_for(alloc));
+}
+
+/* Returns a page for the @place in a chunk, or NULL. The rest is as for a block. */
+void *mdram_memory_alloc_page(const struct mdram_allocation *alloc, unsigned int place, bool *fresh)
+{
+	void *page;
+
+	if (!admit(alloc, 1))
+		return NULL;
+	*fresh = false;
+	page = get_page_for(alloc, place, fresh);
+	if (!page)
+		refund(alloc, 1);
+	return page;
 }
 
 /* Puts a page in each place of @pages that is in @set, or in none. The rest is as for a block. */
 bool mdram_memory_alloc_pages(const struct mdram_allocation *alloc, unsigned long set, void **pages,
-			      bool *cached)
+			      bool *fresh)
 {
 	unsigned int i, count = hweight_long(set);
 	unsigned long got = 0;
 
 	if (!admit(alloc, count))
 		return false;
-	*cached = false;
+	*fresh = false;
 	for_each_page_in(i, set) {
-		pages[i] = get_page_for(alloc, i, cached);
+		pages[i] = get_page_for(alloc, i, fresh);
 		if (!pages[i])
 			break;
 		got |= BIT(i);

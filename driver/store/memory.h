@@ -27,9 +27,11 @@ void mdram_memory_uncharge_small(size_t size);
 void *mdram_memory_alloc_table(const struct mdram_allocation *alloc);
 void mdram_memory_free_table(void *page);
 
-void *mdram_memory_alloc_block(const struct mdram_allocation *alloc, bool *cached);
+void *mdram_memory_alloc_block(const struct mdram_allocation *alloc, bool *fresh);
+void *mdram_memory_alloc_page(const struct mdram_allocation *alloc, unsigned int place,
+			      bool *fresh);
 bool mdram_memory_alloc_pages(const struct mdram_allocation *alloc, unsigned long set, void **pages,
-			      bool *cached);
+			      bool *fresh);
 void mdram_memory_free_block(void *block);
 void mdram_memory_free_page(void *page);
 void mdram_memory_retire_block(void *block);

@@ -17,10 +17,11 @@
 
 /**
  * struct shelf - the memory of one NUMA node, linked through page->lru
- * @lock: covers the next three
+ * @lock: covers the next four
  * @blocks: whole or split
  * @pages: loose ones
  * @nr_pages: how many of those
+ * @nr_fresh: how many of the first of those were zeroed just now
  * @bytes: all that the pool holds on this node, with the runs
  */
 struct shelf {
@@ -28,6 +29,7 @@ struct shelf {
 	struct list_head blocks;
 	struct list_head pages;
 	unsigned long nr_pages;
+	unsigned long nr_fresh;
 	atomic_long_t bytes;
 } ____cacheline_aligned_in_smp;
 
@@ -35,12 +37,12 @@ struct shelf {
  * struct run - the rest of the block that one CPU is filling with small writes, in order
  * @lock: covers the rest. It is never held together with a shelf's.
  * @next: the first page of that rest, or NULL
- * @cached: whether the block was zeroed just now
+ * @fresh: whether the block was zeroed just now
  */
 struct run {
-	spinlock_t lock; /* next, cached */
+	spinlock_t lock; /* next, fresh */
 	void *next;
-	bool cached;
+	bool fresh;
 };
 
 static struct shelf *shelves __read_mostly;
@@ -113,12 +115,13 @@ static void count_out(const void *data, size_t bytes)
 }
 
 /* For @count pages in a row, which are counted in already. */
-static void shelve_pages(void *first, unsigned int count)
+static void shelve_pages(void *first, unsigned int count, bool fresh)
 {
 	struct shelf *shelf = shelf_of(first);
 
 	spin_lock(&shelf->lock);
 	WRITE_ONCE(shelf->nr_pages, shelf->nr_pages + count);
+	shelf->nr_fresh = fresh ? shelf->nr_fresh + count : 0;
 	while (count--)
 		list_add(&virt_to_page(first + count * PAGE_SIZE)->lru, &shelf->pages);
 	spin_unlock(&shelf->lock);
@@ -148,12 +151,12 @@ void mdram_pool_put_block(void *block)
 void mdram_pool_put_page(void *page)
 {
 	if (keeps(page, PAGE_SIZE))
-		shelve_pages(page, 1);
+		shelve_pages(page, 1, false);
 	else
 		mdram_page_free(page);
 }
 
-static void *unshelve(struct shelf *shelf, struct list_head *list, size_t bytes)
+static void *unshelve(struct shelf *shelf, struct list_head *list, size_t bytes, bool *fresh)
 {
 	struct page *page;
 
@@ -163,8 +166,11 @@ static void *unshelve(struct shelf *shelf, struct list_head *list, size_t bytes)
 	page = list_first_entry_or_null(list, struct page, lru);
 	if (page) {
 		list_del(&page->lru);
-		if (list == &shelf->pages)
+		if (list == &shelf->pages) {
 			WRITE_ONCE(shelf->nr_pages, shelf->nr_pages - 1);
+			*fresh = shelf->nr_fresh;
+			shelf->nr_fresh -= *fresh;
+		}
 	}
 	spin_unlock(&shelf->lock);
 	if (!page)
@@ -175,15 +181,15 @@ static void *unshelve(struct shelf *shelf, struct list_head *list, size_t bytes)
 
 void *mdram_pool_take_block(int node)
 {
-	return unshelve(&shelves[node], &shelves[node].blocks, MDRAM_CHUNK_SIZE);
+	return unshelve(&shelves[node], &shelves[node].blocks, MDRAM_CHUNK_SIZE, NULL);
 }
 
-void *mdram_pool_take_loose_page(int node)
+void *mdram_pool_take_loose_page(int node, bool *fresh)
 {
-	return unshelve(&shelves[node], &shelves[node].pages, PAGE_SIZE);
+	return unshelve(&shelves[node], &shelves[node].pages, PAGE_SIZE, fresh);
 }
 
-static void *take_from_run(int node, unsigned int place, bool *cached)
+static void *take_from_run(int node, unsigned int place, bool *fresh)
 {
 	struct run *run = raw_cpu_ptr(&runs);
 	void *page;
@@ -192,7 +198,7 @@ static void *take_from_run(int node, unsigned int place, bool *cached)
 	page = run->next;
 	if (page && mdram_page_place(page) == place && shelf_of(page) == &shelves[node]) {
 		run->next = place + 1 < MDRAM_CHUNK_PAGES ? page + PAGE_SIZE : NULL;
-		*cached = run->cached;
+		*fresh = run->fresh;
 	} else {
 		page = NULL;
 	}
@@ -206,28 +212,28 @@ static void *take_from_run(int node, unsigned int place, bool *cached)
  * Returns a page for the @place in a chunk, or NULL if the caller should carve a block. Writes that
  * fill a chunk in order get the pages of one block, so that the chunk ends up contiguous.
  */
-void *mdram_pool_take_page(int node, unsigned int place, bool *cached)
+void *mdram_pool_take_page(int node, unsigned int place, bool *fresh)
 {
 	if (place)
-		return take_from_run(node, place, cached) ?: mdram_pool_take_loose_page(node);
+		return take_from_run(node, place, fresh) ?: mdram_pool_take_loose_page(node, fresh);
 	if (READ_ONCE(shelves[node].nr_pages) >= PLENTY_OF_PAGES)
-		return mdram_pool_take_loose_page(node);
+		return mdram_pool_take_loose_page(node, fresh);
 	return NULL;
 }
 
 /* What was left of the former run becomes loose pages. */
-static void replace_run(struct run *run, void *next, bool cached)
+static void replace_run(struct run *run, void *next, bool fresh)
 {
 	spin_lock(&run->lock);
 	swap(run->next, next);
-	run->cached = cached;
+	swap(run->fresh, fresh);
 	spin_unlock(&run->lock);
 	if (next)
-		shelve_pages(next, MDRAM_CHUNK_PAGES - mdram_page_place(next));
+		shelve_pages(next, MDRAM_CHUNK_PAGES - mdram_page_place(next), fresh);
 }
 
 /* Returns the first page of @block, for the @place in a chunk, and keeps or frees the others. */
-void *mdram_pool_carve(void *block, unsigned int place, bool cached)
+void *mdram_pool_carve(void *block, unsigned int place, bool fresh)
 {
 	void *rest = block + PAGE_SIZE, *end = block + MDRAM_CHUNK_SIZE;
 
@@ -236,9 +242,9 @@ void *mdram_pool_carve(void *block, unsigned int place, bool cached)
 		for (; rest < end; rest += PAGE_SIZE)
 			mdram_page_free(rest);
 	} else if (place) {
-		shelve_pages(rest, MDRAM_CHUNK_PAGES - 1);
+		shelve_pages(rest, MDRAM_CHUNK_PAGES - 1, fresh);
 	} else {
-		replace_run(raw_cpu_ptr(&runs), rest, cached);
+		replace_run(raw_cpu_ptr(&runs), rest, fresh);
 	}
 	return block;
 }
@@ -247,10 +253,11 @@ static u64 release_shelves(u64 bytes)
 {
 	u64 released = 0;
 	void *data, *next;
+	bool fresh;
 	int node;
 
 	for_each_node(node) {
-		while (released < bytes && (data = mdram_pool_take_loose_page(node))) {
+		while (released < bytes && (data = mdram_pool_take_loose_page(node, &fresh))) {
 			mdram_page_free(data);
 			released += PAGE_SIZE;
 		}

@@ -27,9 +27,9 @@ u64 mdram_pool_bytes(void);
 void mdram_pool_put_block(void *block);
 void mdram_pool_put_page(void *page);
 void *mdram_pool_take_block(int node);
-void *mdram_pool_take_page(int node, unsigned int place, bool *cached);
-void *mdram_pool_take_loose_page(int node);
-void *mdram_pool_carve(void *block, unsigned int place, bool cached);
+void *mdram_pool_take_page(int node, unsigned int place, bool *fresh);
+void *mdram_pool_take_loose_page(int node, bool *fresh);
+void *mdram_pool_carve(void *block, unsigned int place, bool fresh);
 
 u64 mdram_pool_release(u64 bytes);
 void mdram_pool_trim(u64 keep);

@@ -10,7 +10,7 @@ int mdram_prealloc_fill(struct mdram_prealloc *prealloc, const struct mdram_allo
 
 	if (lacking == MDRAM_ALL_PAGES) {
 		if (!prealloc->block)
-			prealloc->block = mdram_memory_alloc_block(alloc, &prealloc->cached);
+			prealloc->block = mdram_memory_alloc_block(alloc, &prealloc->fresh);
 		if (prealloc->block)
 			return 0;
 	}
@@ -19,7 +19,7 @@ int mdram_prealloc_fill(struct mdram_prealloc *prealloc, const struct mdram_allo
 		if (!prealloc->map)
 			goto release;
 	}
-	if (lacking && !mdram_memory_alloc_pages(alloc, lacking, prealloc->page, &prealloc->cached))
+	if (lacking && !mdram_memory_alloc_pages(alloc, lacking, prealloc->page, &prealloc->fresh))
 		goto release;
 	prealloc->pages |= lacking;
 	return 0;

@@ -13,7 +13,7 @@
  * struct mdram_prealloc - memory that no table refers to yet
  * @wants_pages: the set of pages that the update needs. For all of them, a block will do.
  * @wants_map: whether it needs a map, if it gets no block
- * @cached: whether the latest memory is in the CPU's cache
+ * @fresh: whether the allocator has just zeroed the latest memory
  * @block: or NULL
  * @map: of holes, or NULL
  * @pages: the set of places in @page that are valid
@@ -22,7 +22,7 @@
 struct mdram_prealloc {
 	unsigned long wants_pages;
 	bool wants_map;
-	bool cached;
+	bool fresh;
 	void *block;
 	struct mdram_map *map;
 	unsigned long pages;

@@ -12,7 +12,7 @@
 
 #include "store/span.h"
 #include "store/timed_lock.h"
-#include "store/types.h"
+#include "store/update.h"
 
 int mdram_store_init(struct mdram_store *store, const struct mdram_policy *policy);
 void mdram_store_destroy(struct mdram_store *store);
@@ -34,11 +34,13 @@ static inline bool mdram_store_is_reserved(const struct mdram_store *store)
 
 /*
  * The fast path, for the common small I/O: one copy, between the store's own memory and one of the
- * caller's segments. Returns false for anything else. It is inline, as are its callers, because
- * nested calls would double the driver's cost for such an I/O. Runs in an RCU read-side section.
+ * caller's segments. A whole page of data may also go into a hole. Returns false for anything else.
+ * It is inline, as are its callers, because nested calls would double the driver's cost for such an
+ * I/O. Runs in an RCU read-side section.
  */
-static __always_inline bool mdram_store_try_fast(struct mdram_store *store, bool write, u64 pos,
-						 size_t len, struct mdram_cursor cursor)
+static __always_inline bool mdram_store_try_fast(struct mdram_store *store, bool write,
+						 enum mdram_purpose purpose, u64 pos, size_t len,
+						 struct mdram_cursor cursor)
 {
 	size_t offset = pos % MDRAM_CHUNK_SIZE;
 	struct mdram_slot *slot;
@@ -54,13 +56,20 @@ static __always_inline bool mdram_store_try_fast(struct mdram_store *store, bool
 		return false;
 
 	if (write) {
+		bool done = true;
+
+		if (unlikely(store->policy.compress))
+			return false;
+		data = mdram_cursor_address(&cursor);
 		write_seqlock(&slot->lock);
-		own = store->policy.compress ? NULL : mdram_chunk_find(slot->entry, offset, len);
+		own = mdram_chunk_find(slot->entry, offset, len);
 		if (likely(own))
-			mdram_copy_fenced(mdram_copy_choose(store, true, pos, len), own,
-					  mdram_cursor_address(&cursor), len);
+			mdram_copy_write(store, pos, own, data, len);
+		else
+			done = len == PAGE_SIZE && PAGE_ALIGNED(pos) && purpose == MDRAM_FOR_DATA &&
+			       mdram_update_add_page(store, slot, pos, data);
 		write_sequnlock(&slot->lock);
-		return own;
+		return done;
 	}
 
 	own = mdram_chunk_find(mdram_slot_peek(slot, &seq), offset, len);

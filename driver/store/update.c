@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 
+#include "compat/compat.h"
 #include "store/bytes.h"
 #include "store/limit.h"
 #include "store/memory.h"
@@ -42,9 +43,9 @@ static unsigned long entry_of(const struct update *update)
 }
 
 /* Sets the word of a slot or a map. Any memory that it leads to holds its contents already. */
-static void publish(const struct update *update, unsigned long *word, unsigned long value)
+static void publish(const struct mdram_slot *slot, unsigned long *word, unsigned long value)
 {
-	mdram_slot_assert_writer(update->slot);
+	mdram_slot_assert_writer(slot);
 	/* Pairs with mdram_slot_peek() and mdram_map_page(). */
 	smp_store_release(word, value);
 }
@@ -54,7 +55,7 @@ static void replace(const struct update *update, unsigned long entry)
 {
 	unsigned long old = entry_of(update);
 
-	publish(update, &update->slot->entry, entry);
+	publish(update->slot, &update->slot->entry, entry);
 	if (mdram_chunk_is_fill(entry) && !mdram_chunk_is_fill(old))
 		atomic64_sub(mdram_chunk_bytes(old), &update->store->used);
 	mdram_chunk_retire(old);
@@ -83,14 +84,14 @@ static struct mdram_map *open_map(const struct update *update)
 	map = mdram_prealloc_take_map(update->prealloc);
 	if (old != MDRAM_CHUNK_HOLE)
 		mdram_chunk_open(update->slot, map);
-	publish(update, &update->slot->entry, mdram_map_entry(map));
+	publish(update->slot, &update->slot->entry, mdram_map_entry(map));
 	if (mdram_chunk_is_shared(old))
 		mdram_chunk_retire(old);
 	return map;
 }
 
 /* Puts the update's bytes into @entry: the caller's for a write, and otherwise zeros. */
-static void put_bytes(const struct update *update, unsigned long entry, bool cached)
+static void put_bytes(const struct update *update, unsigned long entry, bool is_fresh)
 {
 	struct mdram_span *span = update->span;
 	enum mdram_routine routine = span->routine;
@@ -100,8 +101,8 @@ static void put_bytes(const struct update *update, unsigned long entry, bool cac
 		mdram_bytes_fill(entry, update->offset, update->len, 0);
 		return;
 	}
-	if (cached)
-		routine = mdram_routine_for(MDRAM_USE_CACHED_WRITE, update->len);
+	if (is_fresh)
+		routine = mdram_routine_for(MDRAM_USE_FRESH_WRITE, update->len);
 	span->cursor = mdram_bytes_write(entry, update->offset, update->len, span->cursor, routine);
 }
 
@@ -113,16 +114,28 @@ static void fill_new(const struct update *update, unsigned long entry, unsigned 
 
 	if (first < update->offset)
 		mdram_bytes_copy(entry, entry_of(update), first, update->offset - first);
-	put_bytes(update, entry, update->prealloc->cached);
+	put_bytes(update, entry, update->prealloc->fresh);
 	if (last > end)
 		mdram_bytes_copy(entry, entry_of(update), end, last - end);
+}
+
+/* Makes the chunk direct, if the pages of its @map allow that. */
+static void join(struct mdram_slot *slot, struct mdram_map *map)
+{
+	unsigned long joined = mdram_chunk_join(slot);
+
+	if (joined) {
+		publish(slot, &slot->entry, joined);
+		mdram_map_retire(map);
+	}
 }
 
 /* Changes the chunk page by page. Those in @fresh get new memory, and the rest are the slot's. */
 static void patch(const struct update *update, unsigned long fresh)
 {
-	unsigned long joined, pages = mdram_pages_in(update->offset, update->len);
-	struct mdram_map *map = open_map(update), draft;
+	unsigned long pages = mdram_pages_in(update->offset, update->len);
+	struct mdram_map *map = open_map(update);
+	struct mdram_map draft __uninitialized;
 	unsigned int i;
 
 	for_each_page_in(i, pages)
@@ -137,16 +150,17 @@ static void patch(const struct update *update, unsigned long fresh)
 		unsigned long old = map->page[i];
 
 		if (old != draft.page[i])
-			publish(update, &map->page[i], draft.page[i]);
+			publish(update->slot, &map->page[i], draft.page[i]);
 		if (fresh & BIT(i))
 			mdram_map_retire_page(old);
 	}
+	join(update->slot, map);
+}
 
-	joined = mdram_chunk_join(update->slot);
-	if (joined) {
-		publish(update, &update->slot->entry, joined);
-		mdram_map_retire(map);
-	}
+static bool charge(struct mdram_store *store, enum mdram_purpose purpose, size_t bytes)
+{
+	return mdram_memory_charge(&store->used, bytes,
+				   mdram_store_max_chunk_bytes(store, purpose));
 }
 
 /* Gets memory for @fresh pages, of which @added are new to the store. */
@@ -157,8 +171,7 @@ static int get_memory(const struct update *update, unsigned long fresh, unsigned
 	size_t bytes = mdram_pages_bytes(added);
 	int err;
 
-	if (bytes &&
-	    !mdram_memory_charge(&store->used, bytes, mdram_store_max_chunk_bytes(store, purpose)))
+	if (bytes && !charge(store, purpose, bytes))
 		return -ENOSPC;
 	err = preallocate(update, purpose, fresh);
 	if (err)
@@ -264,7 +277,7 @@ static int drop_pages(const struct update *update, unsigned long set)
 	for_each_page_in(i, set) {
 		unsigned long old = map->page[i];
 
-		publish(update, &map->page[i], MDRAM_CHUNK_HOLE);
+		publish(update->slot, &map->page[i], MDRAM_CHUNK_HOLE);
 		mdram_map_retire_page(old);
 	}
 	atomic64_sub(mdram_pages_bytes(set), &update->store->used);
@@ -327,6 +340,57 @@ static int reserve_locked(struct update *update)
 	update->offset = 0;
 	update->len = MDRAM_CHUNK_SIZE;
 	return entry_of(update) == MDRAM_CHUNK_HOLE ? put(update) : 0;
+}
+
+/**
+ * mdram_update_add_page() - the short way to write a whole page of file data into a hole
+ * @store: the store, which does not compress
+ * @slot: locked for writing
+ * @pos: of the page in the device
+ * @data: its contents
+ *
+ * Return: false if nothing has changed, and the write needs mdram_update_chunk().
+ */
+bool mdram_update_add_page(struct mdram_store *store, struct mdram_slot *slot, u64 pos,
+			   const void *data)
+{
+	const struct mdram_allocation alloc = { .node = store->policy.node,
+						.gfp = MDRAM_GFP_ATOMIC };
+	unsigned int place = pos % MDRAM_CHUNK_SIZE / PAGE_SIZE;
+	struct mdram_map *map = mdram_chunk_map(slot->entry), *new_map = NULL;
+	bool fresh;
+	void *page;
+
+	if (MDRAM_CHUNK_PAGES == 1 || (map ? map->page[place] : slot->entry) != MDRAM_CHUNK_HOLE ||
+	    !charge(store, alloc.purpose, PAGE_SIZE))
+		return false;
+	if (!map) {
+		map = new_map = mdram_map_alloc(&alloc);
+		if (!map)
+			goto uncharge;
+	}
+	page = mdram_memory_alloc_page(&alloc, place, &fresh);
+	if (!page)
+		goto free_map;
+
+	if (fresh)
+		mdram_copy_fenced(mdram_routine_for(MDRAM_USE_FRESH_WRITE, PAGE_SIZE), page, data,
+				  PAGE_SIZE);
+	else
+		mdram_copy_write(store, pos, page, data, PAGE_SIZE);
+	publish(slot, &map->page[place], (unsigned long)page);
+	if (new_map)
+		publish(slot, &slot->entry, mdram_map_entry(map));
+	else
+		join(slot, map);
+	return true;
+
+free_map:
+	if (new_map)
+		mdram_chunk_free(mdram_map_entry(new_map));
+uncharge:
+	atomic64_sub(PAGE_SIZE, &store->used);
+	return false;
 }
 
 /* The memory that a write to a range of one chunk would take, at least. */
@@ -417,7 +481,7 @@ int mdram_update_chunk(struct mdram_store *store, struct mdram_span *span, size_
 
 	write_seqlock(&update.slot->lock);
 	if (unlikely(mdram_chunk_is_shared(update.slot->entry)))
-		publish(&update, &update.slot->entry, mdram_chunk_take_over(update.slot));
+		publish(update.slot, &update.slot->entry, mdram_chunk_take_over(update.slot));
 	if (span->op == MDRAM_OP_WRITE)
 		err = write_locked(&update);
 	else if (span->op == MDRAM_OP_RESERVE)

@@ -89,8 +89,9 @@ undo() {
 		io "$dev" 'write 0 1M a'
 		echo 100 >"${INJECTORS[1]}/probability"
 		io "$dev" 'write 32M 64K b gives ENOSPC' nowait 'write 32M 64K b gives EAGAIN/ENOSPC' \
-			sync 'check 0 1M a' 'write 0 64K b' 'discard 64K 64K'
+			sync 'write 1M 4K b gives ENOSPC' 'check 0 1M a' 'write 0 64K b' 'discard 64K 64K'
 		undo
+		has used_bytes "$((M - CHUNK))"
 		io "$dev" 'check 32M 64K zeros' 'write 32M 64K b'
 	done
 }

@@ -150,6 +150,19 @@ load ../lib/guest
 	done
 }
 
+@test "single pages stop at each bound, and one that is refused keeps no memory" {
+	for bound in 'max_memory=8M --limit=256K' 'max_memory=280K --type=ram'; do
+		module "${bound% *}"
+		new 16M "${bound#* }"
+		written=$(mdtest scatter "$dev" 4K 64K 100)
+		holds "$written >= 56 && $written <= 70"
+		has used_bytes "$((written * PAGE))"
+		io "$dev" 'discard 0 16M'
+		# The table's branch stays.
+		eventually reads "$PARAMETERS/memory_used" "$PAGE"
+	done
+}
+
 @test "a limit bounds the table, and whole chunks fill the limit however they are scattered" {
 	new 16T --limit 1M
 	is "$(mdtest scatter "$dev" 64K 16G 100)" 16
