@@ -53,7 +53,7 @@ static void list_limits(const struct verdict_basis *basis, struct verdict *verdi
 	}
 }
 
-/* "the CPUs (55% of the loss), then locks (30%), the device (15%)" */
+/* "the CPUs (55% of the lost time), then locks (30%), the device (15%)" */
 static char *describe_ranking(const struct verdict_basis *basis, const struct verdict *verdict)
 {
 	const char *const joins[NAMED_LIMITS] = { "", basis->is_close ? " and " : ", then ",
