@@ -32,6 +32,7 @@ declare -A guests=(
 	[extract]='--kernel uml --cpus 1 --memory 5G'
 	[programs]="$resident --kernel uml --cpus 1 --memory 3G"
 	[programs:counted]="$resident --kernel 6.12 --cpus 1 --icount"
+	[run]="$resident --resident true --kernel uml --cpus 1"
 	[tars]="$resident --kernel 6.12 --steady"
 	[scaling]='--kernel uml --cpus 2 --memory 3G'
 	[handover]='--kernel uml --cpus 2 --memory 4G'
