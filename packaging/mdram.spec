@@ -23,7 +23,7 @@ The source of mdram-tools and mdram-dkms.
 
 %package tools
 Summary:        RAM disk manager and filesystem scaling benchmark
-Requires:       e2fsprogs kmod util-linux
+Requires:       e2fsprogs elfutils-libs kmod util-linux
 Recommends:     mdram-dkms = %{version}-%{release}
 
 %description tools

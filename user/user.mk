@@ -24,7 +24,8 @@ USER_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DMDRAM_VERSION='"$(VERSION
 PACKAGES = $(CTL_PACKAGES) $(BENCH_PACKAGES)
 USER_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wshadow -Wstrict-prototypes \
 	-Wmissing-prototypes $(WERROR)
-CTL_LIBS = $(shell $(PKG_CONFIG) --libs $(CTL_PACKAGES))
+# mdramctl loads libdw itself.
+CTL_LIBS = $(shell $(PKG_CONFIG) --libs $(filter-out libdw,$(CTL_PACKAGES))) -ldl
 BENCH_LIBS = $(shell $(PKG_CONFIG) --libs $(BENCH_PACKAGES)) -lm
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))

@@ -8,7 +8,6 @@
 
 #include <ctype.h>
 #include <dwarf.h>
-#include <elfutils/libdwfl.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,6 +17,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "ctl/crashtest/record/libdw.h"
 #include "ctl/crashtest/record/tracee.h"
 #include "lib/base/alloc.h"
 #include "lib/base/array.h"
@@ -65,16 +65,21 @@ static int find_no_debuginfo(Dwfl_Module *module, void **data, const char *name,
 	return -1;
 }
 
-static const Dwfl_Callbacks callbacks = { .find_elf = dwfl_linux_proc_find_elf,
-					  .find_debuginfo = find_no_debuginfo };
+static Dwfl *begin_unwinding(void)
+{
+	static Dwfl_Callbacks callbacks = { .find_debuginfo = find_no_debuginfo };
+
+	callbacks.find_elf = libdw.dwfl_linux_proc_find_elf;
+	return libdw.dwfl_begin(&callbacks);
+}
 
 static bool has_debug_information(const char *path)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	Dwarf *dwarf = fd < 0 ? NULL : dwarf_begin(fd, DWARF_C_READ);
+	Dwarf *dwarf = fd < 0 ? NULL : libdw.dwarf_begin(fd, DWARF_C_READ);
 	bool has = dwarf;
 
-	dwarf_end(dwarf);
+	libdw.dwarf_end(dwarf);
 	close(fd);
 	return has;
 }
@@ -98,7 +103,8 @@ static bool is_interpreter(const char *link)
 
 static void release_process(struct process *process)
 {
-	dwfl_end(process->dwfl);
+	if (process->dwfl)
+		libdw.dwfl_end(process->dwfl);
 	map_release(&process->seen);
 	strings_release(&process->lines);
 }
@@ -123,8 +129,8 @@ static struct process *find_process(struct sources *sources, pid_t pid)
 		process = &sources->processes[sources->next_victim++ % MAX_PROCESSES];
 	release_process(process);
 	*process = (struct process){ .pid = pid, .device = st.st_dev, .inode = st.st_ino };
-	if (!is_interpreter(program) && has_debug_information(program))
-		process->dwfl = dwfl_begin(&callbacks);
+	if (!is_interpreter(program) && libdw_load() && has_debug_information(program))
+		process->dwfl = begin_unwinding();
 	return process;
 }
 
@@ -151,25 +157,25 @@ static void leave_scope(Dwarf_Die *unit, Dwarf_Die *scope, const char **path, in
 	Dwarf_Word file, number;
 	Dwarf_Files *files;
 
-	if (dwarf_tag(scope) != DW_TAG_inlined_subroutine ||
-	    dwarf_formudata(dwarf_attr(scope, DW_AT_call_file, &attribute), &file) ||
-	    dwarf_formudata(dwarf_attr(scope, DW_AT_call_line, &attribute), &number) ||
-	    dwarf_getsrcfiles(unit, &files, NULL))
+	if (libdw.dwarf_tag(scope) != DW_TAG_inlined_subroutine ||
+	    libdw.dwarf_formudata(libdw.dwarf_attr(scope, DW_AT_call_file, &attribute), &file) ||
+	    libdw.dwarf_formudata(libdw.dwarf_attr(scope, DW_AT_call_line, &attribute), &number) ||
+	    libdw.dwarf_getsrcfiles(unit, &files, NULL))
 		return;
-	*path = dwarf_filesrc(files, file, NULL, NULL);
+	*path = libdw.dwarf_filesrc(files, file, NULL, NULL);
 	*line = (int)number;
 }
 
 /* libdw's own lookup needs a table of addresses, which clang and Go leave out. */
 static Dwarf_Die *find_unit(Dwfl_Module *module, Dwarf_Addr pc, Dwarf_Addr *bias)
 {
-	Dwarf_Die *unit = dwfl_module_addrdie(module, pc, bias);
+	Dwarf_Die *unit = libdw.dwfl_module_addrdie(module, pc, bias);
 
-	if (unit && dwarf_haspc(unit, pc - *bias) > 0)
+	if (unit && libdw.dwarf_haspc(unit, pc - *bias) > 0)
 		return unit;
 	unit = NULL;
-	while ((unit = dwfl_module_nextcu(module, unit, bias)) &&
-	       dwarf_haspc(unit, pc - *bias) <= 0)
+	while ((unit = libdw.dwfl_module_nextcu(module, unit, bias)) &&
+	       libdw.dwarf_haspc(unit, pc - *bias) <= 0)
 		;
 	return unit;
 }
@@ -178,15 +184,15 @@ static char *line_at(Dwfl_Module *module, Dwarf_Addr pc)
 {
 	Dwarf_Addr bias;
 	Dwarf_Die *unit = find_unit(module, pc, &bias), *inner = NULL, *scopes = NULL;
-	Dwarf_Line *row = unit ? dwarf_getsrc_die(unit, pc - bias) : NULL;
-	const char *path = dwarf_linesrc(row, NULL, NULL);
+	Dwarf_Line *row = unit ? libdw.dwarf_getsrc_die(unit, pc - bias) : NULL;
+	const char *path = libdw.dwarf_linesrc(row, NULL, NULL);
 	int line = 0, count = 0;
 	char *text = NULL;
 
-	if (!path || dwarf_lineno(row, &line))
+	if (!path || libdw.dwarf_lineno(row, &line))
 		return NULL;
-	if (!is_users_source(path) && dwarf_getscopes(unit, pc - bias, &inner) > 0)
-		count = dwarf_getscopes_die(inner, &scopes);
+	if (!is_users_source(path) && libdw.dwarf_getscopes(unit, pc - bias, &inner) > 0)
+		count = libdw.dwarf_getscopes_die(inner, &scopes);
 	for (int i = 0; i < count && !is_users_source(path); i++)
 		leave_scope(unit, &scopes[i], &path, &line);
 	if (is_users_source(path))
@@ -205,11 +211,11 @@ static int look_at_frame(Dwfl_Frame *frame, void *argument)
 	Dwarf_Addr pc;
 	size_t *index;
 
-	if (!dwfl_frame_pc(frame, &pc, &is_innermost))
+	if (!libdw.dwfl_frame_pc(frame, &pc, &is_innermost))
 		return DWARF_CB_ABORT;
 	/* A return address may belong to the next line. */
 	pc -= !is_innermost;
-	module = dwfl_addrmodule(process->dwfl, pc);
+	module = libdw.dwfl_addrmodule(process->dwfl, pc);
 	search->is_lost = !module;
 	if (!module)
 		return DWARF_CB_ABORT;
@@ -227,15 +233,16 @@ static char *unwind(struct process *process, pid_t tid)
 	struct search search = { process, .is_lost = !process->is_attached };
 
 	if (process->is_attached)
-		dwfl_getthread_frames(process->dwfl, tid, look_at_frame, &search);
+		libdw.dwfl_getthread_frames(process->dwfl, tid, look_at_frame, &search);
 	if (search.is_lost) {
-		dwfl_report_begin(process->dwfl);
-		dwfl_linux_proc_report(process->dwfl, process->pid);
-		dwfl_report_end(process->dwfl, NULL, NULL);
-		process->is_attached = process->is_attached ||
-				       !dwfl_linux_proc_attach(process->dwfl, process->pid, true);
+		libdw.dwfl_report_begin(process->dwfl);
+		libdw.dwfl_linux_proc_report(process->dwfl, process->pid);
+		libdw.dwfl_report_end(process->dwfl, NULL, NULL);
+		process->is_attached =
+			process->is_attached ||
+			!libdw.dwfl_linux_proc_attach(process->dwfl, process->pid, true);
 		if (process->is_attached)
-			dwfl_getthread_frames(process->dwfl, tid, look_at_frame, &search);
+			libdw.dwfl_getthread_frames(process->dwfl, tid, look_at_frame, &search);
 	}
 	return search.line ? alloc_check(strdup(search.line)) : NULL;
 }
