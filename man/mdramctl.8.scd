@@ -261,7 +261,7 @@ the disk. *--size*, *--limit*, *--fs*, *--mkfs-options*, *--mount-options* and *
 
 *--user* _USER_
 	Run as this user, who becomes the owner of every file on the disk. It is mounted with
-	*nosuid* and *nodev*.
+	*nosuid* and *nodev*. As with *setpriv*(1), the job still shares your terminal.
 
 ## crash DEV
 

@@ -40,6 +40,8 @@ golden() {
 
 	exits 7 oops "${RUN[@]}" -- sh -c 'setsid sleep 600 & echo oops >&2; exit 7'
 	nothing_is_left
+	exits 0 '' "${RUN[@]}" -- sh -ec 'fsfreeze --freeze .; mdramctl set . stall=yes'
+	nothing_is_left
 	exits 138 '+++ killed by SIGUSR1' strace -e trace=none "${RUN[@]}" -- sh -c 'kill -USR1 $$'
 	exits 127 'cannot run absent: No such file' "${RUN[@]}" -- absent
 	exits 126 'cannot run /dev/null: Permission denied' "${RUN[@]}" -- /dev/null

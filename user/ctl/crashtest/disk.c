@@ -3,9 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/fs.h>
 #include <stdlib.h>
-#include <sys/ioctl.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -13,12 +11,12 @@
 #include "ctl/fs/table.h"
 #include "ctl/ops/clone.h"
 #include "ctl/ops/create.h"
+#include "ctl/ops/freeze.h"
 #include "lib/base/file.h"
 #include "lib/base/strings.h"
 #include "lib/block/blockdev.h"
 #include "lib/block/filesystem.h"
 #include "lib/block/signature.h"
-#include "lib/mdram/settings.h"
 
 int disk_sync(const char *dir, struct error *err)
 {
@@ -139,17 +137,8 @@ int disk_mount(const struct control_device *disk, const struct disk_mounting *mo
 
 void disk_unblock(const struct control_device *disk)
 {
-	struct error ignored;
-	int dir;
-
-	if (!disk->id)
-		return;
-	settings_write(disk, "stall", "no", &ignored);
-	dir = open(DISK_DIR, O_RDONLY | O_CLOEXEC);
-	if (dir >= 0) {
-		ioctl(dir, FITHAW, 0);
-		close(dir);
-	}
+	if (disk->id)
+		freeze_unblock(disk, DISK_DIR);
 }
 
 void disk_sweep(const struct control_device *disk)

@@ -10,6 +10,7 @@
 #include "ctl/ops/clone.h"
 #include "ctl/ops/create.h"
 #include "ctl/ops/format.h"
+#include "ctl/ops/freeze.h"
 #include "lib/base/units.h"
 
 int job_disk_plan(struct job_disk *disk, struct error *err)
@@ -103,6 +104,13 @@ static int give_files(const char *dir, const struct account *user, struct error 
 	return result;
 }
 
+static dev_t filesystem_at(const char *dir)
+{
+	struct stat st;
+
+	return stat(dir, &st) ? 0 : st.st_dev;
+}
+
 int job_disk_mount(struct job_disk *disk, const char *dir, const struct account *user,
 		   struct strings *warnings, struct error *err)
 {
@@ -127,7 +135,14 @@ int job_disk_mount(struct job_disk *disk, const char *dir, const struct account 
 	free(options);
 	if (failed)
 		return -1;
+	disk->filesystem = filesystem_at(dir);
 	return user && user->uid ? give_files(dir, user, err) : 0;
+}
+
+/* The job may have unmounted it, and what lies beneath is not ours to thaw. */
+void job_disk_unblock(const struct job_disk *disk, const char *dir)
+{
+	freeze_unblock(&disk->device, filesystem_at(dir) == disk->filesystem ? dir : NULL);
 }
 
 int job_disk_check(const struct job_disk *disk, struct error *err)

@@ -12,6 +12,7 @@ struct job_disk {
 	struct control_device source; /* with the id 0 unless the disk is a clone */
 	bool is_source_still; /* read-only, so that it has nothing to flush or to freeze */
 	struct control_device device;
+	dev_t filesystem; /* as stat() shows it, once it is mounted */
 };
 
 /* Finds what to make it from. @disk is zeroed, but for its request. */
@@ -26,6 +27,9 @@ int job_disk_make(struct job_disk *disk, struct strings *warnings, struct error 
 /* Mounts it with a steward, and gives all of it to @user, unless that is NULL. */
 int job_disk_mount(struct job_disk *disk, const char *dir, const struct account *user,
 		   struct strings *warnings, struct error *err);
+
+/* Ends a stall or a freeze that the job has left, which the disk would outlive. */
+void job_disk_unblock(const struct job_disk *disk, const char *dir);
 
 /* Fails if it has lost data. The unmount comes first, since its write-back can be what loses it. */
 int job_disk_check(const struct job_disk *disk, struct error *err);

@@ -145,6 +145,7 @@ int keeper_main(struct job_disk *disk, const struct account *user, const struct 
 	if (!failure) {
 		change_name(launch.argv);
 		failure = relay_deliver(relay, command, &err) ? JOB_FAILED : 0;
+		job_disk_unblock(disk, launch.mount_dir);
 	}
 	if (failure)
 		error_print(&err);

@@ -3,12 +3,15 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/fs.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "ctl/ops/layers.h"
 #include "lib/base/file.h"
+#include "lib/mdram/settings.h"
 
 #define CRASH_CONSISTENT "the copy is only crash-consistent"
 
@@ -210,4 +213,17 @@ void freeze_end(struct freeze *freeze, bool copied)
 	if (freeze->guardians.each)
 		release_guardians(freeze, copied);
 	blockdev_release(&freeze->disk);
+}
+
+void freeze_unblock(const struct control_device *device, const char *dir)
+{
+	struct error ignored;
+	int fd;
+
+	settings_write(device, "stall", "no", &ignored);
+	fd = dir ? open(dir, O_RDONLY | O_CLOEXEC) : -1;
+	if (fd >= 0) {
+		ioctl(fd, FITHAW, 0);
+		close(fd);
+	}
 }

@@ -24,4 +24,7 @@ bool freeze_has_lapsed(const struct freeze *freeze);
 /* Thaws. If a copy was made, warns of whatever was not frozen for it. */
 void freeze_end(struct freeze *freeze, bool copied);
 
+/* Ends a stall of @device, and a freeze of its mount @dir, whoever began them. @dir may be NULL. */
+void freeze_unblock(const struct control_device *device, const char *dir);
+
 #endif

@@ -208,8 +208,9 @@ void control_release(struct control_device *device)
 void control_dismiss(struct control_device *device)
 {
 	control_release(device);
-	for (int tries = 0;
-	     device->id && !control_check_present(device, NULL) && tries < GONE_TRIES; tries++)
+	for (int tries = 0; device->id && !control_check_present(device, NULL) &&
+			    !control_shows(device, "keep", "1") && tries < GONE_TRIES;
+	     tries++)
 		usleep(GONE_PAUSE_US);
 }
 

@@ -45,7 +45,7 @@ int control_clone(const struct control_device *source, struct mdram_clone *reque
 /* Lets go of a scratch device, which vanishes with its last user. Harmless on any other. */
 void control_release(struct control_device *device);
 
-/* The same, and waits for it to go. It is not mounted, or has the id 0. */
+/* The same, and waits for it to go, unless it is kept. It is not mounted, or has the id 0. */
 void control_dismiss(struct control_device *device);
 
 /* Turns a scratch device into one that stays. */
