@@ -102,6 +102,7 @@ mount_fuse() {
 	measure files "${all[@]}"
 	shows '[.runs[] | any(.cautions[]; test("may not reach the storage"))]' '[false,true,false,true]'
 	shows "$pairs" '["fuse volatile","mnt rw"]'
+	noted "$work/volatile is on a volatile overlay"
 	jq '.runs |= .[:1]' result.json >flushed.json
 	jq '.runs |= .[1:2]' result.json >fuse.json
 	run mdbench compare flushed.json fuse.json

@@ -277,6 +277,9 @@ void target_describe(const struct target *target, const struct fs_spec *fs, bool
 	if (target->cannot_empty)
 		strings_add(notes, "%s cannot discard, so it is not emptied between samples.",
 			    target->path);
+	if (target->loses_fsync)
+		strings_add(notes, "%s is on a volatile overlay, which ignores fsync.",
+			    target->path);
 	if (target->hides_free_space)
 		strings_add(notes, "%s does not report its free space, so %s.", target->path,
 			    target->backing ? "the work was fitted to the memory"
