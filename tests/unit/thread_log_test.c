@@ -221,12 +221,12 @@ static void the_flush_is_followed_to_the_flusher_and_on_to_the_device(void **sta
 static void a_flusher_is_named_after_the_disk_that_it_flushes_now(void **state)
 {
 	(void)state;
-	flush(-1, FLUSHER, "flush-8:16");
 	wait_for_the_flusher();
-	flush(10, FLUSHER, "flush-8:1");
+	flush(10, FLUSHER, "flush-8:16");
 	wake(100, FLUSHER, RUNNER);
 	assert_spent(WRITEBACK, NULL, 2 * 100);
-	assert_string_equal(scene.trace->states[0].helper, "flush-8:1");
+	assert_string_equal(scene.trace->states[0].helper, "flush-8:16");
+	assert_string_equal(scene.trace->states[1].helper, "flush-8:1");
 }
 
 /* Both workers are throttled. One flusher runs, and the one that was seen last awaits its disk. */
