@@ -1,10 +1,12 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
 # runs: guest
-# vm: --resident mdbench
+# vm: --icount --resident mdbench --resident mkfs.ext4
+# kernels: 6.12
 # shellcheck disable=SC2016,SC2154 # quoted programs; variables of the helpers
 #
-# The gains here are planted with sleeps and throttles, so that they hold on any machine.
+# The gains are planted with sleeps and throttles. The guest's clock counts instructions, so they hold
+# on a busy machine, and the sleeps take no time.
 
 load ../lib/guest
 
@@ -28,14 +30,14 @@ write_job() {
 		#!/bin/sh -e
 		mount=$(grep " ${PWD%/*} " /proc/self/mounts)
 		set -- ../[0-9]
-		tenths=$((3 + 20 * ($# - 1)))
+		seconds=$((2 + 4 * ($# - 1)))
 		case $mount in
 		tmpfs*) exit 1 ;;
 		*nodioread_nolock*) ;;
-		*) tenths=$((tenths + 15)) ;;
+		*) seconds=$((seconds + 3)) ;;
 		esac
 		head -c 1M /dev/zero >file
-		sleep "${tenths}e-1"
+		sleep "$seconds"
 	EOF
 	chmod +x job
 }
@@ -81,7 +83,7 @@ write_job() {
 	before=$(grep "^$dev " /proc/mounts)
 	# Each waits for as long as the square of the number that run.
 	measure exec --dir mnt --concurrency 1,4 --remedies -- \
-		sh -c 'set -- ../[0-9]; sleep "$((3 * $# * $#))e-1"'
+		sh -c 'set -- ../[0-9]; sleep "$(($# * $#))"'
 	field '.runs[0] | .remedies, .remedies_left_out'
 	contains "$(apply_of '1 worker at a time')" 'seq 4 | xargs -P 1 -I JOB sh -c '
 	shows '.runs[0].remedies_left_out.XFS' 'mdbench did not make this filesystem'
@@ -101,8 +103,9 @@ write_job() {
 @test "Ctrl-C among the remedies ends the run, and leaves nothing" {
 	module
 	before=$(sysctls)
+	mkfifo started.never
 	background env --default-signal mdbench exec --quick --repeat 1 "${SMALL[@]}" --output result.json -- \
-		sh -c '[ ! -e "$0.armed" ] || { : >"$0"; sleep 600; }; [ "${PWD##*/}" = 0 ] || { sleep 0.5; : >"$0.armed"; }' \
+		sh -c '[ ! -e "$0.armed" ] || { : >"$0"; read -r _ <"$0.never"; }; [ "${PWD##*/}" = 0 ] || { sleep 0.5; : >"$0.armed"; }' \
 		"$PWD/started"
 	until [[ -e started ]]; do
 		kill -0 "$job"

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "bench/analysis/stats/resources.h"
+#include "bench/analysis/stats/stats.h"
 #include "bench/analysis/stats/summary.h"
 #include "bench/result/facts.h"
 #include "lib/base/array.h"
@@ -49,7 +49,7 @@ static const struct level *top_level(const struct remedy_base *base)
 static bool writes_back(const struct remedy_base *base)
 {
 	return !base->plan->workload->without_filesystem && !run_is_in_memory(base->run) &&
-	       device_load(base->run, top_level(base)).is_used;
+	       level_median(top_level(base), sample_written_bytes) > 0;
 }
 
 static bool has_several_workers(const struct remedy_base *base, const struct remedy_spec *spec)
