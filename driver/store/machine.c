@@ -342,7 +342,7 @@ bool mdram_machine_admit(const struct mdram_allocation *alloc, unsigned int page
 {
 	struct census census;
 
-	if (is_usual(alloc) && this_cpu_read(allowance.tick) == jiffies &&
+	if (is_usual(alloc) && time_before_eq(jiffies, this_cpu_read(allowance.tick)) &&
 	    this_cpu_sub_return(allowance.pages, pages) >= 0)
 		return true;
 

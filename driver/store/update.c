@@ -365,9 +365,10 @@ bool mdram_update_add_page(struct mdram_store *store, struct mdram_slot *slot, u
 	    !charge(store, alloc.purpose, PAGE_SIZE))
 		return false;
 	if (!map) {
-		map = new_map = mdram_map_alloc(&alloc);
-		if (!map)
+		new_map = mdram_map_alloc(&alloc);
+		if (!new_map)
 			goto uncharge;
+		map = new_map;
 	}
 	page = mdram_memory_alloc_page(&alloc, place, &fresh);
 	if (!page)
