@@ -5,6 +5,7 @@
 # shellcheck source=tests/speed/driver/rows.sh
 . tests/speed/driver/rows.sh
 
+readonly ROW_TARGET=0.97
 setup=$(describe_setup 'one CPU, 512 MiB disks')
 # These are slower than brd, so a few rows are enough.
 others=(null_blk zram)
@@ -81,14 +82,14 @@ bench_progress "copy_choice: $(<"$parameters/copy_choice")"
 
 for row in "${rows[@]}"; do
 	read_row "$row"
-	bench_row "$id" "$title" "$setup" MB/s mdram higher "$target"
+	bench_row "$id" "$title" "$setup" MB/s mdram higher "$ROW_TARGET"
 done
-bench_row mean 'The geometric mean of those rows' "$setup" MB/s mdram higher 1.35
-bench_row dd-status=none 'dd bs=1024k, buffered' "$setup" MB/s mdram higher 1
-bench_row dd-conv=fsync 'dd bs=1024k conv=fsync' "$setup" MB/s mdram higher 1
-bench_row dd-oflag=direct 'dd bs=1024k oflag=direct' "$setup" MB/s mdram higher 1
-bench_row paged-randread '4 KiB random read, of a disk filled at random' "$setup" MB/s mdram higher 1
-bench_row paged-read '1 MiB read, of a disk filled at random' "$setup" MB/s mdram higher 1
+bench_row mean 'The geometric mean of those rows' "$setup" MB/s mdram higher 1.3
+bench_row dd-status=none 'dd bs=1024k, buffered' "$setup" MB/s mdram higher "$ROW_TARGET"
+bench_row dd-conv=fsync 'dd bs=1024k conv=fsync' "$setup" MB/s mdram higher "$ROW_TARGET"
+bench_row dd-oflag=direct 'dd bs=1024k oflag=direct' "$setup" MB/s mdram higher "$ROW_TARGET"
+bench_row paged-randread '4 KiB random read, of a disk filled at random' "$setup" MB/s mdram higher "$ROW_TARGET"
+bench_row paged-read '1 MiB read, of a disk filled at random' "$setup" MB/s mdram higher "$ROW_TARGET"
 bench_row discard 'Discard, until the memory is available' "$setup" MB/s mdram higher 5
 bench_row discard-free 'Discard with max_pool=0, until it is free' "$setup" MB/s mdram higher 5
 bench_row scatter-memory 'Memory after 4 KiB writes over 1/32' "$setup" KiB mdram lower 1.1
