@@ -10,7 +10,7 @@ RUN=(mdramctl run --size 64M)
 
 # The watcher stays for as long as a test's own disk does.
 no_process() {
-	is "$(ps -eo stat=,comm= | grep -E '^[^Z]\S* +(sleep|mdramctl|mdram-job|mdram-steward)$' || true)" ''
+	is "$(pgrep -a -r D,R,S,T 'mdram-?[cjs]' || pgrep -a -r D,R,S,T -x sleep || true)" ''
 }
 
 # nothing_is_left [DEVICE...]: but these.

@@ -28,7 +28,7 @@ struct launch {
 
 static int choose_dirs(const char *at, struct launch *launch, struct error *err)
 {
-	const char *start = getenv(START_DIR_VARIABLE);
+	const char *start = getenv(START_DIR_VARIABLE) ?: "";
 	size_t length;
 
 	if (!at) {
