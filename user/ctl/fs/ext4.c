@@ -277,10 +277,11 @@ static bool hides_first_writes(const struct fs_mounted *fs)
 	return !has_option(fs, "\ndioread_nolock\n") || !has_option(fs, "\ndelalloc\n");
 }
 
-/* data=journal implies dioread_lock. */
+/* dioread_lock is no tuning with data=journal, nor with small blocks on Linux 6.1. */
 static const char *untuning_option(const struct fs_mounted *fs)
 {
-	return has_option(fs, "\nnodioread_nolock\n") && !has_option(fs, "\ndata=journal\n")
+	return has_option(fs, "\nnodioread_nolock\n") && !has_option(fs, "\ndata=journal\n") &&
+			       fs_shows_option(fs, "nodioread_nolock", true)
 		       ? "dioread_nolock"
 		       : NULL;
 }

@@ -140,12 +140,11 @@ int fs_trim(const struct fs_mounted *fs)
 	return root < 0 ? -1 : file_close_after(root, ioctl(root, FITRIM, &all));
 }
 
-/* Only the mount table shows a filesystem's own options. */
-static bool has_option(const struct fs_mounted *fs, const char *name)
+bool fs_shows_option(const struct fs_mounted *fs, const char *name, bool otherwise)
 {
 	struct libmnt_table *table = mnt_new_table_from_file("/proc/self/mountinfo");
 	struct libmnt_fs *entry = mnt_table_find_devno(table, fs->devno, MNT_ITER_FORWARD);
-	bool found = entry && !mnt_fs_get_option(entry, name, NULL, NULL);
+	bool found = entry ? !mnt_fs_get_option(entry, name, NULL, NULL) : otherwise;
 
 	mnt_unref_table(table);
 	return found;
@@ -185,7 +184,7 @@ int fs_set_synchronous(const struct fs_mounted *fs, bool on)
 	struct statvfs st;
 	int mount;
 
-	if (kept && !has_option(fs, kept))
+	if (kept && !fs_shows_option(fs, kept, false))
 		kept = NULL;
 	mount = open_mount(fs, &st);
 	if (mount < 0)

@@ -68,6 +68,9 @@ bool fs_hides_first_writes(const struct fs_mounted *fs);
 int fs_sync(const struct fs_mounted *fs);
 int fs_trim(const struct fs_mounted *fs);
 
+/* In the mount table, which leaves defaults out. @otherwise is for a mount in another namespace. */
+bool fs_shows_option(const struct fs_mounted *fs, const char *name, bool otherwise);
+
 /* As a remount with the option @flag. */
 int fs_remount(const struct fs_mounted *fs, const char *flag);
 
