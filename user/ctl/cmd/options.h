@@ -51,7 +51,7 @@ void option_choose_seed(struct optional *seed);
 #define OPTION_MKFS_OPTIONS(at, ...) \
 	{ "mkfs-options", "ARGS", "more arguments for mkfs", option_set_text, .offset = (at), __VA_ARGS__ }
 #define OPTION_TUNE(at) \
-	{ "tune", "MODE", "none gives the filesystem a real disk's settings", option_set_choice, at, \
+	{ "tune", "MODE", "none: a filesystem as on a real disk", option_set_choice, at, \
 	  .choices = option_tunes }
 #define OPTION_SEED(at, ...) \
 	{ "seed", "N", "repeat the random choices of an earlier run", option_set_count, at, \
