@@ -157,8 +157,8 @@ static void describe_left_out(const struct pairs *left_out, struct strings *sent
 		if (string_equal(reason, REMEDY_NO_GAIN))
 			strings_add(sentences, "No faster in a trial: %s.", names);
 		else if (string_equal(reason, REMEDY_NO_TIME))
-			strings_add(sentences, "Less promising, and not measured again: %s.",
-				    names);
+			strings_add(sentences,
+				    "Faster in a trial, with no time left to measure: %s.", names);
 		else
 			strings_add(sentences, "Not tried: %s (%s).", names, reason);
 		free(names);

@@ -379,7 +379,7 @@ struct remedy {
 
 /* Why a remedy was left out, unless it could not be tried. */
 #define REMEDY_NO_GAIN "no faster in a trial"
-#define REMEDY_NO_TIME "faster in a trial, but less so than those that were measured"
+#define REMEDY_NO_TIME "faster in a trial, with no time left to measure it"
 
 enum bottleneck {
 	BOTTLENECK_INCONCLUSIVE,

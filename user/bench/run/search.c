@@ -140,18 +140,22 @@ static int combine_best(struct search *search)
 	return 0;
 }
 
+/* The contenders are ranked, and stay so. One whose samples are quick may pass a slow one. */
 static void choose_finalists(struct search *search)
 {
 	double left = search->seconds - search->spent, seconds = search->contenders->seconds;
 
 	for (size_t i = 1; i < search->count && contends(&search->contenders[i]); i++) {
-		bool is_small =
-			rate_of(&search->contenders[i]) < LARGE_GAIN * rate_of(search->contenders);
+		struct contender *next = &search->contenders[i];
+		bool is_small = rate_of(next) < LARGE_GAIN * rate_of(search->contenders);
 
-		seconds += search->contenders[i].seconds;
-		if (i > LEAST_FINALISTS && (is_small ? 2 : 1) * LEAST_ROUNDS * seconds > left)
-			search->contenders[i].standing = STANDING_NO_TIME;
+		if (i <= LEAST_FINALISTS ||
+		    (is_small ? 2 : 1) * LEAST_ROUNDS * (seconds + next->seconds) <= left)
+			seconds += next->seconds;
+		else
+			next->standing = STANDING_NO_TIME;
 	}
+	rank(search);
 	search->rounds = (unsigned int)fmin(fmax(left / round_seconds(search), LEAST_ROUNDS),
 					    SEARCH_MOST_ROUNDS);
 }

@@ -20,7 +20,7 @@ enum standing {
 	STANDING_CONTENDER,
 	STANDING_FAILED, /* a sample could not be taken */
 	STANDING_NO_GAIN,
-	STANDING_NO_TIME, /* it seemed faster, but less so than the others */
+	STANDING_NO_TIME, /* it seemed faster, but others came first */
 };
 
 struct contender {
