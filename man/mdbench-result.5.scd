@@ -100,7 +100,7 @@ refused.
 
 *remedies[]*
 	Best first, if *tried_remedies* is true. Each has its *name*, the line of shell to *apply* it,
-	its *cost*, and the *options* with which mdbench runs it. *speedup*, from *low* to *high* at
+	its *cost*, and the *options* with which mdbench runs it, in place of any that set the same. *speedup*, from *low* to *high* at
 	95%, compares the *ops_per_s* and the *baseline_ops_per_s* of its *rounds[]*. *is_gain* is true
 	if *low* is above 1 and *speedup* at least 1.05. *remedies_left_out* gives the reason for each
 	other remedy.

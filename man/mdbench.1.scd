@@ -104,6 +104,7 @@ after its commas.
 	- *disks*=one,each: up to 256 workers get a scratch disk each, and flush it themselves.
 	- *cgroups*=one,each: each worker's programs get a cgroup, and so a flusher. For *exec* and
 	  *--engine=tar*.
+	- *at-once*=_N_: the workers take turns, _N_ at a time.
 	- *writeback*=kernel,worker: *extract* starts each file's write-back, with *sync_file_range*(2).
 	- *sysctl.*_NAME_.
 	- *mdram.*_NAME_, for *bandwidth*, *latency*, *locking*, *limit*, *cache* and *flush-latency*.

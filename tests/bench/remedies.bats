@@ -81,11 +81,13 @@ write_job() {
 @test "under --dir the filesystem is left alone, and fewer workers come with their number" {
 	mounted 32M ext4
 	before=$(grep "^$dev " /proc/mounts)
-	# Each waits for as long as the square of the number that run.
+	# Each takes as long as the square of the number that run with it.
 	measure exec --dir mnt --concurrency 1,4 --remedies -- \
-		sh -c 'set -- ../[0-9]; sleep "$(($# * $#))"'
+		sh -c ': >running; sleep 0.5; set -- ../*/running; sleep "$(($# * $#))"; rm running'
 	field '.runs[0] | .remedies, .remedies_left_out'
-	contains "$(apply_of '1 worker at a time')" 'seq 4 | xargs -P 1 -I JOB sh -c '
+	contains "$(apply_of '1 worker at a time')" 'xargs -a JOBS -n 1 -P 1 COMMAND'
+	# All four are still done, in 1.5 s each.
+	shows '.runs[0].remedies[0].speedup | . > 2.4 and . < 2.9' true
 	shows '.runs[0].remedies_left_out.XFS' 'mdbench did not make this filesystem'
 	is "$(grep "^$dev " /proc/mounts)" "$before"
 	is "$(ls mnt)" ''
@@ -93,11 +95,11 @@ write_job() {
 
 @test "a sync mount on a slow disk is named, with its cost" {
 	module
-	measure files --count 5 "${SMALL[@]}" --concurrency 1 --mount-options sync --vary mdram.latency=20ms
+	measure files --count 5 "${SMALL[@]}" --concurrency 1 --mount-options sync,commit=10 --vary mdram.latency=20ms
 	field '.runs[0] | .remedies, .remedies_left_out'
 	shows '.runs[0].remedies | any(.is_gain and (.name | test("no sync option")) and
-		(.cost | test("power cut")) and (.apply | test("--mount-options .*sync,async")))' true
-	contains "$(apply_of tmpfs)" 'mount -t tmpfs*tmpfs DIR'
+		(.cost | test("power cut")) and (.apply | test("--mount-options .*sync,commit=10,async")))' true
+	contains "$(apply_of tmpfs)" 'mount -t tmpfs -o sync tmpfs DIR'
 }
 
 @test "Ctrl-C among the remedies ends the run, and leaves nothing" {
@@ -116,6 +118,18 @@ write_job() {
 	shows '.error' 'interrupted by SIGINT'
 	is "$(sysctls)" "$before"
 	eventually devices
+}
+
+@test "wrong data under a remedy fails the run" {
+	module
+	mkdir bin
+	printf '#!/bin/sh -e\n%s "$@"\n[ "$(stat -fc %%T .)" != tmpfs ] || [ "$1" = --version ] || echo >>member\n' \
+		"$(command -v tar)" >bin/tar
+	chmod +x bin/tar
+	echo contents >member
+	tar -cf archive.tar member
+	PATH=$PWD/bin:$PATH measure_fails 'with tmpfs: *member' "${SMALL[@]}" --concurrency 1 --size 1M \
+		--tarball archive.tar --copies 1 --engine tar --verify
 }
 
 @test "it is refused where it cannot work" {

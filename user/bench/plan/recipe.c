@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "bench/plan/recipe.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "bench/system/quote.h"
 #include "bench/target/block.h"
+#include "lib/base/command.h"
 #include "lib/base/units.h"
 #include "lib/block/filesystem.h"
 
@@ -23,9 +25,16 @@ static void add_argument(char **line, const char *option, const char *value)
 	free(word);
 }
 
-static const char *device_of(const struct target *target)
+static void add_mkfs(const struct fs_spec *fs, struct recipe *recipe)
 {
-	return target->scratch ? "DEV" : target->path;
+	char **words = command_split(fs->mkfs_options ?: "", NULL);
+
+	string_append(&recipe->steps, " ", "mkfs.%s", fs->type);
+	for (size_t i = 0; words && words[i]; i++)
+		add_argument(&recipe->steps, "", words[i]);
+	add_argument(&recipe->steps, "", "DEV");
+	string_append(&recipe->comment, "; ", "erases DEV");
+	free(words);
 }
 
 static void use_mdramctl(const struct target *target, const struct variant *variant,
@@ -49,22 +58,18 @@ static void use_mount(const struct remedy_base *base, const struct variant *vari
 {
 	const struct fs_spec *fs = &variant->fs, *before = &base->variant->fs;
 	bool in_memory = filesystem_is_memory(fs->type);
-	const char *device = in_memory ? fs->type : device_of(base->target);
+	const char *device = in_memory ? fs->type : "DEV";
 
 	if (!in_memory && (variant->own_disks || !string_equal(fs->type, before->type) ||
-			   !string_equal(fs->mkfs_options, before->mkfs_options))) {
-		string_append(&recipe->steps, " ", "mkfs.%s", fs->type);
-		if (fs->mkfs_options)
-			string_append(&recipe->steps, " ", "%s", fs->mkfs_options);
-		add_argument(&recipe->steps, "", device);
-	}
+			   !string_equal(fs->mkfs_options, before->mkfs_options)))
+		add_mkfs(fs, recipe);
 	string_append(&recipe->steps, " && ", "mount");
 	add_argument(&recipe->steps, "-t", in_memory ? fs->type : NULL);
 	add_argument(&recipe->steps, "-o", fs->mount_options);
 	add_argument(&recipe->steps, "", device);
 	add_argument(&recipe->steps, "", "DIR");
 	if (variant->own_disks)
-		string_append(&recipe->comment, "; ", "for each worker");
+		string_append(&recipe->comment, "; ", "once for each job");
 }
 
 static void add_filesystem(const struct remedy_base *base, const struct variant *variant,
@@ -85,8 +90,7 @@ static void add_filesystem(const struct remedy_base *base, const struct variant 
 		use_mount(base, variant, recipe);
 }
 
-static void add_settings(const struct remedy_base *base, const struct variant *variant,
-			 struct recipe *recipe)
+static void add_settings(const struct variant *variant, struct recipe *recipe)
 {
 	for (size_t i = 0; i < variant->overrides.count; i++) {
 		const struct override *setting = &variant->overrides.items[i];
@@ -95,29 +99,40 @@ static void add_settings(const struct remedy_base *base, const struct variant *v
 			continue;
 		string_append(&recipe->steps, " && ",
 			      setting->is_mdram ? "mdramctl set" : "sysctl");
-		add_argument(&recipe->steps, "",
-			     setting->is_mdram ? device_of(base->target) : NULL);
+		add_argument(&recipe->steps, "", setting->is_mdram ? "DEV" : NULL);
 		string_append(&recipe->steps, " ", "%s=%s", override_name(setting), setting->value);
 	}
 }
 
-static void write_apply(const struct remedy_base *base, const struct remedied *remedied,
-			char **line)
+/*
+ * The user's own command expects a new directory, and could do harm in any other. So it is written
+ * out only where mdramctl gives it that, and it needs nothing else.
+ */
+static char *job_of(const struct remedy_base *base, const struct variant *variant)
 {
-	const struct variant *variant = &remedied->variant, *before = base->variant;
-	struct recipe recipe = { 0 };
-	char *command = variant->params.argv ? quote_words(variant->params.argv) : NULL;
+	const struct params *params = &variant->params;
 
-	if (remedied->workers < plan_top_level(base->plan))
-		string_set(&recipe.wrappers, "seq %u | xargs -P %u -I JOB",
-			   plan_top_level(base->plan), remedied->workers);
+	if (!params->argv || params->tarball || params->prepare || variant->at_once ||
+	    !variant->own_disks || base->variant->own_disks || !base->target->is_mdram)
+		return NULL;
+	return quote_words(params->argv);
+}
+
+static void write_apply(const struct remedy_base *base, const struct variant *variant, char **line)
+{
+	const struct variant *before = base->variant;
+	struct recipe recipe = { 0 };
+	char *command = job_of(base, variant);
+
+	if (variant->at_once != before->at_once)
+		string_set(&recipe.wrappers, "xargs -a JOBS -n 1 -P %" PRIu64, variant->at_once);
 	if (variant->own_cgroups != before->own_cgroups)
 		string_append(&recipe.wrappers, " ", "systemd-run --scope -p MemoryAccounting=yes");
 	add_filesystem(base, variant, &recipe);
-	if (variant->params.sharing != before->params.sharing)
+	if (variant->params.sharing != before->params.sharing && !variant->own_disks)
 		string_append(&recipe.wrappers, " ",
 			      "sh -c 'cd \"$(mktemp -d -p DIR)\" && exec \"$@\"' -");
-	add_settings(base, variant, &recipe);
+	add_settings(variant, &recipe);
 	if (variant->params.starts_writeback != before->params.starts_writeback)
 		string_append(
 			&recipe.comment, "; ",
@@ -132,24 +147,20 @@ static void write_apply(const struct remedy_base *base, const struct remedied *r
 	free(command);
 }
 
-static void write_options(const struct remedy_base *base, const struct remedied *remedied,
-			  char **line)
+static void write_options(const struct pairs *labels, char **line)
 {
-	const struct pairs *labels = &remedied->variant.labels;
 	char *value = NULL;
 
 	for (size_t i = 0; i < labels->count; i++) {
 		string_set(&value, "%s=%s", labels->items[i].key, labels->items[i].value);
 		add_argument(line, "--vary", value);
 	}
-	if (remedied->workers < plan_top_level(base->plan))
-		string_append(line, " ", "--concurrency=%u", remedied->workers);
 	free(value);
 }
 
-void recipe_write(const struct remedy_base *base, const struct remedied *remedied,
+void recipe_write(const struct remedy_base *base, const struct variant *variant,
 		  struct remedy *remedy)
 {
-	write_apply(base, remedied, &remedy->apply);
-	write_options(base, remedied, &remedy->options);
+	write_apply(base, variant, &remedy->apply);
+	write_options(&variant->labels, &remedy->options);
 }

@@ -6,7 +6,7 @@
 #include "bench/plan/remedy.h"
 
 /* Sets the @apply and the @options of @remedy. */
-void recipe_write(const struct remedy_base *base, const struct remedied *remedied,
+void recipe_write(const struct remedy_base *base, const struct variant *variant,
 		  struct remedy *remedy);
 
 #endif

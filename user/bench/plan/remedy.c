@@ -2,6 +2,7 @@
 #include "bench/plan/remedy.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -11,7 +12,6 @@
 #include "bench/result/facts.h"
 #include "lib/base/array.h"
 #include "lib/block/filesystem.h"
-#include "lib/block/tuning.h"
 
 #define MOST_CHANGES 2
 #define LEAST_SHARE 0.1 /* of the loss or of the time, that is worth a remedy */
@@ -24,7 +24,7 @@
 enum {
 	CHANGES_CHECKSUMS = 1 << 0,
 	CHANGES_EXTENTS = 1 << 1,
-	CHANGES_FLUSHERS = 1 << 2,
+	CHANGES_CROWD = 1 << 2, /* how many workers meet at one flusher or lock */
 	CHANGES_DIRTY_LIMIT = 1 << 3,
 	CHANGES_MOUNT = 1 << 4,
 	CHANGES_FORMAT = CHANGES_CHECKSUMS | CHANGES_EXTENTS,
@@ -33,7 +33,7 @@ enum {
 };
 
 struct remedy_spec {
-	const char *name; /* NULL for fewer workers, whose number is in the name */
+	const char *name; /* NULL for fewer workers, whose number is in the name and the value */
 	bool (*applies)(const struct remedy_base *base, const struct remedy_spec *spec);
 	unsigned int limits; /* that it could lift */
 	unsigned int flags;
@@ -58,12 +58,35 @@ static bool has_several_workers(const struct remedy_base *base, const struct rem
 	return top_level(base)->concurrency > 1;
 }
 
-static bool can_be_tuned(const struct remedy_base *base, const struct remedy_spec *spec)
+static bool can_take_turns(const struct remedy_base *base, const struct remedy_spec *spec)
 {
-	struct tuning tuning = tuning_for_ram(base->run->target.fs);
+	return has_several_workers(base, spec) && !base->plan->workload->without_filesystem &&
+	       !base->variant->at_once;
+}
 
+/* The work is to look up an absolute path, so it changes with the path. */
+static bool walks_paths(const struct remedy_base *base)
+{
+	return (base->run->derived.work & WORK_COUNTS_COMPONENTS) &&
+	       base->variant->params.sharing != SHARING_PRIVATE;
+}
+
+static bool is_untuned(const struct remedy_base *base, const char *type)
+{
+	return writes_back(base) && !base->variant->is_tuned &&
+	       string_equal(base->run->target.fs, type);
+}
+
+static bool is_plain_ext4(const struct remedy_base *base, const struct remedy_spec *spec)
+{
 	(void)spec;
-	return writes_back(base) && !base->variant->is_tuned && (*tuning.mkfs || *tuning.mount);
+	return is_untuned(base, "ext4");
+}
+
+static bool is_plain_xfs(const struct remedy_base *base, const struct remedy_spec *spec)
+{
+	(void)spec;
+	return is_untuned(base, "xfs");
 }
 
 static bool ext4_lacks_it(const struct remedy_base *base, const struct remedy_spec *spec)
@@ -79,7 +102,8 @@ static bool ext4_lacks_it(const struct remedy_base *base, const struct remedy_sp
 static bool is_another_filesystem(const struct remedy_base *base, const struct remedy_spec *spec)
 {
 	return !base->plan->workload->without_filesystem && !run_is_in_memory(base->run) &&
-	       !string_equal(base->run->target.fs, spec->changes[0].value);
+	       !string_equal(base->run->target.fs, spec->changes[0].value) &&
+	       (run_made_filesystem(base->run) || !walks_paths(base));
 }
 
 static bool shares_a_disk(const struct remedy_base *base, const struct remedy_spec *spec)
@@ -118,7 +142,14 @@ static bool flushes_late(const struct remedy_base *base, const struct remedy_spe
 
 static bool shares_files(const struct remedy_base *base, const struct remedy_spec *spec)
 {
-	return has_several_workers(base, spec) && base->variant->params.sharing != SHARING_PRIVATE;
+	return has_several_workers(base, spec) &&
+	       base->variant->params.sharing != SHARING_PRIVATE && !walks_paths(base);
+}
+
+static bool shares_paths(const struct remedy_base *base, const struct remedy_spec *spec)
+{
+	(void)spec;
+	return walks_paths(base);
 }
 
 static bool is_mounted_sync(const struct remedy_base *base, const struct remedy_spec *spec)
@@ -143,11 +174,14 @@ static bool waits_in_driver(const struct remedy_base *base, const struct remedy_
 #define NEW_FILESYSTEM "It has its own limits, and its own behaviour after a crash."
 
 static const struct remedy_spec specs[] = {
-	{ "a disk for each worker", shares_a_disk, ANY_LIMIT, CHANGES_FLUSHERS,
+	{ "a disk for each worker", shares_a_disk, ANY_LIMIT, CHANGES_CROWD,
 	  .changes = { { "disks", "each" } },
-	  .cost = "The workers cannot share files or free space." },
-	{ "the settings for RAM", can_be_tuned, ANY_LIMIT, CHANGES_FORMAT,
+	  .cost = "Jobs cannot share files, and a job's files go with its disk." },
+	{ "the settings for RAM", is_plain_ext4, ANY_LIMIT, CHANGES_FORMAT,
 	  .changes = { { "tune", "ram" } }, .cost = NO_CHECKSUMS " " OLD_DATA },
+	{ "the settings for RAM", is_plain_xfs, ANY_LIMIT, CHANGES_FORMAT,
+	  .changes = { { "tune", "ram" } },
+	  .cost = "Less of a damaged filesystem can be repaired." },
 	{ "dioread_lock", ext4_lacks_it, ANY_LIMIT, CHANGES_EXTENTS,
 	  .changes = { { "mount", "dioread_lock" } }, .cost = OLD_DATA },
 	{ "no metadata checksums", ext4_lacks_it, ANY_LIMIT, CHANGES_CHECKSUMS,
@@ -158,8 +192,8 @@ static const struct remedy_spec specs[] = {
 	  CHANGES_FORMAT | STANDS_ALONE,
 	  { { "mkfs", "-O ^has_journal" }, { "tune", "ram" } },
 	  "A crash can corrupt the filesystem." },
-	{ "a cgroup for each worker", shares_a_flusher, LIMIT(SERIAL) | LIMIT(LOCKS),
-	  CHANGES_FLUSHERS, .changes = { { "cgroups", "each" } } },
+	{ "a cgroup for each worker", shares_a_flusher, LIMIT(SERIAL) | LIMIT(LOCKS), CHANGES_CROWD,
+	  .changes = { { "cgroups", "each" } } },
 	{ "write-back by each worker", leaves_writeback, LIMIT(SERIAL) | LIMIT(DEVICE) | LIMIT(CPU),
 	  CHANGES_DIRTY_LIMIT, .changes = { { "writeback", "worker" } } },
 	{ "a higher dirty limit",
@@ -171,15 +205,17 @@ static const struct remedy_spec specs[] = {
 	{ "earlier write-back", flushes_late, LIMIT(SERIAL) | LIMIT(DEVICE), CHANGES_DIRTY_LIMIT,
 	  .changes = { { "sysctl.vm.dirty_background_bytes", "1048576" } },
 	  .cost = "None in safety, but it holds for every disk of the machine." },
-	{ "private directories", shares_files, ANY_LIMIT, .changes = { { "sharing", "private" } },
+	{ REMEDY_PRIVATE, shares_files, ANY_LIMIT, .changes = { { "sharing", "private" } },
 	  .cost = "The workers cannot share files." },
-	{ "no sync option", is_mounted_sync, ANY_LIMIT, CHANGES_MOUNT,
+	{ REMEDY_PRIVATE " and bare file names", shares_paths, ANY_LIMIT,
+	  .changes = { { "sharing", "private" } },
+	  .cost = "The program must name its files from its own directory." },
+	{ REMEDY_ASYNC, is_mounted_sync, ANY_LIMIT, CHANGES_MOUNT,
 	  .changes = { { "mount", "async" } },
 	  .cost = "A power cut loses what programs have not synced." },
-	{ "a lock for each queue", waits_in_driver, ANY_LIMIT,
+	{ REMEDY_QUEUE_LOCKS, waits_in_driver, ANY_LIMIT, CHANGES_CROWD,
 	  .changes = { { "mdram.locking", "queue" } } },
-	{ NULL, has_several_workers, LIMIT(CPU) | LIMIT(LOCKS) | LIMIT(SERIAL) | LIMIT(DEVICE),
-	  .flags = CHANGES_FLUSHERS },
+	{ NULL, can_take_turns, ANY_LIMIT, CHANGES_CROWD, .changes = { { "at-once", NULL } } },
 	{ "ext4", is_another_filesystem, ANY_LIMIT, CHANGES_FORMAT, .changes = { { "fs", "ext4" } },
 	  .cost = NEW_FILESYSTEM },
 	{ "XFS", is_another_filesystem, ANY_LIMIT, CHANGES_FORMAT, .changes = { { "fs", "xfs" } },
@@ -260,29 +296,43 @@ static void drop_mdram_settings(struct overrides *overrides)
 	overrides->count = kept;
 }
 
-int remedies_apply(const struct remedy_base *base, remedy_set set, struct remedied *remedied,
+/* Another type would refuse the options that are particular to this one. */
+static char *drop_own_options(struct fs_spec *fs)
+{
+	char *common = filesystem_common_options(fs->mount_options);
+
+	fs->mkfs_options = NULL;
+	fs->mount_options = common;
+	return common;
+}
+
+int remedies_apply(const struct remedy_base *base, remedy_set set, struct variant *variant,
 		   struct error *err)
 {
 	struct key_value changes[MOST_CHANGES * ARRAY_SIZE(specs)];
+	struct variant from = *base->variant;
+	char workers[16], *options = NULL;
 	size_t count = 0;
+	int result;
 
-	*remedied = (struct remedied){ .workers = top_level(base)->concurrency };
+	*variant = (struct variant){ 0 };
 	if ((flags_of(set) & (CHANGES_FORMAT | CHANGES_MOUNT)) && !run_made_filesystem(base->run))
 		return error_set(err, EPERM, "mdbench did not make this filesystem");
+	snprintf(workers, sizeof(workers), "%u", fewer_workers(base));
 	for (; set; set &= set - 1) {
-		const struct remedy_spec *spec = first_of(set);
+		const struct key_value *own = first_of(set)->changes;
 
-		for (size_t i = 0; i < MOST_CHANGES && spec->changes[i].key; i++)
-			changes[count++] = spec->changes[i];
-		if (!spec->name)
-			remedied->workers = fewer_workers(base);
+		if (!strcmp(own->key, "fs") && !options)
+			options = drop_own_options(&from.untuned_fs);
+		for (size_t i = 0; i < MOST_CHANGES && own[i].key; i++)
+			changes[count++] =
+				(struct key_value){ own[i].key, own[i].value ?: workers };
 	}
-	if (variant_derive(base->variant, base->plan->workload, changes, count, &remedied->variant,
-			   err))
-		return -1;
-	if (filesystem_is_memory(remedied->variant.fs.type))
-		drop_mdram_settings(&remedied->variant.overrides);
-	return 0;
+	result = variant_derive(&from, base->plan->workload, changes, count, variant, err);
+	*ARRAY_APPEND(variant->texts.items, variant->texts.count) = options;
+	if (filesystem_is_memory(variant->fs.type))
+		drop_mdram_settings(&variant->overrides);
+	return result;
 }
 
 void remedies_describe(const struct remedy_base *base, remedy_set set, struct remedy *remedy)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What --remedies can try. A remedy is a few values of --vary keys, or a number of workers, so a
- * user can run any of them again. Remedies are named in sets, by their bits in one table.
+ * What --remedies can try. A remedy is a few values of --vary keys, so a user can run any of them
+ * again. Remedies are named in sets, by their bits in one table.
  */
 #ifndef BENCH_PLAN_REMEDY_H
 #define BENCH_PLAN_REMEDY_H
@@ -24,14 +24,8 @@ remedy_set remedies_choose(const struct remedy_base *base);
 /* Whether the remedies of @a and of @b can all apply at once. */
 bool remedies_combine(remedy_set a, remedy_set b);
 
-/* The base with a set of remedies. */
-struct remedied {
-	struct variant variant;
-	unsigned int workers;
-};
-
-/* Fails if they cannot apply. variant_release() follows even that. */
-int remedies_apply(const struct remedy_base *base, remedy_set set, struct remedied *remedied,
+/* Makes the base's variant with @set, or fails if that cannot apply. variant_release() follows. */
+int remedies_apply(const struct remedy_base *base, remedy_set set, struct variant *variant,
 		   struct error *err);
 
 /* Sets the @name and the @cost of @remedy. */

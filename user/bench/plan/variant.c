@@ -123,6 +123,13 @@ static int set_cgroups(struct assignment *to)
 	return choose_switch(to, "one", "each", &to->variant->own_cgroups);
 }
 
+static int set_at_once(struct assignment *to)
+{
+	if (to->workload->without_filesystem)
+		return error_set(to->err, EINVAL, "it does not apply to %s", to->workload->name);
+	return count_parse_scaled(to->value, 1, MAX_CONCURRENCY, &to->variant->at_once, to->err);
+}
+
 static int set_writeback(struct assignment *to)
 {
 	if (!to->workload->can_start_writeback)
@@ -202,6 +209,7 @@ static const struct key keys[] = {
 	{ "tune", set_tune, .flags = KEY_SHAPES_FILESYSTEM },
 	{ "disks", .set = set_disks },
 	{ "cgroups", .set = set_cgroups },
+	{ "at-once", .set = set_at_once },
 	{ "writeback", .set = set_writeback },
 	{ "engine", .set = set_engine },
 	{ "device", set_target, .kind = &device_kind },
@@ -281,6 +289,7 @@ static int refuse_key(const char *name, struct error *err)
 static int assign(struct assignment *to)
 {
 	const struct key *key = find_key(to->axis->key);
+	struct pairs *labels = &to->variant->labels;
 
 	if (!key)
 		return refuse_key(to->axis->key, to->err);
@@ -289,8 +298,10 @@ static int assign(struct assignment *to)
 	to->key = key;
 	if (key->set(to))
 		return -1;
+	/* Only mount options can come twice. */
 	if (to->axis->count > 1 || !(key->flags & KEY_ALONE_IS_INPUT))
-		pairs_set(&to->variant->labels, to->axis->key, to->value);
+		pairs_set(labels, to->axis->key,
+			  join(to->variant, pairs_get(labels, to->axis->key), "+", to->value));
 	return 0;
 }
 

@@ -13,6 +13,7 @@ struct variant {
 	struct target_request target;
 	struct overrides overrides;
 	bool is_tuned, own_disks, own_cgroups;
+	uint64_t at_once; /* the most workers that work at one time, or 0 */
 	struct strings texts; /* that the members above point to */
 	size_t target_index; /* variants with one target share it; numbered in order of first use */
 };

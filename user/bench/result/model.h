@@ -377,6 +377,11 @@ struct remedy {
 	} derived;
 };
 
+/* The names of those that the advice can also suggest. */
+#define REMEDY_ASYNC "no sync option"
+#define REMEDY_PRIVATE "private directories"
+#define REMEDY_QUEUE_LOCKS "a lock for each queue"
+
 /* Why a remedy was left out, unless it could not be tried. */
 #define REMEDY_NO_GAIN "no faster in a trial"
 #define REMEDY_NO_TIME "faster in a trial, with no time left to measure it"

@@ -58,12 +58,12 @@ static int open_in_memory(struct trials *trials, const struct variant *variant, 
 	return -1;
 }
 
-static int take_sample(struct trials *trials, const struct remedied *remedied, double *rate,
+static int take_sample(struct trials *trials, const struct variant *variant, double *rate,
 		       struct error *err)
 {
-	const struct variant *variant = &remedied->variant;
 	struct runner *runner = trials->runner;
-	struct sample_order order = runner_order(runner, trials->base.variant, remedied->workers);
+	struct sample_order order =
+		runner_order(runner, trials->base.variant, plan_top_level(runner->plan));
 	struct strings notes = { 0 };
 	struct sample sample;
 	int result;
@@ -92,18 +92,20 @@ static int sample_set(void *context, remedy_set set, double *rate, double *secon
 	struct trials *trials = context;
 	uint64_t start_ns = clock_ns();
 	char *name = name_of(trials, set);
-	struct remedied remedied;
+	struct variant remedied;
 	int failed;
 
 	progress_step("remedies: %s", name ?: "none");
-	free(name);
 	failed = remedies_apply(&trials->base, set, &remedied, trials->err) ||
 		 take_sample(trials, &remedied, rate, trials->err);
-	variant_release(&remedied.variant);
+	variant_release(&remedied);
 	*seconds = clock_since(start_ns);
+	if (failed && set && trials->err->code == SAMPLE_GRAVE)
+		error_format_prefix(trials->err, "with %s", name);
+	free(name);
 	if (!failed)
 		return 0;
-	if (!set || !stop_withdraw())
+	if (!set || trials->err->code == SAMPLE_GRAVE || !stop_withdraw())
 		return -1;
 	leave_out(trials, set, trials->err->message);
 	return 1;
@@ -113,13 +115,13 @@ static int record_finalist(const struct trials *trials, const struct search *sea
 			   const struct contender *finalist)
 {
 	struct remedy *remedy = ARRAY_APPEND(trials->run->remedies, trials->run->nr_remedies);
-	struct remedied remedied;
+	struct variant remedied;
 	int result = remedies_apply(&trials->base, finalist->set, &remedied, trials->err);
 
 	remedies_describe(&trials->base, finalist->set, remedy);
 	if (!result)
 		recipe_write(&trials->base, &remedied, remedy);
-	variant_release(&remedied.variant);
+	variant_release(&remedied);
 	search_give_rounds(search, finalist, remedy);
 	return result;
 }

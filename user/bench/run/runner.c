@@ -54,6 +54,7 @@ void runner_order_as(const struct runner *runner, const struct variant *variant,
 	order->overrides = &variant->overrides;
 	order->own_disks = variant->own_disks;
 	order->own_cgroups = variant->own_cgroups;
+	order->at_once = variant->at_once;
 }
 
 struct sample_order runner_order(const struct runner *runner, const struct variant *variant,

@@ -2,6 +2,7 @@
 #include "bench/run/sample.h"
 
 #include <fcntl.h>
+#include <semaphore.h>
 #include <stdlib.h>
 #include <sys/param.h>
 #include <sys/stat.h>
@@ -26,6 +27,7 @@ struct sampler {
 	struct worker *workers;
 	struct pool *pool;
 	int cgroups_undo;
+	sem_t turns; /* to work, if the order limits that */
 	worker_fn *hook; /* for the step that is running */
 	/* With a disk each, the workers flush. The last to end its work says when that was. */
 	bool workers_flush;
@@ -99,10 +101,16 @@ static int flush_own_disk(struct sampler *sampler, struct worker *worker)
 	return target_flush_disk(target_disk(sampler->order->target, worker->index), &worker->err);
 }
 
-static int do_nothing(struct worker *worker)
+static int work_in_turn(struct sampler *sampler, struct worker *worker)
 {
-	(void)worker;
-	return 0;
+	int result;
+
+	if (!sampler->order->at_once)
+		return sampler->hook(worker);
+	TEMP_FAILURE_RETRY(sem_wait(&sampler->turns));
+	result = stop_check(&worker->err) ? -1 : sampler->hook(worker);
+	sem_post(&sampler->turns);
+	return result;
 }
 
 static int step_work(struct worker *worker, void *opaque)
@@ -111,7 +119,7 @@ static int step_work(struct worker *worker, void *opaque)
 	int result;
 
 	probe_worker_begin(sampler->probe, worker->index);
-	result = sampler->hook(worker);
+	result = sampler->hook ? work_in_turn(sampler, worker) : 0;
 	if (!result && sampler->workers_flush)
 		result = stop_check(&worker->err) ? -1 : flush_own_disk(sampler, worker);
 	probe_worker_end(sampler->probe, worker->index);
@@ -127,10 +135,10 @@ static int step_leave(struct worker *worker, void *opaque)
 	return 0;
 }
 
-static int run_hook(struct sampler *sampler, pool_step *step, worker_fn *hook)
+static int run_untimed(struct sampler *sampler, worker_fn *hook)
 {
 	sampler->hook = hook;
-	return hook ? pool_run(sampler->pool, step, sampler, sampler->err) : 0;
+	return hook ? pool_run(sampler->pool, step_untimed, sampler, sampler->err) : 0;
 }
 
 static bool only_flushes(const struct phase_spec *spec)
@@ -170,8 +178,9 @@ static int time_phase(struct sampler *sampler, const struct phase_spec *spec, st
 	bool flushes = ends_with_flush(spec, sampler->job.params);
 	uint64_t start, worked, end, work_ns;
 	double user, system;
-	int result;
+	int result = 0;
 
+	sampler->hook = spec->run;
 	sampler->workers_flush = flushes && sampler->order->target->disks > 1;
 	sampler->working = sampler->job.workers;
 	sampler->worked_ns = 0;
@@ -179,10 +188,8 @@ static int time_phase(struct sampler *sampler, const struct phase_spec *spec, st
 	start = sampler->job.start_ns = clock_ns();
 	if (spec->flush == FLUSH_ITSELF)
 		probe_flush_begin(sampler->probe, true);
-	result = run_hook(sampler, step_work,
-			  spec->run
-				  ?: sampler->workers_flush ? do_nothing
-							    : NULL);
+	if (spec->run || sampler->workers_flush)
+		result = pool_run(sampler->pool, step_work, sampler, sampler->err);
 	if (spec->flush == FLUSH_ITSELF)
 		probe_flush_end(sampler->probe);
 	if (sampler->worked_ns)
@@ -251,7 +258,7 @@ static int run_phase(struct sampler *sampler, const struct phase_spec *spec)
 	int result;
 
 	sampler->job.phase = spec;
-	if (stop_check(sampler->err) || run_hook(sampler, step_untimed, spec->prepare))
+	if (stop_check(sampler->err) || run_untimed(sampler, spec->prepare))
 		return -1;
 	if (sampler->job.params->cold && !only_flushes(spec) &&
 	    target_drop_caches(sampler->order->target, sampler->err))
@@ -272,6 +279,12 @@ static int run_phase(struct sampler *sampler, const struct phase_spec *spec)
 	return result;
 }
 
+static int fail_gravely(const struct sampler *sampler)
+{
+	sampler->err->code = SAMPLE_GRAVE;
+	return -1;
+}
+
 /* The overrides hold for the timed part alone: a throttled device would drag out the rest. */
 static int run_phases(struct sampler *sampler)
 {
@@ -284,7 +297,8 @@ static int run_phases(struct sampler *sampler)
 		result = run_phase(sampler, spec);
 	if (!result || sampler->sample->interrupted)
 		io_figures_add(sampler->sample, sampler->workers, sampler->job.workers);
-	return overrides_restore(&undo, result ? NULL : sampler->err) ? -1 : result;
+	return overrides_restore(&undo, result ? NULL : sampler->err) ? fail_gravely(sampler)
+								      : result;
 }
 
 static int step_fetch(struct worker *worker, void *fetch)
@@ -318,8 +332,8 @@ static int run_steps(struct sampler *sampler)
 	int result = 0;
 
 	fetch_memory_back(sampler);
-	if (run_hook(sampler, step_untimed, workload->setup) ||
-	    target_flush(target, sampler->err) || run_phases(sampler))
+	if (run_untimed(sampler, workload->setup) || target_flush(target, sampler->err) ||
+	    run_phases(sampler))
 		result = -1;
 	if (pool_run(sampler->pool, step_teardown, NULL, result ? NULL : sampler->err) || result)
 		return -1;
@@ -328,7 +342,7 @@ static int run_steps(struct sampler *sampler)
 	/* So that it reads what reached the device. */
 	if (target_drop_caches(target, sampler->err))
 		return -1;
-	return run_hook(sampler, step_untimed, workload->verify);
+	return run_untimed(sampler, workload->verify) ? fail_gravely(sampler) : 0;
 }
 
 static int give_cgroups(struct sampler *sampler)
@@ -383,7 +397,7 @@ static int run_with_workers(struct sampler *sampler)
 		pool_stop(sampler->pool);
 	}
 	if (undo_now(&sampler->cgroups_undo, result ? NULL : sampler->err))
-		result = -1;
+		result = fail_gravely(sampler);
 	for (unsigned int i = 0; sampler->workers && i < sampler->job.workers; i++)
 		free(sampler->workers[i].cgroup);
 	free(sampler->workers);
@@ -413,7 +427,9 @@ int sample_take(const struct sample_order *order, struct sample *sample, struct 
 	for (; disks.count < target->disks; disks.count++)
 		devices[disks.count] = target_disk(target, disks.count)->devno;
 	sampler.probe = probe_open(&disks, sampler.job.workers, order->watch);
+	sem_init(&sampler.turns, 0, order->at_once);
 	result = run_with_workers(&sampler);
+	sem_destroy(&sampler.turns);
 	trace = probe_close(sampler.probe);
 	/* This process's own cgroup saw none of the workers' I/O. */
 	if (order->own_cgroups && sample->usage.device.source == COUNTERS_CGROUP)

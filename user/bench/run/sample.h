@@ -15,11 +15,15 @@ struct sample_order {
 	const struct overrides *overrides;
 	uint64_t memory_bytes; /* that the sample fills, if its workload has no need() */
 	bool own_disks, own_cgroups; /* each worker gets one */
+	unsigned int at_once; /* the others wait for their turn; 0 for no limit */
 	struct strings *notes;
 	/* For a traced pass: what watches it, and where its trace goes, even after a failure. */
 	struct watch *watch;
 	struct trace **trace;
 };
+
+/* The code of a failure that no run may go on after: wrong data, or a change that stays. */
+#define SAMPLE_GRAVE ENOTRECOVERABLE
 
 /*
  * The target stays as the workers left it. sample_release() follows even a failure. After one,

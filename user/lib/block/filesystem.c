@@ -190,6 +190,15 @@ bool filesystem_has_option(const char *list, const char *name)
 	return list && !mnt_optstr_get_option(list, name, NULL, NULL);
 }
 
+char *filesystem_common_options(const char *list)
+{
+	char *common = NULL;
+
+	if (list)
+		mnt_split_optstr(list, NULL, &common, NULL, 0, 0);
+	return common;
+}
+
 bool filesystem_takes_option(const char *type, const char *flag)
 {
 	return !is_refused(type, flag, NULL);

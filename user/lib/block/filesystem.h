@@ -16,6 +16,9 @@ const char *filesystem_package(const char *type);
 /* @list is as for mount -o, or NULL. */
 bool filesystem_has_option(const char *list, const char *name);
 
+/* Those of @list, or of NULL, that every filesystem takes. To free; NULL if there are none. */
+char *filesystem_common_options(const char *list);
+
 /* False if the kernel's driver for @type refuses @flag. Some refuse nothing until they mount. */
 bool filesystem_takes_option(const char *type, const char *flag);
 

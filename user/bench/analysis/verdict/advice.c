@@ -19,19 +19,22 @@ static bool is_at(const struct verdict_basis *basis, const char *part_of_name)
 }
 
 /* Whether the run has measured it, so that advice would be idle or wrong. */
-static bool was_tried(const struct verdict_basis *basis, const char *key)
+static bool was_tried(const struct verdict_basis *basis, const char *key, const char *remedy)
 {
 	const char *own = pairs_get(&basis->run->variant, key);
 
 	for (size_t i = 0; i < basis->result->nr_runs; i++)
 		if (!string_equal(own, pairs_get(&basis->result->runs[i].variant, key)))
 			return true;
-	return basis->run->tried_remedies;
+	for (size_t i = 0; i < basis->run->nr_remedies; i++)
+		if (strstr(basis->run->remedies[i].name, remedy))
+			return true;
+	return pairs_get(&basis->run->remedies_left_out, remedy);
 }
 
 static const char *on_sync_mount(const struct verdict_basis *basis)
 {
-	if (!run_mounted_sync(basis->run) || was_tried(basis, "mount"))
+	if (!run_mounted_sync(basis->run) || was_tried(basis, "mount", REMEDY_ASYNC))
 		return NULL;
 	return "Try it without the sync mount option, which commits every change.";
 }
@@ -65,11 +68,12 @@ static const char *on_cpus(const struct verdict_basis *basis)
 static const char *on_locks(const struct verdict_basis *basis)
 {
 	if (string_equal(basis_site(basis, basis->bottleneck), SITE_DRIVER))
-		return was_tried(basis, "mdram.locking")
+		return was_tried(basis, "mdram.locking", REMEDY_QUEUE_LOCKS)
 			       ? NULL
 			       : "Try mdramctl set DEV locking=queue, and a queue for each CPU.";
 	if (run_shares_files(basis->result, basis->run) && basis->level->concurrency > 1)
-		return was_tried(basis, "sharing") ? NULL : "Try --sharing=private.";
+		return was_tried(basis, "sharing", REMEDY_PRIVATE) ? NULL
+								   : "Try --sharing=private.";
 	return on_privilege(basis);
 }
 
