@@ -57,8 +57,8 @@ write_job() {
 	is "$(sysctls)" "$before"
 	eventually devices
 
-	mdbench report result.json >report
-	contains "$(<report)" 'Verdict*Remedy*x as fast*apply*mdramctl run*cost*Not tried: '
+	mdbench report result.json >text
+	contains "$(<text)" 'Verdict*Remedy*x as fast*apply*mdramctl run*cost*Not tried: '
 	mdbench report --html page.html --json result.json | jq -S '.runs[0].remedies' >again
 	reads again "$(jq -S '.runs[0].remedies' result.json)"
 	contains "$(<page.html)" '<h3>Remedies</h3>*<code>mdramctl run'

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # runs: guest
 # vm: --resident mdbench
-# shellcheck disable=SC2016,SC2154 # quoted programs; variables of the helpers
+# shellcheck disable=SC2016,SC2034,SC2154 # quoted programs; variables of the helpers
 #
 # The keys of --vary that change the set-up: disks, tune, mkfs, cgroups and writeback.
 

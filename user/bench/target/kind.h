@@ -13,6 +13,8 @@
 #include "bench/target/traits.h"
 #include "lib/mdram/settings.h"
 
+#define MAX_DISKS 256 /* of one sample */
+
 /* Where the data ends up. */
 enum backing {
 	BACKING_STORAGE, /* or in memory that it has already */
@@ -65,7 +67,7 @@ struct target {
 
 	/* A scratch target makes more like itself, for workers that get a disk each. */
 	struct target_request request;
-	struct target **others;
+	struct target *others[MAX_DISKS - 1];
 	size_t nr_others;
 	unsigned int disks; /* in use since the last reset, with this one */
 

@@ -75,7 +75,6 @@ static int target_close(struct target *target, struct error *err)
 	if (hurry_end(target, result ? NULL : err))
 		result = -1;
 	control_release(&target->mdram);
-	free(target->others);
 	free(target);
 	return result;
 }
@@ -112,7 +111,7 @@ static int open_others(struct target *target, unsigned int disks, struct error *
 			target_close(other, NULL);
 			return error_prefix(err, "disk %zu of %u", target->nr_others + 2, disks);
 		}
-		*ARRAY_APPEND(target->others, target->nr_others) = other;
+		target->others[target->nr_others++] = other;
 	}
 	return 0;
 }

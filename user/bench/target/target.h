@@ -8,8 +8,6 @@
 
 #include "bench/target/kind.h"
 
-#define MAX_DISKS 256
-
 /* For messages. It is the path, unless that is of a scratch device that a dry run has not made. */
 const char *target_name(const struct target *target);
 
