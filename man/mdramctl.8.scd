@@ -254,7 +254,7 @@ the disk. *--size*, *--limit*, *--fs*, *--mkfs-options*, *--mount-options* and *
 *create*.
 
 *--from* _DEV_|_IMAGE_
-	Use a clone, or a copy of a raw image.
+	Use a clone, or a copy of a raw image. *--size* makes it larger.
 
 *--at* _DIR_
 	Mount the disk here, and keep the working directory.

@@ -73,7 +73,6 @@ features() {
 	new 1M
 	exits 125 'run needs -- COMMAND' mdramctl run
 	exits 125 'put -- before the command' mdramctl run sh -c true
-	exits 125 '--size is for a new disk' "${RUN[@]}" --from 0 -- true
 	exits 125 'absent: no such device; --from takes' mdramctl run --from absent -- true
 	exits 125 '/dev/mdram0 holds no filesystem' mdramctl run --from 0 -- true
 	[[ $output != *--mount* ]]
@@ -239,4 +238,12 @@ type_in() {
 	contains "$output" 'xfs*nosuid,nodev'
 	exits 125 '--fs is for a new disk' mdramctl run --from x --fs xfs -- true
 	nothing_is_left
+}
+
+@test "--size grows a clone and its filesystem, and never shrinks one" {
+	golden touch kept
+	quietly mdramctl run --from golden --size 200M -- sh -c 'head -c 100M /dev/zero >big && ls'
+	is "$output" $'big\nkept'
+	exits 125 'golden has 64 MiB, and its copy cannot be smaller' mdramctl run --from golden --size 32M -- true
+	has size_bytes $((64 << 20))
 }

@@ -12,7 +12,7 @@ static struct job_request request;
 
 static const struct option_spec options[] = {
 	OPTION_FROM(AT(from)),
-	{ "size", "SIZE", "of a new disk; half of RAM by default", option_set_size, AT(size),
+	{ "size", "SIZE", "by default half of RAM, or that of --from", option_set_size, AT(size),
 	  .letter = 's' },
 	OPTION_LIMIT(AT(limit)),
 	{ "fs", "TYPE", "of a new disk; ext4 by default", option_set_text, .offset = AT(fs) },
@@ -28,11 +28,9 @@ static const struct option_spec options[] = {
 
 static int run(struct invocation *call, struct error *err)
 {
-	if (request.from && (request.size.given || request.fs || request.mkfs_options)) {
+	if (request.from && (request.fs || request.mkfs_options)) {
 		error_format(err, EINVAL, "--%s is for a new disk, and does not go with --from",
-			     request.size.given ? "size"
-			     : request.fs	? "fs"
-						: "mkfs-options");
+			     request.fs ? "fs" : "mkfs-options");
 		return WRONG_USAGE;
 	}
 	request.command = call->operands;

@@ -11,6 +11,7 @@
 #include "ctl/ops/create.h"
 #include "ctl/ops/format.h"
 #include "ctl/ops/freeze.h"
+#include "ctl/ops/resize.h"
 #include "lib/base/units.h"
 
 int job_disk_plan(struct job_disk *disk, struct error *err)
@@ -49,7 +50,7 @@ int job_disk_make(struct job_disk *disk, struct strings *warnings, struct error 
 {
 	const struct job_request *request = disk->request;
 	const struct create_request create = {
-		.size = request->size,
+		.size = request->from ? (struct optional){ 0 } : request->size,
 		.limit = request->limit,
 		.image = request->from,
 		.fs = request->fs ?: CREATE_DEFAULT_FS,
@@ -111,6 +112,27 @@ static dev_t filesystem_at(const char *dir)
 	return stat(dir, &st) ? 0 : st.st_dev;
 }
 
+static int grow_copy(const struct job_disk *disk, const char *dir, struct error *err)
+{
+	uint64_t size = disk->request->size.value, own;
+	struct mountpoint mount;
+
+	if (control_read_u64(&disk->device, "size_bytes", &own))
+		return control_read_failed(&disk->device, "its size", err);
+	if (size < own)
+		return error_set(err, EINVAL,
+				 "%s has %s, and its copy cannot be smaller; raise --size",
+				 disk->request->from, size_format(own).text);
+	if (size == own)
+		return 0;
+	if (mountpoint_find(dir, &mount))
+		return error_errno(err, "%s", dir);
+	if (resize_check_filesystem(&disk->device, &mount, err) ||
+	    control_resize(&disk->device, size, false, err))
+		return -1;
+	return resize_filesystem(&disk->device, &mount, err);
+}
+
 int job_disk_mount(struct job_disk *disk, const char *dir, const struct account *user,
 		   struct strings *warnings, struct error *err)
 {
@@ -133,7 +155,7 @@ int job_disk_mount(struct job_disk *disk, const char *dir, const struct account 
 			     : mount_new(&mount, &disk->device,
 					 disk->request->fs ?: CREATE_DEFAULT_FS, warnings, err);
 	free(options);
-	if (failed)
+	if (failed || (origin.name && disk->request->size.given && grow_copy(disk, dir, err)))
 		return -1;
 	disk->filesystem = filesystem_at(dir);
 	return user && user->uid ? give_files(dir, user, err) : 0;

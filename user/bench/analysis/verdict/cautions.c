@@ -145,7 +145,7 @@ static void warn_of_noise(struct run *run)
 	else if (noise.scattered)
 		strings_add(
 			&run->derived.cautions,
-			"The speed-ups cannot be trusted: the samples at N=%u vary by %.0f%%. Take more with --repeat.",
+			"The speed-ups cannot be trusted: the samples with %u at once vary by %.0f%%. Take more with --repeat.",
 			noise.scattered->concurrency, 100 * noise.scattered->derived.spread);
 }
 
