@@ -2,7 +2,7 @@
 #include "expect.h"
 
 #include "bench/cli/parse.h"
-#include "bench/plan/variant.h"
+#include "bench/plan/variants.h"
 #include "bench/workload/table.h"
 
 static struct error err;

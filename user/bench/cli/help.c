@@ -2,7 +2,7 @@
 #include "bench/cli/help.h"
 
 #include "bench/cli/options.h"
-#include "bench/plan/variant.h"
+#include "bench/plan/keys.h"
 #include "bench/workload/table.h"
 
 #define HELP_COLUMN 24

@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "bench/plan/variant.h"
+#include "bench/plan/keys.h"
 #include "bench/workload/raw.h"
 #include "bench/workload/table.h"
 

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "bench/engine/direct.h"
+#include "bench/plan/keys.h"
 #include "bench/system/own_cgroups.h"
 #include "lib/block/filesystem.h"
 

@@ -11,7 +11,7 @@
 #ifndef BENCH_PLAN_PLAN_H
 #define BENCH_PLAN_PLAN_H
 
-#include "bench/plan/variant.h"
+#include "bench/plan/variants.h"
 #include "bench/target/target.h"
 
 struct plan {

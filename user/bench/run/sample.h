@@ -3,24 +3,7 @@
 #ifndef BENCH_RUN_SAMPLE_H
 #define BENCH_RUN_SAMPLE_H
 
-#include "bench/plan/override.h"
-#include "bench/probe/probe.h"
-#include "bench/target/target.h"
-#include "bench/workload/workload.h"
-
-struct sample_order {
-	struct job job; /* the place is filled in from the target */
-	struct target *target;
-	const struct fs_spec *fs; /* NULL for none */
-	const struct overrides *overrides;
-	uint64_t memory_bytes; /* that the sample fills, if its workload has no need() */
-	bool own_disks, own_cgroups; /* each worker gets one */
-	unsigned int at_once; /* the others wait for their turn; 0 for no limit */
-	struct strings *notes;
-	/* For a traced pass: what watches it, and where its trace goes, even after a failure. */
-	struct watch *watch;
-	struct trace **trace;
-};
+#include "bench/run/sample_order.h"
 
 /* The code of a failure that no run may go on after: wrong data, or a change that stays. */
 #define SAMPLE_GRAVE ENOTRECOVERABLE
@@ -30,11 +13,5 @@ struct sample_order {
  * @sample is of use only if it is marked as interrupted.
  */
 int sample_take(const struct sample_order *order, struct sample *sample, struct error *err);
-
-/* Whether the workers divide a device or file between them. Otherwise they get directories. */
-static inline bool sample_is_on_volume(const struct sample_order *order)
-{
-	return !order->fs && order->target->kind->is_volume;
-}
 
 #endif
