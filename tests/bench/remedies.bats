@@ -99,7 +99,7 @@ write_job() {
 	field '.runs[0] | .remedies, .remedies_left_out'
 	shows '.runs[0].remedies | any(.is_gain and (.name | test("no sync option")) and
 		(.cost | test("power cut")) and (.apply | test("--mount-options .*sync,commit=10,async")))' true
-	contains "$(apply_of tmpfs)" 'mount -t tmpfs -o sync tmpfs DIR'
+	contains "$(apply_of tmpfs)" 'mount -t tmpfs -o mode=755 -o sync tmpfs DIR'
 }
 
 @test "Ctrl-C among the remedies ends the run, and leaves nothing" {
@@ -118,6 +118,14 @@ write_job() {
 	shows '.error' 'interrupted by SIGINT'
 	is "$(sysctls)" "$before"
 	eventually devices
+}
+
+@test "a command that skips its work on tmpfs gains nothing by that" {
+	mounted 32M ext4
+	measure exec --dir mnt --concurrency 1 --remedies -- \
+		sh -c '[ "$(stat -fc %T .)" = tmpfs ] || { head -c 1M /dev/zero >file; sleep 3; }; sleep 1'
+	contains "$(field '.runs[0].remedies_left_out.tmpfs')" 'did other work, and wrote * in place of 1 MiB'
+	shows '.runs[0].remedies | any(.is_gain)' false
 }
 
 @test "wrong data under a remedy fails the run" {

@@ -147,6 +147,17 @@ static void only_gross_values_are_outliers(void **state)
 	series_release(&wild);
 }
 
+static void two_speeds_on_both_sides_make_no_difference(void **state)
+{
+	struct series slow = SERIES(3, 3.1, 1), fast = SERIES(1, 1.03, 3);
+	struct ratio_estimate estimate = stats_ratio(&slow, &fast);
+
+	(void)state;
+	assert_true(estimate.low < 1 && estimate.high > 1);
+	series_release(&slow);
+	series_release(&fast);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -155,6 +166,7 @@ int main(void)
 		cmocka_unit_test(a_large_gain_survives_a_wild_sample),
 		cmocka_unit_test(an_interval_worked_by_hand),
 		cmocka_unit_test(one_sample_or_a_zero_gives_no_interval),
+		cmocka_unit_test(two_speeds_on_both_sides_make_no_difference),
 		cmocka_unit_test(only_gross_values_are_outliers),
 	};
 

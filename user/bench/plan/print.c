@@ -59,5 +59,9 @@ void plan_print(const struct plan *plan, const struct target_set *targets,
 		pairs_join(&text, &result->runs[i].variant);
 		print_line(stream, "Variant", &text);
 	}
+	if (plan->request->remedies) {
+		string_set(&text, "those that suit the verdict, in about twice the run's own time");
+		print_line(stream, "Remedies", &text);
+	}
 	fputs("This was a dry run: nothing was written.\n", stream);
 }

@@ -65,6 +65,8 @@ static void use_mount(const struct remedy_base *base, const struct variant *vari
 		add_mkfs(fs, recipe);
 	string_append(&recipe->steps, " && ", "mount");
 	add_argument(&recipe->steps, "-t", in_memory ? fs->type : NULL);
+	/* Otherwise anyone could write there. */
+	add_argument(&recipe->steps, "-o", in_memory ? "mode=755" : NULL);
 	add_argument(&recipe->steps, "-o", fs->mount_options);
 	add_argument(&recipe->steps, "", device);
 	add_argument(&recipe->steps, "", "DIR");
@@ -137,6 +139,9 @@ static void write_apply(const struct remedy_base *base, const struct variant *va
 		string_append(
 			&recipe.comment, "; ",
 			"call sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE) before close(fd)");
+	if (recipe.wrappers && (variant->params.tarball || variant->params.prepare) &&
+	    variant->params.argv)
+		string_append(&recipe.comment, "; ", "COMMAND must first set up its own files");
 	*line = recipe.steps;
 	if (recipe.wrappers)
 		string_append(line, " && ", "%s %s", recipe.wrappers, command ?: "COMMAND");

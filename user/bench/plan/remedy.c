@@ -191,7 +191,7 @@ static const struct remedy_spec specs[] = {
 	  ANY_LIMIT,
 	  CHANGES_FORMAT | STANDS_ALONE,
 	  { { "mkfs", "-O ^has_journal" }, { "tune", "ram" } },
-	  "A crash can corrupt the filesystem." },
+	  "A crash can corrupt the filesystem. " NO_CHECKSUMS " " OLD_DATA },
 	{ "a cgroup for each worker", shares_a_flusher, LIMIT(SERIAL) | LIMIT(LOCKS), CHANGES_CROWD,
 	  .changes = { { "cgroups", "each" } } },
 	{ "write-back by each worker", leaves_writeback, LIMIT(SERIAL) | LIMIT(DEVICE) | LIMIT(CPU),

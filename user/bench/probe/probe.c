@@ -26,7 +26,7 @@ struct snapshot {
 	struct own_usage own;
 	double watch_seconds;
 	struct cpu_idle idle;
-	uint64_t quota_periods, throttled_periods;
+	uint64_t quota_periods, throttled_periods, write_call_bytes;
 };
 
 struct probe {
@@ -165,6 +165,7 @@ void probe_start(struct probe *probe)
 		watch_phase_begin(probe->watch);
 	device_meters_start(probe->meters, probe->disks->count);
 	read_quota(probe, &probe->start);
+	file_read_field(&probe->start.write_call_bytes, "wchar", "/proc/self/io");
 	process_clocks_read(&probe->processes);
 	clear_schedule(&probe->schedule);
 	cpu_idle_read(&probe->cpus, &probe->start.idle);
@@ -219,11 +220,13 @@ void probe_stop(struct probe *probe, struct usage *usage)
 	cpu_idle_read(&probe->cpus, &end.idle);
 	helper_seconds = helpers_add(usage, &probe->processes, &probe->helpers);
 	read_quota(probe, &end);
+	file_read_field(&end.write_call_bytes, "wchar", "/proc/self/io");
 	device_meters_stop(probe->meters, probe->disks->count, &usage->device);
 
 	add_own(usage, &start->own, &end.own);
 	add_machine(usage, probe, &end, own_seconds + helper_seconds);
 	usage->limits = disks_limits(probe->disks);
+	usage->write_call_bytes += counter_growth(start->write_call_bytes, end.write_call_bytes);
 	usage->flush_cpu_seconds += probe->flush_cpu_seconds;
 	usage->runnable_seconds += (double)atomic_exchange(&probe->runnable_ns, 0) / 1e9;
 	usage->finished_seconds += finished_seconds(&probe->schedule);

@@ -157,8 +157,10 @@ static void describe_left_out(const struct pairs *left_out, struct strings *sent
 		if (string_equal(reason, REMEDY_NO_GAIN))
 			strings_add(sentences, "No faster in a trial: %s.", names);
 		else if (string_equal(reason, REMEDY_NO_TIME))
-			strings_add(sentences,
-				    "Faster in a trial, with no time left to measure: %s.", names);
+			strings_add(
+				sentences,
+				"Faster in a trial, but not measured for lack of time, which a higher --repeat adds: %s.",
+				names);
 		else
 			strings_add(sentences, "Not tried: %s (%s).", names, reason);
 		free(names);
@@ -185,7 +187,7 @@ void describe_other_remedies(const struct run *run, struct strings *sentences)
 				    ? "No remedy gave a clear gain."
 				    : "No remedy that mdbench knows applies to this run.");
 	if (unclear)
-		strings_add(sentences, "Too small or too noisy to call a gain: %s.", unclear);
+		strings_add(sentences, "Measured, with no clear gain: %s.", unclear);
 	describe_left_out(&run->remedies_left_out, sentences);
 	free(unclear);
 }

@@ -84,6 +84,7 @@ struct usage {
 	uint64_t quota_periods, throttled_periods;
 	uint64_t sleeps; /* voluntary context switches */
 	uint64_t submitted_read_bytes, submitted_write_bytes; /* as charged to the process */
+	uint64_t write_call_bytes; /* given to write() and its like, for any file; not saved */
 	struct device_usage device;
 	struct device_limits limits;
 };

@@ -12,6 +12,10 @@
 #include "bench/run/search.h"
 #include "bench/target/backing.h"
 #include "lib/base/clock.h"
+#include "lib/base/units.h"
+
+/* Less than this may be messages alone. */
+#define LEAST_CHECKED_BYTES (64.0 * KIB)
 
 struct trials {
 	struct runner *runner;
@@ -58,6 +62,25 @@ static int open_in_memory(struct trials *trials, const struct variant *variant, 
 	return -1;
 }
 
+static double write_call_bytes(const struct sample *sample)
+{
+	return (double)sample->usage.write_call_bytes;
+}
+
+/* A user's command may skip its work where it finds another filesystem, or no room. */
+static int check_work(const struct trials *trials, const struct sample *sample, struct error *err)
+{
+	const struct run *run = trials->run;
+	double usual = level_median(&run->levels[run->nr_levels - 1], write_call_bytes);
+
+	if (!trials->base.variant->params.argv || !(usual > LEAST_CHECKED_BYTES) ||
+	    write_call_bytes(sample) >= usual / 2)
+		return 0;
+	return error_set(err, EINVAL, "the commands did other work, and wrote %s in place of %s",
+			 size_format(sample->usage.write_call_bytes).text,
+			 size_format((uint64_t)usual).text);
+}
+
 static int take_sample(struct trials *trials, const struct variant *variant, double *rate,
 		       struct error *err)
 {
@@ -80,6 +103,8 @@ static int take_sample(struct trials *trials, const struct variant *variant, dou
 	    target_set_hold(&runner->targets, order.target, err))
 		return -1;
 	result = sample_take(&order, &sample, err);
+	if (!result && variant->labels.count)
+		result = check_work(trials, &sample, err);
 	*rate = quotient((double)sample.ops, sample.seconds);
 	sample_release(&sample);
 	strings_release(&notes);

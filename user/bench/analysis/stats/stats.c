@@ -116,9 +116,8 @@ struct log_moments {
 	unsigned int outliers;
 };
 
-static struct log_moments log_moments(const struct series *series)
+static struct log_moments log_moments(const struct series *series, struct range ordinary)
 {
-	const struct range ordinary = series_ordinary(series);
 	struct log_moments moments = { 0 };
 	double squares = 0;
 
@@ -178,13 +177,21 @@ struct ratio_estimate stats_ratio(const struct series *baseline, const struct se
 	double margin;
 
 	if (has_logarithms(baseline) && has_logarithms(candidate)) {
-		struct log_moments a = log_moments(baseline), b = log_moments(candidate);
+		const struct range all = { 0, INFINITY };
+		struct log_moments a = log_moments(baseline, series_ordinary(baseline));
+		struct log_moments b = log_moments(candidate, series_ordinary(candidate));
+		bool many_a = a.outliers > baseline->count / RARE;
+		bool many_b = b.outliers > candidate->count / RARE;
 
+		/* A machine with two speeds could leave each side with another one. */
+		if (many_a && many_b) {
+			a = log_moments(baseline, all);
+			b = log_moments(candidate, all);
+		}
 		estimate.baseline = exp(a.mean);
 		estimate.candidate = exp(b.mean);
 		estimate.outliers = a.outliers + b.outliers;
-		estimate.has_many_outliers =
-			a.outliers > baseline->count / RARE || b.outliers > candidate->count / RARE;
+		estimate.has_many_outliers = many_a || many_b;
 		if (a.count > 1 && b.count > 1)
 			set_welch_error(&estimate, a, b);
 	}
