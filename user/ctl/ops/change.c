@@ -135,30 +135,31 @@ static void untune_mounted(struct fs_mounted *fs, void *warnings)
 			fs->device.path, option);
 }
 
-/*
- * Comes before a change that lets writes fail or be lost, since tuning alters what those leave. A
- * disk that has a cache was tuned only if the user asked for that.
- */
+/* For a change that lets writes fail or be lost, since tuning alters what those leave. */
 static void untune(const struct control_device *device, struct strings *warnings)
 {
-	if (control_shows(device, "cache", "none"))
-		fs_for_each_mounted(basename(device->path), untune_mounted, warnings);
+	fs_for_each_mounted(basename(device->path), untune_mounted, warnings);
 }
 
 int change_settings(const struct control_device *device, struct change_request *request,
 		    struct strings *warnings, struct error *err)
 {
-	struct change *changes = request->changes;
+	struct change *changes = request->changes, *stall = &changes[MDRAM_SETTING_STALL];
+	bool gains_cache = changes[MDRAM_SETTING_CACHE].request.value &&
+			   control_shows(device, "cache", "none");
+	bool lifts_stall = stall->key && !stall->request.value;
 
 	if (control_check(err))
 		return -1;
 	if (changes[MDRAM_SETTING_CACHE].request.value ||
 	    changes[MDRAM_SETTING_FLUSH_LATENCY].request.value)
 		warn_of_mapper(device, warnings);
-	if (changes[MDRAM_SETTING_CACHE].request.value)
+	if (gains_cache && !lifts_stall)
 		untune(device, warnings);
 	if (apply_changes(device, changes, warnings, err))
 		return -1;
+	if (gains_cache && lifts_stall)
+		untune(device, warnings);
 	if (changes[MDRAM_SETTING_LIMIT].request.value)
 		module_warn_of_limit(device, warnings);
 	watcher_start(device, warnings);
