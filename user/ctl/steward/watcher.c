@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "ctl/fs/table.h"
@@ -15,10 +16,13 @@
 
 /* A mount in another namespace, or the end of a device, sends no event. */
 #define PAUSE_MS 250
+/* The kernel's PROC_PID_INIT_INO. */
+#define FIRST_PID_NAMESPACE 0xEFFFFFFCU
 
 struct watcher {
 	char dir[PATH_MAX]; /* in sysfs; an open device would keep the module loaded */
 	int lock; /* on that */
+	const char *names; /* of the devices that it serves, as a pattern */
 	uint64_t first_id;
 	struct control_device reason; /* a device that it is still needed for */
 };
@@ -64,11 +68,20 @@ static bool is_needed(struct watcher *watcher)
 static void run(void *context)
 {
 	struct pollfd mounts = { open("/proc/self/mountinfo", O_RDONLY | O_CLOEXEC), POLLPRI, 0 };
+	struct watcher *watcher = context;
 
-	while (is_needed(context)) {
-		fs_for_each_mounted("mdram*", adopt, NULL);
+	while (is_needed(watcher)) {
+		fs_for_each_mounted(watcher->names, adopt, NULL);
 		poll(&mounts, 1, PAUSE_MS);
 	}
+}
+
+/* In a job or a container, whose end kills the watcher and its stewards. */
+static bool is_confined(void)
+{
+	struct stat st;
+
+	return !stat("/proc/self/ns/pid", &st) && st.st_ino != FIRST_PID_NAMESPACE;
 }
 
 /* A watcher that is running will not stay for a device older than its first, as the module's are. */
@@ -76,11 +89,17 @@ static void choose_lock(struct watcher *watcher, const struct control_device *de
 {
 	uint64_t initial;
 
-	if (!file_read_u64(&initial, CONTROL_MODULE_DIR "/parameters/nr_devices") &&
-	    device->number < initial)
+	watcher->names = "mdram*";
+	if (is_confined()) {
+		watcher->names = basename(device->path);
+		snprintf(watcher->dir, sizeof(watcher->dir), CONTROL_SYSFS_DIR "/..",
+			 device->number);
+	} else if (!file_read_u64(&initial, CONTROL_MODULE_DIR "/parameters/nr_devices") &&
+		   device->number < initial) {
 		snprintf(watcher->dir, sizeof(watcher->dir), CONTROL_SYSFS_DIR, device->number);
-	else
+	} else {
 		snprintf(watcher->dir, sizeof(watcher->dir), CONTROL_MODULE_DIR);
+	}
 }
 
 void watcher_start(const struct control_device *device, struct strings *warnings)

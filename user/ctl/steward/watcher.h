@@ -3,6 +3,8 @@
  * A device that stays can be mounted by anyone, at any time. The watcher is one process for all such
  * devices. It gives each filesystem that appears on them a steward, and replaces a steward that was
  * killed. It ends with the last of the devices that were made since the one that it began for.
+ *
+ * One that starts in a job or a container serves a single device, under a lock that no other needs.
  */
 #ifndef CTL_STEWARD_WATCHER_H
 #define CTL_STEWARD_WATCHER_H
