@@ -96,6 +96,32 @@ top_is() {
 	is "$(ls -A copy)" lost+found
 }
 
+@test "the ACL of a mount point is copied if the filesystem has ACLs, and is never widened" {
+	module
+	mkdir top
+	mount -t tmpfs tmpfs top
+	mkdir -m 700 top/mnt
+	setfacl -m u:12:rwx top/mnt
+	wanted=$(getfacl -cn top/mnt)
+	new 64M --mount top/mnt
+	grep -qx acl "/proc/fs/ext4/${dev##*/}/options" || wanted=$'user::rwx\ngroup::---\nother::---'
+	is "$(getfacl -cn top/mnt)" "$wanted"
+}
+
+@test "a mount point that is replaced meanwhile leads to no change elsewhere" {
+	module
+	mkdir -p home/mnt other/mnt
+	mount -t tmpfs -o mode=755 tmpfs other/mnt
+	paused_at /sys/fs/ext4/mdram0 1 mdramctl create --size 64M --mount home/mnt --uid 12 --mode 777
+	mv home moved
+	ln -s other home
+	kill -CONT "$paused"
+	ends_with 1 "$job"
+	top_is other/mnt '755 0 0'
+	mountpoint other/mnt
+	eventually devices
+}
+
 @test "no power cut undoes that, and e2fsck accepts it" {
 	install -d -m 700 mnt
 	mkdir cut
@@ -120,6 +146,16 @@ top_is() {
 	exits 0 'needs a remount with dioread_nolock: it is stalled' mdramctl fault "$dev" write --count 1
 	mdramctl fault "$dev" clear
 	mdramctl set "$dev" stall=no
+}
+
+@test "the tuning ends with a cache that comes as a stall ends, and with any write fault" {
+	mkdir mnt cached
+	new 512M --mount mnt
+	mdramctl set "$dev" stall=yes
+	exits 0 'remounted with dioread_nolock' mdramctl set "$dev" stall=no cache=writeback
+	new 512M --cache writeback --tune ram --mount cached
+	exits 0 'remounted with dioread_nolock' mdramctl fault "$dev" write --count 1
+	mdramctl fault "$dev" clear
 }
 
 # after_failed_write DIRECTORY OPTION...: its file has taken a deleted file's blocks.

@@ -142,7 +142,7 @@ paused_at() {
 	background strace -f -o "$trace" -P "$1" -e trace=openat -e "inject=openat:signal=STOP:when=$2" \
 		"${@:3}" >"$said" 2>&1
 	eventually grep -q 'stopped by SIGSTOP' "$trace"
-	read -r paused _ <"$trace"
+	read -r paused _ < <(grep 'stopped by SIGSTOP' "$trace")
 }
 
 # limit_io LIMIT...: puts $dev under io.max in a cgroup, which the teardown removes.

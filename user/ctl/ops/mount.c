@@ -5,19 +5,25 @@
 #include <fcntl.h>
 #include <libmount.h>
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mount.h>
 #include <sys/stat.h>
+#include <sys/sysmacros.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "ctl/fs/table.h"
 #include "ctl/steward/steward.h"
 #include "lib/base/alloc.h"
+#include "lib/base/file.h"
 #include "lib/block/blockdev.h"
 #include "lib/block/filesystem.h"
 #include "lib/block/signature.h"
 
 #define MKFS_MODE 0755
+#define ACCESS_ACL "system.posix_acl_access"
 
 int mount_check_directory(const struct mount_request *request, struct error *err)
 {
@@ -60,24 +66,69 @@ bool owner_is_given(const struct owner *owner)
 	return owner->mode.given || owner->uid.given || owner->gid.given;
 }
 
-int owner_apply(const struct owner *owner, const char *dir, struct error *err)
+struct top_path mount_top_path(int top)
+{
+	struct top_path path;
+
+	snprintf(path.text, sizeof(path.text), "/proc/self/fd/%d/.", top);
+	return path;
+}
+
+/* The mount table is slow to read, but btrfs shows its device nowhere else. */
+static bool is_top_of(int top, dev_t devno)
+{
+	struct mountpoint mount;
+	struct statx st;
+
+	if (statx(top, "", AT_EMPTY_PATH, 0, &st) || !(st.stx_attributes & STATX_ATTR_MOUNT_ROOT))
+		return false;
+	return makedev(st.stx_dev_major, st.stx_dev_minor) == devno ||
+	       (!mountpoint_find(mount_top_path(top).text, &mount) && mount.devno == devno);
+}
+
+static int open_top(dev_t devno, const char *dir, struct error *err)
+{
+	int top = open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	if (top < 0)
+		return error_errno(err, "%s", dir);
+	if (is_top_of(top, devno))
+		return top;
+	close(top);
+	return error_set(err, ESTALE, "%s no longer leads to the disk that was mounted there", dir);
+}
+
+int mount_open_top(const struct control_device *device, const char *dir, struct error *err)
+{
+	return open_top(mountpoint_node_device(device->path), dir, err);
+}
+
+static int set_owner(const struct owner *owner, int top, const char *dir, struct error *err)
 {
 	struct stat st;
 	uid_t uid;
 	gid_t gid;
 
-	if (!owner_is_given(owner))
-		return 0;
-	if (stat(dir, &st))
+	if (fstat(top, &st))
 		return error_errno(err, "%s", dir);
 	uid = owner->uid.given ? owner->uid.value : st.st_uid;
 	gid = owner->gid.given ? owner->gid.value : st.st_gid;
-	if ((uid != st.st_uid || gid != st.st_gid) && chown(dir, uid, gid))
+	if ((uid != st.st_uid || gid != st.st_gid) && fchown(top, uid, gid))
 		return error_errno(err, "cannot change the owner of %s", dir);
 	if (owner->mode.given && owner->mode.value != (st.st_mode & ALLPERMS) &&
-	    chmod(dir, owner->mode.value))
+	    fchmod(top, owner->mode.value))
 		return error_errno(err, "cannot change the mode of %s", dir);
 	return 0;
+}
+
+int owner_apply(const struct owner *owner, const struct mountpoint *mount, struct error *err)
+{
+	int top;
+
+	if (!owner_is_given(owner))
+		return 0;
+	top = open_top(mount->devno, mount->dir, err);
+	return top < 0 ? -1 : file_close_after(top, set_owner(owner, top, mount->dir, err));
 }
 
 static void append(char **list, const char *option)
@@ -124,6 +175,8 @@ struct mounting {
 
 	char dir[PATH_MAX];
 	struct stat beneath; /* the mount point */
+	char *acl; /* its access ACL, or NULL */
+	ssize_t acl_size;
 };
 
 /* What the top directory @top takes over. mkfs leaves it to root, unless it was told otherwise. */
@@ -131,7 +184,8 @@ static struct owner inheritance(const struct mounting *m, const struct stat *top
 {
 	const struct owner *given = &m->request->owner;
 	const struct stat *st = &m->beneath;
-	mode_t mode = st->st_mode & ALLPERMS;
+	/* With an ACL, the group's bits are a mask, and may be more than the group has. */
+	mode_t mode = st->st_mode & ALLPERMS & ~(m->acl ? S_IRWXG : 0);
 
 	if (!m->is_new || fs_kind_of(m->type)->takes_owner)
 		return (struct owner){ 0 };
@@ -158,30 +212,57 @@ static bool changes_top(const struct mounting *m)
 	return clutter(m) || owner_is_given(&inherited) || owner_is_given(&m->request->owner);
 }
 
+static void inherit(const struct mounting *m, int top, const struct stat *st)
+{
+	const struct owner inherited = inheritance(m, st);
+	struct error failure;
+
+	if (set_owner(&inherited, top, m->dir, &failure))
+		strings_add(m->warnings, "%s", failure.message);
+	else if (inherited.mode.given && m->acl &&
+		 fsetxattr(top, ACCESS_ACL, m->acl, m->acl_size, 0))
+		strings_add(m->warnings, "cannot copy the ACL of %s: %s", m->dir, strerror(errno));
+}
+
 /* Under a write cache, these changes must be as durable as the filesystem that they complete. */
 static int change_top(const struct mounting *m, struct error *err)
 {
-	int top = open(m->dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC), result;
-	struct owner inherited;
-	struct error failure;
+	int top = mount_open_top(m->device, m->dir, err), result;
 	struct stat st;
 
-	if (top < 0 || fstat(top, &st)) {
+	if (top < 0)
+		return -1;
+	if (fstat(top, &st)) {
 		result = error_errno(err, "%s", m->dir);
 	} else {
 		/* It stays if mkfs was told to put files there. */
 		if (clutter(m))
 			unlinkat(top, clutter(m), AT_REMOVEDIR);
-		inherited = inheritance(m, &st);
-		if (owner_apply(&inherited, m->dir, &failure))
-			strings_add(m->warnings, "%s", failure.message);
-		result = owner_apply(&m->request->owner, m->dir, err);
+		inherit(m, top, &st);
+		result = set_owner(&m->request->owner, top, m->dir, err);
 		if (!result && has_cache(m->device) && syncfs(top))
 			result = error_errno(err, "cannot sync %s", m->dir);
 	}
-	if (top >= 0)
-		close(top);
+	close(top);
 	return result;
+}
+
+/* The path may lead to another mount by now. A scratch device has no mounts but ours. */
+static void detach(const struct mounting *m)
+{
+	struct blockdev disk;
+
+	if (blockdev_inspect(m->device->path, &disk, NULL))
+		return;
+	for (const struct blockdev_use *use = disk.uses; use < disk.uses + disk.use_count; use++) {
+		bool is_ours = use->kind == BLOCKDEV_MOUNTED &&
+			       (m->device->scratch_fd >= 0 || !strcmp(use->where, m->dir));
+		int top = is_ours ? mount_open_top(m->device, use->where, NULL) : -1;
+
+		if (top >= 0)
+			file_close_after(top, umount2(mount_top_path(top).text, MNT_DETACH));
+	}
+	blockdev_release(&disk);
 }
 
 /* The top directory of a read-only mount must be changed beforehand. */
@@ -197,7 +278,7 @@ static int change_top_ahead(const struct mounting *m, const char *list, struct e
 		return -1;
 	if (!change_top(m, err) && !filesystem_unmount(m->dir, err))
 		return 0;
-	filesystem_detach(m->dir, NULL);
+	detach(m);
 	return -1;
 }
 
@@ -233,6 +314,14 @@ static char *list_options(const struct mounting *m)
 	return list;
 }
 
+static void read_acl(struct mounting *m)
+{
+	if (getxattr(m->dir, ACCESS_ACL, NULL, 0) <= 0)
+		return;
+	m->acl = alloc_zeroed(XATTR_SIZE_MAX, 1);
+	m->acl_size = getxattr(m->dir, ACCESS_ACL, m->acl, XATTR_SIZE_MAX);
+}
+
 static int mount_as(struct mounting *m, struct error *err)
 {
 	bool is_ahead;
@@ -242,6 +331,7 @@ static int mount_as(struct mounting *m, struct error *err)
 	/* The name may be ".", which goes on naming the directory beneath the new mount. */
 	if (!realpath(m->request->dir, m->dir) || stat(m->dir, &m->beneath))
 		return error_errno(err, "cannot mount on %s", m->request->dir);
+	read_acl(m);
 	list = list_options(m);
 	is_ahead = changes_top(m) && filesystem_has_option(list, "ro") &&
 		   control_shows(m->device, "readonly", "0");
@@ -250,9 +340,10 @@ static int mount_as(struct mounting *m, struct error *err)
 			 : filesystem_mount(m->device->path, m->dir, m->type, list, err);
 	free(list);
 	if (!result && complete(m, is_ahead || !changes_top(m), err)) {
-		filesystem_detach(m->dir, NULL);
-		return -1;
+		detach(m);
+		result = -1;
 	}
+	free(m->acl);
 	return result;
 }
 

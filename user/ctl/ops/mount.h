@@ -5,6 +5,7 @@
 
 #include "lib/base/optional.h"
 #include "lib/base/strings.h"
+#include "lib/block/mountpoint.h"
 #include "lib/block/tuning.h"
 #include "lib/mdram/control.h"
 
@@ -53,6 +54,19 @@ int mount_copy(const struct mount_request *request, struct control_device *devic
 int mount_again(const struct mount_request *request, struct control_device *device,
 		struct strings *warnings, struct error *err);
 
+/*
+ * Opens @dir if it is the top of a mount of @device. Whoever owns a directory above it can make the
+ * path lead elsewhere at any time, so changes go through this descriptor.
+ */
+int mount_open_top(const struct control_device *device, const char *dir, struct error *err);
+
+/* For a call that takes no descriptor. */
+struct top_path {
+	char text[32];
+};
+
+struct top_path mount_top_path(int top);
+
 /* Whether the whole of @device is mounted on @dir, or with NULL anywhere. */
 bool mount_exists(const struct control_device *device, const char *dir);
 
@@ -66,6 +80,6 @@ bool mount_discards(const struct control_device *device, const char *list);
 char *mount_filter(const char *type, const char *list);
 
 bool owner_is_given(const struct owner *owner);
-int owner_apply(const struct owner *owner, const char *dir, struct error *err);
+int owner_apply(const struct owner *owner, const struct mountpoint *mount, struct error *err);
 
 #endif

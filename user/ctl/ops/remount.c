@@ -114,7 +114,7 @@ static int apply_changes(const struct remount *plan, struct error *err)
 	}
 	if (plan->grows && resize_filesystem(&plan->device, &plan->mount, err))
 		return -1;
-	return owner_apply(&plan->request->mount.owner, plan->mount.dir, err);
+	return owner_apply(&plan->request->mount.owner, &plan->mount, err);
 }
 
 int remount_device(const struct create_request *request, bool may_keep_size,

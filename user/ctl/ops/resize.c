@@ -143,7 +143,7 @@ static int resize(const struct resize_request *request, const struct control_dev
 		return 0;
 	if (!request->device_only && grow_or_warn(device, &mount, warnings, err))
 		return -1;
-	return owner_apply(&request->owner, mount.dir, err);
+	return owner_apply(&request->owner, &mount, err);
 }
 
 int resize_device(const struct control_device *device, const struct resize_request *request,
