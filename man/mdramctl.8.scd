@@ -621,8 +621,8 @@ namespace; beneath another mount; or on a filesystem that does not support it.
 0 for success, 1 for failure, 2 for wrong usage. 3 if a state of *crashtest* failed, and 4 if
 none did but the test was too weak to count as a pass.
 
-*run* ends as its command did. It gives 125 for its own failure or lost data, 126 if the command
-cannot run, and 127 if that is not found.
+*run* ends as its command did. It gives 125 for its own failure, lost data or a disk that remains,
+126 if the command cannot run, and 127 if that is not found.
 
 # EXAMPLES
 

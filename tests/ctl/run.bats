@@ -247,3 +247,74 @@ type_in() {
 	exits 125 'golden has 64 MiB, and its copy cannot be smaller' mdramctl run --from golden --size 32M -- true
 	has size_bytes $((64 << 20))
 }
+
+@test "--user gets no other tree, if the mount point is replaced meanwhile" {
+	module
+	mkdir at other
+	touch other/file
+	paused_at /sys/fs/ext4/mdram0 1 "${RUN[@]}" --at at --user nobody -- true
+	mv at moved
+	ln -s other at
+	kill -CONT "$paused"
+	eventually ended "$job"
+	is "$(stat -c %u other other/file)" $'0\n0'
+	ends_with 125 "$job"
+	contains "$(<"$said")" 'no longer leads to the disk'
+	nothing_is_left
+}
+
+@test "--user gets the subvolumes of btrfs too" {
+	mounted 300M btrfs
+	btrfs subvolume create mnt/sub
+	touch mnt/sub/file
+	exits 0 nobody mdramctl run --from mnt --user nobody -- stat -c %U sub/file
+	btrfs subvolume snapshot -r mnt/sub mnt/snapshot
+	exits 0 '' mdramctl run --from mnt --user nobody -- touch sub/file
+}
+
+@test "a disk that a loop device holds is checked for lost data, and named if it remains" {
+	local pin='truncate -s 1M mnt/held && losetup -f --show mnt/held >loop'
+
+	module
+	mkdir mnt
+	run "${RUN[@]}" --limit 16M --at mnt -- sh -c 'umount mnt && mount "$MDRAM_DEVICE" mnt &&
+		'"$pin"' && head -c 24M /dev/zero >mnt/file'
+	losetup -d "$(<loop)"
+	contains "$status $output" '125 */dev/mdram0 remains'
+	contains "$output" 'has lost'
+	eventually nothing_is_left
+
+	background "${RUN[@]}" --at mnt -- sh -c "$pin && touch up"
+	eventually test -e up
+	loops+=("$(<loop)")
+	eventually fails '' pgrep -P "$job"
+	kill "$job"
+	ends_with 143 "$job"
+}
+
+@test "no freeze, stall or throttle outlasts a job, even after kill -9" {
+	golden true
+	for options in --size=64M --from=golden; do
+		rm -f up
+		background mdramctl run "$options" -- sh -ec 'fsfreeze --freeze .; mdramctl set . stall=yes
+			touch "$0"; sleep 600' "$PWD/up"
+		eventually test -e up
+		kill -KILL "$job"
+		eventually nothing_is_left mdram0
+	done
+	background "${RUN[@]}" -- sh -ec 'mdramctl set . bandwidth=10K; head -c 20M /dev/zero >file'
+	ends_with 0 "$job"
+	nothing_is_left mdram0
+}
+
+@test "a job's watcher leaves the disks outside to another" {
+	module
+	background "${RUN[@]}" -- sh -ec 'mdramctl create --size 64M; touch "$0"; sleep 600' "$PWD/up"
+	eventually test -e up
+	new 64M --fs ext4
+	kill "$job"
+	ends_with 143 "$job"
+	mkdir mnt
+	mount "$dev" mnt
+	eventually reads "/sys/block/${dev##*/}/steward/stage" present
+}

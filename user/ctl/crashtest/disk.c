@@ -168,6 +168,6 @@ int disk_check_memory(const struct control_device *disk, struct error *err)
 
 void disk_destroy(struct control_device *disk)
 {
-	control_dismiss(disk);
+	control_dismiss(disk, NULL);
 	*disk = DISK_NONE;
 }

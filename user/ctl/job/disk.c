@@ -2,17 +2,24 @@
 #include "ctl/job/disk.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <fts.h>
+#include <linux/fs.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "ctl/fs/table.h"
 #include "ctl/ops/clone.h"
 #include "ctl/ops/create.h"
 #include "ctl/ops/format.h"
 #include "ctl/ops/freeze.h"
 #include "ctl/ops/resize.h"
+#include "lib/base/file.h"
 #include "lib/base/units.h"
+#include "lib/mdram/settings.h"
 
 int job_disk_plan(struct job_disk *disk, struct error *err)
 {
@@ -82,24 +89,31 @@ static int give_file(const FTSENT *file, const struct account *user)
 		return -1;
 	if (file->fts_info == FTS_DP || file->fts_statp->st_uid == user->uid)
 		return 0;
-	return lchown(file->fts_accpath, user->uid, user->gid);
+	/* Nobody can write to a read-only snapshot of btrfs. */
+	return lchown(file->fts_accpath, user->uid, user->gid) &&
+			       !(errno == EROFS && file->fts_level)
+		       ? -1
+		       : 0;
 }
 
 /*
  * An idmapped mount would take no time, but can show only one owner as the user. It could not give
  * the user both root's files and those that the user has already.
+ *
+ * The mount is new and private, so no other is below it. Another st_dev is a subvolume of btrfs.
  */
-static int give_files(const char *dir, const struct account *user, struct error *err)
+static int give_files(int top, const char *dir, const struct account *user, struct error *err)
 {
-	FTS *walk = fts_open((char *[]){ (char *)dir, NULL }, FTS_PHYSICAL | FTS_XDEV, NULL);
+	struct top_path path = mount_top_path(top);
+	FTS *walk = fts_open((char *[]){ path.text, NULL }, FTS_PHYSICAL, NULL);
 	const FTSENT *file = NULL;
 	int result = 0;
 
 	while (walk && (file = fts_read(walk)) && !give_file(file, user))
 		;
 	if (errno)
-		result = error_errno(err, "cannot give %s to %s", file ? file->fts_path : dir,
-				     user->name);
+		result = error_errno(err, "cannot give %s%s to %s", dir,
+				     file ? file->fts_path + strlen(path.text) : "", user->name);
 	if (walk)
 		fts_close(walk);
 	return result;
@@ -143,7 +157,7 @@ int job_disk_mount(struct job_disk *disk, const char *dir, const struct account 
 		.must_mount = true,
 	};
 	char *options = NULL;
-	int failed;
+	int failed, top;
 
 	if (disk->request->mount_options)
 		string_set(&options, "%s", disk->request->mount_options);
@@ -157,20 +171,52 @@ int job_disk_mount(struct job_disk *disk, const char *dir, const struct account 
 	free(options);
 	if (failed || (origin.name && disk->request->size.given && grow_copy(disk, dir, err)))
 		return -1;
-	disk->filesystem = filesystem_at(dir);
-	return user && user->uid ? give_files(dir, user, err) : 0;
+	top = mount_open_top(&disk->device, dir, err);
+	if (top < 0)
+		return -1;
+	disk->filesystem = filesystem_at(mount_top_path(top).text);
+	return file_close_after(top, user && user->uid && give_files(top, dir, user, err));
 }
 
-/* The job may have unmounted it, and what lies beneath is not ours to thaw. */
 void job_disk_unblock(const struct job_disk *disk, const char *dir)
 {
+	struct error ignored;
+
+	for (const struct setting *each = settings_table; each < settings_table + settings_count;
+	     each++) {
+		if (each->is_throttle && !control_shows(&disk->device, each->key, "0"))
+			settings_write(&disk->device, each->key, "off", &ignored);
+	}
+	/* The job may have unmounted it, and what lies beneath is not ours to thaw. */
 	freeze_unblock(&disk->device, filesystem_at(dir) == disk->filesystem ? dir : NULL);
+}
+
+static void sync_mounted(struct fs_mounted *fs, void *unused)
+{
+	(void)unused;
+	fs_sync(fs);
+}
+
+/* A file that is still open, as by a loop device, puts off the unmount and its write-back. */
+static void flush_if_pinned(const struct control_device *device)
+{
+	int fd = open(device->path, O_RDONLY | O_EXCL | O_CLOEXEC);
+
+	if (fd < 0) {
+		fs_for_each_mounted(basename(device->path), sync_mounted, NULL);
+		/* For the filesystems that the table cannot find. */
+		fd = open(device->path, O_RDONLY | O_CLOEXEC);
+		ioctl(fd, BLKFLSBUF, 0);
+	}
+	if (fd >= 0)
+		close(fd);
 }
 
 int job_disk_check(const struct job_disk *disk, struct error *err)
 {
 	uint64_t lost;
 
+	flush_if_pinned(&disk->device);
 	if (control_read_u64(&disk->device, "lost", &lost))
 		return control_read_failed(&disk->device, "whether it has lost data", err);
 	if (!lost)

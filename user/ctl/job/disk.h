@@ -28,10 +28,10 @@ int job_disk_make(struct job_disk *disk, struct strings *warnings, struct error 
 int job_disk_mount(struct job_disk *disk, const char *dir, const struct account *user,
 		   struct strings *warnings, struct error *err);
 
-/* Ends a stall or a freeze that the job has left, which the disk would outlive. */
+/* Ends a stall, a throttle or a freeze that the job has left, which the disk would outlive. */
 void job_disk_unblock(const struct job_disk *disk, const char *dir);
 
-/* Fails if it has lost data. The unmount comes first, since its write-back can be what loses it. */
+/* Fails if it has lost data. The keeper ends first, since write-back can be what loses it. */
 int job_disk_check(const struct job_disk *disk, struct error *err);
 
 #endif

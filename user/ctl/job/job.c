@@ -52,22 +52,28 @@ static int run_keeper(struct job *job, struct error *err)
 	return status ?: job->relay.shared->status;
 }
 
-/* A command's own failure says more than JOB_FAILED would. */
+/* A command's own failure says more than JOB_FAILED would, and so does an earlier one of ours. */
+static int add_failure(int status, const struct error *failure, struct error *err)
+{
+	if (!status)
+		return error_set(err, failure->code, "%s", failure->message);
+	error_print(failure);
+	return status;
+}
+
 static int run_on_disk(struct job *job, struct error *err)
 {
 	struct strings warnings = { 0 };
 	int status = job_disk_make(&job->disk, &warnings, err);
+	struct error failure;
 
 	error_print_warnings(&warnings);
 	if (!status)
 		status = run_keeper(job, err);
-	if (status >= 0 && job_disk_check(&job->disk, err)) {
-		if (status)
-			error_print(err);
-		else
-			status = -1;
-	}
-	control_dismiss(&job->disk.device);
+	if (status >= 0 && job_disk_check(&job->disk, &failure))
+		status = add_failure(status, &failure, err);
+	if (control_dismiss(&job->disk.device, &failure))
+		status = add_failure(status, &failure, err);
 	return status < 0 ? -1 : end_as(status);
 }
 

@@ -139,12 +139,14 @@ int keeper_main(struct job_disk *disk, const struct account *user, const struct 
 	pid_t command;
 
 	if (!prepare(disk, &launch, &err)) {
-		atomic_store(&relay->shared->has_begun, true);
+		relay_begin(relay);
 		failure = spawn(&launch, relay, &command, &err);
 	}
 	if (!failure) {
 		change_name(launch.argv);
 		failure = relay_deliver(relay, command, &err) ? JOB_FAILED : 0;
+		/* First, or they could block the disk again. */
+		kill(-1, SIGKILL);
 		job_disk_unblock(disk, launch.mount_dir);
 	}
 	if (failure)

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -86,6 +87,14 @@ static void take_terminal_back(void)
 	}
 }
 
+/* A signal just after the command's end may be the one that ended it, so the child gets a moment. */
+static bool lingers(void)
+{
+	const sigset_t set = only(SIGCHLD);
+
+	return sigtimedwait(&set, NULL, &(struct timespec){ .tv_nsec = WORKER_ECHO_NS }) < 0;
+}
+
 int relay_report(const struct relay *relay, pid_t child)
 {
 	const sigset_t set = relayed_signals();
@@ -97,14 +106,27 @@ int relay_report(const struct relay *relay, pid_t child)
 
 		if (number < 0 || number == SIGCHLD)
 			continue;
-		if (!atomic_load(&relay->shared->has_begun))
+		if (!atomic_load(&relay->shared->has_begun) ||
+		    (atomic_load(&relay->shared->status) >= 0 && lingers()))
 			act_on(number);
 		else if (write(relay->reports[1], &(unsigned char){ number }, 1) < 0)
 			continue; /* The keeper has thousands to send already. */
 	}
 	if (relay->had_terminal)
 		take_terminal_back();
+	/* These were meant for the command. */
+	while (sigtimedwait(&set, NULL, &(struct timespec){ 0 }) > 0)
+		;
+	sigprocmask(SIG_UNBLOCK, &set, NULL);
 	return status;
+}
+
+/* The pipe hangs up when the parent dies. The signal only wakes a keeper that was stopped. */
+void relay_begin(const struct relay *relay)
+{
+	close(relay->reports[1]);
+	prctl(PR_SET_PDEATHSIG, SIGCONT);
+	atomic_store(&relay->shared->has_begun, true);
 }
 
 void relay_restore(const struct relay *relay)
@@ -154,7 +176,7 @@ int relay_deliver(const struct relay *relay, pid_t command, struct error *err)
 	/* These may have come before there was a command. */
 	while (read(inputs[0].fd, &heard, sizeof(heard)) > 0)
 		;
-	while (!has_ended(relay, command)) {
+	while (!has_ended(relay, command) && !(inputs[1].revents & POLLHUP)) {
 		poll(inputs, ARRAY_SIZE(inputs), -1);
 		while (read(inputs[0].fd, &heard, sizeof(heard)) > 0)
 			heard_at[heard.ssi_signo] = clock_ns();

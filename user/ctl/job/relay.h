@@ -19,7 +19,7 @@ struct relay {
 	int reports[2]; /* a pipe, with a byte for each signal */
 	struct {
 		atomic_bool has_begun; /* until then, a signal acts on the user's process */
-		int status; /* the command's, as from wait(), or -1 */
+		atomic_int status; /* the command's, as from wait(), or -1 */
 	} * shared;
 	/* As the user's process found them. */
 	sigset_t blocked, ignored;
@@ -32,13 +32,19 @@ int relay_open(struct relay *relay, struct error *err);
 /* In each process of mdramctl's, before it forks one that is to outlast the signals. */
 void relay_block(void);
 
-/* In the user's process: reports signals until @child has ended, and returns its status. */
+/*
+ * In the user's process: reports signals until @child has ended, and returns its status. Before the
+ * command and after it, they act on this process.
+ */
 int relay_report(const struct relay *relay, pid_t child);
+
+/* In the keeper, before it starts the command. It then outlives its parent, to clean up. */
+void relay_begin(const struct relay *relay);
 
 /* In the command, before its exec. Safe after vfork(). */
 void relay_restore(const struct relay *relay);
 
-/* In the keeper: sends signals on and reaps orphans, until @command has ended. */
+/* In the keeper: sends signals on and reaps orphans, until @command or the user's process ends. */
 int relay_deliver(const struct relay *relay, pid_t command, struct error *err);
 
 #endif

@@ -205,13 +205,19 @@ void control_release(struct control_device *device)
 }
 
 /* The kernel may release the last files on it a moment after their processes have gone. */
-void control_dismiss(struct control_device *device)
+int control_dismiss(struct control_device *device, struct error *err)
 {
 	control_release(device);
-	for (int tries = 0; device->id && !control_check_present(device, NULL) &&
-			    !control_shows(device, "keep", "1") && tries < GONE_TRIES;
-	     tries++)
+	for (int tries = 0; tries < GONE_TRIES; tries++) {
+		if (!device->id || control_check_present(device, NULL) ||
+		    control_shows(device, "keep", "1"))
+			return 0;
 		usleep(GONE_PAUSE_US);
+	}
+	return error_set(
+		err, EBUSY,
+		"%s remains until its last user lets go; look for a loop device with losetup",
+		device->path);
 }
 
 int control_keep(struct control_device *device, struct error *err)

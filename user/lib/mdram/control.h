@@ -45,8 +45,11 @@ int control_clone(const struct control_device *source, struct mdram_clone *reque
 /* Lets go of a scratch device, which vanishes with its last user. Harmless on any other. */
 void control_release(struct control_device *device);
 
-/* The same, and waits for it to go, unless it is kept. It is not mounted, or has the id 0. */
-void control_dismiss(struct control_device *device);
+/*
+ * The same, and waits for it to go, unless it is kept. It is not mounted, or has the id 0. Fails if
+ * something goes on holding it.
+ */
+int control_dismiss(struct control_device *device, struct error *err);
 
 /* Turns a scratch device into one that stays. */
 int control_keep(struct control_device *device, struct error *err);
