@@ -61,7 +61,7 @@ A remount changes the filesystem's options, and applies *mode*, *uid* and *gid*.
 the device and its ext2, ext3, ext4, XFS or btrfs. A smaller one is refused, and nothing changes. If
 the smaller one only comes from _/etc/fstab_, or is the only size in a remount with *ro*, the helper
 warns, keeps the size, and does the rest.
-*mdramctl set* changes the device's other settings.
+*mdramctl set* changes the device's other settings, and *tune* stays.
 
 A remount repeats the options of the line in _/etc/fstab_, such as *mode*. If you grow a disk that a
 systemd _.mount_ file made, raise *size* there too, or *systemctl reload* is refused as a shrink.
