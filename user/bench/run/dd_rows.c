@@ -18,7 +18,7 @@
 #define DD_SECONDS 0.6
 /* For rows whose samples differ. */
 #define MOST_ROUNDS 15
-#define EXTRA_TIME 0.5 /* of what the planned rounds took */
+#define EXTRA_TIME 1.0 /* of what the planned rounds took */
 
 /* Beside other work, one variant is enough. */
 static bool wants_dd(const struct plan *plan, const struct variant *variant)

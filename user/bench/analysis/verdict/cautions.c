@@ -145,8 +145,9 @@ static void warn_of_noise(struct run *run)
 	else if (noise.scattered)
 		strings_add(
 			&run->derived.cautions,
-			"The speed-ups cannot be trusted: the samples with %u at once vary by %.0f%%. Take more with --repeat.",
-			noise.scattered->concurrency, 100 * noise.scattered->derived.spread);
+			"The speed-ups cannot be trusted: the samples of %u worker%s vary by %.0f%%. Take more with --repeat.",
+			noise.scattered->concurrency, noise.scattered->concurrency == 1 ? "" : "s",
+			100 * noise.scattered->derived.spread);
 }
 
 static void warn_of_cached_direct_io(const struct result *result, struct run *run)
