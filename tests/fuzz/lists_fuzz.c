@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* --concurrency and --vary: no crash, and whatever is accepted is well formed. */
 #include "bench/cli/parse.h"
-#include "bench/plan/variant.h"
+#include "bench/plan/variants.h"
 #include "fuzz.h"
 
 static void check_levels(const char *text)

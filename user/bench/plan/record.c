@@ -23,8 +23,7 @@ static void record_amounts(const struct plan *plan, struct pairs *settings)
 	char *levels = NULL;
 
 	for (size_t i = 0; i < plan->levels.count; i++)
-		string_set(&levels, "%s%s%u", i ? levels : "", i ? "," : "",
-			   plan->levels.values[i]);
+		string_append(&levels, ",", "%u", plan->levels.values[i]);
 	pairs_set(settings, "concurrency", levels);
 	free(levels);
 	pairs_set_number(settings, "repeat", plan->repeat);

@@ -9,8 +9,7 @@
 #include "lib/base/units.h"
 
 /* Adds an item to a line, after a comma if need be. */
-#define ADD(line, format, ...) \
-	string_set(line, "%s%s" format, *(line) ? *(line) : "", *(line) ? ", " : "", __VA_ARGS__)
+#define ADD(line, format, ...) string_append(line, ", ", format, __VA_ARGS__)
 
 char *describe_input(const struct result *result)
 {

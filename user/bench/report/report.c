@@ -56,7 +56,7 @@ static int check_distinct(const struct report_options *options, struct error *er
 static void add_failure(char **failures, const struct error *err)
 {
 	error_print(err);
-	string_set(failures, "%s%s%s", *failures ?: "", *failures ? "; " : "", err->message);
+	string_append(failures, "; ", "%s", err->message);
 }
 
 static void record_failures(struct document document, const char *failures)

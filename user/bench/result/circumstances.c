@@ -26,7 +26,7 @@ static void add_of_runs(struct pairs *circumstances, const char *key, const stru
 		}
 		if (!next)
 			break;
-		string_set(&text, "%s%s%s", text ?: "", text ? "; " : "", next);
+		string_append(&text, "; ", "%s", next);
 		last = next;
 	}
 	pairs_set(circumstances, key, text);

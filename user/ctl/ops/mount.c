@@ -134,7 +134,7 @@ int owner_apply(const struct owner *owner, const struct mountpoint *mount, struc
 static void append(char **list, const char *option)
 {
 	if (option && *option)
-		string_set(list, "%s%s%s", *list, **list ? "," : "", option);
+		string_append(list, ",", "%s", option);
 }
 
 static bool has_cache(const struct control_device *device)
