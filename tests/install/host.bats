@@ -99,7 +99,7 @@ completions() {
 }
 
 @test "completion offers commands, options and values" {
-	[ "$(completions mdramctl r)" = 'resize rollback' ]
+	[ "$(completions mdramctl r)" = 'resize rollback run' ]
 	[ "$(completions mdramctl create --re)" = '--readonly --reserve' ]
 	[ "$(completions mdramctl resize --re)" = '' ]
 	[ "$(completions mdramctl set 0 lo)" = 'locking= lost=' ]
