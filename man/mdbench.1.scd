@@ -111,7 +111,7 @@ after its commas.
 
 *--remedies*
 	Tries other set-ups at the top level, and reports those that are faster, with the commands
-	that apply them. The run takes up to three times as long, unless it is very short. As root,
+	that apply them. The run takes about three times as long, or more if it is very short. As root,
 	some samples change the machine's dirty limits. Not for *dd*, or with *--keep*.
 
 *--verify*
