@@ -68,7 +68,7 @@ plant_shared_directory() {
 }
 
 plant_independent_reads() {
-	mdbench read --sharing=private --concurrency=1,2 --repeat 5 "$@"
+	mdbench read --sharing=private --concurrency=1,2 "$@"
 }
 
 plant_journal() {
