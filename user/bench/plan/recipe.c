@@ -53,15 +53,22 @@ static void use_mdramctl(const struct target *target, const struct variant *vari
 		string_append(line, " ", "--");
 }
 
+/* Whether only mkfs can give @variant its disks, and not another mount of those of @before. */
+static bool needs_mkfs(const struct variant *before, const struct variant *variant)
+{
+	return variant->own_disks != before->own_disks ||
+	       !string_equal(variant->fs.type, before->fs.type) ||
+	       !string_equal(variant->fs.mkfs_options, before->fs.mkfs_options);
+}
+
 static void use_mount(const struct remedy_base *base, const struct variant *variant,
 		      struct recipe *recipe)
 {
-	const struct fs_spec *fs = &variant->fs, *before = &base->variant->fs;
+	const struct fs_spec *fs = &variant->fs;
 	bool in_memory = filesystem_is_memory(fs->type);
 	const char *device = in_memory ? fs->type : "DEV";
 
-	if (!in_memory && (variant->own_disks || !string_equal(fs->type, before->type) ||
-			   !string_equal(fs->mkfs_options, before->mkfs_options)))
+	if (!in_memory && (variant->own_disks || needs_mkfs(base->variant, variant)))
 		add_mkfs(fs, recipe);
 	string_append(&recipe->steps, " && ", "mount");
 	add_argument(&recipe->steps, "-t", in_memory ? fs->type : NULL);
@@ -79,9 +86,7 @@ static void add_filesystem(const struct remedy_base *base, const struct variant 
 {
 	const struct fs_spec *fs = &variant->fs, *before = &base->variant->fs;
 
-	if (variant->own_disks == base->variant->own_disks &&
-	    string_equal(fs->type, before->type) &&
-	    string_equal(fs->mkfs_options, before->mkfs_options) &&
+	if (!needs_mkfs(base->variant, variant) &&
 	    string_equal(fs->mount_options, before->mount_options))
 		return;
 	if (base->plan->workload->without_filesystem)
