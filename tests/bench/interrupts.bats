@@ -55,7 +55,9 @@ interrupt() {
 	mkfifo pipe
 	exec {writer}<>pipe
 	start --dir "$work" --tarball pipe {writer}>&-
-	soon bash -c 'readlink /proc/"$0"/fd/* | grep -q /pipe$ && grep -q mdbench /proc/"$0"/comm' "$pid"
+	# In this order, since the shell that starts it has the pipe open too.
+	soon grep -qx mdbench "/proc/$pid/comm"
+	soon bash -c 'readlink /proc/"$0"/fd/* | grep -q /pipe$' "$pid"
 	interrupt
 	exec {writer}>&-
 }
