@@ -154,6 +154,26 @@ crashtest() {
 	done
 }
 
+@test "kill -9 leaves no disk that a program has frozen or stalled" {
+	module
+	hang='fsfreeze -f . && mdramctl set . stall=yes && : >"$MDRAM_START_DIR/started" && exec sleep 601'
+	# The process alone, and its whole group, as timeout(1) does.
+	for group in '' -; do
+		for phase in command check; do
+			rm -f started
+			if [[ $phase == command ]]; then
+				background setsid mdramctl crashtest --size 32M --check true -- sh -c "$hang"
+			else
+				background setsid mdramctl crashtest --size 32M --check "$hang" -- "${WRITER[@]}"
+			fi
+			eventually test -e started
+			kill -KILL -- "$group$job"
+			ends_with 137 "$job"
+			nothing_is_left
+		done
+	done
+}
+
 @test "the command cannot overwrite its output" {
 	module
 	fails 'not permitted' crashtest --check true -- sh -c 'echo late >/dev/stdout'

@@ -295,12 +295,15 @@ type_in() {
 @test "no freeze, stall or throttle outlasts a job, even after kill -9" {
 	golden true
 	for options in --size=64M --from=golden; do
-		rm -f up
-		background mdramctl run "$options" -- sh -ec 'fsfreeze --freeze .; mdramctl set . stall=yes
-			touch "$0"; sleep 600' "$PWD/up"
-		eventually test -e up
-		kill -KILL "$job"
-		eventually nothing_is_left mdram0
+		# The process alone, and its whole group, as timeout(1) does.
+		for group in '' -; do
+			rm -f up
+			background setsid mdramctl run "$options" -- sh -ec 'fsfreeze --freeze .
+				mdramctl set . stall=yes; touch "$0"; sleep 600' "$PWD/up"
+			eventually test -e up
+			kill -KILL -- "$group$job"
+			eventually nothing_is_left mdram0
+		done
 	done
 	background "${RUN[@]}" -- sh -ec 'mdramctl set . bandwidth=10K; head -c 20M /dev/zero >file'
 	ends_with 0 "$job"
@@ -317,4 +320,13 @@ type_in() {
 	mkdir mnt
 	mount "$dev" mnt
 	eventually reads "/sys/block/${dev##*/}/steward/stage" present
+}
+
+@test "a disk that a job has made is still watched after the job" {
+	module
+	quietly "${RUN[@]}" -- mdramctl create --size 64M --fs ext4
+	is "$output" /dev/mdram1
+	mkdir mnt
+	mount /dev/mdram1 mnt
+	eventually reads /sys/block/mdram1/steward/stage present
 }

@@ -16,6 +16,7 @@
 #include "lib/base/strings.h"
 #include "lib/block/blockdev.h"
 #include "lib/block/filesystem.h"
+#include "lib/block/mountpoint.h"
 #include "lib/block/signature.h"
 
 int disk_sync(const char *dir, struct error *err)
@@ -139,6 +140,20 @@ void disk_unblock(const struct control_device *disk)
 {
 	if (disk->id)
 		freeze_unblock(disk, DISK_DIR);
+}
+
+static void unblock_mounted(void)
+{
+	struct control_device disk;
+	struct mountpoint mount;
+
+	if (!control_find_mount(DISK_DIR, &mount, &disk, NULL))
+		disk_unblock(&disk);
+}
+
+int disk_enter_sandbox(struct error *err)
+{
+	return sandbox_enter(unblock_mounted, err);
 }
 
 void disk_sweep(const struct control_device *disk)

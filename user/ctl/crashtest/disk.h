@@ -39,6 +39,9 @@ int disk_sync(const char *dir, struct error *err);
 /* Ends any stall or freeze that the user's programs have left, in which they could not be killed. */
 void disk_unblock(const struct control_device *disk);
 
+/* sandbox_enter(), such that the mounted disk is unblocked even if the test is killed. */
+int disk_enter_sandbox(struct error *err);
+
 /* Kills the programs that may be using @disk. */
 void disk_sweep(const struct control_device *disk);
 

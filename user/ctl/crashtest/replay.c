@@ -120,7 +120,7 @@ enum verdict crashtest_replay(const struct crashtest_request *request, struct er
 	struct crash_result result = { 0 };
 	uint64_t start_ns = clock_ns();
 
-	if (open_bundle(&replay, err) || sandbox_enter(err) || run_in_sandbox(&replay, err))
+	if (open_bundle(&replay, err) || disk_enter_sandbox(err) || run_in_sandbox(&replay, err))
 		result.error = err;
 	failure.number = replay.facts.state;
 	result.seed = replay.facts.seed;

@@ -229,7 +229,7 @@ enum verdict crashtest_run(const struct crashtest_request *request, struct error
 
 	if ((request->user && account_find(request->user, &user, err)) ||
 	    check_request(request, err) || program_set_environment(test.context.user, err) ||
-	    sandbox_enter(err) || run_in_sandbox(&test, err))
+	    disk_enter_sandbox(err) || run_in_sandbox(&test, err))
 		test.result.error = err;
 	conclude(&test, err);
 	verdict = crash_result_verdict(&test.result);

@@ -15,6 +15,7 @@
 #include "ctl/process/namespace.h"
 #include "ctl/process/start_dir.h"
 #include "ctl/process/worker.h"
+#include "ctl/steward/watcher.h"
 
 struct job {
 	struct job_disk disk;
@@ -40,7 +41,7 @@ static int run_keeper(struct job *job, struct error *err)
 	if (job->is_worker)
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
 	relay_block();
-	keeper = namespace_fork(err);
+	keeper = namespace_fork(NULL, err);
 	if (keeper < 0)
 		return -1;
 	if (!keeper)
@@ -61,6 +62,15 @@ static int add_failure(int status, const struct error *failure, struct error *er
 	return status;
 }
 
+static void watch_new_disks(const struct job *job)
+{
+	struct strings warnings = { 0 };
+
+	namespace_fork_outside();
+	watcher_replace(job->disk.device.id + 1, &warnings);
+	error_print_warnings(&warnings);
+}
+
 static int run_on_disk(struct job *job, struct error *err)
 {
 	struct strings warnings = { 0 };
@@ -68,8 +78,10 @@ static int run_on_disk(struct job *job, struct error *err)
 	struct error failure;
 
 	error_print_warnings(&warnings);
-	if (!status)
+	if (!status) {
 		status = run_keeper(job, err);
+		watch_new_disks(job);
+	}
 	if (status >= 0 && job_disk_check(&job->disk, &failure))
 		status = add_failure(status, &failure, err);
 	if (control_dismiss(&job->disk.device, &failure))

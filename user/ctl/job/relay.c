@@ -110,7 +110,7 @@ int relay_report(const struct relay *relay, pid_t child)
 		    (atomic_load(&relay->shared->status) >= 0 && lingers()))
 			act_on(number);
 		else if (write(relay->reports[1], &(unsigned char){ number }, 1) < 0)
-			continue; /* The keeper has thousands to send already. */
+			continue; /* The sender has thousands to send already. */
 	}
 	if (relay->had_terminal)
 		take_terminal_back();
@@ -151,7 +151,7 @@ static bool has_ended(const struct relay *relay, pid_t command)
 	return false;
 }
 
-/* @heard_at is when the keeper itself last got the signal, or 0. */
+/* @heard_at is when the sender itself last got the signal, or 0. */
 static void deliver(pid_t command, int number, uint64_t *heard_at)
 {
 	const sigset_t set = only(number);
@@ -162,26 +162,42 @@ static void deliver(pid_t command, int number, uint64_t *heard_at)
 		kill(command, number);
 }
 
-int relay_deliver(const struct relay *relay, pid_t command, struct error *err)
+static void send_on(const struct relay *relay, pid_t command, int signals)
 {
-	const sigset_t set = relayed_signals();
-	struct pollfd inputs[] = { { signalfd(-1, &set, SFD_NONBLOCK | SFD_CLOEXEC), POLLIN, 0 },
-				   { relay->reports[0], POLLIN, 0 } };
+	struct pollfd inputs[] = { { signals, POLLIN, 0 }, { relay->reports[0], POLLIN, 0 } };
 	uint64_t heard_at[NSIG] = { 0 };
 	struct signalfd_siginfo heard;
 	unsigned char number;
 
-	if (inputs[0].fd < 0)
-		return error_errno(err, "cannot wait for signals");
-	/* These may have come before there was a command. */
-	while (read(inputs[0].fd, &heard, sizeof(heard)) > 0)
-		;
-	while (!has_ended(relay, command) && !(inputs[1].revents & POLLHUP)) {
+	while (!(inputs[1].revents & POLLHUP)) {
 		poll(inputs, ARRAY_SIZE(inputs), -1);
-		while (read(inputs[0].fd, &heard, sizeof(heard)) > 0)
+		while (read(signals, &heard, sizeof(heard)) > 0)
 			heard_at[heard.ssi_signo] = clock_ns();
 		if (inputs[1].revents && read(inputs[1].fd, &number, 1) > 0)
 			deliver(command, number, &heard_at[number]);
+	}
+}
+
+int relay_deliver(const struct relay *relay, pid_t command, struct error *err)
+{
+	const sigset_t set = relayed_signals();
+	/* Each process reads its own signals from this. */
+	int signals = signalfd(-1, &set, SFD_NONBLOCK | SFD_CLOEXEC);
+	struct pollfd inputs[] = { { signals, POLLIN, 0 }, { relay->reports[0], 0, 0 } };
+	pid_t sender = signals < 0 ? -1 : fork();
+	struct signalfd_siginfo heard;
+
+	if (sender < 0)
+		return error_errno(err, "cannot wait for signals");
+	if (!sender) {
+		send_on(relay, command, signals);
+		_exit(0);
+	}
+	setsid();
+	while (!has_ended(relay, command) && !inputs[1].revents) {
+		poll(inputs, ARRAY_SIZE(inputs), -1);
+		while (read(signals, &heard, sizeof(heard)) > 0)
+			;
 	}
 	return 0;
 }

@@ -3,8 +3,9 @@
  * Makes the user's process stand for a command that runs in a PID namespace.
  *
  * The command stays in the user's process group, so the terminal and the shell's job control reach
- * it directly. The user's process reports each signal that it gets to the keeper, which is process 1.
- * The keeper is in that group too. So it knows which signals the command has had, and sends the rest.
+ * it directly. The user's process reports each signal that it gets to the sender, in the namespace.
+ * The sender is in that group too. So it knows which signals the command has had, and sends the rest.
+ * The keeper, which is process 1, leaves the group, so that it can clean up after a SIGKILL for all.
  */
 #ifndef CTL_JOB_RELAY_H
 #define CTL_JOB_RELAY_H
@@ -44,7 +45,7 @@ void relay_begin(const struct relay *relay);
 /* In the command, before its exec. Safe after vfork(). */
 void relay_restore(const struct relay *relay);
 
-/* In the keeper: sends signals on and reaps orphans, until @command or the user's process ends. */
+/* In the keeper: starts the sender and reaps orphans, until @command or the user's process ends. */
 int relay_deliver(const struct relay *relay, pid_t command, struct error *err);
 
 #endif

@@ -13,6 +13,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "ctl/process/namespace.h"
 #include "lib/base/file.h"
 #include "lib/base/units.h"
 
@@ -30,17 +31,6 @@ static void close_all_but(unsigned int one, unsigned int other)
 	syscall(SYS_close_range, MAX(one, other) + 1, ~0U, 0);
 }
 
-/* A mount ends with the last process of its namespace. That of init outlasts this process anyway. */
-static void leave_mount_namespace(void)
-{
-	int fd = open("/proc/1/ns/mnt", O_RDONLY | O_CLOEXEC);
-
-	if (fd >= 0) {
-		setns(fd, CLONE_NEWNS);
-		close(fd);
-	}
-}
-
 static int detach(const struct birth *birth)
 {
 	sigset_t none;
@@ -51,7 +41,8 @@ static int detach(const struct birth *birth)
 	signal(SIGCHLD, SIG_IGN);
 	prctl(PR_SET_NAME, birth->daemon->name);
 	close_all_but(birth->daemon->lock, birth->answer);
-	leave_mount_namespace();
+	/* A mount ends with the last process of its namespace. init's outlasts this one anyway. */
+	namespace_join_first_mounts();
 	/* It is needed most when memory is short and the CPUs are busy with writers. */
 	file_write("-1000", "/proc/self/oom_score_adj");
 	setpriority(PRIO_PROCESS, 0, PRIO_MIN);

@@ -17,24 +17,47 @@
 #include "lib/base/strings.h"
 #include "lib/mdram/control.h"
 
-pid_t namespace_fork(struct error *err)
+static void enter(const char *path, int type)
 {
-	int lifeline[2];
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+	if (fd >= 0) {
+		setns(fd, type);
+		close(fd);
+	}
+}
+
+void namespace_fork_outside(void)
+{
+	enter("/proc/self/ns/pid", CLONE_NEWPID);
+}
+
+void namespace_join_first_mounts(void)
+{
+	enter("/proc/1/ns/mnt", CLONE_NEWNS);
+}
+
+pid_t namespace_fork(int *lifeline, struct error *err)
+{
+	int ends[2];
 	pid_t child;
 
 	if (unshare(CLONE_NEWPID))
 		return error_errno(err, "cannot make a PID namespace");
-	child = pipe2(lifeline, O_CLOEXEC) ? -1 : fork();
+	child = pipe2(ends, O_CLOEXEC) ? -1 : fork();
 	if (child < 0)
 		return error_errno(err, "cannot start a process");
 	if (!child) {
-		struct pollfd parent = { .fd = lifeline[0] };
+		struct pollfd parent = { .fd = ends[0] };
 
 		/* The pipe hangs up if the parent died before the request was made. */
-		if (close(lifeline[1]) || prctl(PR_SET_PDEATHSIG, SIGKILL) || poll(&parent, 1, 0))
+		if (close(ends[1]) || prctl(PR_SET_PDEATHSIG, SIGKILL) || poll(&parent, 1, 0))
 			_exit(EXIT_FAILURE);
 	}
-	close(lifeline[0]);
+	if (!child && lifeline)
+		*lifeline = ends[0];
+	else
+		close(ends[0]);
 	return child;
 }
 

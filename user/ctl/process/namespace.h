@@ -13,8 +13,17 @@
 
 #define NAMESPACE_DIR "/sys/fs/" MDRAM_MOUNT_POINT_NAME
 
-/* As fork(), but the child is such a process 1, and dies with the caller. That can fork no more. */
-pid_t namespace_fork(struct error *err);
+/* Takes the mounts of /proc/1, if it may. */
+void namespace_join_first_mounts(void);
+
+/*
+ * As fork(), but the child is such a process 1, and dies with the caller. In the child, @lifeline takes
+ * a descriptor that hangs up then, unless it is NULL.
+ */
+pid_t namespace_fork(int *lifeline, struct error *err);
+
+/* Without this, that caller can fork no more. */
+void namespace_fork_outside(void);
 
 /* The rest is for that child. After this call, no mount that it makes shows outside. */
 int namespace_own_mounts(struct error *err);

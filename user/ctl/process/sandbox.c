@@ -2,17 +2,25 @@
 /*
  * There are three processes. The user's own stays outside. The keeper is process 1 of the new
  * namespace: it reaps orphans, and its death kills the rest. The worker does the test.
+ *
+ * The keeper has a session of its own, and outlives the user's process for long enough to clean up.
  */
 #include "ctl/process/sandbox.h"
 
 #include <assert.h>
 #include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/file.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "ctl/process/worker.h"
+#include "lib/base/array.h"
 #include "lib/base/clock.h"
 #include "lib/base/command.h"
 
@@ -20,6 +28,16 @@
 
 static atomic_bool interrupted;
 static bool is_inside;
+/* Inside: a pipe that hangs up when the keeper gives the sandbox up. */
+static int keeper_line = -1;
+
+struct keeper {
+	int signals; /* a signalfd */
+	int caller_line; /* hangs up when the process outside dies */
+	int own_line; /* the other end of the worker's keeper_line */
+	pid_t worker;
+	void (*last_act)(void);
+};
 
 /* Those that ask to stop, and SIGCHLD. nohup's choice stands. */
 static sigset_t awaited_signals(void)
@@ -64,15 +82,47 @@ __attribute__((noreturn)) static void wait_outside(pid_t keeper, const sigset_t 
 	_exit(exit_status_of(status));
 }
 
-__attribute__((noreturn)) static void keep(pid_t worker, const sigset_t *signals)
+/* An inner sandbox holds a shared lock on the outer one's directory, which stays open. */
+static int lock_dir(int operation)
 {
-	for (;;) {
-		int status;
+	int fd = open(NAMESPACE_DIR, O_RDONLY | O_CLOEXEC);
 
-		if (sigwaitinfo(signals, NULL) == SIGTERM)
-			kill(worker, SIGTERM);
+	return fd < 0 ? -1 : flock(fd, operation);
+}
+
+/* Inner sandboxes go first, since their keepers would die with the rest. */
+__attribute__((noreturn)) static void give_up(const struct keeper *keeper, int status)
+{
+	close(keeper->own_line);
+	lock_dir(LOCK_EX);
+	kill(-1, SIGKILL);
+	keeper->last_act();
+	_exit(status);
+}
+
+__attribute__((noreturn)) static void keep(const struct keeper *keeper)
+{
+	struct pollfd inputs[] = { { keeper->signals, POLLIN, 0 },
+				   { keeper->caller_line, 0, 0 },
+				   { keeper_line, 0, 0 } };
+	struct signalfd_siginfo heard;
+	int status;
+
+	setsid();
+	/* In the place of SIGKILL. It only wakes a keeper that was stopped. */
+	prctl(PR_SET_PDEATHSIG, SIGCONT);
+	for (;;) {
+		poll(inputs, ARRAY_SIZE(inputs), -1);
+		if (inputs[1].revents || inputs[2].revents) {
+			kill(keeper->worker, SIGKILL);
+			give_up(keeper, EXIT_FAILURE);
+		}
+		if (read(keeper->signals, &heard, sizeof(heard)) > 0 && heard.ssi_signo == SIGTERM)
+			kill(keeper->worker, SIGTERM);
 		for (pid_t ended; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
-			if (ended == worker)
+			if (ended == keeper->worker && WIFSIGNALED(status))
+				give_up(keeper, exit_status_of(status));
+			if (ended == keeper->worker)
 				_exit(exit_status_of(status));
 		}
 	}
@@ -97,33 +147,40 @@ static void start_working(const sigset_t *signals)
 	is_inside = true;
 }
 
-static int start_keeping(const sigset_t *signals, struct error *err)
+static int start_keeping(struct keeper *keeper, const sigset_t *signals, struct error *err)
 {
-	pid_t worker;
+	int line[2];
 
+	if (is_inside && lock_dir(LOCK_SH))
+		return error_errno(err, "cannot lock " NAMESPACE_DIR);
 	if (namespace_own_mounts(err) || namespace_mount_proc(err) ||
 	    namespace_mount_dir(NULL, err))
 		return -1;
-	worker = fork();
-	if (worker < 0)
+	keeper->signals = signalfd(-1, signals, SFD_NONBLOCK | SFD_CLOEXEC);
+	keeper->worker = keeper->signals < 0 || pipe2(line, O_CLOEXEC) ? -1 : fork();
+	if (keeper->worker < 0)
 		return error_errno(err, "cannot start a process");
-	if (worker)
-		keep(worker, signals);
+	keeper->own_line = line[1];
+	if (keeper->worker)
+		keep(keeper);
+	close(keeper->own_line);
+	keeper_line = line[0];
 	start_working(signals);
 	return 0;
 }
 
-int sandbox_enter(struct error *err)
+int sandbox_enter(void (*last_act)(void), struct error *err)
 {
+	struct keeper keeper = { .last_act = last_act };
 	sigset_t signals = awaited_signals();
-	pid_t keeper;
+	pid_t child;
 
 	signal(SIGCHLD, SIG_DFL);
 	sigprocmask(SIG_BLOCK, &signals, NULL);
-	keeper = namespace_fork(err);
-	if (keeper > 0)
-		wait_outside(keeper, &signals);
-	return keeper ?: start_keeping(&signals, err);
+	child = namespace_fork(&keeper.caller_line, err);
+	if (child > 0)
+		wait_outside(child, &signals);
+	return child ?: start_keeping(&keeper, &signals, err);
 }
 
 int sandbox_check(struct error *err)

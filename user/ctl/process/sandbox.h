@@ -14,8 +14,10 @@
  * Returns in a new process, inside. The caller's own waits for that, and ends as it does. A first
  * Ctrl-C, SIGTERM or SIGHUP makes sandbox_check() fail, and a later one ends everything at once.
  * NAMESPACE_DIR is a new tmpfs there. A child of that process can enter a sandbox of its own.
+ *
+ * If either process is killed, a third kills the rest and calls @last_act, while the mounts remain.
  */
-int sandbox_enter(struct error *err);
+int sandbox_enter(void (*last_act)(void), struct error *err);
 
 /* Fails with EINTR once the user has asked to stop. */
 int sandbox_check(struct error *err);

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -85,12 +86,12 @@ static bool is_confined(void)
 }
 
 /* A watcher that is running will not stay for a device older than its first, as the module's are. */
-static void choose_lock(struct watcher *watcher, const struct control_device *device)
+static void choose_lock(struct watcher *watcher, const struct control_device *device, bool alone)
 {
 	uint64_t initial;
 
 	watcher->names = "mdram*";
-	if (is_confined()) {
+	if (alone) {
 		watcher->names = basename(device->path);
 		snprintf(watcher->dir, sizeof(watcher->dir), CONTROL_SYSFS_DIR "/..",
 			 device->number);
@@ -102,7 +103,7 @@ static void choose_lock(struct watcher *watcher, const struct control_device *de
 	}
 }
 
-void watcher_start(const struct control_device *device, struct strings *warnings)
+static void start(const struct control_device *device, bool alone, struct strings *warnings)
 {
 	struct watcher watcher = { .first_id = device->id, .reason = *device };
 	struct daemon daemon = { .name = "mdram-watcher", .run = run, .context = &watcher };
@@ -110,7 +111,7 @@ void watcher_start(const struct control_device *device, struct strings *warnings
 
 	if (!is_watched(device))
 		return;
-	choose_lock(&watcher, device);
+	choose_lock(&watcher, device, alone);
 	daemon.lock = watcher.lock = open(watcher.dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	if (watcher.lock < 0)
 		return;
@@ -119,4 +120,21 @@ void watcher_start(const struct control_device *device, struct strings *warnings
 			    "%s: a filesystem that you mount on it will not follow the memory: %s",
 			    device->path, err.message);
 	close(watcher.lock);
+}
+
+void watcher_start(const struct control_device *device, struct strings *warnings)
+{
+	start(device, is_confined(), warnings);
+}
+
+void watcher_replace(uint64_t first_id, struct strings *warnings)
+{
+	size_t count;
+	struct control_device *devices = control_list(&count);
+
+	for (size_t i = 0; i < count; i++) {
+		if (devices[i].id >= first_id)
+			start(&devices[i], true, warnings);
+	}
+	free(devices);
 }

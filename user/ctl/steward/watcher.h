@@ -15,4 +15,7 @@
 /* Starts the watcher if @device needs it and it is not running. Warns after a failure. */
 void watcher_start(const struct control_device *device, struct strings *warnings);
 
+/* After a job: starts one for each device from @first_id on, since the job may have made it. */
+void watcher_replace(uint64_t first_id, struct strings *warnings);
+
 #endif

@@ -90,7 +90,7 @@ __attribute__((noreturn)) static void work(const struct jobs *jobs)
 	/* The parent keeps the time, as it may move the deadline. */
 	context.deadline_ns = 0;
 	context.is_cancelled = &jobs->shared->is_cancelled;
-	result = sandbox_enter(&err) || (context.request->jobs.value > 1 && isolate(&err));
+	result = disk_enter_sandbox(&err) || (context.request->jobs.value > 1 && isolate(&err));
 	while (!result &&
 	       (message.index = atomic_fetch_add(&jobs->shared->next, 1)) < jobs->plan->count) {
 		result = try_state(&checker, jobs->plan, message.index, &message.finding, &err);
