@@ -251,7 +251,7 @@ Runs _COMMAND_ in a new ext4 disk, with mounts and process IDs of its own. When 
 *mdramctl* is killed, the disk and all the job's processes go. Signals are passed on. A program such as
 *./build.sh* is taken from the current directory, *$MDRAM_START_DIR*, if it is there. *$MDRAM_DEVICE* is
 the disk. *--size*, *--limit*, *--fs*, *--mkfs-options*, *--mount-options* and *--tune* are as for
-*create*.
+*create*. A frozen or stalled disk remains if its job is killed with an enclosing job or test.
 
 *--from* _DEV_|_IMAGE_
 	Use a clone, or a copy of a raw image. *--size* makes it larger.

@@ -50,6 +50,6 @@ no_devices() {
 nothing_is_left() {
 	eventually no_devices
 	eventually reads "$PARAMETERS/memory_used" 0
-	fails '' pgrep -f 'sleep 60[1]|mdramctl crashtes[t]'
+	eventually fails '' pgrep -f 'sleep 60[1]|mdramctl crashtes[t]'
 	[[ $(</proc/self/mounts) != */sys/fs/mdram* ]]
 }

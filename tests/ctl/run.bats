@@ -310,6 +310,27 @@ type_in() {
 	nothing_is_left mdram0
 }
 
+@test "a freeze that is still waiting for a writer does not outlast a job" {
+	module
+	exits 0 '' "${RUN[@]}" -- sh -ec 'mdramctl set . stall=yes
+		dd if=/dev/zero of=file bs=4k count=1 oflag=direct status=none &
+		until grep -q "^State:.D" /proc/$!/status; do sleep 0.1; done
+		fsfreeze --freeze . &
+		until grep -q "^State:.D" /proc/$!/status; do sleep 0.1; done'
+	nothing_is_left
+}
+
+@test "signals still reach a job that has killed all the processes that it can" {
+	module
+	background "${RUN[@]}" -- sh -c 'until [ "$(pgrep -cx mdram-job)" = 2 ]; do sleep 0.1; done
+		kill -KILL -1; touch "$0"; exec sleep 600' "$PWD/up"
+	eventually test -e up
+	kill "$job"
+	eventually ended "$job"
+	ends_with 143 "$job"
+	nothing_is_left
+}
+
 @test "a job's watcher leaves the disks outside to another" {
 	module
 	background "${RUN[@]}" -- sh -ec 'mdramctl create --size 64M; touch "$0"; sleep 600' "$PWD/up"

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -12,12 +13,15 @@
 #include "ctl/ops/clone.h"
 #include "ctl/ops/create.h"
 #include "ctl/ops/freeze.h"
+#include "lib/base/alloc.h"
 #include "lib/base/file.h"
 #include "lib/base/strings.h"
 #include "lib/block/blockdev.h"
 #include "lib/block/filesystem.h"
-#include "lib/block/mountpoint.h"
 #include "lib/block/signature.h"
+
+/* In memory that is shared with the sandbox's keeper. */
+static struct control_device *last_mounted;
 
 int disk_sync(const char *dir, struct error *err)
 {
@@ -133,6 +137,7 @@ int disk_mount(const struct control_device *disk, const struct disk_mounting *mo
 {
 	if ((mkdir(DISK_DIR, 0755) && errno != EEXIST) || setenv("MDRAM_DEVICE", disk->path, true))
 		return error_errno(err, "cannot prepare " DISK_DIR);
+	*last_mounted = *disk;
 	return filesystem_mount(disk->path, DISK_DIR, mounting->type, mounting->options, err);
 }
 
@@ -142,18 +147,16 @@ void disk_unblock(const struct control_device *disk)
 		freeze_unblock(disk, DISK_DIR);
 }
 
-static void unblock_mounted(void)
+static void unblock(const void *disk)
 {
-	struct control_device disk;
-	struct mountpoint mount;
-
-	if (!control_find_mount(DISK_DIR, &mount, &disk, NULL))
-		disk_unblock(&disk);
+	disk_unblock(disk);
 }
 
 int disk_enter_sandbox(struct error *err)
 {
-	return sandbox_enter(unblock_mounted, err);
+	last_mounted = alloc_check_mapping(mmap(NULL, sizeof(*last_mounted), PROT_READ | PROT_WRITE,
+						MAP_SHARED | MAP_ANONYMOUS, -1, 0));
+	return sandbox_enter(unblock, last_mounted, err);
 }
 
 void disk_sweep(const struct control_device *disk)

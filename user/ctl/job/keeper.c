@@ -21,6 +21,7 @@
 struct launch {
 	char **argv;
 	const struct account *user;
+	const struct job_disk *disk;
 	char *mount_dir;
 	char *program;
 	const char *work_dir; /* NULL to stay */
@@ -131,9 +132,16 @@ static void change_name(char **command)
 	prctl(PR_SET_NAME, KEEPER_NAME);
 }
 
+static void unblock(const void *context)
+{
+	const struct launch *launch = context;
+
+	job_disk_unblock(launch->disk, launch->mount_dir);
+}
+
 int keeper_main(struct job_disk *disk, const struct account *user, const struct relay *relay)
 {
-	struct launch launch = { disk->request->command, .user = user };
+	struct launch launch = { disk->request->command, .user = user, .disk = disk };
 	int failure = JOB_FAILED;
 	struct error err;
 	pid_t command;
@@ -145,9 +153,7 @@ int keeper_main(struct job_disk *disk, const struct account *user, const struct 
 	if (!failure) {
 		change_name(launch.argv);
 		failure = relay_deliver(relay, command, &err) ? JOB_FAILED : 0;
-		/* First, or they could block the disk again. */
-		kill(-1, SIGKILL);
-		job_disk_unblock(disk, launch.mount_dir);
+		namespace_clear(unblock, &launch);
 	}
 	if (failure)
 		error_print(&err);

@@ -138,20 +138,14 @@ void relay_restore(const struct relay *relay)
 	sigprocmask(SIG_SETMASK, &relay->blocked, NULL);
 }
 
-static bool has_ended(const struct relay *relay, pid_t command)
-{
-	int status;
+/* What the keeper and the sender each know. */
+struct service {
+	pid_t command;
+	pid_t sender; /* 0 if this process does the sending */
+	int signals; /* a signalfd, from which each process reads its own */
+	uint64_t heard_at[NSIG]; /* when this process last got each, or 0 */
+};
 
-	for (pid_t ended; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
-		if (ended == command) {
-			relay->shared->status = status;
-			return true;
-		}
-	}
-	return false;
-}
-
-/* @heard_at is when the sender itself last got the signal, or 0. */
 static void deliver(pid_t command, int number, uint64_t *heard_at)
 {
 	const sigset_t set = only(number);
@@ -162,42 +156,54 @@ static void deliver(pid_t command, int number, uint64_t *heard_at)
 		kill(command, number);
 }
 
-static void send_on(const struct relay *relay, pid_t command, int signals)
+/* Waits until something happens. Returns false once the user's process is gone. */
+static bool serve(const struct relay *relay, struct service *service)
 {
-	struct pollfd inputs[] = { { signals, POLLIN, 0 }, { relay->reports[0], POLLIN, 0 } };
-	uint64_t heard_at[NSIG] = { 0 };
+	struct pollfd inputs[] = { { service->signals, POLLIN, 0 },
+				   { relay->reports[0], service->sender ? 0 : POLLIN, 0 } };
 	struct signalfd_siginfo heard;
 	unsigned char number;
 
-	while (!(inputs[1].revents & POLLHUP)) {
-		poll(inputs, ARRAY_SIZE(inputs), -1);
-		while (read(signals, &heard, sizeof(heard)) > 0)
-			heard_at[heard.ssi_signo] = clock_ns();
-		if (inputs[1].revents && read(inputs[1].fd, &number, 1) > 0)
-			deliver(command, number, &heard_at[number]);
+	poll(inputs, ARRAY_SIZE(inputs), -1);
+	while (read(service->signals, &heard, sizeof(heard)) > 0)
+		service->heard_at[heard.ssi_signo] = clock_ns();
+	if (inputs[1].revents && read(inputs[1].fd, &number, 1) > 0)
+		deliver(service->command, number, &service->heard_at[number]);
+	return !(inputs[1].revents & POLLHUP);
+}
+
+static bool has_ended(const struct relay *relay, struct service *service)
+{
+	int status;
+
+	for (pid_t ended; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
+		/* The job can kill it. The keeper then sends every signal on. */
+		if (ended == service->sender)
+			service->sender = 0;
+		if (ended == service->command) {
+			relay->shared->status = status;
+			return true;
+		}
 	}
+	return false;
 }
 
 int relay_deliver(const struct relay *relay, pid_t command, struct error *err)
 {
 	const sigset_t set = relayed_signals();
-	/* Each process reads its own signals from this. */
-	int signals = signalfd(-1, &set, SFD_NONBLOCK | SFD_CLOEXEC);
-	struct pollfd inputs[] = { { signals, POLLIN, 0 }, { relay->reports[0], 0, 0 } };
-	pid_t sender = signals < 0 ? -1 : fork();
-	struct signalfd_siginfo heard;
+	struct service service = { command,
+				   .signals = signalfd(-1, &set, SFD_NONBLOCK | SFD_CLOEXEC) };
 
-	if (sender < 0)
+	service.sender = service.signals < 0 ? -1 : fork();
+	if (service.sender < 0)
 		return error_errno(err, "cannot wait for signals");
-	if (!sender) {
-		send_on(relay, command, signals);
+	if (!service.sender) {
+		while (serve(relay, &service))
+			;
 		_exit(0);
 	}
 	setsid();
-	while (!has_ended(relay, command) && !inputs[1].revents) {
-		poll(inputs, ARRAY_SIZE(inputs), -1);
-		while (read(signals, &heard, sizeof(heard)) > 0)
-			;
-	}
+	while (!has_ended(relay, &service) && serve(relay, &service))
+		;
 	return 0;
 }

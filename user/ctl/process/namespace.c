@@ -11,11 +11,16 @@
 #include <sys/mount.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
+#include "lib/base/clock.h"
 #include "lib/base/file.h"
 #include "lib/base/strings.h"
 #include "lib/mdram/control.h"
+
+/* How long killed processes may take before they count as waiting for the disk. */
+#define PATIENCE_NS (20 * NS_PER_MS)
 
 static void enter(const char *path, int type)
 {
@@ -106,4 +111,28 @@ int namespace_mount_dir(char **job_dir, struct error *err)
 		result = error_errno(err, "cannot mount on " NAMESPACE_DIR);
 	free(next);
 	return result;
+}
+
+static bool has_children(void)
+{
+	pid_t ended;
+
+	while ((ended = waitpid(-1, NULL, WNOHANG)) > 0)
+		;
+	return !ended;
+}
+
+/* A process that is killed still completes its call, which may be the one that blocks the disk. */
+void namespace_clear(void (*unblock)(const void *context), const void *context)
+{
+	sigset_t child;
+
+	sigemptyset(&child);
+	sigaddset(&child, SIGCHLD);
+	kill(-1, SIGKILL);
+	while (has_children()) {
+		if (sigtimedwait(&child, NULL, &(struct timespec){ .tv_nsec = PATIENCE_NS }) < 0)
+			unblock(context);
+	}
+	unblock(context);
 }

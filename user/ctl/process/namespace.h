@@ -37,4 +37,10 @@ int namespace_mount_proc(struct error *err);
  */
 int namespace_mount_dir(char **job_dir, struct error *err);
 
+/*
+ * Kills the other processes, and waits for them. Calls @unblock whenever they seem stuck, and at
+ * the end. SIGCHLD must be blocked.
+ */
+void namespace_clear(void (*unblock)(const void *context), const void *context);
+
 #endif

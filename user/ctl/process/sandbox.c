@@ -36,7 +36,8 @@ struct keeper {
 	int caller_line; /* hangs up when the process outside dies */
 	int own_line; /* the other end of the worker's keeper_line */
 	pid_t worker;
-	void (*last_act)(void);
+	void (*unblock)(const void *context);
+	const void *context;
 };
 
 /* Those that ask to stop, and SIGCHLD. nohup's choice stands. */
@@ -94,9 +95,9 @@ static int lock_dir(int operation)
 __attribute__((noreturn)) static void give_up(const struct keeper *keeper, int status)
 {
 	close(keeper->own_line);
+	kill(-1, SIGCONT);
 	lock_dir(LOCK_EX);
-	kill(-1, SIGKILL);
-	keeper->last_act();
+	namespace_clear(keeper->unblock, keeper->context);
 	_exit(status);
 }
 
@@ -169,9 +170,9 @@ static int start_keeping(struct keeper *keeper, const sigset_t *signals, struct 
 	return 0;
 }
 
-int sandbox_enter(void (*last_act)(void), struct error *err)
+int sandbox_enter(void (*unblock)(const void *context), const void *context, struct error *err)
 {
-	struct keeper keeper = { .last_act = last_act };
+	struct keeper keeper = { .unblock = unblock, .context = context };
 	sigset_t signals = awaited_signals();
 	pid_t child;
 

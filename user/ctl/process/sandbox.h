@@ -15,9 +15,9 @@
  * Ctrl-C, SIGTERM or SIGHUP makes sandbox_check() fail, and a later one ends everything at once.
  * NAMESPACE_DIR is a new tmpfs there. A child of that process can enter a sandbox of its own.
  *
- * If either process is killed, a third kills the rest and calls @last_act, while the mounts remain.
+ * If either process is killed, a third calls namespace_clear() with @unblock and @context.
  */
-int sandbox_enter(void (*last_act)(void), struct error *err);
+int sandbox_enter(void (*unblock)(const void *context), const void *context, struct error *err);
 
 /* Fails with EINTR once the user has asked to stop. */
 int sandbox_check(struct error *err);
