@@ -142,7 +142,8 @@ after its commas.
 	refused while a loop device uses it. Nothing is created under _/dev_, except in _/dev/shm_.
 
 *--device-size* _SIZE_
-	The size of the scratch device. By default it suits the work and the filesystem.
+	The size of the scratch device. By default it suits the work and the filesystem. For *exec* it
+	also bounds the memory, so btrfs may wait in *reserve_bytes* unless you raise it.
 
 *--fs* _TYPE_,...
 	The filesystem to make on a device. The default is ext4. This and the next two do not apply

@@ -35,3 +35,12 @@ CHECKS=$BATS_TEST_DIRNAME/../speed/verdict
 	grep -E '^ +[0-9.]+  wait for write-back \(flush-[0-9:]+, [0-9]+% busy in ext4_writepages\)$' text
 	grep -E '^No number of CPUs would give them more than [0-9.]+ while write-back is one thread' text
 }
+
+@test "workers with a flusher each are not said to share one" {
+	for key in cgroups disks; do
+		jq --arg key "$key" '.runs[0].variant = { ($key): "each" }' "$TRACED" >each.json
+		verdict=$(mdbench report each.json --json | jq -c '.runs[0].verdict')
+		contains "$verdict" "each worker's own kernel thread"
+		[[ $verdict != *one\ @(kernel thread|thread)* ]]
+	done
+}

@@ -129,7 +129,7 @@ const char *table_limit_name(enum bottleneck bottleneck)
 	static const char *const names[NR_BOTTLENECKS] = {
 		[BOTTLENECK_INCONCLUSIVE] = "unclear", [BOTTLENECK_NONE] = "none",
 		[BOTTLENECK_DEVICE] = "device",	       [BOTTLENECK_CPU] = "CPUs",
-		[BOTTLENECK_LOCKS] = "locks",	       [BOTTLENECK_SERIAL] = "one thread",
+		[BOTTLENECK_LOCKS] = "locks",	       [BOTTLENECK_SERIAL] = "kernel thread",
 	};
 
 	return names[bottleneck];

@@ -13,6 +13,17 @@
 #define FLUSH_MATTERS 1.25 /* the speed-up without it, over that with it */
 #define LEAST_REST 0.02 /* of the whole; rounding loses as much */
 
+/* Each disk has a flusher and a journal of its own, and each cgroup a flusher. */
+static bool has_thread_each(const struct verdict_basis *basis, enum time_kind kind)
+{
+	const struct pairs *variant = &basis->run->variant;
+
+	if (kind == TIME_WRITEBACK && string_equal(pairs_get(variant, "cgroups"), "each"))
+		return true;
+	return (kind == TIME_WRITEBACK || kind == TIME_JOURNAL) &&
+	       string_equal(pairs_get(variant, "disks"), "each");
+}
+
 static const char *limit_name(const struct verdict_basis *basis, enum bottleneck bottleneck)
 {
 	static const char *const names[NR_BOTTLENECKS] = {
@@ -30,6 +41,9 @@ static const char *limit_name(const struct verdict_basis *basis, enum bottleneck
 	if (bottleneck == BOTTLENECK_CPU &&
 	    string_equal(basis_site(basis, bottleneck), SITE_FOREIGN))
 		return "other programs on the CPUs";
+	if (bottleneck == BOTTLENECK_SERIAL &&
+	    has_thread_each(basis, basis->ranking.main_kind[bottleneck]))
+		return "each worker's own kernel thread";
 	return names[bottleneck] ?: others[basis->ranking.main_kind[bottleneck]] ?: "unexplained time";
 }
 
@@ -249,7 +263,8 @@ static void describe_ceiling(const struct verdict_basis *basis, struct verdict *
 
 	verdict->ceiling = basis->ceiling.concurrency;
 	verdict->states_ceiling = basis->has_low_ceiling && causes[basis->ceiling.cause] &&
-				  basis->reason != REASON_TOO_SHORT;
+				  basis->reason != REASON_TOO_SHORT &&
+				  !has_thread_each(basis, basis->ceiling.cause);
 	if (verdict->states_ceiling)
 		strings_add(&verdict->remarks,
 			    "No number of CPUs would give them more than %.1f%s.",

@@ -53,7 +53,7 @@ static const struct {
 	  "btrfs_commit_transaction",
 	  WAITS(JOURNAL) },
 	{ "wb_wait_for_completion|*inode_wait_for_writeback|inode_sleep_on_writeback|"
-	  "btrfs_wait_ordered_*|wait_reserve_ticket",
+	  "btrfs_wait_ordered_*|wait_reserve_ticket|btrfs_balance_delayed_items",
 	  WAITS(WRITEBACK) },
 
 	/* Space that is promised to dirty data comes free only when that is written. */
