@@ -2,14 +2,13 @@
 #include "bench/system/own_cgroups.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "bench/system/cgroup.h"
+#include "bench/system/random.h"
 #include "lib/base/array.h"
 #include "lib/base/file.h"
 #include "lib/base/strings.h"
@@ -39,7 +38,6 @@ int own_cgroups_choose(char top[PATH_MAX], struct error *err)
 	struct cgroup group;
 	char controllers[256];
 	const char *limit;
-	uint64_t serial;
 
 	if (!cgroup_find(NULL, &group))
 		return error_set(err, ENOTSUP, "this machine has no cgroups of version 2");
@@ -51,11 +49,8 @@ int own_cgroups_choose(char top[PATH_MAX], struct error *err)
 	if (!strstr(controllers, "memory"))
 		return error_set(err, ENOTSUP, "%s gives new cgroups no memory controller",
 				 group.path);
-	if (access(group.path, W_OK) || getrandom(&serial, sizeof(serial), GRND_INSECURE) < 0)
+	if (access(group.path, W_OK) || random_path(top, group.path, NAME_ROOM))
 		return error_errno(err, "cannot make cgroups in %s", group.path);
-	if (snprintf(top, PATH_MAX, "%s/mdbench.%010" PRIx64, group.path, serial >> 24) >=
-	    PATH_MAX - NAME_ROOM)
-		return error_set(err, ENAMETOOLONG, "the path of this cgroup is too long");
 	return 0;
 }
 

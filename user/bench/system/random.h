@@ -4,6 +4,7 @@
 #define BENCH_SYSTEM_RANDOM_H
 
 #include <endian.h>
+#include <limits.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -51,5 +52,11 @@ static inline void random_skip(uint64_t *state, uint64_t count)
 
 /* random_fill(), for a buffer of any size: it fails once a stop is requested. */
 int random_fill_large(uint64_t seed, char *buffer, uint64_t size, struct error *err);
+
+/*
+ * Makes up the path of a new directory in @parent, which no seed repeats. Returns 0, or -1 with errno
+ * set, as when that would leave fewer than @room bytes for the names within it.
+ */
+int random_path(char path[PATH_MAX], const char *parent, int room);
 
 #endif

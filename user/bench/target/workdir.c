@@ -3,17 +3,16 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mount.h>
-#include <sys/random.h>
 #include <sys/statfs.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#include "bench/system/random.h"
 #include "bench/system/undo.h"
 #include "bench/target/backing.h"
 #include "bench/target/hurry.h"
@@ -35,13 +34,11 @@ const char *workdir_default_parent(void)
 int workdir_make(struct target *target, const char *parent, bool mount_point, struct error *err)
 {
 	char absolute[PATH_MAX];
-	uint64_t serial;
 
-	if (!realpath(parent, absolute) || getrandom(&serial, sizeof(serial), GRND_INSECURE) < 0)
+	if (!realpath(parent, absolute))
 		return error_errno(err, "%s", parent);
-	if (snprintf(target->dir, sizeof(target->dir), "%s/mdbench.%010" PRIx64,
-		     absolute[1] ? absolute : "", serial >> 24) >= PATH_MAX - PATH_ROOM)
-		return error_set(err, ENAMETOOLONG, "%.60s...: the path is too long", parent);
+	if (random_path(target->dir, absolute, PATH_ROOM))
+		return error_errno(err, "cannot name a directory in %.60s...", parent);
 	target->undo =
 		undo_add(mount_point ? UNDO_MOUNT_POINT : UNDO_REMOVE_TREE, target->dir, NULL, err);
 	if (target->undo < 0)
