@@ -9,6 +9,7 @@
 #include <linux/bvec.h>
 #include <linux/cacheflush.h>
 #include <linux/mm.h>
+#include <linux/sizes.h>
 #include <linux/string.h>
 
 #include "store/copy/choice.h"
@@ -92,6 +93,10 @@ static __always_inline struct mdram_cursor mdram_cursor_get(struct mdram_cursor 
 		size_t run = len;
 		const void *from = mdram_cursor_take(&cursor, &run);
 
+		/* Write-back's pages are cold and scattered, and no CPU foresees the next. */
+		if (len > run && mdram_routine_streams(routine))
+			mdram_copy_prefetch(mdram_cursor_address(&cursor),
+					    min_t(size_t, len - run, SZ_4K));
 		mdram_copy(routine, to, from, run);
 		to += run;
 		len -= run;
