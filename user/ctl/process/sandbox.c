@@ -25,6 +25,7 @@
 #include "lib/base/command.h"
 
 #define SWEEP_PAUSE_US 1000
+#define LOCK_PATH NAMESPACE_DIR "/.lock"
 
 static atomic_bool interrupted;
 static bool is_inside;
@@ -83,10 +84,10 @@ __attribute__((noreturn)) static void wait_outside(pid_t keeper, const sigset_t 
 	_exit(exit_status_of(status));
 }
 
-/* An inner sandbox holds a shared lock on the outer one's directory, which stays open. */
-static int lock_dir(int operation)
+/* An inner sandbox holds the outer one's lock, shared. The file stays open. */
+static int take_lock(int operation)
 {
-	int fd = open(NAMESPACE_DIR, O_RDONLY | O_CLOEXEC);
+	int fd = open(LOCK_PATH, O_RDONLY | O_CREAT | O_CLOEXEC, 0600);
 
 	return fd < 0 ? -1 : flock(fd, operation);
 }
@@ -96,7 +97,7 @@ __attribute__((noreturn)) static void give_up(const struct keeper *keeper, int s
 {
 	close(keeper->own_line);
 	kill(-1, SIGCONT);
-	lock_dir(LOCK_EX);
+	take_lock(LOCK_EX);
 	namespace_clear(keeper->unblock, keeper->context);
 	_exit(status);
 }
@@ -152,8 +153,8 @@ static int start_keeping(struct keeper *keeper, const sigset_t *signals, struct 
 {
 	int line[2];
 
-	if (is_inside && lock_dir(LOCK_SH))
-		return error_errno(err, "cannot lock " NAMESPACE_DIR);
+	if (is_inside && take_lock(LOCK_SH))
+		return error_errno(err, "cannot lock " LOCK_PATH);
 	if (namespace_own_mounts(err) || namespace_mount_proc(err) ||
 	    namespace_mount_dir(NULL, err))
 		return -1;
