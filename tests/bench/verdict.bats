@@ -129,7 +129,7 @@ traced_share() {
 	chmod 777 "$mnt"
 	own="[\"flush-$(<"/sys/block/${dev#/dev/}/dev")\", \"jbd2/${dev#/dev/}-8\", \"${dev#/dev/}\"]"
 	new_loop 64M
-	start raw --device "$dev" --force --buffered --pattern randwrite --size 8M --concurrency 1 --repeat 1000 --duration 0.02
+	start raw --device "$dev" --force --buffered --pattern randwrite --size 8M --concurrency 1 --repeat 10000 --duration 0.02
 	mkdir results
 	cd results
 	for user in root nobody; do

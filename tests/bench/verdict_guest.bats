@@ -62,7 +62,7 @@ confined() {
 @test "a throttle that is reached is the limit, and is saved with the sample" {
 	new 16M
 	mdbench raw --device "$dev" --quick --pattern read --size 1M --block-size 64k --concurrency 1 \
-		--repeat 1 --duration 1 --vary mdram.bandwidth=2M --output result.json
+		--repeat 3 --duration 1 --vary mdram.bandwidth=2M --output result.json
 	jq -e '.runs[0] | .levels[0].samples[0].limits.bytes == 2097152 and .verdict.bottleneck == "device" and
 		any(.verdict.evidence[]; test("its throttle"))' result.json
 }

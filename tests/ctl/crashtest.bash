@@ -11,6 +11,10 @@ CAREFUL=(sh -c 'for n in 1 2; do echo $n >>log; sync log .; echo $n; done')
 CARELESS=(sh -c 'echo 1 >>log; echo 1')
 KEPT='while read -r n; do grep -qsx "$n" log || { echo "$n is lost"; exit 1; }; done <"$MDRAM_OUTPUT"'
 
+# A time limit within which at least one state is checked.
+ROOM_FOR_A_CHECK=15s
+[[ ! ${MDRAM_EMULATED-} ]] || ROOM_FOR_A_CHECK=40s
+
 small() {
 	mdramctl crashtest --size 8M --seed 1 --states 3 "$@"
 }

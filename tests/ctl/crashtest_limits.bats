@@ -23,7 +23,7 @@ load crashtest
 
 @test "a pass that --time-limit has cut short says so" {
 	module
-	reports 0 once --json --time-limit 15s --check 'mkdir "$MDRAM_START_DIR/first" || sleep 601' -- "${CAREFUL[@]}"
+	reports 0 once --json --time-limit "$ROOM_FOR_A_CHECK" --check 'mkdir "$MDRAM_START_DIR/first" || sleep 601' -- "${CAREFUL[@]}"
 	report_has '[.states, .coverage.planned_states, .notes]' '[1,3,["the time limit left 2 of 3 states unchecked"]]'
 }
 

@@ -51,7 +51,7 @@ load crashtest
 @test "a schedule with no checked state is too weak after --time-limit, and gets a note with --states" {
 	module
 	lack='no state of the schedule order was checked; raise'
-	exits 4 "too weak to pass: $lack --time-limit" small --schedule kernel,order --states 8 --time-limit 15s \
+	exits 4 "too weak to pass: $lack --time-limit" small --schedule kernel,order --states 8 --time-limit "$ROOM_FOR_A_CHECK" \
 		--check 'mkdir "$MDRAM_START_DIR/first" || sleep 601' -- "${CAREFUL[@]}"
 	exits 0 "$lack --states" small --schedule kernel,order --states 1 --check true -- "${CAREFUL[@]}"
 }

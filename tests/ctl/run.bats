@@ -288,7 +288,8 @@ type_in() {
 	eventually test -e up
 	loops+=("$(<loop)")
 	eventually fails '' pgrep -P "$job"
-	kill "$job"
+	# One that comes just as the command ends is taken to be the command's.
+	eventually eval 'kill "$job"; ended "$job"'
 	ends_with 143 "$job"
 }
 
@@ -314,7 +315,7 @@ type_in() {
 	module
 	exits 0 '' "${RUN[@]}" -- sh -ec 'mdramctl set . stall=yes
 		dd if=/dev/zero of=file bs=4k count=1 oflag=direct status=none &
-		until grep -q "^State:.D" /proc/$!/status; do sleep 0.1; done
+		until grep -q "[1-9]" /sys/block/mdram0/inflight; do sleep 0.1; done
 		fsfreeze --freeze . &
 		until grep -q "^State:.D" /proc/$!/status; do sleep 0.1; done'
 	nothing_is_left
@@ -336,8 +337,9 @@ type_in() {
 	background "${RUN[@]}" -- sh -ec 'mdramctl create --size 64M; touch "$0"; sleep 600' "$PWD/up"
 	eventually test -e up
 	new 64M --fs ext4
-	kill "$job"
-	ends_with 143 "$job"
+	# After any other end, run would start a watcher for each new disk.
+	kill -KILL "$job"
+	ends_with 137 "$job"
 	mkdir mnt
 	mount "$dev" mnt
 	eventually reads "/sys/block/${dev##*/}/steward/stage" present
