@@ -45,5 +45,5 @@ load ../lib/measure
 @test "a scratch device grows for btrfs, and shrinks again for the raw test" {
 	module
 	measure files --count 100 --concurrency 1 --fs btrfs
-	shows '.runs[0] | [.target.kind, .target.size_bytes / 1073741824, .raw != null]' '["mdram",2,true]'
+	shows '.runs[0] | [.target.kind, .target.size_bytes / 1073741824, .raw != null]' '["mdram",7,true]'
 }

@@ -112,13 +112,14 @@ traced_share() {
 	shows '.runs[0].target.size_bytes / 1048576' 200
 	jq -e "$(traced_share '.kind == "unexplained"') < 0.05 and
 		any(.runs[0].levels[0].trace.stacks[]; .frames | test(\"btrfs_reserve_metadata\"))" result.json
-	measure "${files[@]}" --count 500 --vary fs=btrfs,ext4
-	shows '[.runs[].target.size_bytes / 1073741824]' '[8,1]'
+	# On any device, a new btrfs makes a writer wait once. Enough files make that a small part.
+	measure "${files[@]}" --count 6400 --vary fs=btrfs,ext4
+	shows '[.runs[].target.size_bytes / 1073741824]' '[400,1]'
 	jq -e "$(traced_share "$short") < 0.1" result.json
 	measure files --dry-run --concurrency 1 --count 30000 --fs xfs
 	shows '.runs[0].target.size_bytes / 1073741824' 2
 	measure msync --dry-run --concurrency 1 --count 1000 --fs btrfs
-	shows '.runs[0].target.size_bytes / 1073741824' 16
+	shows '.runs[0].target.size_bytes / 1073741824' 63
 }
 
 @test "another disk's flusher and journal are never named, traced or sampled" {

@@ -124,14 +124,15 @@ static int empty(struct target *target, struct error *err)
 /*
  * Until a new file or a lone page is written back, these hold space for the most metadata that it
  * could need. When that runs out, writers wait for a flush that a real disk would not need. XFS holds some blocks.
- * btrfs holds about 1 MiB, and lets all such promises take a sixteenth of the free device.
+ * btrfs holds about 1 MiB, and lets all such promises take a sixteenth of the free device. With no more
+ * than that, writers still wait for a tenth of their time.
  */
 static const struct {
 	const char *type;
 	uint64_t bytes;
 } room_for_a_file[] = {
 	{ "xfs", 64 * KIB },
-	{ "btrfs", 16 * MIB },
+	{ "btrfs", 64 * MIB },
 };
 
 uint64_t block_size_under(const struct target *target, const struct fs_spec *fs)
