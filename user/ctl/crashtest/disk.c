@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -154,8 +153,7 @@ static void unblock(const void *disk)
 
 int disk_enter_sandbox(struct error *err)
 {
-	last_mounted = alloc_check_mapping(mmap(NULL, sizeof(*last_mounted), PROT_READ | PROT_WRITE,
-						MAP_SHARED | MAP_ANONYMOUS, -1, 0));
+	last_mounted = alloc_shared(sizeof(*last_mounted));
 	return sandbox_enter(unblock, last_mounted, err);
 }
 

@@ -103,12 +103,7 @@ static size_t shared_size(size_t count)
 
 void guardians_init(struct guardians *guardians, size_t count)
 {
-	void *shared = mmap(NULL, shared_size(count), PROT_READ | PROT_WRITE,
-			    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-
-	if (shared == MAP_FAILED)
-		alloc_check(NULL);
-	*guardians = (struct guardians){ shared, count, .hold = -1 };
+	*guardians = (struct guardians){ alloc_shared(shared_size(count)), count, .hold = -1 };
 }
 
 int guardians_start(struct guardians *guardians)

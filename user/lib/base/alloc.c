@@ -29,6 +29,12 @@ void *alloc_sparse(size_t size)
 					MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
 }
 
+void *alloc_shared(size_t size)
+{
+	return alloc_check_mapping(
+		mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
+}
+
 /* The capacity is implicit: the count, rounded up to a power of two. */
 void *alloc_grow(void *array, size_t count, size_t size)
 {

@@ -16,6 +16,9 @@ __attribute__((returns_nonnull)) void *alloc_zeroed(size_t count, size_t size);
 /* Zeros that take memory only where they are written, and so may be vast. munmap() frees them. */
 __attribute__((returns_nonnull)) void *alloc_sparse(size_t size);
 
+/* Zeros that stay shared after fork(). munmap() frees them. */
+__attribute__((returns_nonnull)) void *alloc_shared(size_t size);
+
 /* Adds a zeroed element and returns it. Pointers to the earlier ones become invalid. */
 #define ARRAY_APPEND(array, count) \
 	((array) = alloc_grow((array), (count), sizeof(*(array))), &(array)[(count)++])

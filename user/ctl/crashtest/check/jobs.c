@@ -165,8 +165,7 @@ int jobs_run(const struct checker *checker, const struct crash_plan *plan, jobs_
 
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, jobs.sockets))
 		return error_errno(err, "cannot make a socket");
-	jobs.shared = alloc_check_mapping(mmap(NULL, sizeof(*jobs.shared), PROT_READ | PROT_WRITE,
-					       MAP_SHARED | MAP_ANONYMOUS, -1, 0));
+	jobs.shared = alloc_shared(sizeof(*jobs.shared));
 	result = start_jobs(&jobs, err);
 	close(jobs.sockets[1]);
 	while (!result)
