@@ -112,7 +112,7 @@ traced_share() {
 	shows '.runs[0].target.size_bytes / 1048576' 200
 	jq -e "$(traced_share '.kind == "unexplained"') < 0.05 and
 		any(.runs[0].levels[0].trace.stacks[]; .frames | test(\"btrfs_reserve_metadata\"))" result.json
-	# On any device, a new btrfs makes a writer wait once. Enough files make that a small part.
+	# A writer may wait briefly even on a vast device. Enough files make that a small part.
 	measure "${files[@]}" --count 6400 --vary fs=btrfs,ext4
 	shows '[.runs[].target.size_bytes / 1073741824]' '[400,1]'
 	jq -e "$(traced_share "$short") < 0.1" result.json
