@@ -11,8 +11,15 @@ nothing_was_killed() {
 	is "$(oom_kills)" 0
 }
 
+# dirty_is COMPARISON: such as '> 10 * M'.
+dirty_is() {
+	value dirty_bytes
+	holds "$value $1"
+}
+
 undo() {
-	sysctl -q vm.compact_unevictable_allowed=1 vm.dirty_background_ratio=10 vm.dirty_ratio=20
+	sysctl -q vm.compact_unevictable_allowed=1 vm.dirty_background_ratio=10 vm.dirty_ratio=20 \
+		vm.dirty_writeback_centisecs=500
 }
 
 # tmpfs would go on until the OOM killer struck, at the kernel's own minimum of free memory.
@@ -69,7 +76,7 @@ undo() {
 	unwatched 512M --fs ext4
 	mount "$dev" mnt
 	cp source mnt/file
-	holds "$(<"/sys/block/mdram0/mdram/dirty_bytes") > 30 * M"
+	dirty_is '> 30 * M'
 	value room_bytes
 	take_memory $((value + 20 * M))
 	are_whole mnt/file
@@ -79,17 +86,34 @@ undo() {
 	nothing_was_killed
 }
 
-# left_dirty SIZE: ./mnt/file is a copy of ./source on XFS, and the flusher leaves it alone.
+# left_dirty SIZE [DISK_SIZE FILESYSTEM]: ./mnt/file is a copy of ./source, which the flusher leaves alone.
 left_dirty() {
 	make_source "$1"
-	mounted 512M xfs
-	sysctl -q vm.dirty_background_bytes=$((200 * M)) vm.dirty_bytes=$((400 * M))
+	mounted "${2:-512M}" "${3:-xfs}"
+	sysctl -q vm.dirty_background_bytes=$((200 * M)) vm.dirty_bytes=$((400 * M)) \
+		vm.dirty_writeback_centisecs=0
 	cp source mnt/file
+}
+
+@test "the steward writes back once a fifth of the available memory is dirty, even on a disk that fits" {
+	module max_memory=8G
+	# ext4 would write back by itself, with so little free space.
+	left_dirty 70M 84M ext2
+	value room_bytes
+	take_memory $((value - 5 * 70 * M))
+	sleep 0.5
+	dirty_is '> 60 * M'
+	value room_bytes
+	take_memory $((value - 3 * 70 * M))
+	eventually dirty_is '< 8 * M'
+	are_whole mnt/file
+	rm source
 }
 
 @test "a large file is written back while it still fits, when a program takes the memory" {
 	module max_memory=8G
-	left_dirty 120M
+	left_dirty 100M
+	dirty_is '> 90 * M'
 	value room_bytes
 	take_memory "$value"
 	are_whole mnt/file

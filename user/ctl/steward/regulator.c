@@ -31,6 +31,9 @@
 /* So much fits into the floor of a machine of 256 MiB. */
 #define HARMLESS ((int64_t)(8 * MIB))
 
+/* By default the kernel lets one part in so many of the available memory be dirty. */
+#define AVAILABLE_PER_DIRTY 5
+
 /* The next step comes before writers or other programs, at this speed, could take all the room. */
 #define BYTES_PER_NS 8
 #define MS ((int64_t)NS_PER_MS)
@@ -313,18 +316,26 @@ static void commit(struct regulator *r)
 		r->activity = r->now.space.activity;
 }
 
+/* The dirty pages are part of the available memory, but not of the room. */
+static int64_t room_until_flush(const struct regulator *r)
+{
+	return r->now.room -
+	       (r->now.dirty > HARMLESS ? (AVAILABLE_PER_DIRTY - 1) * r->now.dirty : 0);
+}
+
 /*
  * A page is freed only once the whole write that carries it has ended, and XFS sends a file as one.
- * The kernel lets only a fifth of the available memory be dirty, but is slow to notice that a program
- * has taken the rest.
+ * So that write needs its size in free memory, and races any program that is taking the memory. The
+ * kernel is slow to notice such a program. To enforce its limit at once lets the program take three
+ * bytes for each one written.
  */
 static void flush_while_it_fits(struct regulator *r)
 {
 	uint64_t available;
 
-	if (r->now.dirty > HARMLESS && r->now.room < 2 * r->now.dirty &&
+	if (r->now.dirty > HARMLESS && room_until_flush(r) < 0 &&
 	    !file_read_field(&available, "MemAvailable", "/proc/meminfo") &&
-	    (int64_t)available < 3 * r->now.dirty)
+	    (int64_t)available < AVAILABLE_PER_DIRTY * r->now.dirty)
 		fs_sync(r->fs);
 }
 
@@ -443,11 +454,16 @@ static int64_t pause_after(struct regulator *r, const struct reading *before)
 		r->changed_at = now_ns();
 	least = now_ns() - r->changed_at < SECOND ? BUSY_PAUSE : IDLE_PAUSE;
 	least = MAX(least, PAUSE_PER_COST * r->least_cost);
-	return MIN(MAX(r->now.room / BYTES_PER_NS, least), MAX_PAUSE);
+	return MIN(MAX(room_until_flush(r) / BYTES_PER_NS, least), MAX_PAUSE);
 }
 
 static void regulate(struct regulator *r)
 {
+	if (look(r)) {
+		/* Nothing stops the writers, so the driver must not give them whatever they take. */
+		set_stage(r, MAX(r->stage, MDRAM_STAGE_WARNING));
+		return;
+	}
 	if (r->fs->kind->offer)
 		follow_growth(r);
 	choose_mode(r);
@@ -460,7 +476,6 @@ static void regulate(struct regulator *r)
 	}
 	note_fullness(r);
 	choose_stage(r);
-	flush_while_it_fits(r);
 }
 
 int64_t regulator_step(struct regulator *r)
@@ -477,12 +492,9 @@ int64_t regulator_step(struct regulator *r)
 	read_gauges(r);
 	cost = now_ns() - cost;
 	r->least_cost = r->least_cost ? MIN(r->least_cost, cost) : cost;
-	if (is_plentiful(r))
-		return pause_after(r, &before);
-	if (!look(r))
+	if (!is_plentiful(r))
 		regulate(r);
-	else /* Nothing stops the writers, so the driver must not give them whatever they take. */
-		set_stage(r, MAX(r->stage, MDRAM_STAGE_WARNING));
+	flush_while_it_fits(r);
 	return pause_after(r, &before);
 }
 
