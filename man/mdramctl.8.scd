@@ -451,10 +451,10 @@ trim it, and remount it with *sync*. If it is at work during an unmount, the fil
 moment after *umount* returns.
 
 What such a filesystem has accepted is kept even beyond the limit and *max_memory*. If no memory is
-left for it at all, the kernel ends a program. Writing a large file back needs its size in free
-memory for a moment. So the steward syncs as soon as a disk's dirty pages are a fifth of the available
-memory. Without a steward, accepted data is kept only within the bounds. If the steward is killed,
-that data is kept while the machine can spare the memory.
+left for it at all, the kernel ends a program. Writing a large file back can need its size in
+free memory for a moment. So the steward may sync any disk whose dirty pages are a fifth of the
+available memory. Without a steward, accepted data is kept only within the bounds. If the steward is
+killed, that data is kept while the machine can spare the memory.
 
 Some writes need memory but no free space: overwrites on a clone, on a *--compress* disk or of an
 image's zeros, and writes to over 8 MiB of space from *fallocate*(2). When such a *write*(2) fails,

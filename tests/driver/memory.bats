@@ -17,6 +17,11 @@ dirty_is() {
 	holds "$value $1"
 }
 
+# The flusher also writes what is beyond a disk's share of the dirty pages, and a new disk's is small.
+give_large_share() {
+	echo 90 >"/sys/block/${dev##*/}/bdi/min_ratio"
+}
+
 undo() {
 	sysctl -q vm.compact_unevictable_allowed=1 vm.dirty_background_ratio=10 vm.dirty_ratio=20 \
 		vm.dirty_writeback_centisecs=500
@@ -75,6 +80,7 @@ undo() {
 	mkdir mnt
 	unwatched 512M --fs ext4
 	mount "$dev" mnt
+	give_large_share
 	cp source mnt/file
 	dirty_is '> 30 * M'
 	value room_bytes
@@ -90,6 +96,7 @@ undo() {
 left_dirty() {
 	make_source "$1"
 	mounted "${2:-512M}" "${3:-xfs}"
+	give_large_share
 	sysctl -q vm.dirty_background_bytes=$((200 * M)) vm.dirty_bytes=$((400 * M)) \
 		vm.dirty_writeback_centisecs=0
 	cp source mnt/file

@@ -316,27 +316,27 @@ static void commit(struct regulator *r)
 		r->activity = r->now.space.activity;
 }
 
-/* The dirty pages are part of the available memory, but not of the room. */
-static int64_t room_until_flush(const struct regulator *r)
-{
-	return r->now.room -
-	       (r->now.dirty > HARMLESS ? (AVAILABLE_PER_DIRTY - 1) * r->now.dirty : 0);
-}
-
 /*
  * A page is freed only once the whole write that carries it has ended, and XFS sends a file as one.
  * So that write needs its size in free memory, and races any program that is taking the memory. The
  * kernel is slow to notice such a program. To enforce its limit at once lets the program take three
- * bytes for each one written.
+ * bytes for each one written. Returns how much memory can be taken before that is due.
  */
-static void flush_while_it_fits(struct regulator *r)
+static int64_t flush_while_it_fits(struct regulator *r)
 {
+	/* The dirty pages are part of the available memory, but not of the room. */
+	int64_t slack = r->now.room - (AVAILABLE_PER_DIRTY - 1) * r->now.dirty;
 	uint64_t available;
 
-	if (r->now.dirty > HARMLESS && room_until_flush(r) < 0 &&
-	    !file_read_field(&available, "MemAvailable", "/proc/meminfo") &&
-	    (int64_t)available < AVAILABLE_PER_DIRTY * r->now.dirty)
+	if (r->now.dirty <= HARMLESS)
+		return INT64_MAX;
+	/* The room may be small only because of a limit. */
+	if (slack >= 0 || file_read_field(&available, "MemAvailable", "/proc/meminfo"))
+		return slack;
+	slack = (int64_t)available - AVAILABLE_PER_DIRTY * r->now.dirty;
+	if (slack < 0)
 		fs_sync(r->fs);
+	return slack;
 }
 
 static void note_fullness(struct regulator *r)
@@ -446,7 +446,7 @@ static bool is_plentiful(const struct regulator *r)
 	       r->now.room >= r->now.size - r->now.used + r->now.dirty + MAX_MARGIN;
 }
 
-static int64_t pause_after(struct regulator *r, const struct reading *before)
+static int64_t pause_after(struct regulator *r, const struct reading *before, int64_t slack)
 {
 	int64_t least;
 
@@ -454,7 +454,7 @@ static int64_t pause_after(struct regulator *r, const struct reading *before)
 		r->changed_at = now_ns();
 	least = now_ns() - r->changed_at < SECOND ? BUSY_PAUSE : IDLE_PAUSE;
 	least = MAX(least, PAUSE_PER_COST * r->least_cost);
-	return MIN(MAX(room_until_flush(r) / BYTES_PER_NS, least), MAX_PAUSE);
+	return MIN(MAX(MIN(r->now.room, slack) / BYTES_PER_NS, least), MAX_PAUSE);
 }
 
 static void regulate(struct regulator *r)
@@ -494,8 +494,7 @@ int64_t regulator_step(struct regulator *r)
 	r->least_cost = r->least_cost ? MIN(r->least_cost, cost) : cost;
 	if (!is_plentiful(r))
 		regulate(r);
-	flush_while_it_fits(r);
-	return pause_after(r, &before);
+	return pause_after(r, &before, flush_while_it_fits(r));
 }
 
 /* An earlier steward may have been killed, and have left the filesystem in any state. */
