@@ -165,13 +165,17 @@ same_tree() {
 	mkdir -p image/blobs
 	tar -cf image/blobs/one -C source dir
 	tar -czf image/blobs/two -C source soft
-	seq 300 | jq -s . >image/manifest.json
+	seq 3000 | jq -s . >image/manifest.json
 	tar -cf image.tar -C image .
 	unpack image.tar
 	noted 'only other archives (2), as a container image does*such as blobs/one'
 	cp image/blobs/one source
-	unpack source
-	shows '.notes | any(test("other archives"))' false
+	# Only JSON lists an image's layers, however another file may begin.
+	for start in text '{' '[section]' '[1] A note'; do
+		{ echo "$start" && seq 50000; } >source/dir/random
+		unpack source
+		shows '.notes | any(test("other archives"))' false
+	done
 }
 
 @test "a member is never decompressed to see whether it is an archive" {

@@ -2,6 +2,7 @@
 #include "bench/input/format.h"
 
 #include <errno.h>
+#include <json.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -23,6 +24,7 @@
 #define LISTING_FILES_EACH 3
 #define LISTING_SHARE 0.1 /* of the archives' bytes */
 #define STAMP_BYTES 128 /* a version, or a checksum */
+#define JSON_BYTES 1024 /* enough to tell it from anything else */
 
 static const struct format {
 	const char *name;
@@ -160,10 +162,23 @@ static bool format_is_archive(const char *data, uint64_t size)
 	return is_archive;
 }
 
+static bool begins_as_json(const char *data, uint64_t size)
+{
+	struct json_tokener *tokener = alloc_check(json_tokener_new());
+	enum json_tokener_error error;
+
+	json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
+	json_object_put(json_tokener_parse_ex(tokener, data, (int)MIN(size, JSON_BYTES)));
+	error = json_tokener_get_error(tokener);
+	json_tokener_free(tokener);
+	return error == json_tokener_success || error == json_tokener_continue;
+}
+
 static bool is_listing(const struct tree_inode *inode)
 {
 	return inode->size <= STAMP_BYTES ||
-	       (inode->data && (inode->data[0] == '{' || inode->data[0] == '['));
+	       (inode->data && (inode->data[0] == '{' || inode->data[0] == '[') &&
+		begins_as_json(inode->data, inode->size));
 }
 
 /*
